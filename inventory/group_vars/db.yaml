@@ -1,0 +1,4 @@
+---
+puppet_timeout: 1h
+puppet_facts:
+  role: database

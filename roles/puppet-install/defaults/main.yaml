@@ -1,0 +1,2 @@
+---
+puppet_install_packages: [puppet]

@@ -1,0 +1,110 @@
+// Package agent is the program that runs modules on a host.
+package agent
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+
+	"hoist/runner/internal/modspec"
+	"hoist/runner/internal/module"
+	_ "hoist/runner/internal/module/all" // registers the modules
+	"hoist/runner/internal/module/async"
+	"hoist/runner/internal/module/foreign"
+	"hoist/runner/internal/value"
+	"hoist/runner/internal/wire"
+)
+
+// Each processor that Go uses costs memory, and a host's own work comes first.
+const maxProcessors = 8
+
+// Main acts as the agent and exits, if that is what this process was started for. Otherwise it returns at once.
+//
+// A program that runs playbooks calls it first. Its own executable then serves as the agent under local become,
+// and on any host of its platform for which it embeds none.
+func Main() {
+	if len(os.Args) < 3 || os.Args[1] != wire.AgentFlag {
+		wire.SelfIsAgent.Store(true)
+		return
+	}
+	// A lost connection must not end a running command. Ignoring the signals would pass that on to children.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP, syscall.SIGPIPE)
+	status, err := run(os.Args[2], os.Args[3:])
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "hoist agent:", err)
+		status = 1
+	}
+	os.Exit(status)
+}
+
+func run(mode string, args []string) (status int, err error) {
+	switch {
+	case mode == wire.ModeJob:
+		return 0, async.RunJob()
+	case mode == wire.ModeServe && len(args) == 2:
+		announce(args[0], args[1])
+		return 0, serve()
+	case (mode == wire.ModeTerminal || mode == wire.ModeTyped) && len(args) == 3:
+		announce(args[0], args[1])
+		return runWithTerminal(args[2], mode == wire.ModeTyped)
+	}
+	return 0, fmt.Errorf("%q with %d arguments is not a mode", mode, len(args))
+}
+
+// announce leaves the cache for the folder that the login began in, or else one that this user may enter.
+func announce(token, folder string) {
+	for _, folder := range []string{folder, os.Getenv("HOME"), os.TempDir(), "/"} {
+		if unix.Access(folder, unix.R_OK) == nil && os.Chdir(folder) == nil {
+			_ = os.Setenv("PWD", folder)
+			break
+		}
+	}
+	_ = os.Unsetenv("OLDPWD")
+	fmt.Println(token, wire.Ready)
+}
+
+func serve() error {
+	in, err := privatise(syscall.Stdin)
+	if err != nil {
+		return err
+	}
+	out, err := privatise(syscall.Stdout)
+	if err != nil {
+		return err
+	}
+	runtime.GOMAXPROCS(min(runtime.GOMAXPROCS(0), maxProcessors))
+	// A user who has a process cannot be deleted.
+	defer foreign.Close()
+	return wire.Serve(in, out, handle, readsOnly)
+}
+
+func readsOnly(request wire.Request) bool {
+	return request.Async == 0 && modspec.Lookup(request.Module).Has(modspec.ReadsOnly)
+}
+
+// privatise moves a standard stream out of reach, so that nothing a module reads or prints can break the protocol.
+func privatise(fd int) (*os.File, error) {
+	moved, err := unix.FcntlInt(uintptr(fd), unix.F_DUPFD_CLOEXEC, 3)
+	if err != nil {
+		return nil, err
+	}
+	null, err := os.OpenFile(os.DevNull, os.O_RDWR, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = null.Close() }()
+	return os.NewFile(uintptr(moved), "the controller"), unix.Dup2(int(null.Fd()), fd)
+}
+
+func handle(ctx context.Context, request wire.Request, peer wire.Peer) *value.Map {
+	if request.Async > 0 {
+		return async.Start(ctx, request)
+	}
+	defer trimSoon()
+	return module.Run(ctx, request, peer)
+}

@@ -1,0 +1,32 @@
+// Package facts is the controller's half of setup and gather_facts.
+package facts
+
+import (
+	"slices"
+	"strings"
+
+	"hoist/runner/internal/action"
+	"hoist/runner/internal/module/facts"
+	"hoist/runner/internal/wire"
+)
+
+func init() {
+	action.Register("setup", setup)
+	action.Register("gather_facts", gather)
+}
+
+// setup tells the host which Python the python facts are about.
+func setup(c *action.Context) (*action.Outcome, error) {
+	request := c.Request
+	// The variable may be built from the very facts that are being gathered.
+	line, _ := c.Python()
+	// The last word that is no option also serves "/usr/bin/env python3".
+	words := slices.DeleteFunc(strings.Fields(line), func(word string) bool { return word[0] == '-' })
+	if len(words) > 0 {
+		var err error
+		if request.Payload, err = wire.Pack(facts.Options{Python: words[len(words)-1]}); err != nil {
+			return nil, err
+		}
+	}
+	return action.Done(c.Send(request, wire.Peer{}))
+}

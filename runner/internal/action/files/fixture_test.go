@@ -1,0 +1,85 @@
+package files
+
+import (
+	"context"
+	"io"
+	"path/filepath"
+	"testing"
+
+	"hoist/runner/internal/action"
+	"hoist/runner/internal/config"
+	"hoist/runner/internal/modspec"
+	"hoist/runner/internal/module"
+	"hoist/runner/internal/module/moduletest"
+	"hoist/runner/internal/template"
+	"hoist/runner/internal/transport"
+	"hoist/runner/internal/value"
+	"hoist/runner/internal/wire"
+	"hoist/runner/internal/yamlx"
+)
+
+type args = moduletest.Args
+
+// fixture is a project in a temporary folder, and a host that runs modules in this process.
+type fixture struct {
+	transport.Session
+	t    *testing.T
+	root string
+	// requests and streams count the round trips.
+	requests, streams int
+	// answer, if set, stands in for the host's modules.
+	answer func(wire.Peer) *value.Map
+}
+
+func newFixture(t *testing.T, files map[string]string) *fixture {
+	return &fixture{t: t, root: moduletest.Tree(t, files)}
+}
+
+func (f *fixture) Endpoint() transport.Endpoint { return transport.Endpoint{Address: "web1"} }
+
+func (f *fixture) Run(ctx context.Context, request wire.Request, peer wire.Peer) (*value.Map, error) {
+	if f.requests++; f.answer != nil {
+		return f.answer(peer), nil
+	}
+	open := peer.Open
+	peer.Open = func(name string) (io.ReadCloser, error) {
+		f.streams++
+		return open(name)
+	}
+	return module.Run(ctx, request, peer), nil
+}
+
+type variables struct{ *value.Map }
+
+func (v variables) Lookup(name string) (any, bool) { return v.Get(name) }
+func (v variables) Names() []string                { return v.Keys() }
+
+func (f *fixture) try(name string, arguments args, check bool) *value.Map {
+	loader := &yamlx.Loader{Decrypt: func([]byte) ([]byte, error) { return []byte("plain"), nil }}
+	c := &action.Context{
+		Ctx: f.t.Context(), Request: moduletest.Request(name, arguments), Spec: modspec.Lookup(name), Host: "web1",
+		SearchPath: []string{f.root}, Loader: loader, Config: &config.Config{},
+		Session:   func() (transport.Session, error) { return f, nil },
+		SessionOf: func(string) (transport.Session, error) { return f, nil },
+	}
+	c.Check = check
+	c.Templar = template.New(template.Options{Loader: loader}).For(variables{value.NewMap("port", 80)}, c.SearchPath)
+	outcome, err := action.For(c.Spec)(c)
+	data := value.NewMap()
+	if outcome != nil {
+		data.Update(outcome.Data)
+	}
+	if err != nil {
+		module.Fail(data, err)
+	}
+	return data
+}
+
+func (f *fixture) converges(name string, arguments args) *value.Map {
+	f.t.Helper()
+	return moduletest.ConvergesWith(f.t, f.root, func(check bool) *value.Map { return f.try(name, arguments, check) })
+}
+
+func (f *fixture) snapshot(folder string) map[string]string {
+	return moduletest.Snapshot(f.t, filepath.Join(f.root, folder))
+}

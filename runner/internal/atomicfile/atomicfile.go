@@ -1,0 +1,31 @@
+// Package atomicfile writes the controller's own files so that a reader sees the old content or the new, never a part.
+package atomicfile
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+)
+
+// Write replaces the file at path, or makes it, with the given mode. A file that existed keeps its owner where that is allowed.
+func Write(path string, data []byte, mode fs.FileMode) error {
+	temporary, err := os.CreateTemp(filepath.Dir(path), ".hoist-*")
+	if err != nil {
+		return err
+	}
+	if old, err := os.Stat(path); err == nil {
+		if owner, ok := old.Sys().(*syscall.Stat_t); ok {
+			_ = temporary.Chown(int(owner.Uid), int(owner.Gid))
+		}
+	}
+	_, err = temporary.Write(data)
+	if err = errors.Join(err, temporary.Chmod(mode), temporary.Sync(), temporary.Close()); err == nil {
+		err = os.Rename(temporary.Name(), path)
+	}
+	if err != nil {
+		_ = os.Remove(temporary.Name())
+	}
+	return err
+}

@@ -1,0 +1,3 @@
+---
+tier: general
+password: not set

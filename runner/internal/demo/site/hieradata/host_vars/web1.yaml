@@ -1,0 +1,2 @@
+---
+password: known to web1 alone

@@ -1,0 +1,120 @@
+package engine
+
+import (
+	"slices"
+
+	"hoist/runner/internal/event"
+	"hoist/runner/internal/playbook"
+)
+
+// freeRun is the state of the strategies in which each host goes at its own pace.
+type freeRun struct {
+	*batch
+	// ready hosts wait for a fork, in turn.
+	ready []*cursor
+	// Under host_pinned, outside lists the hosts that have yet to begin, and inside counts those that have not ended.
+	outside []*cursor
+	inside  int
+	// active counts the hosts at work on each throttled task; parked ones wait for those.
+	active map[*playbook.Task]int
+	parked map[*playbook.Task][]*cursor
+	// meetings are where hosts gather for a task that runs once; open lists those at which some are waiting.
+	meetings map[meetingKey]*meeting
+	open     []*meeting
+	byJob    map[*job]*meeting
+}
+
+func (b *batch) runFree() {
+	f := &freeRun{
+		batch: b, active: map[*playbook.Task]int{}, parked: map[*playbook.Task][]*cursor{},
+		meetings: map[meetingKey]*meeting{}, byJob: map[*job]*meeting{}, outside: b.live(),
+	}
+	f.warnOfUnused()
+	b.wake = func(c *cursor) { f.ready = append(f.ready, c) }
+	for {
+		f.dispatch()
+		if b.running == 0 && (b.halted() || !f.conveneEarliest()) {
+			return
+		}
+		if j := b.await(); j != nil {
+			f.finish(j)
+		}
+	}
+}
+
+func (f *freeRun) warnOfUnused() {
+	if f.setup.maxFail >= 0 {
+		f.Events.Emit(&event.Warning{Pos: f.setup.Pos, Text: "max_fail_percentage has no effect under the strategy " + f.setup.strategy})
+	}
+}
+
+// dispatch starts all that may go.
+func (f *freeRun) dispatch() {
+	for f.running < f.Forks && !f.halted() {
+		switch {
+		case len(f.outside) > 0 && (f.setup.strategy == free || f.inside < f.Forks):
+			c := f.outside[0]
+			f.outside = f.outside[1:]
+			f.inside++
+			f.visit(c)
+		case len(f.ready) > 0:
+			c := f.ready[0]
+			f.ready = f.ready[1:]
+			f.visit(c)
+		case !f.conveneComplete():
+			return
+		}
+	}
+}
+
+// visit does what a host's next task calls for.
+func (f *freeRun) visit(c *cursor) {
+	task := c.task
+	if task == nil {
+		if !c.left {
+			c.left = true
+			f.inside--
+		}
+		return
+	}
+	switch moved := f.movedResult(task); {
+	case moved != nil:
+		f.takeMoved(c, moved)
+	case task.Kind == playbook.Meta:
+		f.runMeta(c, true)
+	case !f.lockFor(task):
+	case f.runsOnce(c):
+		f.arrive(c)
+	case f.active[task] >= f.limit(c):
+		f.parked[task] = append(f.parked[task], c)
+	case !f.confirmed(task):
+		f.advance(c)
+	default:
+		f.active[task]++
+		f.start(&job{cursor: c, task: task, announced: f.announce(c, task, true)})
+	}
+}
+
+func (f *freeRun) finish(j *job) {
+	if j.result.fatal {
+		f.Events.Emit(&event.Warning{Pos: f.setup.Pos, Text: "any_errors_fatal has no effect under the strategy " + f.setup.strategy})
+	}
+	if m := f.byJob[j]; m != nil {
+		delete(f.byJob, j)
+		f.finishOnce(m, j)
+		return
+	}
+	f.active[j.task]--
+	if parked := f.parked[j.task]; len(parked) > 0 {
+		f.ready, f.parked[j.task] = slices.Insert(f.ready, 0, parked[0]), parked[1:]
+	}
+	f.settleAny(j)
+}
+
+func (b *batch) settleAny(j *job) {
+	if j.task.Includes() {
+		b.include([]*job{j})
+	} else {
+		b.settle(j)
+	}
+}

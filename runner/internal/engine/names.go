@@ -1,0 +1,50 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"hoist/runner/internal/jinja"
+	"hoist/runner/internal/template"
+	"hoist/runner/internal/value"
+)
+
+// shownName renders a play's or a task's name. A fault in a name never stops a run.
+func shownName(templar *template.Templar, name any) string {
+	rendered, err := templar.Resolve(name)
+	switch source, templated := name.(*value.Template); {
+	case errors.Is(err, template.ErrOmitted) || rendered == nil && err == nil:
+		return ""
+	case template.IsUndefined(err) && templated && !templar.Classic():
+		rendered = withGaps(templar, source)
+	case err != nil:
+		rendered = name
+	}
+	return strings.TrimSpace(value.Str(rendered))
+}
+
+// withGaps renders each expression of a name alone, and marks the undefined ones. Any other fault leaves the name as it is written.
+func withGaps(templar *template.Templar, name *value.Template) string {
+	var shown strings.Builder
+	gaps := 0
+	for rest := name.Text; rest != ""; {
+		before, after, found := strings.Cut(rest, "{{")
+		if shown.WriteString(before); value.HasMarkers(before) {
+			return name.Text
+		} else if !found {
+			break
+		}
+		expression, after, _ := strings.Cut(after, "}}")
+		v, err := templar.Resolve(value.Trust("{{"+expression+"}}", name.Pos))
+		if cause, ok := errors.AsType[*jinja.Undefined](err); ok && template.IsUndefined(err) {
+			gaps++
+			v = fmt.Sprintf("<< error %d - %s >>", gaps, cause)
+		} else if err != nil {
+			return name.Text
+		}
+		shown.WriteString(value.Str(v))
+		rest = after
+	}
+	return shown.String()
+}

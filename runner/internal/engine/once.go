@@ -1,0 +1,57 @@
+package engine
+
+import (
+	"slices"
+
+	"hoist/runner/internal/playbook"
+)
+
+// runsOnce reports whether a host's task runs for one host on behalf of all.
+func (b *batch) runsOnce(c *cursor) bool {
+	task := c.task
+	return task.Module.OncePerBatch() || b.keywordsOf(c, task).flag(playbook.RunOnce, false) ||
+		b.plan.SharedInstall(task, c.host)
+}
+
+// runFirst runs a task for the first host, and waits for it. Under free and host_pinned, that is the first whose condition holds,
+// and the hosts before it are reported as skipping. It returns nil if the run was given up.
+func (b *batch) runFirst(candidates []*cursor, template job) *job {
+	template.announced, template.once = b.announce(candidates[0], template.task, false), true
+	for i, c := range candidates {
+		j := template
+		j.cursor = c
+		b.start(&j)
+		if b.await() == nil {
+			return nil
+		}
+		if !j.result.passedOver() || b.setup.strategy == linear || i == len(candidates)-1 {
+			return &j
+		}
+		b.report(&j)
+	}
+	return nil
+}
+
+// runOnceStep is a step in lock step whose task runs once.
+func (b *batch) runOnceStep(group []*cursor) []*job {
+	j := b.runFirst(group, job{task: group[0].task})
+	if j == nil {
+		return nil
+	}
+	b.settleAny(j)
+	// add_host and pause run once without the keyword, and then only the first host has their result.
+	shares := !j.task.Module.OncePerBatch() || b.keywordsOf(j.cursor, j.task).flag(playbook.RunOnce, false) ||
+		b.setup.strategy != linear
+	for _, c := range b.cursors {
+		if c != j.cursor && !c.lost && shares {
+			b.keep(c, j, false)
+		}
+	}
+	// Under linear a failure is spread with the others of the step.
+	if !j.result.stops() || b.setup.strategy != linear {
+		for _, c := range slices.DeleteFunc(slices.Clone(group), func(c *cursor) bool { return c == j.cursor }) {
+			b.proceed(c, j, false)
+		}
+	}
+	return []*job{j}
+}

@@ -1,0 +1,153 @@
+package engine
+
+import (
+	"errors"
+
+	"hoist/runner/internal/action"
+	"hoist/runner/internal/diag"
+	"hoist/runner/internal/event"
+	"hoist/runner/internal/lock"
+	"hoist/runner/internal/playbook"
+	"hoist/runner/internal/value"
+)
+
+// settle reports a job's result, applies it to its host, and moves the host on.
+func (b *batch) settle(j *job) {
+	b.report(j)
+	b.keep(j.cursor, j, true)
+	b.proceed(j.cursor, j, true)
+}
+
+// report counts a job's result and tells of it.
+func (b *batch) report(j *job) {
+	r := j.result
+	if errors.Is(r.err, lock.ErrTimeout) && r.heldUp {
+		b.abort(r.err)
+	}
+	shown := r.event(j.cursor.host.Name, j.announced)
+	shown.Rescued = r.status == event.Failed && !r.ignored && !r.terminal && j.cursor.rescuable()
+	if r.status != event.OK || !j.task.Includes() {
+		b.count(shown)
+	}
+	b.Events.Emit(shown)
+}
+
+// keep gives a host the variables of a result. The effects that are not the host's own are made only for the one that ran it.
+func (b *batch) keep(c *cursor, j *job, ran bool) {
+	r := j.result
+	if r.status == event.OK {
+		for _, effect := range r.effects {
+			b.apply(c, effect, ran)
+		}
+	}
+	if j.task.Register != "" {
+		c.host.Set(value.NewMap(j.task.Register, r.registered()))
+	}
+}
+
+func (b *batch) apply(c *cursor, placed placedEffect, ran bool) {
+	host := c.host
+	if placed.host != "" {
+		if host = b.Vars.Host(placed.host); !ran {
+			return
+		}
+	}
+	var err error
+	switch effect := placed.Effect.(type) {
+	case action.SetVars:
+		host.Set(effect.Vars)
+	case action.IncludeVars:
+		host.Include(effect.Vars)
+	case action.AddFacts:
+		host.AddFacts(effect.Facts)
+	case action.SetStats:
+		if ran || effect.PerHost {
+			b.setStats(c.host.Name, effect)
+		}
+	case action.AddHost:
+		if ran {
+			_, err = b.Vars.Inventory.AddHost(effect.Name, effect.Groups, effect.Vars)
+			b.Vars.InventoryChanged()
+		}
+	case action.JoinGroup:
+		if ran {
+			_, err = b.Vars.Inventory.AddToGroup(c.host.Name, effect.Group, effect.Parents)
+			b.Vars.InventoryChanged()
+		}
+	}
+	if err != nil {
+		b.abort(diag.At(placed.pos, err))
+	}
+}
+
+// proceed moves a host on from a result, its own or one that it shares.
+func (b *batch) proceed(c *cursor, j *job, ran bool) {
+	r := j.result
+	if r.status != event.Skipped && r.status != event.Unreachable && (ran || b.setup.strategy != linear) {
+		c.ranIn(j.task.Role)
+	}
+	switch {
+	case !r.stops():
+		if ran && r.status == event.OK && r.changed {
+			b.notify(c, r.notify, j.task.Pos)
+		}
+		b.takeUpOwedAt(c, r.notify)
+		b.advance(c)
+	case !ran:
+		b.stop(c, j)
+	case b.ctx.Err() != nil:
+		c.stopped = "the run was interrupted"
+	case r.status == event.Unreachable:
+		c.lost = true
+		b.end(c)
+	case r.terminal:
+		c.failed = true
+		b.end(c)
+	default:
+		b.payHandler(c, false)
+		b.failWith(c, j)
+	}
+}
+
+// stop fails a host because another one failed.
+func (b *batch) stop(c *cursor, j *job) {
+	if c.task != nil && !c.rescuable() {
+		c.stopped = "'" + j.announced.Title() + "' failed on " + j.cursor.host.Name
+	}
+	b.failWith(c, j)
+}
+
+func (b *batch) failWith(c *cursor, j *job) {
+	if c.rescuable() {
+		c.host.Set(value.NewMap("ansible_failed_task", describe(j), "ansible_failed_result", j.result.registered()))
+	}
+	b.fail(c)
+}
+
+// describe gives ansible_failed_task.
+func describe(j *job) any {
+	task := j.task
+	name := ""
+	if value.Truthy(task.Name) {
+		name = j.announced.Name
+	}
+	args := j.result.args
+	if args == nil {
+		args = value.NewMap()
+	}
+	var when []string
+	for _, condition := range task.When {
+		when = append(when, value.Str(condition.Test))
+	}
+	described := value.NewMap(
+		"name", name, "action", task.ActionName(), "args", args, "tags", value.Strings(task.Tags), "when", value.Strings(when),
+		"register", nil, "delegate_to", nil, "no_log", j.result.noLog, "ignore_errors", false, "check_mode", j.announced.Check,
+	)
+	if task.Register != "" {
+		described.Set("register", task.Register)
+	}
+	if j.result.delegate != "" {
+		described.Set(string(playbook.DelegateTo), j.result.delegate)
+	}
+	return value.Unsafe{Value: described}
+}

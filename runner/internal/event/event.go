@@ -1,0 +1,249 @@
+// Package event holds what a run reports, as typed values.
+package event
+
+import (
+	"time"
+
+	"hoist/runner/internal/diag"
+	"hoist/runner/internal/value"
+)
+
+// Event is one of the pointer types of this package. Once emitted, it is never changed.
+type Event interface{ isEvent() }
+
+// Sink receives events. The engine may emit from any goroutine, so it is given a sink that serialises them.
+type Sink interface{ Emit(Event) }
+
+// SinkFunc is a function as a Sink.
+type SinkFunc func(Event)
+
+// Emit calls f.
+func (f SinkFunc) Emit(e Event) { f(e) }
+
+// Task describes a task as it is announced. Every event of one announcement shares the pointer.
+type Task struct {
+	// ID is the same for all hosts that run the task by the same route.
+	ID int
+	// Name is rendered, and is the action if the task has no name. It lacks the role.
+	Name string
+	Role string
+	// Action is as written; Resolved is its full name, such as ansible.builtin.debug.
+	Action, Resolved string
+	// Args are not rendered.
+	Args *value.Map
+	// Lookup is the X of with_X.
+	Lookup                string
+	Tags                  []string
+	Pos                   diag.Pos
+	Handler, Check, NoLog bool
+}
+
+// Title is the name that a banner shows.
+func (t *Task) Title() string {
+	if t.Role != "" {
+		return t.Role + " : " + t.Name
+	}
+	return t.Name
+}
+
+// Status is how a task or a loop item ended.
+type Status int
+
+// The statuses. A result that changed something is OK, with Changed set.
+const (
+	OK Status = iota
+	Failed
+	Skipped
+	Unreachable
+)
+
+// Style says how much of a result's data is shown without -v.
+type Style int
+
+const (
+	// Plain results show their data when they fail.
+	Plain Style = iota
+	// Verbose results always show their data, as assert's do.
+	Verbose
+	// Printed results show what the user asked to print and nothing else, unmasked on the console, as debug's do.
+	Printed
+	// Quiet results keep their data to themselves even with -v, as gathered facts do.
+	Quiet
+	// Silent results have no line when they are OK, as an include's have none.
+	Silent
+)
+
+type (
+	// PlaybookStart opens each playbook named on the command line.
+	PlaybookStart struct {
+		Path  string
+		Plays int
+	}
+	// PlayStart opens each batch of a play.
+	PlayStart struct {
+		Name, Pattern, Strategy string
+		Pos                     diag.Pos
+		// Number is the play's place in its playbook, from 1.
+		Number int
+		Hosts  []string
+		Check  bool
+	}
+	// NoHostsMatched follows the PlayStart of a play that has no hosts.
+	NoHostsMatched struct{}
+	// NoHostsRemaining says that failures ended the play.
+	NoHostsRemaining struct{}
+	// PrePhaseStart opens a play's pre-phase.
+	PrePhaseStart struct{ Tasks int }
+	// PrePhaseEnd closes it.
+	PrePhaseEnd struct{ Failed bool }
+	// LockWait says that another process holds a lock. Holder is a phrase that names it.
+	LockWait struct{ Path, Holder string }
+	// LockHeld says that this run took (Held) or released the project's lock.
+	LockHeld struct {
+		Path string
+		Held bool
+	}
+	// TaskStart announces a task once. With Interleaved, results of other tasks may come before its own,
+	// so a console prints the banner when a result needs it.
+	TaskStart struct {
+		Task        *Task
+		Interleaved bool
+	}
+	// HostStart says that a host began a task.
+	HostStart struct {
+		Host string
+		Task *Task
+	}
+	// Result ends a task, or one loop item, on one host. Under NoLog, Data and Label are already censored.
+	Result struct {
+		Host string
+		// Delegate is the host that ran the task, if it is another; Address is where that host was reached.
+		Delegate, Address string
+		Task              *Task
+		Status            Status
+		Changed           bool
+		// Ignored is a failure under ignore_errors or ignore_unreachable; Rescued is one that a rescue takes up.
+		Ignored, Rescued bool
+		NoLog            bool
+		Style            Style
+		// Data is what register would hold.
+		Data *value.Map
+		// Diffs are set in diff mode. Each has before, after, before_header, after_header or prepared, as in Ansible.
+		Diffs []*value.Map
+		// IsItem marks one loop item, shown as Label. Looped marks the result that sums up a loop's items.
+		IsItem, Looped bool
+		Label          any
+		// Err is the cause of a failure on the controller, which diag can render.
+		Err error
+	}
+	// Retry says that an until loop will try again.
+	Retry struct {
+		Host, Delegate string
+		Task           *Task
+		Left           int
+		Data           *value.Map
+	}
+	// Async reports on a polled job. State is "poll", "ok" or "failed".
+	Async struct {
+		Host, JobID, State string
+		Task               *Task
+	}
+	// Output is one line that a running command printed.
+	Output struct {
+		Host   string
+		Task   *Task
+		Line   string
+		Stderr bool
+	}
+	// Included says which hosts took up a file or role.
+	Included struct {
+		Name   string
+		Hosts  []string
+		Task   *Task
+		IsItem bool
+		Label  any
+	}
+	// Notified says that a host owes a handler.
+	Notified struct {
+		Host string
+		Debt
+	}
+	// HandlerDone ends a Notified.
+	HandlerDone struct {
+		Host string
+		Debt
+	}
+	// HostDone says that a host has no more tasks in its batch. Failed includes lost hosts.
+	HostDone struct {
+		Host   string
+		Failed bool
+	}
+	// Interrupted says that the run was told to end, and is waiting for its commands to do so.
+	Interrupted struct{}
+	// HostStopped says that a host that did not fail was stopped before its end.
+	HostStopped struct{ Host, Reason string }
+	// Message is a line for the console, shown from the given verbosity.
+	Message struct {
+		Text      string
+		Verbosity int
+		Stderr    bool
+	}
+	// Notice is hoist's own news, which Ansible would not print.
+	Notice struct{ Text string }
+	// Warning is shown once for each text and place.
+	Warning struct {
+		Text        string
+		Pos         diag.Pos
+		Deprecation bool
+	}
+	// Error is a fault that belongs to no result.
+	Error struct{ Err error }
+	// Stats ends a playbook.
+	Stats struct {
+		// Hosts are sorted by name.
+		Hosts []HostStats
+		// Custom holds set_stats data by host name; the run's own is under "_run".
+		Custom *value.Map
+		// Unfinished names the hosts that failed, were lost, were stopped or were never started.
+		Unfinished []string
+		Elapsed    time.Duration
+	}
+)
+
+// Debt names a handler so that a later run of the playbook finds it again.
+type Debt struct {
+	// Play is the play's name or pattern as written, and a count if an earlier play has the same.
+	Play, Handler string
+}
+
+// HostStats is one line of the recap.
+type HostStats struct {
+	Host                                                        string
+	OK, Changed, Unreachable, Failed, Skipped, Rescued, Ignored int
+}
+
+func (*PlaybookStart) isEvent()    {}
+func (*PlayStart) isEvent()        {}
+func (*NoHostsMatched) isEvent()   {}
+func (*NoHostsRemaining) isEvent() {}
+func (*PrePhaseStart) isEvent()    {}
+func (*PrePhaseEnd) isEvent()      {}
+func (*LockWait) isEvent()         {}
+func (*LockHeld) isEvent()         {}
+func (*TaskStart) isEvent()        {}
+func (*HostStart) isEvent()        {}
+func (*Result) isEvent()           {}
+func (*Retry) isEvent()            {}
+func (*Async) isEvent()            {}
+func (*Output) isEvent()           {}
+func (*Included) isEvent()         {}
+func (*Notified) isEvent()         {}
+func (*HandlerDone) isEvent()      {}
+func (*HostStopped) isEvent()      {}
+func (*HostDone) isEvent()         {}
+func (*Interrupted) isEvent()      {}
+func (*Message) isEvent()          {}
+func (*Notice) isEvent()           {}
+func (*Warning) isEvent()          {}
+func (*Error) isEvent()            {}
+func (*Stats) isEvent()            {}

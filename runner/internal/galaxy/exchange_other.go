@@ -1,0 +1,7 @@
+//go:build !linux
+
+package galaxy
+
+import "errors"
+
+func exchange(_, _ string) error { return errors.ErrUnsupported }

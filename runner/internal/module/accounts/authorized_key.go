@@ -1,0 +1,165 @@
+package accounts
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"hoist/runner/internal/modspec"
+	"hoist/runner/internal/module"
+	"hoist/runner/internal/module/machine"
+)
+
+type authorizedKeyParams struct {
+	User          string  `arg:"user,required" out:"user" doc:"The account that the keys open."`
+	Key           string  `arg:"key,required" out:"key" doc:"Public keys, one a line, or an http(s):// or file:// address that holds them."`
+	State         string  `arg:"state" default:"present" choices:"absent,present" out:"state" doc:"Whether the keys should be listed."`
+	KeyOptions    *string `arg:"key_options" out:"key_options" doc:"Options to put before each key, in place of its own."`
+	Comment       *string `arg:"comment" out:"comment" doc:"A comment to put after each key, in place of its own."`
+	Exclusive     bool    `arg:"exclusive" default:"false" out:"exclusive" doc:"Remove every other line."`
+	Path          *string `arg:"path,path" out:"path" doc:"The file. By default ~/.ssh/authorized_keys of the user."`
+	ManageDir     bool    `arg:"manage_dir" default:"true" out:"manage_dir" doc:"Make the file's folder private to the user."`
+	Follow        bool    `arg:"follow" default:"false" out:"follow" doc:"If the file is a link, write to its target rather than replace it."`
+	ValidateCerts bool    `arg:"validate_certs" default:"true" out:"validate_certs" doc:"Verify the certificate of an https address."`
+}
+
+type authorizedKeyResult struct {
+	machine.Result
+	*authorizedKeyParams
+	KeyFile string `out:"keyfile"`
+}
+
+func init() {
+	machine.Define(modspec.Spec{
+		Name: "authorized_key", Collection: "ansible.posix", Summary: "Adds and removes the SSH keys that may log in as a user.",
+	}, authorizedKey)
+}
+
+func authorizedKey(h *machine.Host, p *authorizedKeyParams) (*authorizedKeyResult, error) {
+	keys, err := p.keys(h)
+	if err != nil {
+		return nil, err
+	}
+	owner, path, err := p.locate(h)
+	if err != nil {
+		return nil, err
+	}
+	before, err := h.Read(path)
+	if err != nil {
+		return nil, err
+	}
+	result := &authorizedKeyResult{authorizedKeyParams: p, KeyFile: path}
+	after, changed := p.edit(before, keys)
+	if !changed {
+		return result, nil
+	}
+	if h.Diff {
+		result.Change = &module.Diff{Before: before, After: after, BeforeHeader: path, AfterHeader: path}
+	}
+	if !h.Check {
+		err = p.save(h, owner, path, after)
+	}
+	result.Changed = err == nil
+	return result, err
+}
+
+func (p *authorizedKeyParams) keys(h *machine.Host) ([]keyLine, error) {
+	text := p.Key
+	if strings.HasPrefix(text, "http") || strings.HasPrefix(text, "file:") {
+		var err error
+		if text, err = h.Fetch(strings.TrimSpace(text), p.ValidateCerts); err != nil {
+			return nil, fmt.Errorf("cannot get the key: %w", err)
+		}
+	}
+	var keys []keyLine
+	for _, line := range machine.Lines(text) {
+		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+			continue
+		}
+		key := parseKeyLine(line)
+		if key.blob == "" {
+			return nil, fmt.Errorf("invalid key specified: %s", line)
+		}
+		if p.KeyOptions != nil {
+			key.options = splitUnquoted(strings.TrimSpace(*p.KeyOptions), ",")
+		}
+		if p.Comment != nil {
+			key.comment = strings.TrimSpace(*p.Comment)
+		}
+		if strings.Contains(key.String(), "\n") {
+			return nil, errors.New("'key_options' and 'comment' must each be one line")
+		}
+		keys = append(keys, parseKeyLine(key.String()))
+	}
+	return keys, nil
+}
+
+func (p *authorizedKeyParams) locate(h *machine.Host) (owner record, path string, err error) {
+	if err := machine.CheckName("user", p.User); err != nil {
+		return nil, "", err
+	}
+	owner, err = lookUp(h, "passwd", p.User, false)
+	switch {
+	case err != nil:
+		return nil, "", err
+	case p.Path != nil && (owner != nil || h.Check):
+		return owner, *p.Path, nil
+	case owner != nil:
+		return owner, filepath.Join(owner.text(fieldHome), ".ssh/authorized_keys"), nil
+	case h.Check:
+		return nil, "", fmt.Errorf("the user %s does not exist yet, so check mode needs 'path'", p.User)
+	}
+	return nil, "", fmt.Errorf("Failed to lookup user %s: no such user", p.User)
+}
+
+func (p *authorizedKeyParams) edit(before string, keys []keyLine) (after string, changed bool) {
+	var lines []keyLine
+	for _, text := range machine.Lines(before) {
+		lines = append(lines, parseKeyLine(text))
+	}
+	drop := func(unwanted func(keyLine) bool) {
+		changed = changed || slices.ContainsFunc(lines, unwanted)
+		lines = slices.DeleteFunc(lines, unwanted)
+	}
+	for _, key := range keys {
+		// sshd obeys the first line that has a key, so a copy with other options must go too.
+		drop(func(line keyLine) bool { return line.blob == key.blob && (p.State == "absent" || !line.equals(key)) })
+		if p.State == "present" && !slices.ContainsFunc(lines, key.equals) {
+			lines, changed = append(lines, key), true
+		}
+	}
+	if p.State == "present" && p.Exclusive {
+		drop(func(line keyLine) bool { return !slices.ContainsFunc(keys, line.equals) })
+	}
+	for _, line := range lines {
+		after += line.String() + "\n"
+	}
+	return after, changed
+}
+
+func (p *authorizedKeyParams) save(h *machine.Host, owner record, path, content string) error {
+	if err := p.prepareFolder(h, owner, filepath.Dir(path)); err != nil {
+		return err
+	}
+	if p.Follow {
+		path = h.Resolve(path)
+	}
+	return h.WriteOwned(path, content, owner.number(fieldID), owner.number(fieldPrimary), 0o600)
+}
+
+func (p *authorizedKeyParams) prepareFolder(h *machine.Host, owner record, folder string) error {
+	if !p.ManageDir {
+		return os.MkdirAll(h.Path(folder), 0o755)
+	}
+	if err := ensureKeyFolder(h, owner, folder); err != nil {
+		return err
+	}
+	// A user could point a link at a folder of root's, and so be given it.
+	if info, err := os.Lstat(h.Path(folder)); err != nil || !info.IsDir() {
+		return err
+	}
+	return errors.Join(giveTo(owner, h.Path(folder)), os.Chmod(h.Path(folder), 0o700))
+}

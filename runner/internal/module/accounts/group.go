@@ -1,0 +1,134 @@
+package accounts
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+
+	"hoist/runner/internal/modspec"
+	"hoist/runner/internal/module"
+	"hoist/runner/internal/module/machine"
+)
+
+type groupParams struct {
+	Name      string `arg:"name,required" doc:"The group's name."`
+	State     string `arg:"state" default:"present" choices:"absent,present" doc:"Whether the group should exist."`
+	GID       *int   `arg:"gid" doc:"The group's number."`
+	NonUnique bool   `arg:"non_unique" default:"false" doc:"Allow a gid that another group has."`
+	System    bool   `arg:"system" default:"false" doc:"Number a new group from the system range."`
+	GIDMin    *int   `arg:"gid_min" doc:"The lowest number that a new group may be given."`
+	GIDMax    *int   `arg:"gid_max" doc:"The highest number that a new group may be given."`
+	Force     bool   `arg:"force" default:"false" doc:"Remove the group even if it is some user's primary group."`
+	Local     bool   `arg:"local" default:"false" doc:"Look only at /etc/group, and change it with libuser's programs."`
+}
+
+type groupResult struct {
+	module.Result
+	Name   string `out:"name"`
+	State  string `out:"state"`
+	System *bool  `out:"system,omitempty"`
+	GID    *int   `out:"gid,omitempty"`
+}
+
+func init() {
+	machine.Define(modspec.Spec{
+		Name: "group", Summary: "Creates, renumbers and removes groups.", Notes: untried,
+		Rules: modspec.Rules{If: []modspec.RequiredIf{{Param: "non_unique", Value: true, Needs: []string{"gid"}}}},
+	}, group)
+}
+
+func (p *groupParams) validate() error {
+	switch {
+	case p.Local && p.Force:
+		return errors.New("force is not a valid option for local, force=True and local=True are mutually exclusive")
+	case p.Local && p.GIDMin != nil:
+		return notWithLocal("gid_min")
+	case p.Local && p.GIDMax != nil:
+		return notWithLocal("gid_max")
+	}
+	return machine.CheckName("name", p.Name)
+}
+
+func notWithLocal(parameter string) error {
+	return fmt.Errorf("'%s' can not be used with 'local'", parameter)
+}
+
+func group(h *machine.Host, p *groupParams) (*groupResult, error) {
+	if err := p.validate(); err != nil {
+		return nil, err
+	}
+	entry, err := lookUp(h, "group", p.Name, p.Local)
+	if err != nil {
+		return nil, err
+	}
+	result := &groupResult{Name: p.Name, State: p.State}
+	switch {
+	case p.State == "absent" && entry != nil:
+		result.Changed, err = true, removeGroup(h, p)
+	case p.State == "absent":
+	case entry == nil:
+		result.Changed, err = true, addGroup(h, p)
+	case p.GID != nil && *p.GID != entry.number(fieldID):
+		result.Changed, err = true, renumberGroup(h, p)
+	}
+	if err != nil {
+		return &groupResult{Name: p.Name}, err
+	}
+	if result.Changed && !h.Check {
+		entry, err = lookUp(h, "group", p.Name, p.Local)
+	}
+	if entry != nil {
+		result.System, result.GID = &p.System, new(entry.number(fieldID))
+	}
+	return result, err
+}
+
+func removeGroup(h *machine.Host, p *groupParams) error {
+	tools := toolsOf(h, p.Local)
+	if tools == busyBox {
+		return h.Apply("delgroup", p.Name)
+	}
+	return h.Apply(machine.Argv{tools.program("groupdel")}.If(p.Force, "-f").With(p.Name)...)
+}
+
+func addGroup(h *machine.Host, p *groupParams) error {
+	tools := toolsOf(h, p.Local)
+	if err := checkGID(h, p, tools); err != nil {
+		return err
+	}
+	if tools == busyBox {
+		if err := notOnBusyBox(map[string]bool{"gid_min": p.GIDMin != nil, "gid_max": p.GIDMax != nil, "non_unique": p.NonUnique}); err != nil {
+			return err
+		}
+		return h.Apply(machine.Argv{"addgroup"}.Option("-g", p.GID).If(p.System, "-S").With(p.Name)...)
+	}
+	return h.Apply(machine.Argv{tools.program("groupadd")}.Option("-g", p.GID).If(p.NonUnique, "-o").If(p.System, "-r").
+		Option("-KGID_MIN=", p.GIDMin).Option("-KGID_MAX=", p.GIDMax).With(p.Name)...)
+}
+
+func renumberGroup(h *machine.Host, p *groupParams) error {
+	tools := toolsOf(h, p.Local)
+	if err := checkGID(h, p, tools); err != nil {
+		return err
+	}
+	if tools == busyBox {
+		return rewrite(h, "group", p.Name, map[int]string{fieldID: strconv.Itoa(*p.GID)})
+	}
+	return h.Apply(machine.Argv{tools.program("groupmod")}.Option("-g", p.GID).If(p.NonUnique, "-o").With(p.Name)...)
+}
+
+// checkGID refuses a number that is taken, where the tools would not.
+func checkGID(h *machine.Host, p *groupParams, tools toolset) error {
+	if p.GID == nil || p.NonUnique || tools == shadowUtils {
+		return nil
+	}
+	groups, err := open(h, "group")
+	if err != nil {
+		return err
+	}
+	other, err := groups.find(fieldID, strconv.Itoa(*p.GID))
+	if other != nil && other[fieldName] != p.Name {
+		return fmt.Errorf("GID '%d' already exists with group '%s'", *p.GID, other[fieldName])
+	}
+	return err
+}

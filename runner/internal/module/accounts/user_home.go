@@ -1,0 +1,104 @@
+package accounts
+
+import (
+	"cmp"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"hoist/runner/internal/module/machine"
+)
+
+// ensureHome makes the home of an account that has lost it, or never had one.
+func (a *account) ensureHome() error {
+	home := a.entry.text(fieldHome)
+	if a.Home != nil {
+		home = *a.Home
+	}
+	if !a.CreateHome || home == "" || a.Exists(home) {
+		return nil
+	}
+	if a.Check {
+		return a.did(nil)
+	}
+	return a.did(a.makeHome(a.Path(filepath.Clean(home))))
+}
+
+func (a *account) makeHome(home string) error {
+	if err := os.MkdirAll(filepath.Dir(home), 0o755); err != nil {
+		return err
+	}
+	// The user gets the folder last, so that nothing in it can be swapped for a link meanwhile.
+	if err := os.Mkdir(home, 0o700); err != nil {
+		return err
+	}
+	if skeleton := cmp.Or(a.Skeleton, "/etc/skel"); a.IsDir(skeleton) {
+		if err := a.copyTree(os.DirFS(a.Path(skeleton)), home); err != nil {
+			return err
+		}
+	}
+	if err := os.Chmod(home, a.homeMode()); err != nil {
+		return err
+	}
+	return giveTo(a.entry, home)
+}
+
+func (a *account) copyTree(source fs.FS, home string) error {
+	return fs.WalkDir(source, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || name == "." {
+			return err
+		}
+		target := filepath.Join(home, name)
+		if err := copyEntry(source, name, entry, target); err != nil {
+			return err
+		}
+		return giveTo(a.entry, target)
+	})
+}
+
+func copyEntry(source fs.FS, name string, entry fs.DirEntry, target string) error {
+	info, err := entry.Info()
+	switch {
+	case err != nil:
+		return err
+	case entry.IsDir():
+		return os.Mkdir(target, info.Mode().Perm())
+	case entry.Type() == fs.ModeSymlink:
+		link, err := fs.ReadLink(source, name)
+		if err != nil {
+			return err
+		}
+		return os.Symlink(link, target)
+	}
+	content, err := fs.ReadFile(source, name)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(target, content, info.Mode().Perm())
+}
+
+// homeMode is the mode that useradd would give.
+func (a *account) homeMode() fs.FileMode {
+	text, _ := a.Read("/etc/login.defs")
+	settings := map[string]string{"UMASK": "022"}
+	for _, line := range machine.Lines(text) {
+		if words := strings.Fields(line); len(words) == 2 {
+			settings[words[0]] = words[1]
+		}
+	}
+	if mode, err := strconv.ParseUint(settings["HOME_MODE"], 8, 32); err == nil {
+		return fs.FileMode(mode).Perm()
+	}
+	umask, err := strconv.ParseUint(cmp.Or(a.Umask, settings["UMASK"]), 8, 32)
+	if err != nil {
+		umask = 0o022
+	}
+	return fs.ModePerm &^ fs.FileMode(umask)
+}
+
+// giveTo makes a user the owner of a path. It follows no link, as the user may have planted one.
+func giveTo(user record, path string) error {
+	return os.Lchown(path, user.number(fieldID), user.number(fieldPrimary))
+}

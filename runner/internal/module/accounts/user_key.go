@@ -1,0 +1,103 @@
+package accounts
+
+import (
+	"cmp"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"hoist/runner/internal/module"
+	"hoist/runner/internal/module/machine"
+)
+
+type keyFields struct {
+	Fingerprint string  `out:"ssh_fingerprint"`
+	KeyFile     string  `out:"ssh_key_file"`
+	PublicKey   *string `out:"ssh_public_key"`
+}
+
+func (a *account) ensureKey() error {
+	path := cmp.Or(a.KeyFile, ".ssh/id_"+a.KeyType)
+	if home := a.entry.text(fieldHome); !filepath.IsAbs(path) {
+		if !a.Exists(home) && !a.Check {
+			return fmt.Errorf("the home folder of %s does not exist, so it can hold no SSH key", a.Name)
+		}
+		path = filepath.Join(home, path)
+	}
+	if a.Force || !a.Exists(path) && !a.Exists(path+".pub") {
+		if err := a.did(a.generateKey(path)); err != nil {
+			return err
+		}
+	}
+	a.result.keyFields = &keyFields{KeyFile: path}
+	if a.Exists(path) {
+		out, err := a.Ask("ssh-keygen", "-l", "-f", a.Path(path))
+		if err != nil {
+			return err
+		}
+		a.result.Fingerprint = strings.TrimSpace(cmp.Or(out.Stdout, out.Stderr))
+	}
+	if public, _ := a.Read(path + ".pub"); strings.HasPrefix(public, "ssh-") || strings.HasPrefix(public, "ecdsa-") || strings.HasPrefix(public, "sk-") {
+		a.result.PublicKey = new(strings.TrimSpace(public))
+	}
+	return nil
+}
+
+// generateKey has ssh-keygen write in a private folder, because it would follow the user's links.
+func (a *account) generateKey(path string) error {
+	if a.Check {
+		return nil
+	}
+	scratch, err := os.MkdirTemp("", "hoist-key-")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(scratch) }()
+	made := filepath.Join(scratch, "key")
+	if _, err := a.Must(a.keygenCommand(made)); err != nil {
+		return err
+	}
+	if err := ensureKeyFolder(a.Host, a.entry, filepath.Dir(path)); err != nil {
+		return err
+	}
+	for suffix, mode := range map[string]fs.FileMode{"": 0o600, ".pub": 0o644} {
+		content, err := os.ReadFile(made + suffix)
+		if err != nil {
+			return err
+		}
+		if err := a.WriteOwned(path+suffix, string(content), a.entry.number(fieldID), a.entry.number(fieldPrimary), mode); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (a *account) keygenCommand(path string) module.Command {
+	comment := a.KeyComment
+	if comment == nil {
+		hostname, _ := os.Hostname()
+		comment = new("ansible-generated on " + hostname)
+	}
+	return module.Command{
+		Argv: machine.Argv{"ssh-keygen", "-q", "-t", a.KeyType, "-C", *comment, "-f", path}.If(a.KeyBits > 0, "-b", strconv.Itoa(a.KeyBits)),
+		// With no terminal and no helper to ask, ssh-keygen reads the passphrase, twice, from its input.
+		Stdin: strings.NewReader(strings.Repeat(a.KeyPassphrase+"\n", 2)),
+		Env:   []string{"SSH_ASKPASS_REQUIRE=never", "DISPLAY="},
+	}
+}
+
+func ensureKeyFolder(h *machine.Host, user record, folder string) error {
+	if h.Exists(folder) {
+		return nil
+	}
+	if err := os.Mkdir(h.Path(folder), 0o700); err != nil {
+		return err
+	}
+	if err := h.Relabel(folder); err != nil {
+		return err
+	}
+	return giveTo(user, h.Path(folder))
+}

@@ -1,0 +1,3 @@
+package all
+
+import _ "hoist/runner/internal/module/async" // registers its modules

@@ -1,0 +1,2 @@
+// Package all registers every native module. Each family has a file here that imports it.
+package all

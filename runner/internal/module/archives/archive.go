@@ -1,0 +1,178 @@
+package archives
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"syscall"
+
+	"hoist/runner/internal/modspec"
+	"hoist/runner/internal/module"
+	"hoist/runner/internal/module/fsutil"
+	"hoist/runner/internal/module/tree"
+	"hoist/runner/internal/pyre"
+)
+
+type archiveParams struct {
+	Path              []string `arg:"path,required,path" doc:"The files and directories to pack, which may hold wildcards."`
+	Dest              string   `arg:"dest,path" doc:"The archive. For a single file it defaults to the file's name and the format."`
+	Format            string   `arg:"format" default:"gz" choices:"bz2,gz,tar,xz,zip" doc:"The format. bz2 needs the bzip2 program on the host."`
+	ExcludePath       []string `arg:"exclude_path,path" doc:"Paths to take out of the list that path expands to."`
+	ExclusionPatterns []string `arg:"exclusion_patterns,path" doc:"Shell patterns for members to leave out."`
+	ForceArchive      bool     `arg:"force_archive" doc:"Makes a tar file of a single file too, instead of only compressing it."`
+	Remove            bool     `arg:"remove" doc:"Removes what was packed."`
+	fsutil.Attrs
+}
+
+type archiveResult struct {
+	module.Result
+	Dest      string   `out:"dest"`
+	DestState string   `out:"dest_state"`
+	Root      string   `out:"arcroot"`
+	Archived  []string `out:"archived"`
+	Missing   []string `out:"missing"`
+	Expanded  []string `out:"expanded_paths"`
+	Excluded  []string `out:"expanded_exclude_paths"`
+	*fsutil.Info
+}
+
+func init() {
+	module.Define(modspec.Spec{Name: "archive", Collection: "community.general", Summary: "Packs or compresses files on the host."}, archive)
+}
+
+func archive(c *module.Call, p *archiveParams) (*archiveResult, error) {
+	result := &archiveResult{Expanded: expand(p.Path), Excluded: expand(p.ExcludePath), DestState: "absent"}
+	paths := slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(result.Expanded))),
+		func(path string) bool { return slices.Contains(result.Excluded, path) })
+	k, err := p.plan(c, paths)
+	if err != nil {
+		return nil, err
+	}
+	result.Dest, result.Root = p.Dest, commonRoot(paths)
+	for _, path := range paths {
+		if _, err := os.Lstat(path); err != nil {
+			result.Missing = append(result.Missing, path)
+		} else if err := p.gather(k, path, result); err != nil {
+			return nil, err
+		}
+	}
+	if len(result.Missing) < len(paths) {
+		if result.Changed, err = k.update(p.Dest, &p.Attrs); err != nil {
+			return nil, err
+		}
+		if p.Remove {
+			result.Changed = true
+			err = removeSources(c, slices.Concat(paths, result.Archived), result.Archived)
+		}
+	}
+	if err == nil && fsutil.Exists(p.Dest) {
+		var changes fsutil.Changes
+		changes, err = p.Apply(c, fsutil.Follow(p.Dest))
+		result.Changed, result.Info = result.Changed || changes.Any(), fsutil.Describe(c, p.Dest)
+		result.DestState = destState(k, p.Dest, len(result.Missing), len(paths))
+	}
+	return result, err
+}
+
+func hasWildcard(path string) bool { return strings.ContainsAny(path, "*?") }
+
+func expand(patterns []string) (paths []string) {
+	for _, pattern := range patterns {
+		if hasWildcard(pattern) {
+			paths = append(paths, fsutil.Glob(pattern)...)
+		} else {
+			paths = append(paths, pattern)
+		}
+	}
+	return paths
+}
+
+func (p *archiveParams) plan(c *module.Call, paths []string) (*packer, error) {
+	if len(paths) == 0 {
+		return nil, errors.New("Error, no source paths were found")
+	}
+	several := p.ForceArchive || len(paths) > 1 || fsutil.IsDir(paths[0]) || slices.ContainsFunc(p.Path, hasWildcard)
+	if p.Dest == "" && several {
+		return nil, errors.New(`Error, must specify "dest" when archiving multiple files or trees`)
+	} else if p.Dest == "" {
+		p.Dest = paths[0] + "." + p.Format
+	}
+	if p.Remove && slices.ContainsFunc(paths, func(path string) bool {
+		return strings.HasPrefix(fsutil.RealPath(p.Dest), fsutil.RealPath(path)+"/")
+	}) {
+		return nil, errors.New("Error, created archive can not be contained in source paths when remove=true")
+	}
+	return &packer{call: c, format: p.Format, bare: !several && p.Format != "zip" && p.Format != "tar"}, p.Validate()
+}
+
+// commonRoot returns the deepest folder that holds all the paths, with its final slash.
+func commonRoot(paths []string) string {
+	root, _ := filepath.Split(paths[0])
+	for _, path := range paths {
+		for !strings.HasPrefix(path, root) {
+			root, _ = filepath.Split(root[:len(root)-1])
+		}
+	}
+	return root
+}
+
+// gather lists a file, or what a folder holds.
+func (p *archiveParams) gather(k *packer, top string, result *archiveResult) error {
+	dest, _ := os.Stat(p.Dest)
+	return tree.Walker{
+		Follow: func(path, _ string, target fs.FileInfo) bool {
+			return path == top && (k.bare || target.IsDir()) || p.Format == "zip" && !target.IsDir()
+		},
+		Visit: func(path, _ string, info fs.FileInfo) error {
+			name := strings.TrimPrefix(path, result.Root)
+			tested := name
+			if p.Format == "zip" {
+				tested = path
+			}
+			excluded := !k.bare && slices.ContainsFunc(p.ExclusionPatterns, func(pattern string) bool { return pyre.Fnmatch(pattern, tested) })
+			if !excluded && (path != top || !info.IsDir()) && !os.SameFile(info, dest) && info.Mode()&fs.ModeSocket == 0 {
+				k.files, result.Archived = append(k.files, packedFile{path, name, info}), append(result.Archived, path)
+			}
+			return k.call.Ctx.Err()
+		},
+	}.Walk(top, ".")
+}
+
+// removeSources removes what was packed, and those of the folders around it that are then empty.
+func removeSources(c *module.Call, candidates, packed []string) error {
+	if c.Check {
+		return nil
+	}
+	for _, path := range packed {
+		if info, _ := fsutil.Lstat(path); info != nil && !info.IsDir() {
+			if err := os.Remove(path); err != nil {
+				return err
+			}
+		}
+	}
+	for _, path := range slices.Backward(candidates) {
+		if err := syscall.Rmdir(path); err != nil && !fsutil.Missing(err) && !errors.Is(err, fs.ErrExist) {
+			return fmt.Errorf("cannot remove %s: %w", path, err)
+		}
+	}
+	return nil
+}
+
+func destState(k *packer, dest string, missing, total int) string {
+	compressed := k.bare
+	if missing == total {
+		named, _ := regexp.MatchString(`(?i)\.(tar|tar\.(gz|bz2|xz)|tgz|tbz2|zip)$`, dest)
+		compressed = !named
+	} else if missing > 0 {
+		return "incomplete"
+	}
+	if compressed {
+		return "compress"
+	}
+	return "archive"
+}

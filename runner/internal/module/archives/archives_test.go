@@ -1,0 +1,129 @@
+package archives
+
+import (
+	"archive/tar"
+	"bytes"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	. "hoist/runner/internal/module/moduletest"
+	"hoist/runner/internal/value"
+)
+
+// tarOf packs members given as "name", "name/", "name -> target" or "name => target". A file holds its own name.
+func tarOf(t *testing.T, members ...string) string {
+	t.Helper()
+	var data bytes.Buffer
+	out := tar.NewWriter(&data)
+	for _, text := range members {
+		words := strings.Fields(text)
+		header := &tar.Header{Name: words[0], Mode: 0o755, Uid: os.Getuid(), Gid: os.Getgid()}
+		if len(words) == 3 {
+			header.Linkname, header.Typeflag = words[2], map[string]byte{"->": tar.TypeSymlink, "=>": tar.TypeLink}[words[1]]
+		} else if !strings.HasSuffix(text, "/") {
+			header.Size = int64(len(text))
+		}
+		require.NoError(t, out.WriteHeader(header))
+		_, err := out.Write([]byte(text[:header.Size]))
+		require.NoError(t, err)
+	}
+	require.NoError(t, out.Close())
+	return data.String()
+}
+
+func unpackArgs(root string, args Args) Args {
+	args["src"], args["dest"], args["remote_src"] = root+"/a", root+"/out", true
+	return args
+}
+
+func TestEachFormatComesBackAsItWent(t *testing.T) {
+	for _, format := range []string{"tar", "gz", "xz", "bz2", "zip"} {
+		if _, err := exec.LookPath("bzip2"); err != nil && format == "bz2" {
+			continue
+		}
+		root := Tree(t, map[string]string{"src/f": "one", "src/d/g": "two", "src/e/": "", "out/": ""})
+		Converges(t, root, "archive", Args{"path": root + "/src/", "dest": root + "/a", "format": format})
+		for _, changed := range []bool{true, false} {
+			assert.Equal(t, changed, Run(t, "unarchive", unpackArgs(root, Args{})).At("changed"), format)
+		}
+		assert.Equal(t, Snapshot(t, root+"/src"), Snapshot(t, root+"/out"), format)
+	}
+}
+
+func TestRemoveSparesWhatWasNotPacked(t *testing.T) {
+	root := Tree(t, map[string]string{"src/d/f": "", "src/keep.tmp": ""})
+	Run(t, "archive", Args{"path": root + "/src", "dest": root + "/a", "remove": true, "exclusion_patterns": "*.tmp"})
+	assert.Equal(t, map[string]string{"keep.tmp": "644 "}, Snapshot(t, root+"/src"))
+}
+
+func TestMembersAreSelectedAndRenamed(t *testing.T) {
+	for want, args := range map[string]Args{
+		"['p/', 'p/bin/x', 'p/l', 'p/h']":  {"exclude": "doc"},
+		"['p/doc/y']":                      {"include": "p/doc"},
+		"['p/bin/x']":                      {"extra_opts": []string{"--wildcards", "*/x"}},
+		"['', 'bin/x', 'doc/y', 'l', 'h']": {"extra_opts": []string{"--strip-components", "1"}},
+		"['p/y.doc']":                      {"include": "p/doc", "extra_opts": []string{`--transform=s,\(doc\)/\(.\),\2.\1,`}},
+	} {
+		root := Tree(t, map[string]string{"a": tarOf(t, "p/", "p/bin/x", "p/doc/y", "p/l -> bin/x", "p/h => p/bin/x"), "out/": ""})
+		args["list_files"] = true
+		assert.Equal(t, want, value.Repr(Run(t, "unarchive", unpackArgs(root, args)).At("files")))
+		assert.Equal(t, false, Run(t, "unarchive", args).At("changed"), want)
+	}
+}
+
+func TestContentOfTheSameSizeAndDateIsPutBack(t *testing.T) {
+	root := Tree(t, map[string]string{"a": tarOf(t, "f"), "out/": ""})
+	Run(t, "unarchive", unpackArgs(root, Args{}))
+	info, err := os.Stat(root + "/out/f")
+	require.NoError(t, err)
+	require.NoError(t, os.WriteFile(root+"/out/f", []byte("g"), 0o755))
+	require.NoError(t, os.Chtimes(root+"/out/f", info.ModTime(), info.ModTime()))
+	assert.Equal(t, true, Run(t, "unarchive", unpackArgs(root, Args{})).At("changed"))
+	assert.Equal(t, "f", Read(t, root+"/out/f"))
+}
+
+func TestNothingIsWrittenOutsideDest(t *testing.T) {
+	for _, members := range [][]string{
+		{"../safe/f"}, {"l -> ../safe", "l/f"}, {"old/f"}, {"h => ../safe/f"}, {"l -> ../safe", "h => l/f"},
+		{"d/", "d/x", "l -> d", "l/y", "l/../../safe/f"},
+	} {
+		root := Tree(t, map[string]string{"a": tarOf(t, members...), "out/old": "-> ../safe", "safe/f": "mine"})
+		Fails(t, "unarchive", unpackArgs(root, Args{"mode": "0777"}), "outside dest")
+		assert.Equal(t, map[string]string{"f": "644 mine"}, Snapshot(t, root+"/safe"), members)
+	}
+}
+
+func TestBadInputChangesNothing(t *testing.T) {
+	whole := tarOf(t, "f", "g")
+	for text, c := range map[string]struct {
+		content string
+		args    Args
+	}{
+		"unexpected EOF":          {whole[:1536], Args{}},
+		"neither a zip nor a tar": {"text", Args{}},
+		"not found in archive":    {whole, Args{"include": "f,z"}},
+		"'--checkpoint'":          {whole, Args{"extra_opts": "--checkpoint=1"}},
+	} {
+		root := Tree(t, map[string]string{"a": c.content, "out/": ""})
+		Fails(t, "unarchive", unpackArgs(root, c.args), text)
+		assert.Empty(t, Snapshot(t, root+"/out"))
+	}
+}
+
+func TestSourceMayBeAURL(t *testing.T) {
+	content := tarOf(t, "f")
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte(content)) }))
+	defer server.Close()
+	root := t.TempDir()
+	request := Request("unarchive", Args{"src": server.URL + "/a.tar", "dest": root, "remote_src": true})
+	request.Env = []string{"TMPDIR=" + root}
+	Send(t, request)
+	assert.Equal(t, map[string]string{"f": "755 f"}, Snapshot(t, root))
+}

@@ -1,0 +1,137 @@
+// Package archives holds the modules that pack and unpack tar and zip files. They need neither tar nor unzip.
+package archives
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"hoist/runner/internal/modspec"
+	"hoist/runner/internal/module"
+	"hoist/runner/internal/module/fsutil"
+	"hoist/runner/internal/module/tree"
+	"hoist/runner/internal/module/web"
+	"hoist/runner/internal/value"
+)
+
+// UnarchiveParams are the parameters of unarchive.
+type UnarchiveParams struct {
+	Src           string   `arg:"src,required,path" doc:"A zip file, or a tar file that may be compressed with gzip, bzip2, xz or zstd. With remote_src it may be a URL."`
+	Dest          string   `arg:"dest,required,path" doc:"The directory to unpack in, which must exist."`
+	RemoteSrc     *bool    `arg:"remote_src" doc:"Takes src from the host, not from the controller."`
+	Copy          *bool    `arg:"copy" doc:"The older opposite of remote_src."`
+	Creates       string   `arg:"creates,path" doc:"Skips the task if this path exists."`
+	Decrypt       bool     `arg:"decrypt" default:"true" doc:"Decrypts a source that is a vault file."`
+	Include       []string `arg:"include" doc:"Unpacks only these members."`
+	Exclude       []string `arg:"exclude" doc:"Leaves out the members that match these patterns."`
+	KeepNewer     bool     `arg:"keep_newer" doc:"Leaves files that are newer than the archive's."`
+	ListFiles     bool     `arg:"list_files" doc:"Returns the members' names, as files."`
+	ExtraOpts     []string `arg:"extra_opts" doc:"Options of GNU tar or unzip, such as --strip-components=1. One that hoist lacks is an error."`
+	ValidateCerts bool     `arg:"validate_certs" default:"true" doc:"Checks the certificate of an https source."`
+	BufferSize    int      `arg:"io_buffer_size" default:"65536" doc:"How many bytes are compared at a time."`
+	fsutil.Attrs
+}
+
+// FromHost reports whether src is on the host.
+func (p *UnarchiveParams) FromHost() bool {
+	return p.RemoteSrc != nil && *p.RemoteSrc || p.Copy != nil && !*p.Copy
+}
+
+type unarchiveResult struct {
+	module.Result
+	Dest    string     `out:"dest"`
+	Src     string     `out:"src"`
+	Handler string     `out:"handler"`
+	Files   []string   `out:"files,omitempty"`
+	Extract *value.Map `out:"extract_results,omitempty"`
+	*fsutil.Info
+}
+
+func init() {
+	module.Define(modspec.Spec{
+		Name: "unarchive", Summary: "Unpacks a tar or zip file.", Traits: modspec.NoAsync,
+		Notes: "As in Ansible, check mode skips a tar file. Nothing is ever written outside dest.",
+		Rules: modspec.Rules{Exclusive: [][]string{{"include", "exclude"}, {"copy", "remote_src"}}},
+	}, unarchive)
+}
+
+func unarchive(c *module.Call, p *UnarchiveParams) (any, error) {
+	if p.Creates != "" && fsutil.Exists(p.Creates) {
+		return module.Result{Skipped: true, Msg: "skipped, since " + p.Creates + " exists"}, nil
+	}
+	if !fsutil.IsDir(p.Dest) {
+		return nil, fmt.Errorf("dest '%s' must be an existing dir", p.Dest)
+	}
+	if absolute, err := filepath.Abs(p.Dest); err == nil && !filepath.IsAbs(p.Dest) {
+		c.Warnf("Relative destination path '%s' was resolved to absolute path '%s'.", p.Dest, absolute)
+	}
+	if err := p.Validate(); err != nil {
+		return nil, err
+	}
+	file, err := openSource(c, p)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	source, err := identify(c, file)
+	if err != nil {
+		return nil, fmt.Errorf("Failed to find handler for \"%s\": %w", p.Src, err)
+	}
+	x, err := newExtraction(c, p, source)
+	if err != nil {
+		return nil, err
+	}
+	if c.Check && !source.isZip() {
+		return module.Result{Skipped: true, Msg: "remote module (unarchive) does not support check mode for tar files"}, nil
+	}
+	result := &unarchiveResult{Dest: p.Dest, Src: p.Src, Handler: source.handler}
+	if err := x.run(result, p.ListFiles); err != nil {
+		return result, fmt.Errorf("failed to unpack %s to %s: %w", p.Src, p.Dest, err)
+	}
+	result.Info = fsutil.Describe(c, p.Dest)
+	return result, nil
+}
+
+// openSource opens the archive. One that comes as a stream is kept in a file with no name, since it is read twice.
+func openSource(c *module.Call, p *UnarchiveParams) (*os.File, error) {
+	if p.FromHost() && (fsutil.Exists(p.Src) || !strings.Contains(p.Src, "://")) {
+		file, err := os.Open(p.Src)
+		if fsutil.Missing(err) {
+			err = fmt.Errorf("Source '%s' does not exist", p.Src)
+		}
+		return file, err
+	}
+	// /var/tmp comes first because /tmp is often held in memory.
+	spool, err := os.CreateTemp(fsutil.TempDir(c, "/var/tmp", "/tmp", p.Dest), ".hoist-*")
+	if err != nil {
+		return nil, err
+	}
+	if err = os.Remove(spool.Name()); err == nil {
+		err = receive(c, p, spool)
+	}
+	if err != nil {
+		return nil, errors.Join(err, spool.Close())
+	}
+	return spool, nil
+}
+
+func receive(c *module.Call, p *UnarchiveParams, spool io.Writer) error {
+	store := func(_ int, content io.Reader) error {
+		_, err := fsutil.Copy(spool, content)
+		return err
+	}
+	if !p.FromHost() {
+		return tree.Receive(c.Peer.Open, []int{0}, store)
+	}
+	body, err := web.Open(c, p.Src, p.ValidateCerts)
+	if p.Src = web.Redact(p.Src); err == nil {
+		err = errors.Join(store(0, body), body.Close())
+	}
+	if err != nil {
+		return fmt.Errorf("Failure downloading %s: %w", p.Src, err)
+	}
+	return nil
+}

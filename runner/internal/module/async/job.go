@@ -1,0 +1,177 @@
+// Package async runs a module as a background job, and holds async_status, which asks after one.
+//
+// A job is a process of its own, and one file of JSON that says that it has started until its result replaces
+// that. The job holds a lock on the first file, so that a job which has died is not taken for a running one.
+package async
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"runtime"
+	"syscall"
+	"time"
+
+	"hoist/runner/internal/module"
+	"hoist/runner/internal/value"
+	"hoist/runner/internal/wire"
+)
+
+const (
+	defaultDir = "~/.ansible_async"
+	// A module that has overrun has this long to end its command.
+	overrunGrace = 5 * time.Second
+	// lockFD is where a job inherits its lock.
+	lockFD = 3
+)
+
+// job is what a job's process reads from its stdin.
+type job struct {
+	Path    string
+	Request []byte
+}
+
+// progress is what is known of a job that has no result.
+type progress struct {
+	Started     bool   `out:"started"`
+	Finished    bool   `out:"finished"`
+	JobID       string `out:"ansible_job_id"`
+	ResultsFile string `out:"results_file"`
+}
+
+func jobPath(c *module.Call, id string) string {
+	return filepath.Join(c.ExpandPath(cmp.Or(c.AsyncDir, defaultDir)), id)
+}
+
+// Start starts the request as a job, and returns the job's id as a result.
+func Start(ctx context.Context, request wire.Request) *value.Map {
+	id := fmt.Sprintf("j%d.%d", rand.Int64N(1e12), os.Getpid())
+	state := progress{Started: true, JobID: id, ResultsFile: jobPath(&module.Call{Ctx: ctx, Request: request}, id)}
+	result := value.NewMap("changed", false)
+	if err := spawn(state, request); err != nil {
+		module.Fail(result, fmt.Errorf("could not start the background job: %w", err))
+		return result
+	}
+	result.Update(toMap(state))
+	result.Set("changed", true)
+	return result
+}
+
+func toMap(v any) *value.Map {
+	m, _ := value.From(v).(*value.Map)
+	return m
+}
+
+func spawn(state progress, request wire.Request) (err error) {
+	encoded, err := wire.EncodeRequest(request)
+	if err != nil {
+		return err
+	}
+	input, err := wire.Pack(job{Path: state.ResultsFile, Request: encoded})
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(state.ResultsFile), 0o700); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(state.ResultsFile, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	defer func() {
+		if _ = file.Close(); err != nil {
+			_ = os.Remove(state.ResultsFile)
+		}
+	}()
+	if _, err := file.WriteString(value.JSON(toMap(state), value.JSONOptions{})); err != nil {
+		return err
+	}
+	_ = syscall.Flock(int(file.Fd()), syscall.LOCK_EX) // on a filesystem with no locks, a dead job goes unnoticed
+	return detach(file, input)
+}
+
+// detach hands the job its input over a pipe, because the arguments may hold secrets.
+func detach(lock *os.File, input []byte) error {
+	self := "/proc/self/exe" // good even if a task has deleted the cache
+	if _, err := os.Stat(self); err != nil || runtime.GOOS != "linux" {
+		if self, err = os.Executable(); err != nil {
+			return err
+		}
+	}
+	cmd := &exec.Cmd{
+		Path: self, Args: []string{"hoist-agent", wire.AgentFlag, wire.ModeJob},
+		ExtraFiles: []*os.File{lock}, SysProcAttr: &syscall.SysProcAttr{Setsid: true},
+	}
+	stdin, err := cmd.StdinPipe()
+	if err != nil {
+		return err
+	}
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	_, err = stdin.Write(input)
+	err = errors.Join(err, stdin.Close())
+	go func() { _ = cmd.Wait() }()
+	return err
+}
+
+// RunJob is the whole life of a job's process.
+func RunJob() error {
+	syscall.CloseOnExec(lockFD)
+	input, err := io.ReadAll(os.Stdin)
+	if err != nil {
+		return err
+	}
+	var j job
+	if err := wire.Unpack(input, &j); err != nil {
+		return err
+	}
+	request, err := wire.DecodeRequest(j.Request)
+	if err != nil {
+		return err
+	}
+	return store(j.Path, runWithin(time.Duration(request.Async)*time.Second, request))
+}
+
+func runWithin(limit time.Duration, request wire.Request) *value.Map {
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
+	defer stop()
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	done := make(chan *value.Map, 1)
+	go func() { done <- module.Run(ctx, request, wire.Peer{}.Complete()) }()
+	select {
+	case result := <-done:
+		if ctx.Err() == nil {
+			return result
+		}
+	case <-ctx.Done():
+		select {
+		case <-done:
+		case <-time.After(overrunGrace):
+		}
+	}
+	if errors.Is(ctx.Err(), context.Canceled) {
+		return value.NewMap("failed", true, "msg", "the job was told to end")
+	}
+	return value.NewMap("failed", true, "msg", "Timeout exceeded", "child_pid", os.Getpid())
+}
+
+func store(path string, result *value.Map) error {
+	temporary := path + ".tmp"
+	err := os.WriteFile(temporary, []byte(value.JSON(result, value.JSONOptions{})), 0o600)
+	if err == nil {
+		err = os.Rename(temporary, path)
+	}
+	if err != nil {
+		_ = os.Remove(temporary)
+	}
+	return err
+}

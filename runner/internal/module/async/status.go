@@ -1,0 +1,87 @@
+package async
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"hoist/runner/internal/modspec"
+	"hoist/runner/internal/module"
+	"hoist/runner/internal/value"
+)
+
+type statusParams struct {
+	JobID string `arg:"jid,required" doc:"The job's id, from the ansible_job_id of the task that started it."`
+	Mode  string `arg:"mode" default:"status" choices:"status,cleanup" doc:"Whether to report on the job, or to delete its result."`
+}
+
+func init() {
+	module.Define(modspec.Spec{Name: "async_status", Summary: "Reports on a job that async started."}, status)
+}
+
+func status(c *module.Call, p *statusParams) (*value.Map, error) {
+	path := jobPath(c, p.JobID)
+	result := value.NewMap("changed", false, "started", true, "finished", true, "stdout", "", "stderr", "",
+		"stdout_lines", value.NewList(), "stderr_lines", value.NewList(), "ansible_job_id", p.JobID)
+	cleanup := p.Mode == "cleanup"
+	if cleanup {
+		result.Set("erased", path)
+	} else {
+		result.Set("results_file", path)
+	}
+	if info, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) || !filepath.IsLocal(p.JobID) || err == nil && info.IsDir() {
+		return result, errors.New("could not find job")
+	}
+	if cleanup {
+		result.Update(value.NewMap("started", false, "finished", false))
+		return result, os.Remove(path)
+	}
+	state, err := readJob(path)
+	if err != nil {
+		return result, err
+	}
+	// The engine makes the lines of a module's own output.
+	for _, stream := range []string{"stdout", "stderr"} {
+		if state.Has(stream) {
+			result.Delete(stream + "_lines")
+		}
+	}
+	result.Update(state)
+	return result, nil
+}
+
+// readJob returns the job's result, or its progress if it is running.
+func readJob(path string) (*value.Map, error) {
+	state, abandoned, err := readState(path)
+	if abandoned {
+		// The job may have stored its result and exited between the opening and the lock.
+		state, abandoned, err = readState(path)
+	}
+	if abandoned {
+		return nil, errors.New("the job ended without a result: it was killed, or the host restarted")
+	}
+	return state, err
+}
+
+func readState(path string) (state *value.Map, abandoned bool, err error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, false, err
+	}
+	defer func() { _ = file.Close() }()
+	text, err := io.ReadAll(file)
+	if err != nil {
+		return nil, false, err
+	}
+	parsed, _ := value.ParseJSON(string(text))
+	state, ok := parsed.(*value.Map)
+	if !ok {
+		return nil, false, fmt.Errorf("could not parse job output: %s", text)
+	}
+	running := state.Has("results_file") && state.At("finished") == false
+	return state, running && syscall.Flock(int(file.Fd()), syscall.LOCK_SH|syscall.LOCK_NB) == nil, nil
+}

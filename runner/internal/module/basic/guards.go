@@ -1,0 +1,43 @@
+package basic
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"hoist/runner/internal/pypath"
+)
+
+// guards say where a command runs, and whether it needs to.
+type guards struct {
+	Chdir   string `arg:"chdir,path" doc:"The folder to run in."`
+	Creates string `arg:"creates,path" doc:"Do not run if this path or glob exists."`
+	Removes string `arg:"removes,path" doc:"Run only if this path or glob exists."`
+}
+
+func (g *guards) guarded() bool { return g.Creates != "" || g.Removes != "" }
+
+func (g *guards) checkFolder() error {
+	if g.Chdir == "" {
+		return nil
+	}
+	// The trailing dot makes the system check that this is a folder which may be entered.
+	if _, err := os.Stat(g.Chdir + "/."); err != nil {
+		return fmt.Errorf("Unable to change directory before execution: %s: %w", g.Chdir, errors.Unwrap(err))
+	}
+	return nil
+}
+
+// obstacle says why the command need not run, for msg and for stdout. Both are empty if it must.
+func (g *guards) obstacle() (reason, stdout string) {
+	switch {
+	case g.Creates != "" && globMatches(g.Chdir, g.Creates):
+		return "'" + g.Creates + "' exists", "skipped, since " + g.Creates + " exists"
+	case g.Removes != "" && !globMatches(g.Chdir, g.Removes):
+		return "'" + g.Removes + "' does not exist", "skipped, since " + g.Removes + " does not exist"
+	}
+	return "", ""
+}
+
+// globMatches reports whether anything matches a pattern.
+func globMatches(folder, pattern string) bool { return len(pypath.GlobIn(folder, pattern)) > 0 }

@@ -1,0 +1,29 @@
+// Package basic holds the modules that test a host and run commands on it.
+package basic
+
+import (
+	"errors"
+
+	"hoist/runner/internal/modspec"
+	"hoist/runner/internal/module"
+)
+
+type pingParams struct {
+	Data string `arg:"data" default:"pong" doc:"The text to send back. 'crash' fails the task."`
+}
+
+type pingResult struct {
+	module.Result
+	Ping string `out:"ping"`
+}
+
+func init() {
+	module.Define(modspec.Spec{Name: "ping", Summary: "Checks that a host can run modules.", Traits: modspec.ReadsOnly}, ping)
+}
+
+func ping(_ *module.Call, p *pingParams) (*pingResult, error) {
+	if p.Data == "crash" {
+		return nil, errors.New("boom")
+	}
+	return &pingResult{Ping: p.Data}, nil
+}

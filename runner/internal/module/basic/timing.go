@@ -1,0 +1,21 @@
+package basic
+
+import (
+	"fmt"
+	"time"
+)
+
+// timing says when a command ran. Its fields are nil if it did not.
+type timing struct {
+	Start *string `out:"start"`
+	End   *string `out:"end"`
+	Delta *string `out:"delta"`
+}
+
+func since(start time.Time) timing {
+	const layout = "2006-01-02 15:04:05.000000"
+	end := time.Now()
+	d := end.Sub(start)
+	delta := fmt.Sprintf("%d:%02d:%02d.%06d", int(d.Hours()), int(d.Minutes())%60, int(d.Seconds())%60, d.Microseconds()%1e6)
+	return timing{Start: new(start.Format(layout)), End: new(end.Format(layout)), Delta: &delta}
+}

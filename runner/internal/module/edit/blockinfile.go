@@ -1,0 +1,142 @@
+package edit
+
+import (
+	"slices"
+	"strings"
+
+	"hoist/runner/internal/modspec"
+	"hoist/runner/internal/module"
+)
+
+type blockParams struct {
+	Target
+	State          string `arg:"state" default:"present" choices:"absent,present" doc:"Whether the block is to be there."`
+	Block          string `arg:"block" alias:"content" doc:"The text between the markers. If it is empty, the block is removed."`
+	Marker         string `arg:"marker" default:"# {mark} ANSIBLE MANAGED BLOCK" doc:"The line around the block, where {mark} stands for marker_begin or marker_end."`
+	MarkerBegin    string `arg:"marker_begin" default:"BEGIN" doc:"The {mark} of the opening line."`
+	MarkerEnd      string `arg:"marker_end" default:"END" doc:"The {mark} of the closing line."`
+	InsertAfter    string `arg:"insertafter" doc:"A new block goes after the last line that this pattern matches. EOF, the default, is the end."`
+	InsertBefore   string `arg:"insertbefore" doc:"A new block goes before the last line that this pattern matches. BOF is the start."`
+	PrependNewline bool   `arg:"prepend_newline" doc:"Keeps a blank line before the block, unless it starts the file."`
+	AppendNewline  bool   `arg:"append_newline" doc:"Keeps a blank line after the block, unless it ends the file."`
+	Create         bool   `arg:"create" doc:"Makes the file, and its directory, if missing."`
+}
+
+func init() {
+	module.Define(modspec.Spec{
+		Name: "blockinfile", Summary: "Keeps a block of text between two marker lines in a file.",
+		Rules: modspec.Rules{Exclusive: [][]string{{"insertbefore", "insertafter"}}},
+	}, blockInFile)
+}
+
+func blockInFile(c *module.Call, p *blockParams) (*Edited, error) {
+	d, err := open(c, &p.Target)
+	switch {
+	case err != nil:
+		return &d.result, err
+	case !d.exists && !p.Create:
+		return &d.result, d.missing("Path")
+	case !d.exists && p.State == "absent":
+		return &Edited{Msg: "File " + p.Path + " not present"}, nil
+	}
+	text, err := p.edit(d.text)
+	if err != nil {
+		return nil, err
+	}
+	var message string
+	switch {
+	case !d.exists:
+		message = "File created"
+	case text == d.text:
+	case p.State == "absent" || p.Block == "":
+		message = "Block removed"
+	default:
+		message = "Block inserted"
+	}
+	return &d.result, d.save(text, message)
+}
+
+func (p *blockParams) edit(text string) (string, error) {
+	begin := strings.ReplaceAll(p.Marker, "{mark}", p.MarkerBegin) + "\n"
+	end := strings.ReplaceAll(p.Marker, "{mark}", p.MarkerEnd) + "\n"
+	lines := splitLines(text)
+	at, err := p.insertionPoint(text, lines)
+	if err != nil {
+		return "", err
+	}
+	first, last := lastLine(lines, begin), lastLine(lines, end)
+	if begin == end && last >= 0 {
+		first = lastLine(lines[:last], begin)
+	}
+	if first >= 0 && last >= 0 {
+		at = min(first, last)
+		lines = slices.Delete(lines, at, max(first, last)+1)
+	}
+	var block []string
+	if p.State == "present" {
+		if p.PrependNewline && at > 0 && lines[at-1] != "\n" {
+			block = append(block, "\n")
+		}
+		if p.Block != "" {
+			block = append(block, begin, strings.TrimSuffix(p.Block, "\n")+"\n", end)
+		}
+		if p.AppendNewline && at < len(lines) && lines[at] != "\n" {
+			block = append(block, "\n")
+		}
+	}
+	return strings.Join(insertLines(lines, at, block...), ""), nil
+}
+
+// lastLine finds a marker, also where an editor has changed or dropped its line ending.
+func lastLine(lines []string, marker string) int {
+	for i, line := range slices.Backward(lines) {
+		if bare(line) == bare(marker) {
+			return i
+		}
+	}
+	return -1
+}
+
+// insertionPoint returns the line at which a new block starts.
+func (p *blockParams) insertionPoint(text string, lines []string) (int, error) {
+	parameter, pattern, offset := "insertafter", p.InsertAfter, 1
+	if p.InsertBefore != "" {
+		parameter, pattern, offset = "insertbefore", p.InsertBefore, 0
+	}
+	if p.InsertBefore == "BOF" {
+		return 0, nil
+	} else if pattern == "" || p.InsertAfter == "EOF" {
+		return len(lines), nil
+	}
+	re, err := compile(parameter, pattern, 0)
+	if err != nil {
+		return 0, err
+	}
+	if !spansLines(pattern) {
+		at, _, err := searchLines(re, lines, false)
+		if at < 0 {
+			return len(lines), err
+		}
+		return at + offset, err
+	}
+	match, err := re.Search(text)
+	if match == nil {
+		return len(lines), err
+	}
+	start, end := match.Span(0)
+	return min(len(lines), strings.Count(text[:[]int{start, end}[offset]], "\n")+offset), nil
+}
+
+// spansLines reports whether a pattern starts with the flag (?m), which makes it search the whole file.
+func spansLines(pattern string) bool {
+	for rest, flagged := strings.CutPrefix(pattern, "(?"); flagged; rest, flagged = strings.CutPrefix(pattern, "(?") {
+		flags, after, _ := strings.Cut(rest, ")")
+		if strings.Trim(flags, "aiLmsux") != "" {
+			break
+		} else if strings.Contains(flags, "m") {
+			return true
+		}
+		pattern = after
+	}
+	return false
+}

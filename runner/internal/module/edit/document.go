@@ -1,0 +1,165 @@
+// Package edit holds the modules that change part of a text file.
+package edit
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"hoist/runner/internal/module"
+	"hoist/runner/internal/module/charset"
+	"hoist/runner/internal/module/fsutil"
+	"hoist/runner/internal/pyre"
+)
+
+// Target holds the parameters that name the file and say how it is written.
+type Target struct {
+	Path     string `arg:"path,required,path" alias:"dest,destfile,name" doc:"The file to edit."`
+	Backup   bool   `arg:"backup" doc:"Keeps a dated copy of the file when it changes."`
+	Check    string `arg:"validate" doc:"A command that must accept the new file, whose path stands for %s, before it is put in place."`
+	Encoding string `arg:"encoding" default:"utf-8" doc:"The file's encoding."`
+	fsutil.Attrs
+}
+
+// Edited holds the result fields that the editors share.
+type Edited struct {
+	Changed    bool          `out:"changed"`
+	Msg        string        `out:"msg"`
+	RC         *int          `out:"rc,omitempty"`
+	BackupFile string        `out:"backup_file,omitempty"`
+	Diff       []module.Diff `out:"diff,omitempty"`
+}
+
+// document is a file that is being edited.
+type document struct {
+	*Target
+	call *module.Call
+	// real is the path that is written.
+	real   string
+	exists bool
+	// text is the content, decoded.
+	text string
+	// hadReturns says that normalize has changed line endings.
+	hadReturns bool
+	result     Edited
+}
+
+// The rc values are Ansible's.
+const (
+	rcDirectory = 256
+	rcMissing   = 257
+)
+
+// open reads the file. It returns a document even with an error, for the result that it holds.
+func open(c *module.Call, t *Target) (*document, error) {
+	d := &document{Target: t, call: c, real: fsutil.Follow(t.Path)}
+	if fsutil.IsDir(t.Path) {
+		d.result.RC = new(rcDirectory)
+		return d, fmt.Errorf("Path %s is a directory !", t.Path)
+	}
+	err := errors.Join(t.Validate(), fsutil.CheckValidate(t.Check))
+	if err == nil {
+		d.text, d.exists, err = fsutil.ReadIfExists(d.real)
+	}
+	if err != nil {
+		return d, err
+	}
+	if d.text, err = charset.Decode(d.text, t.Encoding); err != nil {
+		err = fmt.Errorf("cannot read %s: %w", t.Path, err)
+	}
+	return d, err
+}
+
+// normalize gives the text Unix line endings, as Ansible does, so that `$` matches at the end of any line.
+func (d *document) normalize() {
+	d.hadReturns = strings.Contains(d.text, "\r")
+	d.text = strings.ReplaceAll(strings.ReplaceAll(d.text, "\r\n", "\n"), "\r", "\n")
+}
+
+// missing is the error for a file that is not there and may not be made.
+func (d *document) missing(noun string) error {
+	d.result.RC = new(rcMissing)
+	return fmt.Errorf("%s %s does not exist !", noun, d.Path)
+}
+
+// save writes text if there is a message that says what changed, and sees to the file's attributes.
+func (d *document) save(text, message string) error {
+	var changes fsutil.Changes
+	if d.exists {
+		// A write sets the attributes as well, so look first at which of them differ.
+		dry := *d.call
+		dry.Check = d.call.Check || message != ""
+		var err error
+		if changes, err = d.Apply(&dry, d.real); err != nil {
+			return err
+		}
+	}
+	if message != "" {
+		if err := d.write(text); err != nil {
+			return err
+		}
+	}
+	if d.call.Diff {
+		d.result.Diff = append(fsutil.TextDiff(d.call, d.Path+" (content)", d.text, text), changes.Diff(d.Path+" (file attributes)"))
+	}
+	if changes.Any() || !d.exists && message != "" && !d.call.Check && d.Mode != nil {
+		message = strings.TrimPrefix(message+" and ownership, perms or SE linux context changed", " and ")
+	}
+	d.result.Changed, d.result.Msg = message != "", cmp.Or(message, d.result.Msg)
+	return nil
+}
+
+func (d *document) write(text string) error {
+	encoded, err := charset.Encode(text, d.Encoding)
+	if err == nil {
+		_, err = fsutil.MakeDirs(d.call, filepath.Dir(d.real), nil)
+	}
+	if err != nil {
+		return err
+	}
+	if d.hadReturns {
+		d.call.Warnf("%s had carriage returns. As with Ansible, the edit gives all its lines Unix endings.", d.Path)
+	}
+	options := fsutil.WriteOptions{Attrs: &d.Attrs, Backup: d.Backup, Validate: d.Check}
+	d.result.BackupFile, err = fsutil.Write(d.call, d.real, strings.NewReader(encoded), options)
+	return err
+}
+
+// splitLines cuts text after each newline.
+func splitLines(text string) []string { return slices.Collect(strings.Lines(text)) }
+
+// bare returns a line without its ending.
+func bare(line string) string { return strings.TrimRight(line, "\r\n") }
+
+// insertLines puts added at an index, and ends the line before them if that was the last and had no ending.
+func insertLines(lines []string, at int, added ...string) []string {
+	if at > 0 && !strings.HasSuffix(lines[at-1], "\n") {
+		lines[at-1] += "\n"
+	}
+	return slices.Insert(lines, at, added...)
+}
+
+func compile(parameter, pattern string, flags pyre.Flags) (*pyre.Regexp, error) {
+	re, err := pyre.Compile(pattern, flags)
+	if err != nil {
+		return nil, fmt.Errorf("%s is not a valid regular expression: %w", parameter, err)
+	}
+	return re, nil
+}
+
+// searchLines returns the first or last line that a pattern matches, or -1.
+func searchLines(re *pyre.Regexp, lines []string, first bool) (int, *pyre.Match, error) {
+	order := slices.Backward(lines)
+	if first {
+		order = slices.All(lines)
+	}
+	for i, line := range order {
+		if match, err := re.Search(line); match != nil || err != nil {
+			return i, match, err
+		}
+	}
+	return -1, nil, nil
+}

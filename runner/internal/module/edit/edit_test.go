@@ -1,0 +1,99 @@
+package edit
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"pgregory.net/rapid"
+
+	. "hoist/runner/internal/module/moduletest"
+)
+
+type example struct {
+	before string
+	args   Args
+	after  string
+}
+
+func check(t *testing.T, name string, examples []example) {
+	t.Helper()
+	for _, e := range examples {
+		root := Tree(t, map[string]string{"f": e.before})
+		e.args["path"] = root + "/f"
+		Converges(t, root, name, e.args)
+		assert.Equal(t, e.after, Read(t, root+"/f"), e.args)
+	}
+}
+
+func TestLineInFile(t *testing.T) {
+	check(t, "lineinfile", []example{
+		{"a", Args{"line": "b"}, "a\nb\n"},
+		{"k=1\nk=2\n", Args{"line": "k=3", "regexp": "^k="}, "k=1\nk=3\n"},
+		{"k=1\nk=2\n", Args{"line": "k=3", "search_string": "k=", "firstmatch": true}, "k=3\nk=2\n"},
+		{"a\nb\na", Args{"line": "x", "insertafter": "^a"}, "a\nb\na\nx\n"},
+		{"a\nb\n", Args{"line": "x", "insertbefore": "b"}, "a\nx\nb\n"},
+		{"a\n", Args{"line": "x", "insertbefore": "BOF"}, "x\na\n"},
+		{"port 1\n", Args{"line": `\1 2`, "regexp": `(port) \d`, "backrefs": true}, "port 2\n"},
+		{"a\nb\na\n", Args{"line": "a", "state": "absent"}, "b\n"},
+		{"caf\xe9\n", Args{"line": "thé", "regexp": "é$", "encoding": "latin-1"}, "th\xe9\n"},
+		{"\xff\n", Args{"line": "b"}, "\xff\nb\n"},
+	})
+}
+
+func TestBlockInFile(t *testing.T) {
+	check(t, "blockinfile", []example{
+		{"a", Args{"block": "x", "marker": "#{mark}"}, "a\n#BEGIN\nx\n#END\n"},
+		{"#BEGIN\nold\n#END\nb\n", Args{"block": "x\n", "marker": "#{mark}"}, "#BEGIN\nx\n#END\nb\n"},
+		{"a\n#BEGIN\nold\n#END", Args{"state": "absent", "marker": "#{mark}"}, "a\n"},
+		{"a\nb\n", Args{"block": "x", "marker": "#", "insertafter": "a", "prepend_newline": true, "append_newline": true}, "a\n\n#\nx\n#\n\nb\n"},
+		{"a\nb\nc\n", Args{"block": "x", "marker": "#{mark}", "insertafter": `(?m)a\nb`}, "a\nb\n#BEGIN\nx\n#END\nc\n"},
+	})
+}
+
+func TestReplace(t *testing.T) {
+	check(t, "replace", []example{
+		{"a1\na2\n", Args{"regexp": `^a(\d)$`, "replace": `\1b`}, "1b\n2b\n"},
+		{"x [ x ] x", Args{"regexp": "x", "after": `\[`, "before": `\]`}, "x [  ] x"},
+		{"x ] x", Args{"regexp": "x", "replace": "y", "before": `\]`}, "y ] x"},
+	})
+}
+
+func TestINIFile(t *testing.T) {
+	check(t, "ini_file", []example{
+		{"", Args{"section": "s", "option": "k", "value": "1"}, "\n[s]\nk = 1\n"},
+		{"[s]\n;k=0\nk=2\n\n[t]\n", Args{"section": "s", "option": "k", "value": "1"}, "[s]\nk = 1\n\n[t]\n"},
+		{"[s]\nk = 1\n# end\n", Args{"section": "s", "option": "k", "values": "1,2", "exclusive": false}, "[s]\nk = 1\nk = 2\n# end\n"},
+		{"[s]\n", Args{"option": "k", "allow_no_value": true}, "k\n[s]\n"},
+		{"[s]\nk=1\n[t]\n", Args{"section": "s", "state": "absent"}, "[t]\n"},
+		{"[s]\nk=1\nkk=2\n", Args{"section": "s", "option": "k", "state": "absent"}, "[s]\nkk=2\n"},
+		{
+			"[s]\nid=1\n[s]\nid=2\n",
+			Args{"section": "s", "section_has_values": []Args{{"option": "id", "value": "2"}}, "option": "k", "value": "v", "no_extra_spaces": true},
+			"[s]\nid=1\n[s]\nid=2\nk=v\n",
+		},
+	})
+}
+
+func TestINIEditsSettle(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		text := rapid.StringOf(rapid.RuneFrom([]rune("[]sk=1 #\n\n"))).Draw(t, "text")
+		p := &iniParams{
+			Section: rapid.SampledFrom([]string{"", "s"}).Draw(t, "section"), Option: "k", Values: []string{"1"},
+			State: rapid.SampledFrom([]string{"present", "absent"}).Draw(t, "state"), Exclusive: rapid.Bool().Draw(t, "exclusive"),
+		}
+		edited, _ := p.edit(text)
+		_, message := p.edit(edited)
+		assert.Empty(t, message)
+	})
+}
+
+func TestMissingFilesLinksAndBadInput(t *testing.T) {
+	root := Tree(t, map[string]string{"f": "a\n", "l": "-> f"})
+	Converges(t, root, "lineinfile", Args{"path": root + "/d/new", "line": "x", "create": true, "mode": "0600"})
+	Converges(t, root, "lineinfile", Args{"path": root + "/l", "line": "b"})
+	assert.Equal(t, 257, Fails(t, "replace", Args{"path": root + "/none", "regexp": "a"}, "does not exist").At("rc"))
+	Fails(t, "lineinfile", Args{"path": root + "/f", "line": "b", "regexp": "("}, "regexp is not a valid")
+	Fails(t, "lineinfile", Args{"path": root + "/f", "line": "c", "validate": "false %s"}, "failed to validate")
+	Fails(t, "lineinfile", Args{"path": root + "/f", "line": "é", "encoding": "ascii"}, "cannot encode")
+	assert.Equal(t, map[string]string{"f": "644 a\nb\n", "l": "-> f", "d": "755/", "d/new": "600 x\n"}, Snapshot(t, root))
+}

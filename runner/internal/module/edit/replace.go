@@ -1,0 +1,96 @@
+package edit
+
+import (
+	"fmt"
+
+	"hoist/runner/internal/modspec"
+	"hoist/runner/internal/module"
+	"hoist/runner/internal/pyre"
+)
+
+type replaceParams struct {
+	Target
+	Regexp  string `arg:"regexp,required" doc:"The pattern to replace everywhere. ^ and $ match at each line."`
+	Replace string `arg:"replace" doc:"The replacement, which may name groups."`
+	After   string `arg:"after" doc:"Only text after the first match of this pattern is searched."`
+	Before  string `arg:"before" doc:"Only text before a match of this pattern is searched."`
+}
+
+type replaceResult struct {
+	*Edited
+	// Change is the diff of the content alone, which Ansible does not put in a list here.
+	Change *module.Diff `out:"diff,omitempty"`
+}
+
+func init() {
+	module.Define(modspec.Spec{Name: "replace", Summary: "Replaces every match of a pattern in a file."}, replace)
+}
+
+func replace(c *module.Call, p *replaceParams) (*replaceResult, error) {
+	re, err := compile("regexp", p.Regexp, pyre.Multiline)
+	if err != nil {
+		return nil, err
+	}
+	d, err := open(c, &p.Target)
+	result := &replaceResult{Edited: &d.result}
+	if err != nil {
+		return result, err
+	} else if !d.exists {
+		return result, d.missing("Path")
+	}
+	d.normalize()
+	d.result.RC = new(0)
+	start, end, err := p.section(d.text)
+	if err != nil {
+		return nil, err
+	} else if start < 0 {
+		d.result.Msg = "Pattern for before/after params did not match the given file: " + p.sectionPattern()
+		return result, nil
+	}
+	replaced, count, err := re.Sub(p.Replace, d.text[start:end], 0)
+	if err != nil {
+		return nil, fmt.Errorf("Unable to process replace due to error: %w", err)
+	}
+	var message string
+	if replaced != d.text[start:end] {
+		message = fmt.Sprintf("%d replacements made", count)
+	}
+	if err := d.save(d.text[:start]+replaced+d.text[end:], message); err != nil {
+		d.result.RC = nil
+		return result, err
+	}
+	if c.Diff && message != "" {
+		result.Change = &d.result.Diff[0]
+		result.Change.BeforeHeader, result.Change.AfterHeader = p.Path, p.Path
+	}
+	return result, nil
+}
+
+func (p *replaceParams) sectionPattern() string {
+	if p.After != "" && p.Before != "" {
+		return p.After + "(?P<subsection>.*?)" + p.Before
+	}
+	return p.After + "(?P<subsection>.*)" + p.Before
+}
+
+// section returns the part of text that after and before mark out, or -1 if they do not match.
+func (p *replaceParams) section(text string) (start, end int, err error) {
+	if p.After == "" && p.Before == "" {
+		return 0, len(text), nil
+	}
+	re, err := compile("after or before", p.sectionPattern(), pyre.DotAll)
+	if err != nil {
+		return 0, 0, err
+	}
+	find := re.Search
+	if p.After == "" {
+		find = re.Match // the same result, without trying again from every character
+	}
+	match, err := find(text)
+	if match == nil {
+		return -1, -1, err
+	}
+	group, _ := re.GroupIndex("subsection")
+	start, end = match.Span(group)
+	return start, end, nil
+}

@@ -1,0 +1,71 @@
+package module
+
+import (
+	"fmt"
+	"os"
+	"os/user"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"hoist/runner/internal/pypath"
+)
+
+// LookupEnv reads a variable from the task's environment, else the process's.
+func (c *Call) LookupEnv(name string) (string, bool) {
+	for _, pair := range slices.Backward(c.Env) {
+		if text, ok := strings.CutPrefix(pair, name+"="); ok {
+			return text, true
+		}
+	}
+	return os.LookupEnv(name)
+}
+
+// Getenv is LookupEnv with "" for a variable that is not set.
+func (c *Call) Getenv(name string) string {
+	text, _ := c.LookupEnv(name)
+	return text
+}
+
+// ExpandPath expands $NAME, ${NAME} and a leading ~ or ~user. What it cannot expand stays.
+func (c *Call) ExpandPath(path string) string { return c.ExpandUser(c.ExpandVars(path)) }
+
+// ExpandVars expands $NAME and ${NAME}, where the variable is set.
+func (c *Call) ExpandVars(text string) string { return pypath.ExpandVars(text, c.LookupEnv) }
+
+// ExpandUser expands a leading ~ or ~user.
+func (c *Call) ExpandUser(path string) string { return pypath.ExpandUser(path, c.homeOf) }
+
+func (c *Call) homeOf(name string) string {
+	if home := c.Getenv("HOME"); name == "" && home != "" {
+		return home
+	}
+	account, err := user.Current()
+	if name != "" {
+		account, err = user.Lookup(name)
+	}
+	if err == nil {
+		return account.HomeDir
+	}
+	// A static binary sees only /etc/passwd.
+	out, _ := c.Run("getent", "passwd", "--", name)
+	if fields := strings.Split(out.Stdout, ":"); len(fields) > 5 {
+		return fields[5]
+	}
+	return ""
+}
+
+// LookPath finds a program on the task's PATH, or in the sbin folders.
+func (c *Call) LookPath(name string) (string, error) {
+	if strings.Contains(name, "/") {
+		return name, nil
+	}
+	folders := append(filepath.SplitList(c.Getenv("PATH")), "/sbin", "/usr/sbin", "/usr/local/sbin")
+	for _, folder := range folders {
+		path := filepath.Join(folder, name)
+		if info, err := os.Stat(path); err == nil && !info.IsDir() && info.Mode()&0o111 != 0 {
+			return filepath.Abs(path)
+		}
+	}
+	return "", fmt.Errorf("the program %q is not in %s: %w", name, strings.Join(folders, ":"), os.ErrNotExist)
+}

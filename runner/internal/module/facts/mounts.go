@@ -1,0 +1,156 @@
+package facts
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"golang.org/x/sys/unix"
+)
+
+// mountEntry is a line of fstab or of the kernel's table.
+type mountEntry struct {
+	Point   string `out:"mount"`
+	Device  string `out:"device"`
+	Type    string `out:"fstype"`
+	Options string `out:"options"`
+	Dump    *int   `out:"dump,omitempty"`
+	Pass    *int   `out:"passno,omitempty"`
+}
+
+// Usage is how full a file system is.
+type Usage struct {
+	SizeTotal      uint64 `out:"size_total"`
+	SizeAvailable  uint64 `out:"size_available"`
+	BlockSize      uint64 `out:"block_size"`
+	BlockTotal     uint64 `out:"block_total"`
+	BlockAvailable uint64 `out:"block_available"`
+	BlockUsed      uint64 `out:"block_used"`
+	InodeTotal     uint64 `out:"inode_total"`
+	InodeAvailable uint64 `out:"inode_available"`
+	InodeUsed      uint64 `out:"inode_used"`
+}
+
+type mountFact struct {
+	mountEntry
+	*Usage
+	UUID string `out:"uuid,omitempty"`
+	Note string `out:"note,omitempty"`
+}
+
+func parseMount(line string) (mountEntry, bool) {
+	words := strings.Fields(line)
+	if len(words) < 4 || strings.HasPrefix(words[0], "#") {
+		return mountEntry{}, false
+	}
+	entry := mountEntry{Device: unescape(words[0]), Point: unescape(words[1]), Type: words[2], Options: unescape(words[3])}
+	for i, field := range []**int{&entry.Dump, &entry.Pass} {
+		if len(words) > 4+i {
+			*field = new(atoi(words[4+i]))
+		}
+	}
+	return entry, true
+}
+
+// unescape undoes the octal escapes that stand for blanks.
+func unescape(text string) string {
+	parts := strings.Split(text, `\`)
+	for i := 1; i < len(parts); i++ {
+		if code, err := strconv.ParseUint(parts[i][:min(3, len(parts[i]))], 8, 8); err == nil && len(parts[i]) >= 3 {
+			parts[i] = string([]byte{byte(code)}) + parts[i][3:]
+		} else {
+			parts[i] = `\` + parts[i]
+		}
+	}
+	return strings.Join(parts, "")
+}
+
+// attachment says which folder of a file system is mounted where.
+type attachment struct{ folder, point string }
+
+func (t tree) mountInfo() []attachment {
+	var all []attachment
+	for _, line := range t.lines("/proc/self/mountinfo") {
+		if words := strings.Fields(line); len(words) > 4 {
+			all = append(all, attachment{unescape(words[3]), unescape(words[4])})
+		}
+	}
+	return all
+}
+
+// usageOf is nil for a file system that will not say. It hangs on a dead network mount.
+func usageOf(path string) *Usage {
+	var s unix.Statfs_t
+	if unix.Statfs(path, &s) != nil {
+		return nil
+	}
+	return &Usage{
+		SizeTotal: blockUnit(&s) * s.Blocks, SizeAvailable: blockUnit(&s) * s.Bavail,
+		BlockSize: uint64(s.Bsize), BlockTotal: s.Blocks, BlockAvailable: s.Bavail, BlockUsed: s.Blocks - s.Bavail,
+		InodeTotal: s.Files, InodeAvailable: s.Ffree, InodeUsed: s.Files - s.Ffree,
+	}
+}
+
+func (p *probe) mounts() any { return one("mounts", p.mounted(usageOf)) }
+
+func (p *probe) mounted(measure func(path string) *Usage) []mountFact {
+	ctx, cancel := context.WithTimeout(p.call.Ctx, p.timeout)
+	defer cancel()
+	mounts := p.backedMounts()
+	waits := make([]func(context.Context) (*Usage, bool), len(mounts))
+	for i, m := range mounts {
+		waits[i] = start(func() *Usage { return measure(p.path(m.Point)) })
+	}
+	uuidOf := p.uuidFinder()
+	for i := range mounts {
+		m := &mounts[i]
+		m.UUID = cmp.Or(uuidOf(m.Device), "N/A")
+		var finished bool
+		if m.Usage, finished = waits[i](ctx); !finished {
+			m.Note = "Could not get extra information due to timeout"
+			p.warnf("Timeout exceeded when getting mount info for %s", m.Point)
+		}
+	}
+	return mounts
+}
+
+// backedMounts lists the mounts that have a device or a server behind them. Of two at one place, the later hides the earlier.
+func (t tree) backedMounts() []mountFact {
+	bound := map[string]bool{}
+	for _, a := range t.mountInfo() {
+		bound[a.point] = bound[a.point] || a.folder != "/"
+	}
+	var mounts []mountFact
+	for _, line := range t.lines("/proc/mounts") {
+		entry, ok := parseMount(line)
+		if !ok || entry.Type == "none" || !strings.ContainsAny(entry.Device[:1], `/\`) && !strings.Contains(entry.Device, ":/") {
+			continue
+		}
+		if bound[entry.Point] {
+			entry.Options += ",bind"
+		}
+		mounts = append(slices.DeleteFunc(mounts, func(m mountFact) bool { return m.Point == entry.Point }), mountFact{mountEntry: entry})
+	}
+	return mounts
+}
+
+// uuidFinder returns a function that gives a device's UUID, or "". It asks lsblk only on a host with no udev.
+func (p *probe) uuidFinder() func(device string) string {
+	links := p.linksIn("/dev/disk/by-uuid")
+	probed := sync.OnceValue(func() map[string]string {
+		return pairs(strings.Split(p.output("lsblk", "--raw", "--noheadings", "--paths", "--output", "NAME,UUID"), "\n"), " ")
+	})
+	return func(device string) string {
+		if !strings.HasPrefix(device, "/dev/") || !p.exists(device) {
+			return ""
+		}
+		if len(links) == 0 {
+			return probed()[device]
+		}
+		return cmp.Or(links[cmp.Or(p.target(device), filepath.Base(device))]...)
+	}
+}

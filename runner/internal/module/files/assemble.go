@@ -1,0 +1,139 @@
+package files
+
+import (
+	"bytes"
+	"crypto/md5"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"hoist/runner/internal/modspec"
+	"hoist/runner/internal/module"
+	"hoist/runner/internal/module/fsutil"
+	"hoist/runner/internal/module/tree"
+	"hoist/runner/internal/pyre"
+	"hoist/runner/internal/wire"
+)
+
+// AssembleParams are the parameters of assemble.
+type AssembleParams struct {
+	Src          string `arg:"src,required,path" doc:"The directory of fragments, which are joined in the order of their names."`
+	Dest         string `arg:"dest,required,path" doc:"The file to make."`
+	RemoteSrc    bool   `arg:"remote_src" default:"true" doc:"Takes src from the host. If false, from the controller."`
+	Regexp       string `arg:"regexp" doc:"Takes only the fragments whose names hold a match."`
+	IgnoreHidden bool   `arg:"ignore_hidden" doc:"Leaves out names that start with a dot."`
+	Delimiter    string `arg:"delimiter" doc:"A line to put between fragments. Backslash escapes are read."`
+	Decrypt      bool   `arg:"decrypt" default:"true" doc:"Decrypts fragments on the controller that are vault files."`
+	Backup       bool   `arg:"backup" doc:"Keeps a dated copy of a file that is replaced."`
+	Check        string `arg:"validate" doc:"A command that must accept the new file, whose path stands for %s, before it is put in place."`
+	fsutil.Attrs
+}
+
+type assembleResult struct {
+	copyResult
+	// Change is the diff, which Ansible does not put in a list here.
+	Change *module.Diff `out:"diff,omitempty"`
+}
+
+func init() {
+	module.Define(modspec.Spec{Name: "assemble", Summary: "Joins a directory of fragments into one file.", Traits: modspec.NoAsync}, assemble)
+}
+
+func assemble(c *module.Call, p *AssembleParams) (*assembleResult, error) {
+	// A link that leads to the right content is left alone.
+	k, err := newCopier(c, &Destination{Dest: p.Dest, Backup: p.Backup, Force: true, Follow: true, Check: p.Check, Attrs: p.Attrs})
+	if err != nil {
+		return nil, err
+	}
+	if c.Payload != nil {
+		err = wire.Unpack(c.Payload, &k.Offer)
+	} else if k.Content, err = p.Join(p.Src, os.ReadFile); err == nil {
+		k.Entries = []tree.Entry{ContentEntry("", k.Content, 0o644)}
+	}
+	if err == nil {
+		err = k.copyOne()
+	}
+	if err != nil {
+		return nil, err
+	}
+	if k.result.Msg, k.result.Src = "OK", p.Src; c.Payload == nil {
+		k.result.MD5 = fmt.Sprintf("%x", md5.Sum(k.Content))
+	}
+	result := &assembleResult{copyResult: k.result}
+	if len(k.result.Diff) > 0 {
+		result.Change = &k.result.Diff[0]
+	}
+	return result, nil
+}
+
+// ContentEntry describes a file whose content is at hand.
+func ContentEntry(name string, content []byte, perm uint32) tree.Entry {
+	return tree.Entry{Name: name, Mode: syscall.S_IFREG | perm, Size: int64(len(content)), Sum: fsutil.SHA1(content)}
+}
+
+// Join returns the fragments in a folder as one text.
+func (p *AssembleParams) Join(folder string, read func(path string) ([]byte, error)) ([]byte, error) {
+	paths, err := p.fragments(folder)
+	if err != nil {
+		return nil, err
+	}
+	delimiter := unescape(p.Delimiter)
+	// Ansible always adds a newline on the controller. Doing the same keeps files that it wrote unchanged.
+	if delimiter != "" && (!p.RemoteSrc || !strings.HasSuffix(delimiter, "\n")) {
+		delimiter += "\n"
+	}
+	var joined []byte
+	for i, path := range paths {
+		fragment, err := read(path)
+		if err != nil {
+			return nil, err
+		}
+		if joined = append(joined, fragment...); i == len(paths)-1 {
+			break
+		}
+		if !bytes.HasSuffix(fragment, []byte("\n")) {
+			joined = append(joined, '\n')
+		}
+		joined = append(joined, delimiter...)
+	}
+	return joined, nil
+}
+
+func (p *AssembleParams) fragments(folder string) (paths []string, err error) {
+	if !fsutil.Exists(folder) {
+		return nil, fmt.Errorf("Source (%s) does not exist", folder)
+	} else if !fsutil.IsDir(folder) {
+		return nil, fmt.Errorf("Source (%s) is not a directory", folder)
+	}
+	re, err := pyre.Compile(p.Regexp, 0)
+	if err != nil {
+		return nil, fmt.Errorf("Invalid Regexp (%w) in \"%s\"", err, p.Regexp)
+	}
+	entries, err := os.ReadDir(folder)
+	for _, entry := range entries {
+		match, err := re.Search(entry.Name())
+		if err != nil {
+			return nil, err
+		}
+		path := tree.Join(folder, entry.Name())
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && match != nil && (!p.IgnoreHidden || entry.Name()[0] != '.') {
+			paths = append(paths, path)
+		}
+	}
+	return paths, err
+}
+
+// unescape reads backslash escapes, and leaves a backslash that starts none.
+func unescape(text string) string {
+	var out []byte
+	for text != "" {
+		char, _, rest, err := strconv.UnquoteChar(text, 0)
+		if text[0] != '\\' || err != nil || text[1]|' ' == 'u' {
+			char, rest = rune(text[0]), text[1:]
+		}
+		out, text = append(out, byte(char)), rest
+	}
+	return string(out)
+}

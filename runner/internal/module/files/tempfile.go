@@ -1,0 +1,62 @@
+package files
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+
+	"hoist/runner/internal/modspec"
+	"hoist/runner/internal/module"
+	"hoist/runner/internal/module/fsutil"
+)
+
+type tempfileParams struct {
+	State  string `arg:"state" default:"file" choices:"file,directory" doc:"What to make."`
+	Path   string `arg:"path,path" doc:"The directory to make it in. By default the system's temporary directory."`
+	Prefix string `arg:"prefix" default:"ansible." doc:"The start of the name."`
+	Suffix string `arg:"suffix" doc:"The end of the name."`
+}
+
+type tempfileResult struct {
+	module.Result
+	Path string `out:"path"`
+	*fsutil.Info
+}
+
+func init() {
+	module.Define(modspec.Spec{
+		Name: "tempfile", Summary: "Makes a private file or directory with a new name.", Traits: modspec.NoCheckMode,
+	}, tempfile)
+}
+
+func tempfile(c *module.Call, p *tempfileParams) (*tempfileResult, error) {
+	folder, err := filepath.Abs(cmp.Or(p.Path, fsutil.TempDir(c, "/tmp", "/var/tmp")))
+	for err == nil {
+		const alphabet = "abcdefghijklmnopqrstuvwxyz0123456789_"
+		random := make([]byte, 8)
+		for i := range random {
+			random[i] = alphabet[rand.IntN(len(alphabet))]
+		}
+		path := filepath.Join(folder, p.Prefix+string(random)+p.Suffix)
+		if err = makePrivate(path, p.State == "directory"); err == nil {
+			return &tempfileResult{Result: module.Result{Changed: true}, Path: path, Info: fsutil.Describe(c, path)}, nil
+		} else if errors.Is(err, fs.ErrExist) {
+			err = nil
+		}
+	}
+	return nil, err
+}
+
+func makePrivate(path string, isDir bool) error {
+	if isDir {
+		return os.Mkdir(path, 0o700)
+	}
+	created, err := fsutil.Open(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	return created.Close()
+}

@@ -1,0 +1,109 @@
+package foreign
+
+import (
+	"archive/zip"
+	"bytes"
+	_ "embed"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"hoist/runner/internal/module"
+)
+
+//go:embed cold.py
+var coldSource []byte
+
+func isProgram(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.IsDir() && info.Mode()&0o111 != 0
+}
+
+// tempDir makes a folder that only this user can enter.
+func tempDir(c *module.Call, parents []string) (string, error) {
+	var faults []error
+	for _, parent := range append(slices.Clone(parents), os.TempDir()) {
+		parent = c.ExpandPath(parent)
+		// A login's HOME may outlast su, and root must not make folders in it.
+		if !filepath.IsAbs(parent) || belongsToAnother(parent) {
+			continue
+		}
+		_ = os.MkdirAll(parent, 0o700)
+		dir, err := os.MkdirTemp(parent, "hoist-module-")
+		if err == nil {
+			return dir, nil
+		}
+		faults = append(faults, err)
+	}
+	return "", errors.Join(append(faults, errors.New("no folder can hold its files: set remote_tmp"))...)
+}
+
+// belongsToAnother reports whether the nearest folder of path that exists is that of a user other than root and this one.
+func belongsToAnother(path string) bool {
+	var status syscall.Stat_t
+	for syscall.Stat(path, &status) != nil && path != "/" {
+		path = filepath.Dir(path)
+	}
+	return status.Uid != 0 && int(status.Uid) != os.Geteuid()
+}
+
+// runProgram runs a module that needs nothing of Ansible.
+func (j *Job) runProgram(c *module.Call, argv []string) (module.Output, error) {
+	code, err := j.Code.load(c)
+	if err != nil {
+		return module.Output{}, err
+	}
+	dir, err := tempDir(c, j.TempDirs)
+	if err != nil {
+		return module.Output{}, err
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	// The prefix keeps a script named after a library, such as json.py, from importing itself.
+	program, argsFile := filepath.Join(dir, "hoist_"+filepath.Base(j.Path)), filepath.Join(dir, "args")
+	args := asJSON(c.Args)
+	argv = append(argv, program, argsFile)
+	switch j.Style {
+	case Words:
+		args = words(c.Args)
+	case Embedded:
+		code, argv = bytes.ReplaceAll(code, []byte(EmbeddedMark), []byte(args)), argv[:len(argv)-1]
+	}
+	if err := errors.Join(os.WriteFile(program, code, 0o700), os.WriteFile(argsFile, []byte(args), 0o600)); err != nil {
+		return module.Output{}, err
+	}
+	for try := 0; ; try++ {
+		out, err := c.Exec(module.Command{Argv: argv, Dir: j.Dir})
+		// A program that another goroutine is starting may hold the new file open for a moment.
+		if !errors.Is(err, syscall.ETXTBSY) || try == 100 {
+			return out, err
+		}
+		time.Sleep(10 * time.Millisecond)
+	}
+}
+
+// runCold runs a Python module in an interpreter of its own, from files.
+func (j *Job) runCold(c *module.Call, argv []string, args string, archives ...[]byte) (module.Output, error) {
+	dir, err := tempDir(c, j.TempDirs)
+	if err != nil {
+		return module.Output{}, err
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	for _, data := range archives {
+		archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+		if err == nil {
+			err = os.CopyFS(dir, archive)
+		}
+		if err != nil {
+			return module.Output{}, err
+		}
+	}
+	script := filepath.Join(dir, "hoist_cold.py")
+	if err := os.WriteFile(script, coldSource, 0o600); err != nil {
+		return module.Output{}, err
+	}
+	return c.Exec(module.Command{Argv: append(argv, script, j.Entry), Dir: j.Dir, Stdin: strings.NewReader(args)})
+}

@@ -1,0 +1,40 @@
+package fsutil
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"time"
+
+	"hoist/runner/internal/module"
+)
+
+// Backup copies a file, with its attributes, to PATH.NUMBER.DATE@TIME~ and returns that name.
+// It returns "" in check mode, and where there is no file.
+func Backup(c *module.Call, path string) (string, error) {
+	info, err := os.Stat(path)
+	if c.Check || Missing(err) {
+		return "", nil
+	} else if err != nil {
+		return "", err
+	}
+	stamp := time.Now().Format("2006-01-02@15:04:05")
+	// One process runs many tasks in a second, so its id alone does not make the name unique.
+	for number := os.Getpid(); ; number++ {
+		name := fmt.Sprintf("%s.%d.%s~", path, number, stamp)
+		err := copyFile(path, name, os.O_EXCL, 0o600)
+		if errors.Is(err, fs.ErrExist) {
+			continue
+		}
+		if err == nil {
+			accessed, _ := Times(info)
+			err = errors.Join(os.Chtimes(name, accessed, info.ModTime()), copyAttributes(Follow(path), info, name))
+		}
+		if err != nil {
+			_ = os.Remove(name)
+			return "", fmt.Errorf("cannot back up %s: %w", path, err)
+		}
+		return name, nil
+	}
+}

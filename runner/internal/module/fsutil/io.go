@@ -1,0 +1,61 @@
+package fsutil
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"sync"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+
+	"hoist/runner/internal/module"
+)
+
+func copyFile(from, to string, flag int, perm fs.FileMode) error {
+	source, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = source.Close() }()
+	target, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|flag, perm)
+	if err != nil {
+		return err
+	}
+	_, err = Copy(target, source)
+	return errors.Join(err, target.Close())
+}
+
+var buffers = sync.Pool{New: func() any { return new([128 << 10]byte) }}
+
+// Copy is io.Copy with a shared buffer, which matters over thousands of small files.
+func Copy(to io.Writer, from io.Reader) (int64, error) {
+	buffer, _ := buffers.Get().(*[128 << 10]byte)
+	defer buffers.Put(buffer)
+	// Hiding ReadFrom and WriteTo keeps os.File from making a buffer of its own.
+	return io.CopyBuffer(struct{ io.Writer }{to}, struct{ io.Reader }{from}, buffer[:])
+}
+
+// Open is os.OpenFile for a regular file, less the system calls that offer it to Go's poller, which count over
+// thousands of small files.
+func Open(path string, flag int, perm uint32) (*os.File, error) {
+	for {
+		fd, err := syscall.Open(path, flag|syscall.O_CLOEXEC, perm)
+		if err == nil {
+			return os.NewFile(uintptr(fd), path), nil
+		} else if !errors.Is(err, syscall.EINTR) {
+			return nil, &fs.PathError{Op: "open", Path: path, Err: err}
+		}
+	}
+}
+
+// TempDir returns the first folder that this user can write in, of the task's TMPDIR and the usual ones, else ".".
+func TempDir(c *module.Call, usual ...string) string {
+	for _, folder := range append([]string{c.Getenv("TMPDIR"), c.Getenv("TEMP"), c.Getenv("TMP")}, usual...) {
+		if folder != "" && unix.Access(folder+"/.", unix.W_OK) == nil {
+			return folder
+		}
+	}
+	return "."
+}

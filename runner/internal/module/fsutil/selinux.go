@@ -1,0 +1,106 @@
+package fsutil
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"hoist/runner/internal/module"
+	"hoist/runner/internal/value"
+)
+
+const (
+	contextXattr  = "security.selinux"
+	policyDefault = "_default"
+)
+
+var selinuxEnabled = sync.OnceValue(func() bool { return Exists("/sys/fs/selinux/enforce") && Exists("/etc/selinux/config") })
+
+// Context returns a file's SELinux context, or "" where SELinux is off.
+func Context(path string) string {
+	if !selinuxEnabled() {
+		return ""
+	}
+	label, _ := Xattr(path, contextXattr)
+	return strings.TrimRight(string(label), "\x00")
+}
+
+// RestoreContext gives the file at path the context that the policy has for name, if SELinux is on and has one.
+func RestoreContext(c *module.Call, path, name string) error {
+	if !selinuxEnabled() || hasFixedContext(path) {
+		return nil
+	}
+	// Without the policy's tools, the file keeps the context that it took from its folder.
+	if label, _ := policyContext(c, name); label != "" && label != Context(path) {
+		return setContext(path, label)
+	}
+	return nil
+}
+
+func policyContext(c *module.Call, path string) (string, error) {
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	out, err := c.Run("matchpathcon", "-n", absolute)
+	if label := strings.TrimSpace(out.Stdout); strings.Contains(label, ":") {
+		return label, err
+	}
+	return "", err
+}
+
+func setContext(path, label string) error {
+	if err := SetXattr(path, contextXattr, []byte(label+"\x00")); err != nil {
+		return fmt.Errorf("invalid selinux context: %s: %w", label, err)
+	}
+	return nil
+}
+
+func (a *Attrs) hasContext() bool {
+	return a.SEUser != "" || a.SERole != "" || a.SEType != "" || a.SELevel != ""
+}
+
+// applyContext labels the file at path, which is or will be called name.
+func (a *Attrs) applyContext(c *module.Call, path, name string, changes *Changes) error {
+	if !a.hasContext() || !selinuxEnabled() || hasFixedContext(path) {
+		return nil
+	}
+	asked := []string{a.SEUser, a.SERole, a.SEType, a.SELevel}
+	var policy string
+	if slices.Contains(asked, policyDefault) {
+		var err error
+		if policy, err = policyContext(c, name); err != nil {
+			return fmt.Errorf("cannot find the default SELinux context of %s: %w", name, err)
+		}
+	}
+	current := Context(path)
+	wanted := mergeContext(current, policy, asked)
+	if wanted == current {
+		return nil
+	}
+	changes.Add("secontext", value.Strings(contextParts(current)), value.Strings(contextParts(wanted)))
+	if c.Check {
+		return nil
+	}
+	return setContext(path, wanted)
+}
+
+// contextParts cuts a context into user, role, type and level. The level may hold colons.
+func contextParts(label string) []string { return strings.SplitN(label, ":", 4) }
+
+func mergeContext(current, policy string, asked []string) string {
+	parts, defaults := contextParts(current), contextParts(policy)
+	if current == "" {
+		parts = []string{"system_u", "object_r", "unlabeled_t", "s0"}
+	}
+	for i := range parts {
+		if asked[i] != policyDefault && asked[i] != "" {
+			parts[i] = asked[i]
+		} else if asked[i] == policyDefault && policy != "" && i < len(defaults) {
+			parts[i] = defaults[i]
+		}
+	}
+	return strings.Join(parts, ":")
+}

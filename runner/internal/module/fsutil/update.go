@@ -1,0 +1,70 @@
+package fsutil
+
+import (
+	"bytes"
+	"os"
+	"strings"
+
+	"hoist/runner/internal/module"
+)
+
+// MaxDiffSize is the size of the largest content that --diff shows.
+const MaxDiffSize = 104448
+
+// TextDiff shows a change of content under the given header. It is nil without --diff.
+func TextDiff(c *module.Call, header, before, after string) []module.Diff {
+	if !c.Diff {
+		return nil
+	}
+	diff := module.Diff{BeforeHeader: header, AfterHeader: header, Before: before, After: after}
+	if strings.Contains(before, "\x00") {
+		diff.Before, diff.DestBinary = nil, true
+	}
+	if strings.Contains(after, "\x00") {
+		diff.After, diff.SourceBinary = nil, true
+	}
+	return []module.Diff{diff}
+}
+
+// ReadIfExists returns a file's content, and whether there is such a file.
+func ReadIfExists(path string) (content string, exists bool, err error) {
+	data, err := os.ReadFile(path)
+	if Missing(err) {
+		return "", false, nil
+	}
+	return string(data), err == nil, err
+}
+
+// Updated is what Update did, or would do.
+type Updated struct {
+	// Changed is true if the content or an attribute differed; Written only for the content.
+	Changed, Written bool
+	BackupFile       string
+	Diff             []module.Diff
+}
+
+// Update makes the file at path, or behind a link there, hold content and have options.Attrs.
+// It writes only if the content differs, and serves check mode and --diff.
+func Update(c *module.Call, path string, content []byte, options WriteOptions) (Updated, error) {
+	target := Follow(path)
+	old, exists, err := ReadIfExists(target)
+	if err != nil {
+		return Updated{}, err
+	}
+	if !exists || old != string(content) {
+		backup, err := Write(c, target, bytes.NewReader(content), options)
+		if err != nil {
+			return Updated{BackupFile: backup}, err
+		}
+		return Updated{Changed: true, Written: true, BackupFile: backup, Diff: TextDiff(c, path, old, string(content))}, nil
+	}
+	if options.Attrs == nil {
+		return Updated{}, nil
+	}
+	changes, err := options.Attrs.Apply(c, target)
+	updated := Updated{Changed: changes.Any()}
+	if c.Diff && changes.Any() {
+		updated.Diff = []module.Diff{changes.Diff(path + " (file attributes)")}
+	}
+	return updated, err
+}

@@ -1,0 +1,18 @@
+package machine
+
+import (
+	"hoist/runner/internal/module"
+	"hoist/runner/internal/value"
+)
+
+// Dispatch runs another module with this task's arguments, less the named ones, and returns its result.
+func (h *Host) Dispatch(name string, without ...string) (*value.Map, error) {
+	request, err := h.HandedTo(name)
+	if err != nil {
+		return nil, err
+	}
+	for _, parameter := range without {
+		request.Args.Delete(parameter)
+	}
+	return module.Run(h.Ctx, request, h.Peer), nil
+}

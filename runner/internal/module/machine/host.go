@@ -1,0 +1,174 @@
+// Package machine is how the modules that administer a system reach its files and programs.
+// Tests move both into a folder, so that none can change the machine that runs them.
+package machine
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"hoist/runner/internal/modspec"
+	"hoist/runner/internal/module"
+	"hoist/runner/internal/shell"
+)
+
+// Host is one run of a module. Its methods take paths as the system sees them.
+type Host struct {
+	*module.Call
+	root string
+}
+
+// Result is module.Result with a diff that playbooks read as one mapping.
+type Result struct {
+	module.Result
+	Change *module.Diff `out:"diff,omitempty"`
+}
+
+// Streams are what the programs of a task printed. Both are absent from a result if none ran.
+type Streams struct {
+	Stdout *string `out:"stdout,omitempty"`
+	Stderr *string `out:"stderr,omitempty"`
+}
+
+// Record appends a program's output.
+func (s *Streams) Record(out module.Output) {
+	if s.Stdout == nil {
+		s.Stdout, s.Stderr = new(""), new("")
+	}
+	*s.Stdout += out.Stdout
+	*s.Stderr += out.Stderr
+}
+
+type rootKey struct{}
+
+// WithRoot makes modules take folder for the root of the file system, and its bin for their only programs.
+func WithRoot(ctx context.Context, folder string) context.Context {
+	return context.WithValue(ctx, rootKey{}, folder)
+}
+
+// Define is module.Define for a function that takes a Host.
+func Define[P, R any](spec modspec.Spec, run func(*Host, *P) (R, error)) {
+	module.Define(spec, func(c *module.Call, p *P) (R, error) {
+		root, _ := c.Ctx.Value(rootKey{}).(string)
+		return run(&Host{Call: c, root: root}, p)
+	})
+}
+
+// Path returns where a path of the system really is.
+func (h *Host) Path(path string) string { return h.root + path }
+
+// LookPath finds a program.
+func (h *Host) LookPath(name string) (string, error) {
+	if h.root == "" {
+		return h.Call.LookPath(name)
+	}
+	if !strings.Contains(name, "/") {
+		name = filepath.Join("/bin", name)
+	}
+	path := h.Path(strings.TrimPrefix(name, h.root))
+	_, err := os.Stat(path)
+	return path, err
+}
+
+// Has reports whether a program is installed.
+func (h *Host) Has(program string) bool {
+	_, err := h.LookPath(program)
+	return err == nil
+}
+
+// FirstOf returns the first of the programs that is installed, or "".
+func (h *Host) FirstOf(programs ...string) string {
+	if i := slices.IndexFunc(programs, h.Has); i >= 0 {
+		return programs[i]
+	}
+	return ""
+}
+
+// Exec runs a program with its messages in English. The error is nil whenever the program ran.
+func (h *Host) Exec(command module.Command) (module.Output, error) {
+	path, err := h.LookPath(command.Argv[0])
+	if err != nil {
+		return module.Output{RC: -1}, err
+	}
+	if h.root != "" {
+		command.Argv = append([]string{path}, command.Argv[1:]...)
+	}
+	// Where C.UTF-8 is missing, programs fall back to C.
+	command.Env = append([]string{"LC_ALL=C.UTF-8", "LANG=C.UTF-8", "LANGUAGE=C"}, command.Env...)
+	return h.Call.Exec(command)
+}
+
+// Must is Exec, with a *module.CommandError for any status but 0.
+func (h *Host) Must(command module.Command) (module.Output, error) {
+	out, err := h.Exec(command)
+	if err == nil && out.RC != 0 {
+		err = &module.CommandError{Line: shell.Join(command.Argv), Output: out}
+	}
+	return out, err
+}
+
+// Ask runs a program whose status is part of its answer.
+func (h *Host) Ask(argv ...string) (module.Output, error) { return h.Exec(module.Command{Argv: argv}) }
+
+// Run runs a program that must succeed.
+func (h *Host) Run(argv ...string) (module.Output, error) { return h.Must(module.Command{Argv: argv}) }
+
+// Apply runs a program that changes the system, unless in check mode.
+func (h *Host) Apply(argv ...string) error {
+	if h.Check {
+		return nil
+	}
+	_, err := h.Run(argv...)
+	return err
+}
+
+// ApplyInput is Apply with text for the program's standard input, which is how secrets reach it.
+func (h *Host) ApplyInput(input string, argv ...string) error {
+	if h.Check {
+		return nil
+	}
+	_, err := h.Must(module.Command{Argv: argv, Stdin: strings.NewReader(input)})
+	return err
+}
+
+// RunsSystemd reports whether the system was booted with systemd, by the test of sd_booted(3).
+func (h *Host) RunsSystemd() bool { return h.IsDir("/run/systemd/system") }
+
+// Argv is a command line under construction.
+type Argv []string
+
+// If appends words when the condition holds.
+func (a Argv) If(condition bool, words ...string) Argv {
+	if condition {
+		return a.With(words...)
+	}
+	return a
+}
+
+// With appends words. It never writes to the original's array, so one Argv can start several.
+func (a Argv) With(words ...string) Argv { return append(slices.Clip(a), words...) }
+
+// Option appends a flag and its value, unless the value is a nil *string or *int, or an empty string.
+// A flag that ends in = is joined to the value.
+func (a Argv) Option(flag string, v any) Argv {
+	text, given := "", false
+	switch v := v.(type) {
+	case string:
+		text, given = v, v != ""
+	case *string:
+		if given = v != nil; given {
+			text = *v
+		}
+	case *int:
+		if given = v != nil; given {
+			text = fmt.Sprint(*v)
+		}
+	}
+	if strings.HasSuffix(flag, "=") {
+		return a.If(given, flag+text)
+	}
+	return a.If(given, flag, text)
+}

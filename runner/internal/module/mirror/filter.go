@@ -1,0 +1,97 @@
+package mirror
+
+import (
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"hoist/runner/internal/module/fsutil"
+	"hoist/runner/internal/module/tree"
+)
+
+// filter holds the rules in force in one folder. The first that matches decides.
+type filter []matcher
+
+type matcher struct {
+	Rule
+	pattern *regexp.Regexp
+	// A rule from a folder's own file sees paths relative to that folder: without below, or with above before them.
+	below, above string
+}
+
+func newFilter(rules []Rule, below, above string) (filter, error) {
+	var f filter
+	for _, rule := range rules {
+		m := matcher{Rule: rule, below: below, above: above}
+		if rule.Kind == '+' || rule.Kind == '-' {
+			var err error
+			if m.pattern, err = compilePattern(strings.TrimSuffix(rule.Pattern, "/")); err != nil {
+				return nil, fmt.Errorf("cannot read the pattern '%s': %w", rule.Pattern, err)
+			}
+		}
+		f = append(f, m)
+	}
+	return f, nil
+}
+
+// atRoot returns the filter with the rules of the folders above a transfer's root, which a merge of /NAME asks for.
+func (f filter) atRoot(root string) (filter, error) {
+	absolute, err := filepath.Abs(root)
+	for i := 0; err == nil && absolute != "/" && i < len(absolute); i++ {
+		if absolute[i] == '/' {
+			f, err = f.merge(absolute[:i+1], "", absolute[i+1:]+"/")
+		}
+	}
+	return f, err
+}
+
+// enter returns the filter for the content of the folder at path, which the transfer calls name.
+func (f filter) enter(folder, name string) (filter, error) {
+	return f.merge(folder, tree.Join(name, ""), "")
+}
+
+func (f filter) merge(folder, below, above string) (filter, error) {
+	for i, m := range slices.Backward(f) {
+		if m.Kind != ':' || above != "" && !strings.HasPrefix(m.Pattern, "/") {
+			continue
+		}
+		file := tree.Join(folder, path.Base(m.Pattern))
+		text, err := os.ReadFile(file)
+		if fsutil.Missing(err) || above != "" && err != nil {
+			continue
+		} else if err != nil {
+			return nil, err
+		}
+		rules, err := ParseRules(Rule{Pattern: file, Modifiers: m.Modifiers}, string(text))
+		if err != nil {
+			return nil, err
+		}
+		if slices.ContainsFunc(rules, func(r Rule) bool { return r.Kind != '+' && r.Kind != '-' }) {
+			return nil, fmt.Errorf("%s: hoist cannot honour merge and clear rules in a directory's own filter file", file)
+		}
+		added, err := newFilter(rules, below, above)
+		if err != nil {
+			return nil, err
+		}
+		f = slices.Concat(f[:i+1], added, f[i+1:])
+	}
+	return f, nil
+}
+
+// excludes reports whether the rules for which applies holds leave name out.
+func (f filter) excludes(name string, isDir bool, applies func(Rule) bool) bool {
+	for _, m := range f {
+		if m.pattern == nil || !applies(m.Rule) {
+			continue
+		}
+		matches := (isDir || !strings.HasSuffix(m.Pattern, "/")) && m.pattern.MatchString(m.above+strings.TrimPrefix(name, m.below))
+		if matches != m.has("!") {
+			return m.Kind == '-'
+		}
+	}
+	return false
+}

@@ -1,0 +1,214 @@
+package mirror
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"hoist/runner/internal/module"
+	"hoist/runner/internal/module/fsutil"
+	"hoist/runner/internal/module/tree"
+)
+
+var sums tree.Memo[string]
+
+// scanner lists a source.
+type scanner struct {
+	*Options
+	call     *module.Call
+	manifest Manifest
+	listed   map[string]bool
+	// filters holds the filter inside each folder.
+	filters map[string]filter
+	inodes  map[[2]uint64]string
+	// top is the name of the source being walked, and device its filesystem.
+	top    string
+	device uint64
+	// contentAsked says that the source ended in a slash.
+	contentAsked bool
+}
+
+func scan(c *module.Call, job *Job) (*Manifest, error) {
+	s := &scanner{Options: &job.Options, call: c, listed: map[string]bool{}, filters: map[string]filter{}, inodes: map[[2]uint64]string{}}
+	for _, source := range job.sources() {
+		if _, err := os.Lstat(source); fsutil.Missing(err) && s.IgnoreMissingArgs {
+			continue
+		} else if err != nil {
+			return nil, fmt.Errorf("cannot read the source %s: %w", source, fsutil.Cause(err))
+		}
+		if err := s.add(source); err != nil {
+			return nil, err
+		}
+	}
+	if s.PruneEmptyDirs {
+		s.prune()
+	}
+	s.nameOwners()
+	return &s.manifest, nil
+}
+
+func (job *Job) sources() []string {
+	if job.FilesFrom != nil {
+		var sources []string
+		for _, name := range *job.FilesFrom {
+			sources = append(sources, strings.TrimRight(job.Source, "/")+"/./"+strings.TrimLeft(name, "/"))
+		}
+		return sources
+	}
+	if !job.Glob || fsutil.Exists(job.Source) {
+		return []string{job.Source}
+	}
+	matches := fsutil.Glob(job.Source)
+	if len(matches) == 0 {
+		return []string{job.Source}
+	}
+	return matches
+}
+
+// SourceName returns the folder that a source's names are relative to, and its own name: "." for a folder's content.
+func SourceName(source string, relative bool) (root, name string) {
+	if !relative {
+		if root, name = path.Split(source); name == "" || name == "." || name == ".." {
+			return source, "."
+		}
+		return root, name
+	}
+	if root, name, marked := strings.Cut(source, "/./"); marked {
+		return root + "/", path.Clean(name)
+	}
+	name = strings.TrimLeft(source, "/")
+	return source[:len(source)-len(name)], path.Clean(name)
+}
+
+func (s *scanner) add(source string) (err error) {
+	root, name := SourceName(source, s.Relative)
+	if !filepath.IsLocal(name) {
+		return fmt.Errorf("the relative source %s leads out of the destination", source)
+	}
+	f, err := newFilter(s.Rules, "", "")
+	if err == nil {
+		f, err = f.atRoot(root)
+	}
+	if err == nil && name != "." {
+		f, err = f.enter(root, ".")
+	}
+	for i := 0; err == nil && i < len(name); i++ {
+		if name[i] == '/' {
+			f, err = s.addImplied(tree.Join(root, name[:i]), name[:i], f)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	s.top, s.contentAsked, s.filters[path.Dir(name)] = name, name == "." || strings.HasSuffix(source, "/"), f
+	return tree.Walker{Follow: s.follows, Visit: s.visit}.Walk(source, name)
+}
+
+// addImplied lists a parent of a --relative source.
+func (s *scanner) addImplied(folder, name string, f filter) (filter, error) {
+	info, err := os.Stat(folder)
+	if err == nil {
+		err = s.list(folder, name, info, true)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return f.enter(folder, name)
+}
+
+func (s *scanner) follows(link, name string, target fs.FileInfo) bool {
+	if s.CopyLinks || s.CopyDirLinks && target.IsDir() {
+		return true
+	}
+	text, _ := os.Readlink(link)
+	return s.CopyUnsafeLinks && leadsOut(name, text)
+}
+
+func leadsOut(name, target string) bool {
+	return path.IsAbs(target) || !filepath.IsLocal(path.Join(path.Dir(name), target))
+}
+
+func (s *scanner) visit(source, name string, info fs.FileInfo) (err error) {
+	f := s.filters[path.Dir(name)]
+	if name != "." && f.excludes(name, info.IsDir(), func(r Rule) bool { return r.has("s") || !r.has("r") }) {
+		return fs.SkipDir
+	}
+	if fsutil.IsLink(info) && s.CopyLinks {
+		return fmt.Errorf("symlink has no referent: %s", source)
+	}
+	if !info.IsDir() {
+		return s.list(source, name, info, false)
+	}
+	if !s.Recursive && !s.Dirs {
+		s.call.Warnf("skipping directory %s: neither recursive nor dirs is set", source)
+		return fs.SkipDir
+	}
+	device := uint64(fsutil.Sys(info).Dev) //nolint:unconvert // 32 bits on macOS
+	if name == s.top {
+		s.device = device
+	}
+	descend := (s.Recursive || name == s.top && s.contentAsked) && (device == s.device || !s.OneFileSystem)
+	if err := s.list(source, name, info, !descend); err != nil {
+		return err
+	}
+	if !descend {
+		return fs.SkipDir
+	}
+	s.filters[name], err = f.enter(source, name)
+	return err
+}
+
+func (s *scanner) list(source, name string, info fs.FileInfo, shallow bool) (err error) {
+	if err := s.call.Ctx.Err(); err != nil || s.listed[name] {
+		return err
+	}
+	s.listed[name] = true
+	sys := fsutil.Sys(info)
+	item := Item{Shallow: shallow, Device: uint64(sys.Rdev)} //nolint:unconvert // 32 bits on macOS
+	if item.Entry, err = tree.NewEntry(source, name, info); err != nil {
+		return err
+	}
+	if item.Entry.IsFile() {
+		item.Path = source
+		if inode := [2]uint64{uint64(sys.Dev), sys.Ino}; s.HardLinks && sys.Nlink > 1 { //nolint:unconvert // 32 bits on macOS
+			if item.Twin = s.inodes[inode]; item.Twin == "" {
+				s.inodes[inode] = name
+			}
+		}
+		if s.Checksum {
+			item.Entry.Sum, err = sums.Of(source, info, func() (string, error) { return fsutil.Checksum(source, "sha1") })
+		}
+	}
+	if err == nil && !item.Entry.IsLink() && (s.ACLs || s.Xattrs) {
+		item.Xattrs, err = s.keptXattrs(fsutil.Follow(source))
+	}
+	s.manifest.Items = append(s.manifest.Items, item)
+	return err
+}
+
+// prune drops the folders that hold no file at any depth.
+func (s *scanner) prune() {
+	needed := map[string]bool{".": true}
+	for _, item := range s.manifest.Items {
+		for name := item.Entry.Name; !item.Entry.IsDir() && !needed[name]; name = path.Dir(name) {
+			needed[name] = true
+		}
+	}
+	s.manifest.Items = slices.DeleteFunc(s.manifest.Items, func(item Item) bool { return !needed[item.Entry.Name] })
+}
+
+func (s *scanner) nameOwners() {
+	if s.NumericIDs || !s.Owner && !s.Group {
+		return
+	}
+	var names fsutil.Names
+	s.manifest.Users, s.manifest.Groups = map[int]string{}, map[int]string{}
+	for _, item := range s.manifest.Items {
+		uid, gid := item.Entry.UID, item.Entry.GID
+		s.manifest.Users[uid], s.manifest.Groups[gid] = names.Of(s.call, uid, gid)
+	}
+}

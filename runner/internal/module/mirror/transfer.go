@@ -1,0 +1,95 @@
+package mirror
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"hoist/runner/internal/module/fsutil"
+	"hoist/runner/internal/module/tree"
+)
+
+// stagedFile is complete, under a temporary name beside its own.
+type stagedFile struct{ temp, name string }
+
+// transfer writes the wanted files. Each replaces its old version by a rename; with --delay-updates, none does
+// until all have arrived.
+func (r *receiver) transfer(open func(string) (io.ReadCloser, error)) error {
+	defer func() {
+		for _, file := range r.staged {
+			_ = os.Remove(file.temp)
+		}
+	}()
+	err := tree.Receive(open, r.wanted, func(index int, content io.Reader) error {
+		item := &r.Manifest.Items[index]
+		if err := r.stage(item, content); err != nil || r.DelayUpdates {
+			return err
+		}
+		return r.commit()
+	})
+	if err == nil {
+		err = r.commit()
+	}
+	for i := 0; err == nil && i < len(r.twins); i++ {
+		name := r.twins[i].Entry.Name
+		r.touch(name)
+		err = fsutil.HardLink(r.pathOf(r.twins[i].Twin), r.pathOf(name))
+	}
+	return err
+}
+
+func (r *receiver) stage(item *Item, content io.Reader) error {
+	temp, err := fsutil.Stage(r.pathOf(item.Entry.Name), content, func(temp string) error { return r.dress(item, temp) })
+	if err == nil {
+		r.staged = append(r.staged, stagedFile{temp, item.Entry.Name})
+	}
+	return cmp.Or(err, r.call.Ctx.Err())
+}
+
+func (r *receiver) commit() error {
+	for ; len(r.staged) > 0; r.staged = r.staged[1:] {
+		file := r.staged[0]
+		if err := r.backUp(file.name); err != nil {
+			return err
+		}
+		if err := syscall.Rename(file.temp, r.pathOf(file.name)); err != nil {
+			return fmt.Errorf("cannot replace %s: %w", r.pathOf(file.name), err)
+		}
+	}
+	return nil
+}
+
+// backUp keeps, for --backup, what is about to be replaced or deleted.
+func (r *receiver) backUp(name string) error {
+	if !r.Backup {
+		return nil
+	}
+	target := r.pathOf(name)
+	info, err := fsutil.Lstat(target)
+	if info == nil || info.IsDir() {
+		return err
+	}
+	backup := target + r.Suffix
+	if r.BackupDir != "" {
+		if backup = tree.Join(r.BackupDir, name) + r.Suffix; !filepath.IsAbs(backup) {
+			backup = tree.Join(r.root, backup)
+		}
+		if err := os.MkdirAll(filepath.Dir(backup), 0o777); err != nil {
+			return err
+		}
+	}
+	if err := fsutil.HardLink(target, backup); !errors.Is(err, syscall.EXDEV) || !info.Mode().IsRegular() {
+		return err
+	}
+	old, err := os.Open(target)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = old.Close() }()
+	_, err = fsutil.Write(r.call, backup, old, fsutil.WriteOptions{NewMode: fsutil.Perm(info), ModTime: info.ModTime()})
+	return err
+}

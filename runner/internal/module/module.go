@@ -1,0 +1,125 @@
+// Package module is what runs in the agent: the registry of native modules, and what they all share.
+//
+// A module is a parameter struct and one function that serves both check mode and the real run. Modules also run
+// inside the controller, many at once, so none may change the process's folder, environment or umask.
+package module
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"hoist/runner/internal/diag"
+	"hoist/runner/internal/modspec"
+	"hoist/runner/internal/value"
+	"hoist/runner/internal/wire"
+)
+
+// Result holds the fields that every module's result has. A module embeds it in a struct with its own.
+type Result struct {
+	Changed bool       `out:"changed"`
+	Skipped bool       `out:"skipped,omitempty"`
+	Msg     string     `out:"msg,omitempty"`
+	Diff    []Diff     `out:"diff,omitempty"`
+	Facts   *value.Map `out:"ansible_facts,omitempty"`
+}
+
+// Diff is a change as --diff shows it. Before and After are both text or both *value.Map.
+type Diff struct {
+	Before       any    `out:"before,omitempty"`
+	After        any    `out:"after,omitempty"`
+	BeforeHeader string `out:"before_header,omitempty"`
+	AfterHeader  string `out:"after_header,omitempty"`
+	Prepared     string `out:"prepared,omitempty"`
+	// These stand in for content that is binary, or larger than the given size.
+	SourceBinary bool `out:"src_binary,omitempty"`
+	DestBinary   bool `out:"dst_binary,omitempty"`
+	SourceLarger int  `out:"src_larger,omitempty"`
+	DestLarger   int  `out:"dst_larger,omitempty"`
+}
+
+// Call is one run of a module.
+type Call struct {
+	Ctx context.Context //nolint:containedctx // a Call lives no longer than its request
+	wire.Request
+	Peer     wire.Peer
+	warnings []string
+}
+
+// Warnf adds a warning to the result.
+func (c *Call) Warnf(format string, args ...any) {
+	c.warnings = append(c.warnings, fmt.Sprintf(format, args...))
+}
+
+var registry = map[string]func(*Call) (any, error){}
+
+// Define registers a module. Call it from init. With an error, the task fails and keeps whatever result came with it.
+func Define[P, R any](description modspec.Spec, run func(*Call, *P) (R, error)) {
+	spec := modspec.Register[P](description)
+	DefineInternal(spec.Name, func(c *Call) (any, error) {
+		params := new(P)
+		if err := spec.Decode(c.Args, params, c.ExpandPath); err != nil {
+			return nil, err
+		}
+		if c.Check && spec.Has(modspec.NoCheckMode) {
+			return Result{Skipped: true, Msg: "remote module (" + spec.Name + ") does not support check mode"}, nil
+		}
+		return run(c, params)
+	})
+}
+
+// DefineInternal registers work that an action can ask for but a playbook cannot name.
+func DefineInternal(name string, run func(*Call) (any, error)) { registry[name] = run }
+
+// Run runs the module that the request names. Any fault, a panic too, comes back as a failed result.
+func Run(ctx context.Context, request wire.Request, peer wire.Peer) *value.Map {
+	c := &Call{Ctx: ctx, Request: request, Peer: peer}
+	result, err := c.run()
+	data, _ := value.From(result).(*value.Map)
+	if data == nil {
+		data = value.NewMap("changed", false)
+	}
+	if err != nil {
+		Fail(data, err)
+	}
+	if c.warnings != nil {
+		data.Set("warnings", value.Strings(c.warnings))
+	}
+	return data
+}
+
+func (c *Call) run() (result any, err error) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			result = value.NewMap("changed", false, "exception", string(debug.Stack()))
+			err = fmt.Errorf("a fault in hoist stopped the module %s: %v", c.Module, fault)
+		}
+	}()
+	run, ok := registry[c.Module]
+	if !ok {
+		return nil, fmt.Errorf("the agent has no module named %s", c.Module)
+	}
+	return run(c)
+}
+
+// Describe gives an error as one line, with a system error in the C library's spelling, which playbooks match on.
+func Describe(err error) string {
+	line := diag.Line(err)
+	if errno, ok := errors.AsType[syscall.Errno](err); ok {
+		words := errno.Error()
+		return strings.ReplaceAll(line, words, strings.ToUpper(words[:1])+words[1:])
+	}
+	return line
+}
+
+// Fail marks a result as failed by err. A command's failure adds its command line, status and output.
+func Fail(data *value.Map, err error) {
+	data.Set("failed", true)
+	data.Set("msg", Describe(err))
+	if failure := asCommandError(err); failure != nil && !data.Has("rc") {
+		data.Update(value.NewMap("cmd", failure.Line, "rc", failure.RC, "stdout", failure.Stdout, "stderr", failure.Stderr))
+	}
+}

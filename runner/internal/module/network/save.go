@@ -1,0 +1,151 @@
+// Package network holds the modules that fetch URLs, wait for ports and keep SSH host keys.
+package network
+
+import (
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"hash"
+	"io"
+	"io/fs"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"time"
+
+	"hoist/runner/internal/module"
+	"hoist/runner/internal/module/fsutil"
+	"hoist/runner/internal/value"
+)
+
+// saving stores a download. The old file stays unless the new one is whole, has the right checksum, and differs.
+type saving struct {
+	dest     string
+	options  fsutil.WriteOptions
+	expected checksum
+
+	// The rest is what was found.
+	oldSHA1               *string
+	sha1, md5, backupFile string
+	changed               bool
+}
+
+var errUnchanged = errors.New("the content is the same")
+
+func (s *saving) save(c *module.Call, content io.Reader) error {
+	info, err := os.Stat(s.dest)
+	switch {
+	case s.dest == os.DevNull:
+		_, err = io.Copy(io.Discard, s.checked(content))
+		return err
+	case err == nil && !info.Mode().IsRegular():
+		return fmt.Errorf("the destination %s is not a regular file", s.dest)
+	case err == nil:
+		old, err := fsutil.Checksum(s.dest, "sha1")
+		if s.oldSHA1 = &old; err != nil {
+			return fmt.Errorf("Destination %s is not readable: %w", s.dest, fsutil.Cause(err))
+		}
+	case !c.Check && !fsutil.IsDir(filepath.Dir(s.dest)):
+		return fmt.Errorf("Destination %s does not exist", filepath.Dir(s.dest))
+	}
+	return s.replace(c, s.checked(content))
+}
+
+func (s *saving) replace(c *module.Call, content *checkedReader) (err error) {
+	switch {
+	case !c.Check:
+		s.backupFile, err = fsutil.Write(c, s.dest, content, s.options)
+	case s.oldSHA1 != nil:
+		_, err = io.Copy(io.Discard, content)
+	}
+	// A file whose folder is closed to this user may still be up to date.
+	if errors.Is(err, fs.ErrPermission) && s.oldSHA1 != nil {
+		_, _ = io.Copy(io.Discard, content)
+	}
+	switch {
+	case errors.Is(content.verdict, errUnchanged):
+		return s.applyAttrs(c)
+	case content.verdict != nil:
+		return content.verdict
+	}
+	s.changed = err == nil
+	return err
+}
+
+func (s *saving) applyAttrs(c *module.Call) error {
+	changes, err := s.options.Attrs.Apply(c, fsutil.Follow(s.dest))
+	s.changed = changes.Any()
+	return err
+}
+
+// checkedReader hashes what passes. At the end, a verdict takes the place of io.EOF, which makes the write give up.
+type checkedReader struct {
+	io.Reader
+	judge   func() error
+	verdict error
+}
+
+func (r *checkedReader) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	switch {
+	case errors.Is(err, io.EOF):
+		r.verdict = r.judge()
+	case err != nil:
+		r.verdict = fmt.Errorf("the download broke off: %w", err)
+	}
+	if r.verdict != nil {
+		return n, r.verdict
+	}
+	return n, err
+}
+
+func (s *saving) checked(content io.Reader) *checkedReader {
+	hashes := map[string]hash.Hash{}
+	for _, algorithm := range []string{"sha1", "md5", s.expected.algorithm} {
+		if digest, err := fsutil.NewHash(algorithm); err == nil && hashes[algorithm] == nil {
+			hashes[algorithm], content = digest, io.TeeReader(content, digest)
+		}
+	}
+	return &checkedReader{Reader: content, judge: func() error {
+		s.sha1, s.md5 = fsutil.Hex(hashes["sha1"]), fsutil.Hex(hashes["md5"])
+		if digest := hashes[s.expected.algorithm]; digest != nil && fsutil.Hex(digest) != s.expected.digest {
+			return fmt.Errorf("The checksum for %s did not match %s; it was %s.", s.dest, s.expected.digest, fsutil.Hex(digest))
+		}
+		if s.oldSHA1 != nil && *s.oldSHA1 == s.sha1 {
+			return errUnchanged
+		}
+		return nil
+	}}
+}
+
+// headersFor asks for content only if it is newer than dest, or with force past every cache. The task's own headers win.
+func headersFor(own *value.Map, dest string, force bool) http.Header {
+	header := http.Header{}
+	if force {
+		header.Set("Cache-Control", "no-cache")
+	} else if info, err := os.Stat(dest); err == nil && info.Mode().IsRegular() {
+		header.Set("If-Modified-Since", info.ModTime().UTC().Format(http.TimeFormat))
+	}
+	for name, v := range own.Fields() {
+		header.Set(name, value.Str(v))
+	}
+	return header
+}
+
+func seconds(n int) time.Duration { return time.Duration(n) * time.Second }
+
+func elapsed(start time.Time) int { return int(time.Since(start).Seconds()) }
+
+// requestFailed words a failure to get any answer as playbooks expect it.
+func requestFailed(err error) error {
+	reason := ""
+	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
+		reason = "[SSL: CERTIFICATE_VERIFY_FAILED] "
+	} else if lookup, ok := errors.AsType[*net.DNSError](err); ok && lookup.IsNotFound {
+		reason = "Name or service not known: "
+	} else if slow, ok := errors.AsType[net.Error](err); ok && slow.Timeout() {
+		reason = "timed out: "
+	}
+	return fmt.Errorf("Request failed: <urlopen error %s%w>", reason, err)
+}

@@ -1,0 +1,144 @@
+package packages
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"hoist/runner/internal/modspec"
+	"hoist/runner/internal/module/machine"
+)
+
+type aptParams struct {
+	Name    []string `arg:"name" alias:"package,pkg" doc:"The packages: foo, foo=1.0, foo>=1.0. Names and exact versions may hold wildcards."`
+	State   string   `arg:"state" default:"present" choices:"absent,build-dep,fixed,latest,present" doc:"What should hold. build-dep installs what building the packages needs; fixed also mends broken dependencies."`
+	Deb     string   `arg:"deb,path" doc:"A .deb file on the host, or its URL, to install with what it depends on."`
+	Upgrade string   `arg:"upgrade" default:"no" choices:"dist,full,no,safe,yes" doc:"Upgrade every package. dist and full may remove some to do so."`
+
+	UpdateCache    bool `arg:"update_cache" alias:"update-cache" doc:"First fetch the package lists."`
+	CacheValidTime int  `arg:"cache_valid_time" default:"0" doc:"Fetch the lists only if they are older than this many seconds. It implies update_cache."`
+	updateRetries
+
+	Purge      bool `arg:"purge" default:"false" doc:"Delete the configuration of removed packages too."`
+	Autoremove bool `arg:"autoremove" default:"false" doc:"Remove the packages that nothing needs any more."`
+	Autoclean  bool `arg:"autoclean" default:"false" doc:"With no packages named, delete the downloads that no repository offers any more."`
+	Clean      bool `arg:"clean" default:"false" doc:"First delete all downloads."`
+
+	DefaultRelease       string `arg:"default_release" alias:"default-release" doc:"The release to prefer, as apt-get's -t."`
+	InstallRecommends    *bool  `arg:"install_recommends" alias:"install-recommends" doc:"Whether recommended packages come too. By default the host's setting."`
+	OnlyUpgrade          bool   `arg:"only_upgrade" default:"false" doc:"Pass over the packages that are not installed."`
+	FailOnAutoremove     bool   `arg:"fail_on_autoremove" default:"false" doc:"Fail rather than remove any package."`
+	Force                bool   `arg:"force" default:"false" doc:"Turn off apt's safety checks, signatures among them."`
+	AllowUnauthenticated bool   `arg:"allow_unauthenticated" alias:"allow-unauthenticated" default:"false" doc:"Accept packages that are not signed."`
+	AllowDowngrade       bool   `arg:"allow_downgrade" alias:"allow-downgrade,allow_downgrades,allow-downgrades" default:"false" doc:"Accept a version lower than the installed one."`
+	AllowChangeHeld      bool   `arg:"allow_change_held_packages" default:"false" doc:"Change packages that are on hold."`
+	DpkgOptions          string `arg:"dpkg_options" default:"force-confdef,force-confold" doc:"Options for dpkg, separated by commas, without their dashes."`
+	PolicyRcD            *int   `arg:"policy_rc_d" doc:"The status that /usr/sbin/policy-rc.d gives meanwhile. 101 keeps packages from starting services."`
+	LockTimeout          int    `arg:"lock_timeout" default:"60" doc:"Seconds to wait for another package manager."`
+	ForceAptGet          bool   `arg:"force_apt_get" default:"false" doc:"Upgrade with apt-get rather than aptitude, as hoist always does."`
+	AutoInstallDeps      bool   `arg:"auto_install_module_deps" default:"true" doc:"Has no effect: hoist needs no Python library."`
+}
+
+type aptResult struct {
+	machine.Result
+	machine.Streams
+	CacheUpdated    bool `out:"cache_updated"`
+	CacheUpdateTime int  `out:"cache_update_time"`
+}
+
+func init() {
+	machine.Define(modspec.Spec{
+		Name: "apt", Summary: "Installs, upgrades and removes Debian packages.",
+		Rules: modspec.Rules{Exclusive: [][]string{{"deb", "package", "upgrade"}}},
+	}, apt)
+}
+
+// aptRun is one run of the apt module.
+type aptRun struct {
+	*machine.Host
+	*aptParams
+	result *aptResult
+	status *dpkgStatus
+}
+
+func apt(h *machine.Host, p *aptParams) (*aptResult, error) {
+	names, err := machine.Names("name", p.Name)
+	if err != nil {
+		return nil, err
+	}
+	everything := slices.Contains(names, "*")
+	wishes, err := parseWishes(slices.DeleteFunc(names, func(name string) bool { return name == "*" }))
+	switch {
+	case err != nil:
+		return nil, err
+	case p.Deb != "" && p.State != "present":
+		return nil, errors.New("deb only supports state=present")
+	case everything && p.State == "latest" && len(wishes) > 0:
+		return nil, errors.New("unable to install additional packages when upgrading all installed packages")
+	case everything && p.State == "latest":
+		p.Upgrade = "yes"
+	}
+	a := &aptRun{Host: h, aptParams: p, result: &aptResult{}}
+	if a.status, err = readDpkgStatus(h); err != nil {
+		return nil, err
+	}
+	if err := a.prepare(len(wishes) == 0 && p.Deb == "" && p.Upgrade == "no"); err != nil {
+		return a.result, err
+	}
+	return a.result, a.ensure(wishes)
+}
+
+// prepare cleans and updates the cache. Either counts as a change only if the task does nothing to packages.
+func (a *aptRun) prepare(alone bool) error {
+	if a.Clean {
+		if err := a.Apply("apt-get", "clean"); err != nil {
+			return err
+		}
+	}
+	err := a.refreshLists()
+	a.result.Changed = alone && (a.Clean || a.result.CacheUpdated)
+	return err
+}
+
+func (a *aptRun) ensure(wishes []wish) error {
+	switch {
+	case a.Upgrade != "no":
+		return a.upgradeAll()
+	case a.Deb != "":
+		return a.installFiles(strings.Split(a.Deb, ","))
+	case len(wishes) == 0:
+		return a.tidy()
+	case a.State == "absent":
+		return a.removeNamed(wishes)
+	case a.State == "build-dep":
+		argv := a.installOptions().With("build-dep")
+		for _, w := range wishes {
+			argv = argv.With(w.String())
+		}
+		return a.aptGet(argv)
+	}
+	return a.installNamed(wishes)
+}
+
+func (a *aptRun) upgradeAll() error {
+	whole := a.Upgrade == "dist" || a.Upgrade == "full"
+	err := a.aptGet(a.installOptions().If(whole, "dist-upgrade").If(!whole, "upgrade", "--with-new-pkgs").If(a.Autoremove, "--auto-remove"))
+	if a.result.Stdout != nil {
+		a.result.Msg = *a.result.Stdout
+	}
+	return err
+}
+
+func (a *aptRun) tidy() error {
+	if a.State == "fixed" {
+		if err := a.aptGet(a.installOptions().With("--fix-broken", "install")); err != nil {
+			return err
+		}
+	}
+	for _, verb := range (machine.Argv{}).If(a.Autoremove, "autoremove").If(a.Autoclean, "autoclean") {
+		if err := a.aptGet(machine.Argv{}.If(a.Purge && verb == "autoremove", "--purge").With(verb)); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,68 @@
+package packages
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"strings"
+	"time"
+
+	"hoist/runner/internal/module"
+	"hoist/runner/internal/module/machine"
+)
+
+type updateRetries struct {
+	Retries  int `arg:"update_cache_retries" default:"5" doc:"How many times to try fetching the lists."`
+	MaxDelay int `arg:"update_cache_retry_max_delay" default:"12" doc:"The longest wait between tries, in seconds. Waits double from one second."`
+}
+
+// update fetches the package lists.
+func (r updateRetries) update(h *machine.Host, lockTimeout int) error {
+	for try := 1; ; try++ {
+		out, err := runApt(h, lockTimeout, "apt-get", "-q", "update")
+		// apt-get ends with 0 when a mirror is unreachable. Other faults, such as a malformed source, will not pass with time.
+		unfetched := strings.Contains(out.Stderr, "Failed to fetch")
+		if err == nil && unfetched {
+			err = errors.New(strings.TrimSpace(out.Stderr))
+		}
+		switch {
+		case err == nil || isAptLockFault(out):
+			return err
+		case try >= r.Retries || !unfetched && !strings.Contains(out.Stdout, "Err:"):
+			return fmt.Errorf("Failed to update apt cache after %d retries: %w", try, err)
+		}
+		delay := time.Duration(min(1<<min(try-1, 30), r.MaxDelay))*time.Second + rand.N(time.Second)
+		if err := module.Sleep(h.Ctx, delay); err != nil {
+			return err
+		}
+	}
+}
+
+// listsTime is when the package lists were last fetched.
+func listsTime(h *machine.Host) time.Time {
+	for _, path := range []string{"/var/lib/apt/periodic/update-success-stamp", "/var/lib/apt/lists"} {
+		if info, err := os.Stat(h.Path(path)); err == nil {
+			return info.ModTime()
+		}
+	}
+	return time.Unix(0, 0)
+}
+
+func (a *aptRun) refreshLists() error {
+	before := listsTime(a.Host)
+	a.result.CacheUpdateTime = int(before.Unix())
+	if !a.UpdateCache && a.CacheValidTime == 0 || a.CacheValidTime > 0 && time.Since(before).Seconds() <= float64(a.CacheValidTime) {
+		return nil
+	}
+	if a.Check {
+		a.result.CacheUpdated = true
+		return nil
+	}
+	if err := a.update(a.Host, a.LockTimeout); err != nil {
+		return err
+	}
+	after := listsTime(a.Host)
+	a.result.CacheUpdated, a.result.CacheUpdateTime = !after.Equal(before), int(after.Unix())
+	return nil
+}

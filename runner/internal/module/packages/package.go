@@ -1,0 +1,49 @@
+// Package packages holds the modules that install software and configure where it comes from.
+package packages
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"hoist/runner/internal/diag"
+	"hoist/runner/internal/modspec"
+	"hoist/runner/internal/module/facts"
+	"hoist/runner/internal/module/machine"
+	"hoist/runner/internal/value"
+)
+
+const untried = "Tested against a stand-in for its program, and not tried on a real system."
+
+// OtherManager is the field in which `package` names a manager that is not native, for its action to look for.
+const OtherManager = "manager"
+
+var managers = []string{"apk", "apt", "dnf", "dnf5", "pacman", "pip"}
+
+type packageParams struct {
+	Name  []string `arg:"name" doc:"The packages, as the host's manager names them."`
+	State string   `arg:"state" doc:"present, absent, or any other state that the manager has, such as latest."`
+	Use   string   `arg:"use" default:"auto" doc:"The module that does the work. By default ansible_package_use, else the host's own manager."`
+}
+
+func init() {
+	machine.Define(modspec.Spec{
+		Name: "package", Summary: "Installs and removes packages with whichever manager the host has.", Traits: modspec.OpenArgs,
+		HandsTo: managers,
+		Notes:   "Any other parameter goes to the manager's module: `apt`, `dnf`, `dnf5`, `apk`, `pacman`, or one such as `zypper` from an installed collection.",
+	}, anyPackage)
+}
+
+func anyPackage(h *machine.Host, p *packageParams) (*value.Map, error) {
+	manager := cmp.Or(p.Use, "auto")
+	if manager == "auto" {
+		manager = facts.PackageManager()
+	}
+	if spec := modspec.Lookup(manager); spec != nil && slices.Contains(managers, spec.Name) {
+		return h.Dispatch(spec.Name, "use")
+	}
+	hint := "`package` has " + strings.Join(managers, ", ") + " built in. Any other manager's module must be installed."
+	return value.NewMap("changed", false, OtherManager, manager), fmt.Errorf("Could not find a matching action for the %q package manager. %s",
+		manager, cmp.Or(diag.Suggest(manager, managers), hint))
+}

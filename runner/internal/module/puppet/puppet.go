@@ -1,0 +1,162 @@
+// Package puppet runs Puppet on a host.
+package puppet
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"hoist/runner/internal/modspec"
+	"hoist/runner/internal/module"
+	"hoist/runner/internal/module/fsutil"
+	"hoist/runner/internal/value"
+)
+
+type params struct {
+	Manifest    string     `arg:"manifest" doc:"A manifest to apply. With neither this nor execute, the agent runs once."`
+	Execute     string     `arg:"execute" doc:"Puppet code to apply."`
+	Server      string     `arg:"puppetmaster" doc:"The server that the agent asks."`
+	ModulePath  string     `arg:"modulepath" doc:"The folders of modules, separated by colons."`
+	ConfDir     string     `arg:"confdir" doc:"The folder of puppet.conf."`
+	Environment string     `arg:"environment" doc:"The Puppet environment."`
+	CertName    string     `arg:"certname" doc:"The node's name."`
+	Tags        []string   `arg:"tags" doc:"Apply only resources with these tags."`
+	SkipTags    []string   `arg:"skip_tags" doc:"Leave out resources with these tags."`
+	Noop        bool       `arg:"noop" doc:"Change nothing. Check mode does the same, and also reports pending changes as changed."`
+	Facts       *value.Map `arg:"facts" doc:"External facts, written to Facter's facts.d before the run."`
+	FactsName   string     `arg:"facter_basename" default:"ansible" doc:"The name of that file, without .json."`
+	Timeout     string     `arg:"timeout" default:"30m" doc:"How long the run may take: a number with s, m, h or d. 0 sets no limit."`
+	WaitForLock string     `arg:"waitforlock" doc:"How often to try again while another agent run holds the lock."`
+	LogDest     string     `arg:"logdest" default:"stdout" choices:"all,stdout,syslog" doc:"Where Puppet logs."`
+	ShowDiff    bool       `arg:"show_diff" doc:"Log the changes to files."`
+	Summarize   bool       `arg:"summarize" doc:"Print a summary of the run."`
+	Debug       bool       `arg:"debug" doc:"Log at debug level."`
+	Verbose     bool       `arg:"verbose" doc:"Log at info level."`
+	UseSRV      *bool      `arg:"use_srv_records" doc:"Find the server through DNS SRV records."`
+	Language    string     `arg:"environment_lang" default:"C" doc:"The locale that Puppet runs in. 'auto' picks C.UTF-8."`
+}
+
+func init() {
+	module.Define(modspec.Spec{
+		Name: "puppet", Collection: "community.general", Summary: "Applies a Puppet manifest, or runs the Puppet agent once.",
+		Notes: "The agent mode was not tried against a real Puppet server.",
+		Rules: modspec.Rules{Exclusive: [][]string{{"puppetmaster", "manifest", "execute"}, {"puppetmaster", "modulepath"}}},
+	}, run)
+}
+
+func run(c *module.Call, p *params) (*result, error) {
+	limit, err := parseTimeout(p.Timeout)
+	if err != nil {
+		return nil, err
+	}
+	if p.Manifest != "" && !fsutil.Exists(p.Manifest) {
+		return nil, fmt.Errorf("Manifest file %s not found.", p.Manifest)
+	}
+	program, err := findPuppet(c)
+	if err != nil {
+		return nil, err
+	}
+	argv := append([]string{program}, p.arguments(c.Check)...)
+	if !c.Check {
+		if err := p.writeFacts(c, factsFolder(c)); err != nil {
+			return nil, err
+		}
+		return p.execute(c, argv, limit)
+	}
+	return p.rehearse(c, argv, limit)
+}
+
+// rehearse is check mode. With --noop Puppet exits 0 whatever is pending, so that is read from the run's summary.
+func (p *params) rehearse(c *module.Call, argv []string, limit time.Duration) (*result, error) {
+	scratch, err := os.MkdirTemp("", "hoist-puppet-")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = os.RemoveAll(scratch) }()
+	summary := filepath.Join(scratch, "summary.yaml")
+	argv = append(argv, "--lastrunfile="+summary)
+	if p.applies() && p.Facts.Len() > 0 {
+		// Facter also reads this folder, so the rehearsal sees the facts that a real run would write.
+		facts := filepath.Join(scratch, "facts.d")
+		if err := p.writeFacts(&module.Call{Ctx: c.Ctx}, facts); err != nil {
+			return nil, err
+		}
+		argv = append(argv, "--pluginfactdest="+facts)
+	}
+	r, err := p.execute(c, argv, limit)
+	if err != nil {
+		return r, err
+	}
+	pending, known := pendingChanges(summary)
+	if !known {
+		c.Warnf("Puppet wrote no summary, so it is not known whether a real run would change anything.")
+	}
+	// A task that never applies anything would change nothing in a real run either.
+	r.Changed = !p.Noop && (pending > 0 || !known)
+	return r, nil
+}
+
+func (p *params) execute(c *module.Call, argv []string, limit time.Duration) (*result, error) {
+	limited := *c
+	if limit > 0 {
+		var cancel context.CancelFunc
+		limited.Ctx, cancel = context.WithTimeout(c.Ctx, limit)
+		defer cancel()
+	}
+	language := p.Language
+	if language == "auto" {
+		language = "C.UTF-8"
+	}
+	out, err := limited.Exec(module.Command{Argv: argv, Env: []string{"LANGUAGE=" + language, "LC_ALL=" + language}, Stream: true})
+	if errors.Is(limited.Ctx.Err(), context.DeadlineExceeded) && c.Ctx.Err() == nil {
+		return &result{RC: timedOut, Stdout: out.Stdout, Stderr: out.Stderr}, fmt.Errorf("puppet timed out after %s", p.Timeout)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return interpret(out)
+}
+
+func findPuppet(c *module.Call) (string, error) {
+	const packaged = "/opt/puppetlabs/bin/puppet"
+	program, err := c.LookPath("puppet")
+	if err != nil && fsutil.Exists(packaged) {
+		return packaged, nil
+	}
+	return program, err
+}
+
+// parseTimeout reads what the timeout command does.
+func parseTimeout(text string) (time.Duration, error) {
+	number := strings.TrimRight(text, "smhd")
+	unit := map[string]time.Duration{"": time.Second, "s": time.Second, "m": time.Minute, "h": time.Hour, "d": 24 * time.Hour}[text[len(number):]]
+	amount, err := strconv.ParseFloat(number, 64)
+	if err != nil || amount < 0 || unit == 0 {
+		return 0, fmt.Errorf("timeout must be a number followed by s, m, h or d, such as 30m, not '%s'", text)
+	}
+	return time.Duration(amount * float64(unit)), nil
+}
+
+func factsFolder(c *module.Call) string {
+	if os.Getuid() == 0 {
+		return "/etc/facter/facts.d"
+	}
+	return c.ExpandUser("~/.facter/facts.d")
+}
+
+func (p *params) writeFacts(c *module.Call, folder string) error {
+	if p.Facts.Len() == 0 {
+		return nil
+	}
+	if _, err := fsutil.MakeDirs(c, folder, nil); err != nil {
+		return err
+	}
+	content := value.JSON(p.Facts, value.JSONOptions{ASCII: true})
+	_, err := fsutil.Update(c, filepath.Join(folder, p.FactsName+".json"), []byte(content), fsutil.WriteOptions{NewMode: 0o600})
+	return err
+}

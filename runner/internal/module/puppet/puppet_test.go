@@ -1,0 +1,58 @@
+package puppet
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"hoist/runner/internal/module"
+	"hoist/runner/internal/module/moduletest"
+	"hoist/runner/internal/value"
+	"hoist/runner/internal/wire"
+)
+
+// with runs the module with a shell script in Puppet's place.
+func with(t *testing.T, script string, check bool, args moduletest.Args) *value.Map {
+	t.Helper()
+	folder := t.TempDir()
+	require.NoError(t, os.WriteFile(filepath.Join(folder, "puppet"), []byte("#!/bin/sh\n"+script), 0o755))
+	request := moduletest.Request("puppet", args)
+	request.Check, request.Env = check, []string{"PATH=" + folder + ":" + os.Getenv("PATH")}
+	return module.Run(t.Context(), request, wire.Peer{})
+}
+
+func TestExitCodes(t *testing.T) {
+	for code, want := range map[string][]any{"0": {false, nil, 0}, "1": {false, true, 1}, "2": {true, nil, 0}, "4": {false, true, 4}, "6": {true, true, 6}} {
+		result := with(t, "echo 'Warning: old' >&2; echo 'Error: no such folder' >&2; exit "+code, false, moduletest.Args{"execute": "x"})
+		assert.Equal(t, want, []any{result.At("changed"), result.At("failed"), result.At("rc")}, code)
+		if result.Has("failed") {
+			assert.Contains(t, result.At("msg"), "Error: no such folder")
+			assert.NotContains(t, result.At("msg"), "Warning")
+		}
+	}
+}
+
+func TestArguments(t *testing.T) {
+	result := with(t, `printf '%s ' "$@"`, false, moduletest.Args{"puppetmaster": "master", "tags": "a,b", "use_srv_records": false, "logdest": "all"})
+	assert.Equal(t, "agent --onetime --no-daemonize --no-usecacheonfailure --no-splay --verbose --detailed-exitcodes --color=false "+
+		"--server=master --tags=a,b --no-noop --no-use_srv_records --logdest=syslog --logdest=console ", result.At("stdout"))
+}
+
+func TestCheckModeReadsTheSummary(t *testing.T) {
+	for pending, changed := range map[string]bool{"0": false, "3": true} {
+		script := `echo "$@"; for a; do case $a in --lastrunfile=*) echo "  out_of_sync: ` + pending + `" >"${a#*=}";; esac; done`
+		result := with(t, script, true, moduletest.Args{"execute": "x"})
+		assert.Equal(t, changed, result.At("changed"))
+		assert.Contains(t, result.At("stdout"), " --noop ")
+	}
+}
+
+func TestFailuresThatAreNotResources(t *testing.T) {
+	assert.Equal(t, true, with(t, "echo 'Notice: Skipping run; administratively disabled'; exit 1", false, nil).At("disabled"))
+	assert.Equal(t, 124, with(t, "sleep 60", false, moduletest.Args{"timeout": "0.05s"}).At("rc"))
+	assert.Contains(t, with(t, "", false, moduletest.Args{"timeout": "soon"}).At("msg"), "such as 30m")
+	assert.Contains(t, with(t, "", false, moduletest.Args{"manifest": "/absent.pp"}).At("msg"), "not found")
+}

@@ -1,0 +1,126 @@
+package scm
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"hoist/runner/internal/module/fsutil"
+)
+
+// What is in this file always needs the git program.
+
+func (j *checkout) submodules() error {
+	if !j.Recursive || j.Bare || !fsutil.Exists(filepath.Join(j.Dest, ".gitmodules")) {
+		return nil
+	}
+	before, err := j.git("submodule", "status", "--recursive")
+	if err != nil {
+		return err
+	}
+	// A line starts with - for a submodule that is missing, and with + for one that is not at the recorded commit.
+	marked := func(mark string) bool { return strings.Contains("\n"+before, "\n"+mark) }
+	stale := marked("-") || marked("+") && !j.TrackSubmodules
+	if !j.call.Check && (stale || j.TrackSubmodules || j.state.Edited) {
+		after, err := j.updateSubmodules()
+		if err != nil {
+			return fmt.Errorf("Failed to init/update submodules: %w", err)
+		}
+		stale = !slices.Equal(submoduleCommits(before), submoduleCommits(after)) || marked("-") && after != before
+	}
+	j.result.Submodules, j.result.Changed = stale, j.result.Changed || stale
+	return nil
+}
+
+func submoduleCommits(status string) []string {
+	var commits []string
+	for line := range strings.Lines(status) {
+		commit, _, _ := strings.Cut(line[1:], " ")
+		commits = append(commits, commit)
+	}
+	return commits
+}
+
+func (j *checkout) updateSubmodules() (status string, err error) {
+	update := []string{"submodule", "update", "--init", "--recursive"}
+	if j.TrackSubmodules {
+		update = append(update, "--remote")
+	}
+	if j.Force {
+		update = append(update, "--force")
+	}
+	for _, args := range [][]string{{"submodule", "sync", "--recursive"}, update} {
+		if _, err := j.git(args...); err != nil {
+			return "", err
+		}
+	}
+	return j.git("submodule", "status", "--recursive")
+}
+
+func (j *checkout) verify(commit string) error {
+	if !j.VerifyCommit {
+		return nil
+	}
+	args := []string{"verify-commit", "--raw", commit}
+	if _, annotated := j.remote.Refs[j.target.ref+Peeled]; annotated {
+		args = []string{"verify-tag", "--raw", j.remote.Refs[j.target.ref]}
+	}
+	out, err := j.gitIn(j.Dest, args...)
+	if err != nil {
+		return fmt.Errorf("Failed to verify GPG signature of commit/tag %q: %w", j.Version, err)
+	}
+	keys := signingKeys(out.Stderr)
+	if len(j.GPGAllowlist) > 0 && !slices.ContainsFunc(keys, func(key string) bool { return slices.Contains(j.GPGAllowlist, key) }) {
+		return fmt.Errorf("The gpg_allowlist does not include the public key %q for this commit", strings.Join(keys, " or "))
+	}
+	return nil
+}
+
+// signingKeys returns the fingerprints of the key that made a valid signature, and of its primary key.
+func signingKeys(status string) []string {
+	const signer, primary = 2, 11
+	for line := range strings.Lines(status) {
+		if words := strings.Fields(line); strings.HasPrefix(line, "[GNUPG:] VALIDSIG ") && len(words) > signer {
+			return slices.Compact(append([]string{words[signer]}, words[min(primary, len(words)):]...))
+		}
+	}
+	return nil
+}
+
+func archiveFormat(name string) string {
+	return map[string]string{".zip": "zip", ".tar": "tar", ".gz": "tar.gz", ".tgz": "tgz"}[filepath.Ext(name)]
+}
+
+// archive builds the archive afresh, and keeps it if it differs.
+func (j *checkout) archive() error {
+	if j.Archive == "" || j.call.Check && j.result.Changed {
+		return nil
+	}
+	scratch, err := os.CreateTemp("", "hoist-archive-")
+	if err != nil {
+		return err
+	}
+	defer func() { _, _ = scratch.Close(), os.Remove(scratch.Name()) }()
+	revision := j.result.After
+	if j.Bare || !j.Update {
+		revision = j.Version
+	}
+	if _, err := j.git("archive", "--format="+archiveFormat(j.Archive), "--prefix="+j.ArchivePrefix, "--output="+scratch.Name(), revision); err != nil {
+		return fmt.Errorf("Failed to perform archive operation: %w", err)
+	}
+	fresh, err := fsutil.Checksum(scratch.Name(), "sha256")
+	if old, _ := fsutil.Checksum(j.Archive, "sha256"); err != nil || old == fresh {
+		return err
+	}
+	var options fsutil.WriteOptions
+	if umask, ok := j.Umask.(string); ok {
+		bits, _ := strconv.ParseUint(umask, 8, 9)
+		options.NewMode = 0o666 &^ uint32(bits)
+	}
+	j.result.Changed = true
+	_, err = fsutil.Write(j.call, j.Archive, scratch, options)
+	return err
+}

@@ -1,0 +1,209 @@
+// Package system holds the modules that configure the operating system itself.
+package system
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"hoist/runner/internal/modspec"
+	"hoist/runner/internal/module"
+	"hoist/runner/internal/module/machine"
+)
+
+// jobMarker precedes a job's name on the line above it. It is Ansible's, so that either tool finds the other's jobs.
+const jobMarker = "#Ansible: "
+
+type cronParams struct {
+	Name         string  `arg:"name,required" doc:"The name that identifies the job, or with env the variable."`
+	Job          *string `arg:"job" alias:"value" doc:"The command, or with env the value."`
+	State        string  `arg:"state" default:"present" choices:"absent,present" doc:"Whether the table should have it."`
+	User         string  `arg:"user" doc:"Whose crontab it is, or with cron_file who runs the job. By default the task's user."`
+	CronFile     string  `arg:"cron_file,path" doc:"A file to use in place of a crontab: in /etc/cron.d, or an absolute path."`
+	Minute       string  `arg:"minute" default:"*" doc:"The minute field."`
+	Hour         string  `arg:"hour" default:"*" doc:"The hour field."`
+	Day          string  `arg:"day" alias:"dom" default:"*" doc:"The day of the month."`
+	Month        string  `arg:"month" default:"*" doc:"The month field."`
+	Weekday      string  `arg:"weekday" alias:"dow" default:"*" doc:"The day of the week."`
+	SpecialTime  string  `arg:"special_time" choices:"annually,daily,hourly,monthly,reboot,weekly,yearly" doc:"A named time, in place of the five fields."`
+	Disabled     bool    `arg:"disabled" default:"false" doc:"Write the job as a comment."`
+	Env          bool    `arg:"env" default:"false" doc:"Manage a variable rather than a job. A new one goes at the top."`
+	InsertAfter  string  `arg:"insertafter" doc:"The variable that a new one follows."`
+	InsertBefore string  `arg:"insertbefore" doc:"The variable that a new one precedes."`
+	Backup       bool    `arg:"backup" default:"false" doc:"Keep the old table in a temporary file, named in backup_file."`
+}
+
+type cronResult struct {
+	machine.Result
+	Jobs       []string `out:"jobs"`
+	Envs       []string `out:"envs"`
+	CronFile   string   `out:"cron_file,omitempty"`
+	BackupFile string   `out:"backup_file,omitempty"`
+}
+
+func init() {
+	machine.Define(modspec.Spec{
+		Name: "cron", Summary: "Keeps named jobs and variables in a crontab or in /etc/cron.d.",
+		Rules: modspec.Rules{Exclusive: [][]string{{"insertafter", "insertbefore"}}},
+	}, cron)
+}
+
+func (p *cronParams) schedule() string {
+	return strings.Join([]string{p.Minute, p.Hour, p.Day, p.Month, p.Weekday}, " ")
+}
+
+func (p *cronParams) validate() error {
+	switch {
+	case filepath.Clean(p.CronFile) == "/etc/crontab":
+		return errors.New("cron_file cannot be /etc/crontab, which belongs to the system: name a file in /etc/cron.d")
+	case p.SpecialTime != "" && p.schedule() != "* * * * *":
+		return errors.New("special_time cannot go with minute, hour, day, month or weekday")
+	case strings.Contains(p.Name, "\n") || p.Env && strings.ContainsAny(p.Name, " ="):
+		return fmt.Errorf("%q is not a valid name", p.Name)
+	case p.State == "absent":
+		return nil
+	case p.CronFile != "" && p.User == "":
+		return errors.New("To use cron_file=... parameter you must specify user=... as well")
+	case p.Job == nil:
+		return errors.New("You must specify 'job' to install a new cron job or variable")
+	case !p.Env && p.InsertAfter+p.InsertBefore != "":
+		return errors.New("insertafter and insertbefore need env=true")
+	}
+	return nil
+}
+
+func cron(h *machine.Host, p *cronParams) (*cronResult, error) {
+	if err := p.validate(); err != nil {
+		return nil, err
+	}
+	table := openCrontab(h, p.User, p.CronFile)
+	before, err := table.read()
+	if err != nil {
+		return nil, err
+	}
+	lines, err := p.edit(h, machine.Lines(before))
+	if err != nil {
+		return nil, err
+	}
+	result := &cronResult{CronFile: p.CronFile}
+	result.Jobs, result.Envs = cronNames(lines)
+	// cron ignores a last line that has no newline, so adding one is a change.
+	if machine.Text(lines) == before {
+		return result, nil
+	}
+	after := machine.Text(machine.Lines(strings.TrimRight(machine.Text(lines), "\n")))
+	if p.Backup {
+		if result.BackupFile, err = table.backUp(before); err != nil {
+			return nil, err
+		}
+	}
+	if h.Diff {
+		result.Change = &module.Diff{Before: before, After: after, BeforeHeader: table.title(), AfterHeader: table.title()}
+	}
+	if table.file != "" && !p.Env && strings.TrimSpace(after) == "" {
+		err = h.Remove(table.file)
+	} else {
+		err = table.write(after)
+	}
+	result.Changed = err == nil
+	return result, err
+}
+
+func cronNames(lines []string) (jobs, variables []string) {
+	for _, line := range lines {
+		if name, ok := strings.CutPrefix(line, jobMarker); ok {
+			jobs = append(jobs, name)
+		} else if name, _, ok := strings.Cut(line, "="); ok && name != "" && !strings.ContainsAny(name, " \t") {
+			variables = append(variables, name)
+		}
+	}
+	return jobs, variables
+}
+
+func (p *cronParams) edit(h *machine.Host, lines []string) ([]string, error) {
+	if p.Env {
+		return p.editVariable(lines)
+	}
+	var entry []string
+	if p.State == "present" {
+		if entry = append([]string{jobMarker + p.Name}, machine.Lines(p.jobLine())...); len(entry) > 2 {
+			h.Warnf("Job should not contain line breaks: cron reads each line as a job.")
+		}
+	}
+	return p.placeEntry(lines, entry), nil
+}
+
+func (p *cronParams) jobLine() string {
+	line := p.schedule()
+	if p.SpecialTime != "" {
+		line = "@" + p.SpecialTime
+	}
+	if p.CronFile != "" {
+		line += " " + p.User
+	}
+	if p.Disabled {
+		line = "#" + line
+	}
+	return line + " " + strings.Trim(*p.Job, "\r\n")
+}
+
+// placeEntry puts entry, which is nil to remove the job, in place of each that has the job's name.
+func (p *cronParams) placeEntry(lines, entry []string) (edited []string) {
+	found := false
+	for len(lines) > 0 {
+		switch {
+		case lines[0] != jobMarker+p.Name:
+			edited, lines = append(edited, lines[0]), lines[1:]
+			continue
+		case entry != nil && slices.Equal(lines[:min(len(entry), len(lines))], entry):
+			lines = lines[len(entry):]
+		case len(lines) == 1 || strings.HasPrefix(lines[1], jobMarker):
+			lines = lines[1:]
+		default:
+			lines = lines[2:]
+		}
+		edited, found = append(edited, entry...), true
+	}
+	if found || entry == nil {
+		return edited
+	}
+	// The same job with no name is adopted, rather than run twice.
+	at := slices.Index(edited, entry[1])
+	switch {
+	case at > 0 && edited[at-1] == jobMarker+"None":
+		return slices.Replace(edited, at-1, at+1, entry...)
+	case at == 0 || at > 0 && !strings.HasPrefix(edited[at-1], jobMarker):
+		return slices.Replace(edited, at, at+1, entry...)
+	}
+	return append(edited, entry...)
+}
+
+func (p *cronParams) editVariable(lines []string) ([]string, error) {
+	sets := func(name string) func(string) bool {
+		return func(line string) bool { return strings.HasPrefix(line, name+"=") }
+	}
+	if p.State == "absent" {
+		return slices.DeleteFunc(lines, sets(p.Name)), nil
+	}
+	setting := p.Name + `="` + *p.Job + `"`
+	if slices.ContainsFunc(lines, sets(p.Name)) {
+		for i, line := range lines {
+			if sets(p.Name)(line) {
+				lines[i] = setting
+			}
+		}
+		return lines, nil
+	}
+	at := 0
+	if anchor := p.InsertAfter + p.InsertBefore; anchor != "" {
+		if at = slices.IndexFunc(lines, sets(anchor)); at < 0 {
+			return nil, fmt.Errorf("Variable named '%s' not found.", anchor)
+		}
+	}
+	if p.InsertAfter != "" {
+		at++
+	}
+	return slices.Insert(lines, at, setting), nil
+}

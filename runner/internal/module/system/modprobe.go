@@ -1,0 +1,137 @@
+package system
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"hoist/runner/internal/modspec"
+	"hoist/runner/internal/module"
+	"hoist/runner/internal/module/machine"
+	"hoist/runner/internal/shell"
+)
+
+type modprobeParams struct {
+	Name       string `arg:"name,required" out:"name" doc:"The kernel module."`
+	State      string `arg:"state" default:"present" choices:"absent,present" out:"state" doc:"Whether it should be loaded now."`
+	Params     string `arg:"params" out:"params" doc:"Its parameters, as NAME=VALUE words. They apply when it is next loaded."`
+	Persistent string `arg:"persistent" default:"disabled" choices:"disabled,present,absent" doc:"Whether it is loaded at boot, with those parameters. disabled leaves that as it is."`
+}
+
+type modprobeResult struct {
+	module.Result
+	*modprobeParams
+}
+
+func init() {
+	machine.Define(modspec.Spec{
+		Name: "modprobe", Collection: "community.general", Summary: "Loads and unloads kernel modules, now and at boot.", Notes: untried,
+	}, modprobe)
+}
+
+func modprobe(h *machine.Host, p *modprobeParams) (*modprobeResult, error) {
+	params, err := shell.Split(p.Params)
+	if err := errors.Join(err, machine.CheckName("name", p.Name)); err != nil {
+		return nil, err
+	}
+	if strings.ContainsAny(p.Name, "/ ") {
+		return nil, fmt.Errorf("%q is not the name of a kernel module", p.Name)
+	}
+	result := &modprobeResult{modprobeParams: p}
+	if result.Changed, err = p.ensureLoaded(h, params); err != nil || p.Persistent == "disabled" {
+		return result, err
+	}
+	var load, options []string
+	if p.Persistent == "present" {
+		load, options = []string{p.Name}, strings.Fields(p.Params)
+	}
+	loadChanged, loadErr := bootList{h, "/etc/modules-load.d", p.Name, "", p.loadedBy}.ensure(load)
+	optionsChanged, optionsErr := bootList{h, "/etc/modprobe.d", p.Name, "options " + p.Name + " ", p.optionsOn}.ensure(options)
+	result.Changed = result.Changed || loadChanged || optionsChanged
+	return result, errors.Join(loadErr, optionsErr)
+}
+
+// is compares names as the kernel does, to which a dash is an underscore.
+func (p *modprobeParams) is(name string) bool {
+	return strings.ReplaceAll(name, "-", "_") == strings.ReplaceAll(p.Name, "-", "_")
+}
+
+func (p *modprobeParams) isLoaded(h *machine.Host) bool {
+	loaded, _ := h.Read("/proc/modules")
+	builtIn, _ := h.Read("/lib/modules/" + setting{path: "/proc/sys/kernel/osrelease"}.get(h) + "/modules.builtin")
+	return slices.ContainsFunc(machine.Lines(loaded+builtIn), func(line string) bool {
+		first, _, _ := strings.Cut(line, " ")
+		return p.is(strings.TrimSuffix(filepath.Base(first), ".ko"))
+	})
+}
+
+func (p *modprobeParams) ensureLoaded(h *machine.Host, params []string) (changed bool, err error) {
+	wanted := p.State == "present"
+	if p.isLoaded(h) == wanted {
+		return false, nil
+	}
+	before, _ := h.Read("/proc/modules")
+	if _, err := h.Run(machine.Argv{"modprobe"}.If(h.Check, "-n").If(!wanted, "-r").With(p.Name).If(wanted, params...)...); err != nil {
+		return false, err
+	}
+	// An alias loads a module of another name, which may have been there already.
+	after, _ := h.Read("/proc/modules")
+	return h.Check || p.isLoaded(h) == wanted || len(machine.Lines(after)) != len(machine.Lines(before)), nil
+}
+
+func (p *modprobeParams) loadedBy(words []string) []string {
+	if len(words) == 1 && p.is(words[0]) {
+		return []string{p.Name}
+	}
+	return nil
+}
+
+func (p *modprobeParams) optionsOn(words []string) []string {
+	if len(words) > 2 && words[0] == "options" && p.is(words[1]) {
+		return words[2:]
+	}
+	return nil
+}
+
+// bootList is what the files of a folder say about one module.
+type bootList struct {
+	*machine.Host
+	folder, module, linePrefix string
+	// itemsOn returns the module's items among the words of a line.
+	itemsOn func(words []string) []string
+}
+
+// ensure, unless the items are right, comments out the lines that have any and writes them in the module's own file.
+func (b bootList) ensure(wanted []string) (changed bool, err error) {
+	var found []string
+	edits := map[string][]string{}
+	own := filepath.Join(b.folder, b.module+".conf")
+	for _, path := range b.Glob(b.folder + "/*.conf") {
+		text, err := b.Read(path)
+		if err != nil {
+			return false, err
+		}
+		lines := machine.Lines(text)
+		for i, line := range lines {
+			uncommented, _, _ := strings.Cut(line, "#")
+			if items := b.itemsOn(strings.Fields(uncommented)); items != nil {
+				found, lines[i], edits[path] = append(found, items...), "#"+line, lines
+			}
+		}
+		if path == own && wanted != nil {
+			edits[own] = lines
+		}
+	}
+	if slices.Equal(slices.Compact(slices.Sorted(slices.Values(found))), slices.Compact(slices.Sorted(slices.Values(wanted)))) {
+		return false, nil
+	}
+	for _, item := range wanted {
+		edits[own] = append(edits[own], b.linePrefix+item)
+	}
+	for path, lines := range edits {
+		err = errors.Join(err, b.Write(path, machine.Text(lines)))
+	}
+	return true, err
+}

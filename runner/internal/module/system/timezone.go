@@ -1,0 +1,140 @@
+package system
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"hoist/runner/internal/modspec"
+	"hoist/runner/internal/module"
+	"hoist/runner/internal/module/fsutil"
+	"hoist/runner/internal/module/machine"
+	"hoist/runner/internal/value"
+)
+
+const (
+	zoneFolder = "/usr/share/zoneinfo/"
+	localtime  = "/etc/localtime"
+	unknown    = "n/a"
+)
+
+type timezoneParams struct {
+	Name    string `arg:"name" doc:"The zone, such as Asia/Tokyo."`
+	HWClock string `arg:"hwclock" alias:"rtc" choices:"local,UTC" doc:"The time that the hardware clock keeps."`
+}
+
+func init() {
+	machine.Define(modspec.Spec{
+		Name: "timezone", Collection: "community.general", Summary: "Sets the system's time zone.",
+		Notes: "`hwclock` was not tried on a real system.", Rules: modspec.Rules{OneOf: [][]string{{"hwclock", "name"}}},
+	}, timezone)
+}
+
+func timezone(h *machine.Host, p *timezoneParams) (*machine.Result, error) {
+	if p.Name != "" && (!filepath.IsLocal(p.Name) || !h.Exists(zoneFolder+p.Name) || h.IsDir(zoneFolder+p.Name)) {
+		return nil, fmt.Errorf("given timezone %q is not available in %s", p.Name, zoneFolder)
+	}
+	before, after := value.NewMap(), value.NewMap()
+	result := &machine.Result{Change: &module.Diff{Before: before, After: after}}
+	ensure := func(key, wanted, current string, set func(*machine.Host, string) error) error {
+		if wanted == "" {
+			return nil
+		}
+		before.Set(key, current)
+		after.Set(key, wanted)
+		if current == wanted {
+			return nil
+		}
+		err := set(h, wanted)
+		result.Changed = result.Changed || err == nil
+		return err
+	}
+	if err := ensure("name", p.Name, currentZone(h, p.Name), setZone); err != nil {
+		return result, err
+	}
+	return result, ensure("hwclock", p.HWClock, currentClock(h), setClock)
+}
+
+// hasTimedated is false too where systemd runs with no message bus.
+func hasTimedated(h *machine.Host) bool {
+	if !h.RunsSystemd() {
+		return false
+	}
+	_, err := h.Run("timedatectl")
+	return err == nil
+}
+
+// zoneRecords are the places that repeat the zone's name on this system.
+func zoneRecords(h *machine.Host) []setting {
+	return slices.DeleteFunc([]setting{
+		{path: "/etc/timezone"}, {"/etc/sysconfig/clock", "ZONE", true}, {"/etc/sysconfig/clock", "TIMEZONE", true},
+	}, func(s setting) bool { return s.get(h) == "" })
+}
+
+// currentZone returns wanted only if everything that names the zone agrees.
+func currentZone(h *machine.Host, wanted string) string {
+	if !h.RunsSystemd() {
+		for _, record := range zoneRecords(h) {
+			if name := record.get(h); name != wanted {
+				return name
+			}
+		}
+	}
+	if link, err := os.Readlink(h.Path(localtime)); err == nil {
+		_, name, _ := strings.Cut(link, "zoneinfo/")
+		return cmp.Or(name, unknown)
+	}
+	have, _ := h.Read(localtime)
+	if want, _ := h.Read(zoneFolder + wanted); have == want || have == "" && wanted == "UTC" {
+		return wanted
+	}
+	return unknown
+}
+
+func setZone(h *machine.Host, name string) error {
+	if h.Check {
+		return nil
+	}
+	if hasTimedated(h) {
+		return h.Apply("timedatectl", "set-timezone", name)
+	}
+	link := fsutil.TempName(h.Path(localtime))
+	if err := os.Symlink(zoneFolder+name, link); err != nil {
+		return err
+	}
+	if err := os.Rename(link, h.Path(localtime)); err != nil {
+		_ = os.Remove(link)
+		return err
+	}
+	for _, record := range zoneRecords(h) {
+		if err := record.set(h, name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func currentClock(h *machine.Host) string {
+	if text, _ := h.Read("/etc/adjtime"); slices.Contains(machine.Lines(text), "LOCAL") {
+		return "local"
+	}
+	return "UTC"
+}
+
+func setClock(h *machine.Host, keeps string) error {
+	isLocal := keeps == "local"
+	if hasTimedated(h) {
+		return h.Apply("timedatectl", "set-local-rtc", fmt.Sprint(isLocal))
+	}
+	for _, path := range []string{"/etc/default/rcS", "/etc/sysconfig/clock"} {
+		if record := (setting{path: path, variable: "UTC"}); record.get(h) != "" {
+			if err := record.set(h, map[bool]string{true: "no", false: "yes"}[isLocal]); err != nil {
+				return err
+			}
+		}
+	}
+	return h.Apply(machine.Argv{"hwclock", "--systohc"}.If(isLocal, "--localtime").If(!isLocal, "--utc")...)
+}

@@ -1,0 +1,1 @@
+"""Runs the user's plugins on their own ansible-core, for hoist."""

@@ -1,0 +1,128 @@
+// Package record keeps a file of JSON lines for each run, and reads them back. docs/runs.md gives the format.
+package record
+
+import "time"
+
+// Version is that of the format. Within a version, types of line and fields are only ever added.
+const Version = 1
+
+// The types of line.
+const (
+	TypeRun           = "run"
+	TypeScope         = "scope"
+	TypePlaybook      = "playbook"
+	TypePlay          = "play"
+	TypeLockWait      = "lock_wait"
+	TypeLockTaken     = "lock_taken"
+	TypePrePhaseStart = "prephase_start"
+	TypePrePhaseEnd   = "prephase_end"
+	TypeTask          = "task"
+	TypeItem          = "item"
+	TypeResult        = "result"
+	TypeNotified      = "notified"
+	TypeHandled       = "handled"
+	TypeDone          = "done"
+	TypeStopped       = "stopped"
+	TypeInterrupted   = "interrupted"
+	TypeWarning       = "warning"
+	TypeError         = "error"
+	TypeRecap         = "recap"
+	TypeEnd           = "end"
+)
+
+// The statuses of a result or an item.
+const (
+	StatusOK          = "ok"
+	StatusFailed      = "failed"
+	StatusSkipped     = "skipped"
+	StatusUnreachable = "unreachable"
+)
+
+// Line is one line of a record. Its type decides which fields it has.
+type Line struct {
+	Type string `json:"type"`
+	// At is in seconds from the start of the run.
+	At float64 `json:"at"`
+	*Header
+	*Debt
+	*Output
+
+	Host  string   `json:"host,omitempty"`
+	Hosts []string `json:"hosts,omitempty"`
+	Task  int      `json:"task,omitempty"`
+
+	Status   string  `json:"status,omitempty"`
+	Took     float64 `json:"took,omitempty"`
+	Changed  bool    `json:"changed,omitempty"`
+	Ignored  bool    `json:"ignored,omitempty"`
+	Rescued  bool    `json:"rescued,omitempty"`
+	Delegate string  `json:"delegate,omitempty"`
+	Diff     string  `json:"diff,omitempty"`
+
+	Name     string `json:"name,omitempty"`
+	Action   string `json:"action,omitempty"`
+	Strategy string `json:"strategy,omitempty"`
+	Path     string `json:"path,omitempty"`
+	Line     int    `json:"line,omitempty"`
+	Number   int    `json:"number,omitempty"`
+	Plays    int    `json:"plays,omitempty"`
+	Text     string `json:"text,omitempty"`
+
+	Scope   *Scope   `json:"scope,omitempty"`
+	Outcome *Outcome `json:"outcome,omitempty"`
+}
+
+// Header is the first line of a record.
+type Header struct {
+	Version int       `json:"version"`
+	ID      string    `json:"id"`
+	Started time.Time `json:"started"`
+	// Title says what was run, for people.
+	Title string `json:"title"`
+	// Playbooks and Inventory hold absolute paths.
+	Playbooks []string `json:"playbooks,omitempty"`
+	Inventory []string `json:"inventory,omitempty"`
+	Limit     string   `json:"limit,omitempty"`
+	Check     bool     `json:"check,omitempty"`
+	RetryOf   string   `json:"retry_of,omitempty"`
+	User      string   `json:"user,omitempty"`
+	Machine   string   `json:"machine,omitempty"`
+}
+
+// Debt is a handler that was notified, and the play that has it.
+type Debt struct {
+	Play    string `json:"play"`
+	Handler string `json:"handler"`
+}
+
+// Output is what a failure said.
+type Output struct {
+	Message string `json:"msg,omitempty"`
+	RC      *int   `json:"rc,omitempty"`
+	Stdout  string `json:"stdout,omitempty"`
+	Stderr  string `json:"stderr,omitempty"`
+}
+
+// Scope is what a run sets out with.
+type Scope struct {
+	// Hosts are the inventory's, within the limit. With Open, so are the hosts that it does not list.
+	Hosts []string `json:"hosts,omitempty"`
+	Open  bool     `json:"open,omitempty"`
+	// Left are hosts that a retry is for, but that the inventory or the limit leaves out.
+	Left []string          `json:"left,omitempty"`
+	Owed map[string][]Debt `json:"owed,omitempty"`
+}
+
+// Outcome sums up a run.
+type Outcome struct {
+	Exit int `json:"exit"`
+	// These four count hosts.
+	Hosts       int `json:"hosts"`
+	Changed     int `json:"changed"`
+	Failed      int `json:"failed"`
+	Unreachable int `json:"unreachable"`
+	// Unfinished are the hosts for a retry. With Open, so are those that the inventory does not list.
+	Unfinished []string          `json:"unfinished,omitempty"`
+	Open       bool              `json:"open,omitempty"`
+	Owed       map[string][]Debt `json:"owed,omitempty"`
+}

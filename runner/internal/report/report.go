@@ -1,0 +1,149 @@
+// Package report turns a run's events into console output, logs and report files.
+//
+// Events are masked once, on their way in. What Ansible calls a callback is a sink behind that point.
+package report
+
+import (
+	"errors"
+	"io"
+	"os"
+	"sync"
+
+	"hoist/runner/internal/config"
+	"hoist/runner/internal/event"
+	"hoist/runner/internal/prompt"
+	"hoist/runner/internal/report/screen"
+	"hoist/runner/internal/secret"
+)
+
+// Options are what the command line decides about reporting.
+type Options struct {
+	// Stdout and Stderr default to the process's.
+	Stdout, Stderr io.Writer
+	Secrets        *secret.Set
+	// Verbosity counts -v. The configuration's applies if it is higher.
+	Verbosity int
+	Check     bool
+	// AdHoc reports in the minimal format, and uses the configured callbacks only with bin_ansible_callbacks.
+	AdHoc bool
+	// Live shows what a run is waiting for, and shares the terminal with its questions.
+	Live bool
+	// Callback names the stdout callback, whatever the configuration says.
+	Callback string
+	// TreeDir gets a file with each host's last result. JUnitFile gets a report of the whole run.
+	TreeDir, JUnitFile string
+	// Sinks get every event, masked, one at a time. Those that are an io.Closer are closed with the reporter.
+	Sinks []event.Sink
+	// Plugins runs the callbacks that are not built in. It may be nil.
+	Plugins Plugins
+}
+
+// Plugins is the user's callbacks, as one of Options.Sinks.
+type Plugins interface {
+	event.Sink
+	// Attach comes first, and says where their messages and warnings go.
+	Attach(out event.Sink)
+	// Add loads a callback by its name, and reports whether there is one.
+	Add(name string, stdout bool) (bool, error)
+}
+
+// Reporter is a sink that any goroutine may use.
+type Reporter interface {
+	event.Sink
+	// Flush writes buffered output now, as is needed before a prompt.
+	Flush()
+	// Close flushes, and returns what went wrong in writing logs and report files. Later events are dropped.
+	Close() error
+}
+
+type reporter struct {
+	mask    masker
+	console *screen.Console
+
+	mu sync.Mutex
+	// reader is the one sink that sees what debug was told to print.
+	reader        event.Sink
+	sinks         []event.Sink
+	closers       []io.Closer
+	closed        bool
+	leaveTerminal func()
+}
+
+// New returns a reporter with the callbacks that the configuration and options ask for.
+func New(cfg *config.Config, options Options) (Reporter, error) {
+	if options.Stdout == nil {
+		options.Stdout = os.Stdout
+	}
+	if options.Stderr == nil {
+		options.Stderr = os.Stderr
+	}
+	options.Verbosity = max(options.Verbosity, cfg.Verbosity)
+	colors, err := palette(cfg, options.Stdout)
+	if err != nil {
+		return nil, err
+	}
+	r := &reporter{mask: masker{options.Secrets}, console: screen.NewConsole(options.Stdout, options.Stderr, colors)}
+	if options.Live {
+		r.leaveTerminal = prompt.ShareTerminal(r.console)
+	}
+	if err := r.assemble(cfg, options); err != nil {
+		_ = r.Close()
+		return nil, err
+	}
+	return r, nil
+}
+
+func palette(cfg *config.Config, stdout io.Writer) (screen.Palette, error) {
+	if !cfg.ForceColor && (cfg.NoColor || !screen.ShowsColor(stdout)) {
+		return nil, nil
+	}
+	return screen.NewPalette(map[screen.Tone]string{
+		screen.OK: cfg.ColorOK, screen.Changed: cfg.ColorChanged, screen.Skipped: cfg.ColorSkip,
+		screen.Failed: cfg.ColorError, screen.Unreachable: cfg.ColorUnreachable, screen.Included: cfg.ColorIncluded,
+		screen.Debug: cfg.ColorDebug, screen.Verbose: cfg.ColorVerbose,
+		screen.Warning: cfg.ColorWarn, screen.Deprecation: cfg.ColorDeprecate,
+		screen.Added: cfg.ColorDiffAdd, screen.Removed: cfg.ColorDiffRemove, screen.Hunk: cfg.ColorDiffLines,
+	})
+}
+
+func (r *reporter) add(sink event.Sink) {
+	r.sinks = append(r.sinks, sink)
+	if closer, ok := sink.(io.Closer); ok {
+		r.closers = append(r.closers, closer)
+	}
+}
+
+func (r *reporter) Emit(e event.Event) {
+	masked := r.mask.event(e)
+	if masked == nil {
+		return
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.closed {
+		return
+	}
+	for _, sink := range r.sinks {
+		if sink == r.reader {
+			sink.Emit(reveal(masked, e))
+		} else {
+			sink.Emit(masked)
+		}
+	}
+}
+
+func (r *reporter) Flush() { r.console.Flush() }
+
+func (r *reporter) Close() error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	var errs []error
+	for i := len(r.closers) - 1; i >= 0; i-- {
+		errs = append(errs, r.closers[i].Close())
+	}
+	if r.closers, r.closed = nil, true; r.leaveTerminal != nil {
+		r.leaveTerminal()
+	}
+	r.console.Flush()
+	return errors.Join(errs...)
+}

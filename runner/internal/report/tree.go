@@ -1,0 +1,41 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+
+	"hoist/runner/internal/config"
+	"hoist/runner/internal/event"
+)
+
+// tree keeps each host's last result in a file named after the host.
+type tree struct {
+	*printer
+	dir *os.Root
+	err error
+}
+
+func newTree(p *printer) (event.Sink, error) {
+	path := config.ExpandPath(cmp.Or(p.options.TreeDir, p.cfg.TreeDir), "")
+	if err := os.MkdirAll(path, 0o777); err != nil {
+		return nil, fmt.Errorf("cannot make the folder for --tree: %w", err)
+	}
+	// A root keeps a host that is named like a path inside the folder.
+	dir, err := os.OpenRoot(path)
+	if err != nil {
+		return nil, fmt.Errorf("cannot open the folder for --tree: %w", err)
+	}
+	return &tree{printer: p, dir: dir}, nil
+}
+
+func (t *tree) Emit(e event.Event) {
+	if r, ok := finalResult(e); ok && r.Status != event.Skipped {
+		text := format{indent: 4}.dump(t.abridged(r.Data), speaks(r) || t.verbosity > 2)
+		if err := t.dir.WriteFile(r.Host, []byte(text), 0o666); err != nil && t.err == nil {
+			t.err = fmt.Errorf("cannot write the result of %s in %s: %w", r.Host, t.dir.Name(), err)
+		}
+	}
+}
+
+func (t *tree) Close() error { return cmp.Or(t.err, t.dir.Close()) }

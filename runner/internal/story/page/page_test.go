@@ -1,0 +1,60 @@
+package page
+
+import (
+	"crypto/sha256"
+	"encoding/base64"
+	"fmt"
+	"html"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"hoist/runner/internal/record"
+	"hoist/runner/internal/story"
+)
+
+func render(t *testing.T, s *story.Story) string {
+	var out strings.Builder
+	require.NoError(t, Write(&out, s))
+	return out.String()
+}
+
+func TestThePageStandsAloneAndKeepsTextAsText(t *testing.T) {
+	s, err := story.Read("../../record/testdata/version-1.jsonl")
+	require.NoError(t, err)
+	const hostile = `"><img src=x>`
+	s.Title, s.Tasks[0].Name, s.Machines[0].Name, s.Plays[0].Name, s.Diffs[0].Cause = hostile, hostile, hostile, hostile, hostile
+	page := render(t, s)
+
+	assert.Contains(t, page, "&lt;b&gt;no space&lt;/b&gt;")
+	assert.NotRegexp(t, `<img|<b>no|<link|url\(|href="[^#]|ZgotmplZ`, page)
+	assert.Regexp(t, `(?s)id="failures".*id="hosts".*id="timeline".*class="pre-phase" style="left:.*id="diffs".*id="slowest"`, page)
+
+	scripts := regexp.MustCompile(`(?s)<script>(.*?)</script>`).FindAllStringSubmatch(page, -1)
+	require.Len(t, scripts, 1)
+	sum := sha256.Sum256([]byte(scripts[0][1]))
+	assert.Contains(t, html.UnescapeString(page), "'sha256-"+base64.StdEncoding.EncodeToString(sum[:])+"'")
+}
+
+func TestAThousandHostsStaySmall(t *testing.T) {
+	const tasks = 200
+	s := &story.Story{Summary: &record.Summary{}}
+	for i := range tasks {
+		s.Tasks = append(s.Tasks, &story.Task{Index: i})
+	}
+	for i := range 1000 {
+		host := &story.Host{Name: fmt.Sprint("web", i), Marks: make([]story.Mark, tasks)}
+		host.Marks[i%100], host.Marks[100+i/100] = story.Changed, story.Changed
+		s.Machines = append(s.Machines, host)
+	}
+	s.Machines[700].Worst = story.Failed
+	s.Machines[1].Marks = s.Machines[0].Marks
+
+	m := newMatrix(s)
+	assert.Equal(t, [][]string{{"web700"}, {"web0", "web1"}}, [][]string{m.Rows[0].Hosts, m.Rows[1].Hosts})
+	assert.Equal(t, []cell{{story.Changed, 1}, {story.NotRun, 106}, {story.Changed, 1}, {story.NotRun, 92}}, m.Rows[0].Cells)
+	assert.Less(t, len(render(t, s)), 300_000)
+}

@@ -1,0 +1,66 @@
+package boot
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"hoist/runner/internal/transport/become"
+	"hoist/runner/internal/transport/link"
+	"hoist/runner/internal/wire"
+)
+
+const (
+	exitGrace = 2 * time.Second
+	// Go ends a program that has crashed with this status.
+	statusCrashed = 2
+)
+
+// Agent is a running agent.
+type Agent struct {
+	*wire.Client
+	process *become.Dialogue
+}
+
+func newAgent(process *become.Dialogue) *Agent {
+	return &Agent{Client: wire.NewClient(process, process), process: process}
+}
+
+// Close lets the agent go. It exits when its running commands have finished.
+func (a *Agent) Close() {
+	a.Client.Close()
+	a.process.Close()
+}
+
+// Stop closes an idle agent, and waits until its process has gone.
+func (a *Agent) Stop(ctx context.Context) {
+	defer a.Close()
+	ctx, cancel := context.WithTimeout(ctx, exitGrace)
+	defer cancel()
+	go func() { _ = a.process.CloseWrite() }() // it may block until Close
+	_, _ = a.process.Wait(ctx)
+}
+
+// Explain says why the agent was lost during a task. Unless the agent itself is at fault, the host is unreachable.
+func (a *Agent) Explain(ctx context.Context, lost error) error {
+	const during = "the connection was lost during the task, which may or may not have finished"
+	switch {
+	case errors.Is(lost, wire.ErrProtocol):
+		return errors.New(lost.Error())
+	case errors.Is(lost, wire.ErrSilent):
+		return link.Unreachablef("%s: %w", during, lost)
+	}
+	ctx, cancel := context.WithTimeout(ctx, exitGrace)
+	defer cancel()
+	status, err := a.process.Wait(ctx)
+	switch {
+	case ctx.Err() != nil:
+		return link.Unreachablef("%s", during)
+	case err != nil:
+		return link.Unreachablef("%s: %w", during, err)
+	case status == statusCrashed:
+		return errors.New(a.process.Said.Explain("the agent crashed during the task"))
+	}
+	return link.Unreachablef("%s", a.process.Said.Explain(fmt.Sprintf("%s: the agent ended with status %d", during, status)))
+}

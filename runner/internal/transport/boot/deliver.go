@@ -1,0 +1,85 @@
+package boot
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+)
+
+// The agent goes in pieces, each when the last is stored. For every packet that it takes in, sshd copies all that
+// it has yet to pass on, and a whole window of that costs a host more than the rest of a run.
+const pieceSize = 256 << 10
+
+// deliver answers the script's need for an agent, on the script's own input: that works as any user and with no
+// SFTP. It leaves errors of writing to the next read, which finds out why the command has gone.
+func (a *attempt) deliver(ctx context.Context, need string) error {
+	fields := strings.SplitN(need, " ", 4)
+	if len(fields) != 4 {
+		return fmt.Errorf("the host did not name its platform: %q", need)
+	}
+	system, machine, form, folder := fields[0], fields[1], fields[2], fields[3]
+	if slices.Contains(a.spoiled, folder) {
+		_, _ = io.WriteString(a, "skip\n")
+		return nil
+	}
+	agent, err := imageFor(system, machine, form)
+	if err != nil {
+		return err
+	}
+	if waited, err := a.takeTurn(ctx); err != nil {
+		return err
+	} else if waited {
+		// Hosts may share a home, where another has put the agent by now.
+		_, _ = io.WriteString(a, "look\n")
+		return nil
+	}
+	a.folder, a.cached = folder, false
+	a.Said.Reset()
+	a.unsent = agent.reader()
+	a.sendPiece(ctx, fmt.Sprintf("%s %%d %d\n", agent.form, agent.size))
+	return nil
+}
+
+// sendPiece sends a line that is a format for the next piece's length, and then the piece. The last is empty.
+func (a *attempt) sendPiece(ctx context.Context, line string) {
+	if a.unsent == nil {
+		return
+	}
+	length := min(a.unsent.Size(), pieceSize)
+	piece := io.NewSectionReader(a.unsent, 0, length)
+	content, offset, size := a.unsent.Outer()
+	a.unsent = io.NewSectionReader(content, offset+length, size-length)
+	// A script that gives up stops reading, and must still be heard.
+	go func() {
+		_, _ = fmt.Fprintf(a, line, length)
+		_, _ = io.Copy(a, watched{piece, func() { a.progress(ctx) }})
+	}()
+}
+
+// takeTurn stops the clock until the agent may be sent. The turn ends with ctx.
+func (a *attempt) takeTurn(ctx context.Context) (waited bool, err error) {
+	if a.hasTurn {
+		return false, nil
+	}
+	a.deadline.Stop()
+	defer a.progress(ctx)
+	waited = a.Uploads.Full()
+	done, err := a.Uploads.Take(ctx)
+	if a.hasTurn = err == nil; a.hasTurn {
+		context.AfterFunc(ctx, done)
+	}
+	return waited, err
+}
+
+// watched reports each read, so that a slow upload is not taken for a stalled one.
+type watched struct {
+	io.Reader
+	progress func()
+}
+
+func (w watched) Read(p []byte) (int, error) {
+	w.progress()
+	return w.Reader.Read(p)
+}

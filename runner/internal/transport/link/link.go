@@ -1,0 +1,71 @@
+// Package link is the least that the transport needs of a host: a way to start a command there.
+package link
+
+import (
+	"context"
+	"fmt"
+	"io"
+)
+
+// Link starts commands on one host. It is safe for concurrent use.
+type Link interface {
+	// Start returns before the command is known to run. With an error, it has not run.
+	Start(ctx context.Context, command Command) (Process, error)
+	// Err is nil until the link is lost or closed.
+	Err() error
+	Close()
+}
+
+// Command is a line for the login shell.
+type Command struct {
+	Line string
+	// Terminal asks for a pty, where the link has one to give. Stderr then comes with stdout.
+	Terminal bool
+	// Stderr must not block.
+	Stderr io.Writer
+}
+
+// Process is a running command: reading gives its stdout, and writing feeds its stdin.
+type Process interface {
+	io.ReadWriter
+	// CloseWrite ends stdin.
+	CloseWrite() error
+	// Wait returns the exit status once stderr has been delivered. A lost link gives an *UnreachableError.
+	Wait(ctx context.Context) (int, error)
+	// Terminate asks the command to end.
+	Terminate()
+	// Close lets go of the command, which sees its streams end. It does not block.
+	Close()
+}
+
+// UnreachableError says that a host could not be reached, or was lost.
+type UnreachableError struct{ Cause error }
+
+func (e *UnreachableError) Error() string { return e.Cause.Error() }
+func (e *UnreachableError) Unwrap() error { return e.Cause }
+
+// Unreachablef makes an *UnreachableError. It understands %w.
+func Unreachablef(format string, args ...any) error {
+	return &UnreachableError{Cause: fmt.Errorf(format, args...)}
+}
+
+// Await runs work that cannot itself be cancelled, such as a read from a Process, and stops
+// waiting for it when ctx ends. The caller must then close whatever the work is blocked on.
+func Await[T any](ctx context.Context, work func() (T, error)) (T, error) {
+	type outcome struct {
+		result T
+		err    error
+	}
+	done := make(chan outcome, 1)
+	go func() {
+		result, err := work()
+		done <- outcome{result, err}
+	}()
+	select {
+	case o := <-done:
+		return o.result, o.err
+	case <-ctx.Done():
+		var none T
+		return none, context.Cause(ctx)
+	}
+}

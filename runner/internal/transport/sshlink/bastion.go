@@ -1,0 +1,148 @@
+package sshlink
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"slices"
+	"strings"
+
+	"hoist/runner/internal/diag"
+)
+
+// bastionKey is a ProxyJump, and the file that describes its hosts.
+type bastionKey struct{ hops, file string }
+
+// bastion is the one connection that all hosts behind a jump host share.
+type bastion struct {
+	ready  chan struct{}
+	cancel context.CancelFunc
+	client *client
+	err    error
+}
+
+func (b *bastion) broken() bool {
+	select {
+	case <-b.ready:
+		return b.err != nil || b.client.Err() != nil
+	default:
+		return false
+	}
+}
+
+// bastion returns the connection to the last host of the login's ProxyJump.
+func (l *login) bastion(ctx context.Context) (*client, error) {
+	key := bastionKey{l.ProxyJump, l.File}
+	if slices.Contains(l.waiting, key) {
+		return nil, &diag.Error{
+			Msg:  "the jump host " + key.hops + " is reached through itself",
+			Hint: "Give it `ProxyJump none` in the ssh configuration.",
+		}
+	}
+	l.mu.Lock()
+	b := l.bastions[key]
+	if b == nil || b.broken() {
+		shared, cancel := context.WithCancel(context.WithoutCancel(ctx))
+		b = &bastion{ready: make(chan struct{}), cancel: cancel}
+		l.bastions[key] = b
+		go func() {
+			defer close(b.ready)
+			defer cancel()
+			if b.client, b.err = l.connectBastion(shared, key); b.err != nil {
+				b.err = fmt.Errorf("the jump host %s: %w", key.hops, b.err)
+			}
+		}()
+	}
+	l.mu.Unlock()
+	select {
+	case <-b.ready:
+		return b.client, b.err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+// connectBastion goes by the configuration files alone: as in OpenSSH, a host's own options are not for its jump hosts.
+func (l *login) connectBastion(ctx context.Context, key bastionKey) (*client, error) {
+	var args []string
+	if key.file != "" {
+		args = append(args, "-F", key.file)
+	}
+	comma := strings.LastIndexByte(key.hops, ',')
+	if comma >= 0 {
+		args = append(args, "-J", key.hops[:comma])
+	}
+	hop := strings.TrimPrefix(key.hops[comma+1:], "ssh://")
+	if at := strings.LastIndexByte(hop, '@'); at >= 0 {
+		args, hop = append(args, "-l", hop[:at]), hop[at+1:]
+	}
+	if host, port, err := net.SplitHostPort(hop); err == nil {
+		args, hop = append(args, "-p", port), host
+	}
+	settings, err := l.resolver().Resolve(ctx, hop, args)
+	if err != nil {
+		return nil, err
+	}
+	settings.ForwardedAgent = ""
+	return l.connect(ctx, &login{
+		Dialer: l.Dialer, Settings: settings, waiting: append(slices.Clip(l.waiting), key),
+		target: Target{Host: hop, Timeout: l.timeout(), Passphrase: l.target.Passphrase, Retries: l.target.Retries},
+	})
+}
+
+func (l *login) dialThrough(ctx context.Context, via *client) (net.Conn, error) {
+	ctx, cancel := context.WithTimeout(ctx, l.timeout())
+	defer cancel()
+	conn, err := via.ssh.DialContext(ctx, "tcp", l.address())
+	if err == nil {
+		return newTunnel(conn), nil
+	}
+	if errors.Is(err, context.DeadlineExceeded) {
+		err = errors.New("Connection timed out")
+	}
+	fault := passingError{error: fmt.Errorf("ssh: connect to host %s port %d through %s: %w", l.HostName, l.Port, l.ProxyJump, err)}
+	if via.Err() != nil || isHangUp(err) || strings.Contains(err.Error(), "Connection refused") {
+		fault.worth = retryRefused
+	}
+	return nil, fault
+}
+
+// tunnel is a channel whose Close ends a Read at once. A bare channel's waits for the bastion, which waits for the host.
+type tunnel struct {
+	net.Conn
+	incoming *io.PipeReader
+}
+
+func newTunnel(channel net.Conn) *tunnel {
+	incoming, arrived := io.Pipe()
+	go func() {
+		_, err := io.Copy(arrived, channel)
+		_ = arrived.CloseWithError(err)
+	}()
+	return &tunnel{Conn: channel, incoming: incoming}
+}
+
+func (t *tunnel) Read(p []byte) (int, error) { return t.incoming.Read(p) }
+
+func (t *tunnel) Close() error {
+	go func() { _ = t.Conn.Close() }()
+	return t.incoming.Close()
+}
+
+// Close ends the connections to jump hosts.
+func (d *Dialer) Close() {
+	d.mu.Lock()
+	open := d.bastions
+	d.bastions = map[bastionKey]*bastion{}
+	d.mu.Unlock()
+	for _, b := range open {
+		b.cancel()
+	}
+	for _, b := range open {
+		if <-b.ready; b.err == nil {
+			b.client.Close()
+		}
+	}
+}

@@ -1,0 +1,139 @@
+package sshlink
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"hoist/runner/internal/diag"
+	"hoist/runner/internal/transport/filecache"
+	"hoist/runner/internal/transport/link"
+	"hoist/runner/internal/transport/sshconf"
+)
+
+const (
+	defaultTimeout = 10 * time.Second
+	// Only so many handshakes run at once, so that none times out for want of the processor.
+	// One that is merely waiting for a dead host gives up its turn.
+	maxHandshakes = 128
+	turnLength    = 3 * time.Second
+	// A host that refused for as long as was worth waiting is not waited for again so soon, as for each item of a loop.
+	staysDown = 2 * time.Second
+)
+
+// Dialer opens connections, and holds what they share. It is safe for concurrent use.
+type Dialer struct {
+	resolver   func() *sshconf.Resolver
+	warn       func(text string)
+	turns      *link.Turns
+	keys       filecache.Cache[*privateKey]
+	knownHosts filecache.Cache[*knownHosts]
+	// console is held while a person is asked something, or known_hosts is added to.
+	console sync.Mutex
+	// spawns is set once a connection has needed a process.
+	spawns atomic.Bool
+
+	mu         sync.Mutex
+	bastions   map[bastionKey]*bastion
+	inlineKeys map[string]*privateKey
+	gaveUp     map[Target]time.Time
+}
+
+// NewDialer returns a dialer that reports warnings to warn.
+func NewDialer(warn func(text string)) *Dialer {
+	return &Dialer{
+		resolver: sync.OnceValue(sshconf.NewResolver), warn: warn, turns: link.NewTurns(maxHandshakes, turnLength),
+		bastions: map[bastionKey]*bastion{}, inlineKeys: map[string]*privateKey{}, gaveUp: map[Target]time.Time{},
+	}
+}
+
+// needsSystemError is a failure that the system's ssh may not have.
+type needsSystemError struct{ error }
+
+func (e needsSystemError) Unwrap() error { return e.error }
+
+// Dial connects and logs in. A failure is a *link.UnreachableError.
+// The link calls makeRoom whenever the host refuses it one more command.
+func (d *Dialer) Dial(ctx context.Context, target Target, makeRoom func(context.Context)) (link.Link, error) {
+	connected, err := d.dial(ctx, target, makeRoom)
+	if err == nil {
+		return connected, nil
+	}
+	hint := diag.HintOf(err)
+	if errors.Is(err, syscall.EMFILE) {
+		hint = "Raise the hard limit on open files (ulimit -Hn, or LimitNOFILE in systemd), or use fewer forks."
+	}
+	if hint != "" {
+		err = fmt.Errorf("%w\n%s", plainError{err}, hint)
+	}
+	return nil, link.Unreachablef("Failed to connect to the host via ssh: %w", err)
+}
+
+// plainError hides a hint that is already part of the message.
+type plainError struct{ error }
+
+func (d *Dialer) dial(ctx context.Context, target Target, makeRoom func(context.Context)) (link.Link, error) {
+	args, err := target.args()
+	if err != nil {
+		return nil, err
+	}
+	settings, err := d.resolver().Resolve(ctx, target.Host, args)
+	if wrapper := target.Program != "ssh" && target.Program != ""; wrapper {
+		if err != nil { // the arguments may be the wrapper's own
+			settings = &sshconf.Settings{User: target.User}
+		}
+		return d.dialSystem(ctx, target, args, settings)
+	} else if err != nil {
+		return nil, err
+	}
+	native, err := d.connect(ctx, &login{Dialer: d, Settings: settings, target: target})
+	if err == nil {
+		native.makeRoom = makeRoom
+		return native, nil
+	}
+	if _, worthTrying := errors.AsType[needsSystemError](err); worthTrying {
+		if _, missing := exec.LookPath("ssh"); missing == nil {
+			return d.dialSystem(ctx, target, args, settings)
+		}
+	}
+	return nil, err
+}
+
+// connect logs in with Go's own client.
+func (d *Dialer) connect(ctx context.Context, l *login) (*client, error) {
+	if l.Foreign != "" {
+		return nil, needsSystemError{fmt.Errorf("the option %s needs OpenSSH's ssh to be installed", l.Foreign)}
+	}
+	down := d.isDown(l.target)
+	connected, err := retry(ctx, max(l.target.Retries, l.Attempts-1), func() (*client, error) {
+		connected, err := l.attempt(ctx)
+		if fault, passing := errors.AsType[passingError](err); passing && down && fault.worth == retryRefused {
+			err = passingError{error: fault.error}
+		}
+		return connected, err
+	})
+	d.noteOutcome(l.target, err)
+	return connected, err
+}
+
+func (d *Dialer) isDown(target Target) bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return time.Since(d.gaveUp[target]) < staysDown
+}
+
+func (d *Dialer) noteOutcome(target Target, err error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if delete(d.gaveUp, target); err != nil {
+		d.gaveUp[target] = time.Now()
+	}
+}
+
+// Spawns reports whether any connection has needed a process, which takes more open files than a socket does.
+func (d *Dialer) Spawns() bool { return d.spawns.Load() }

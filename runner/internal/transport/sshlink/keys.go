@@ -1,0 +1,142 @@
+package sshlink
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+	"syscall"
+
+	"golang.org/x/crypto/ssh"
+)
+
+// privateKey is a key's file or text, shared by all hosts.
+type privateKey struct {
+	name string
+	text []byte
+	// public is nil for an encrypted key in the old format that has no .pub beside it.
+	public ssh.PublicKey
+	// signer is nil if the key is encrypted, or err is set.
+	signer ssh.Signer
+	err    error
+
+	// The dialer's console lock guards these: a passphrase is asked for once.
+	opened   ssh.Signer
+	declined error
+}
+
+func parseKey(name string, text []byte) *privateKey {
+	key := &privateKey{name: name, text: text}
+	key.signer, key.err = ssh.ParsePrivateKey(text)
+	if encrypted, ok := errors.AsType[*ssh.PassphraseMissingError](key.err); ok {
+		key.public, key.err = encrypted.PublicKey, nil
+	} else if key.err == nil {
+		key.public = key.signer.PublicKey()
+	} else {
+		// A public key alone picks one of ssh-agent's.
+		key.public, _, _, _, _ = ssh.ParseAuthorizedKey(text)
+	}
+	return key
+}
+
+func (d *Dialer) keyFile(path string) *privateKey {
+	key, err := d.keys.Get(path, func(text []byte, info fs.FileInfo) *privateKey {
+		key := parseKey(path, text)
+		if key.public == nil {
+			key.public = publicKeyFile(path + ".pub")
+		}
+		if owner, ok := info.Sys().(*syscall.Stat_t); ok && key.err == nil && int(owner.Uid) == os.Getuid() && info.Mode()&0o077 != 0 {
+			key.signer, key.err = nil, fmt.Errorf("its permissions, %04o, are too open: chmod 600 it", info.Mode().Perm())
+		}
+		return key
+	})
+	if err != nil {
+		return &privateKey{name: path, public: publicKeyFile(path + ".pub"), err: err}
+	}
+	return key
+}
+
+func (d *Dialer) inlineKey(text string) *privateKey {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.inlineKeys[text] == nil {
+		d.inlineKeys[text] = parseKey("ansible_private_key", []byte(text))
+	}
+	return d.inlineKeys[text]
+}
+
+func publicKeyFile(path string) ssh.PublicKey {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil
+	}
+	key, _, _, _, _ := ssh.ParseAuthorizedKey(text)
+	return key
+}
+
+// foreign reports whether the system's ssh may be able to use a key that Go cannot, such as one on a security token.
+func (k *privateKey) foreign() bool {
+	return k.err != nil && strings.Contains(k.err.Error(), "unhandled key type") ||
+		k.public != nil && strings.HasPrefix(k.public.Type(), "sk-")
+}
+
+// unlock decrypts a key with the host's passphrase, or else one that a person gives.
+func (h *handshake) unlock(key *privateKey) (signer ssh.Signer, err error) {
+	h.withPerson(func() {
+		switch {
+		case key.opened != nil:
+		case h.target.Passphrase != "":
+			key.opened, err = ssh.ParsePrivateKeyWithPassphrase(key.text, []byte(h.target.Passphrase))
+		case h.BatchMode:
+			err = errUnattended
+		default:
+			if key.declined == nil {
+				key.opened, key.declined = h.askPassphrase(key)
+			}
+			err = key.declined
+		}
+		signer = key.opened
+	})
+	if err != nil {
+		return nil, fmt.Errorf("the key %s cannot be used: %w", key.name, err)
+	}
+	return signer, nil
+}
+
+func (h *handshake) askPassphrase(key *privateKey) (signer ssh.Signer, err error) {
+	for range 3 {
+		var passphrase string
+		if passphrase, err = askSecret(h.ctx, "Enter passphrase for key '"+key.name+"': "); err != nil {
+			break
+		}
+		if signer, err = ssh.ParsePrivateKeyWithPassphrase(key.text, []byte(passphrase)); err == nil || passphrase == "" {
+			break
+		}
+	}
+	return signer, err
+}
+
+// lockedKey is an encrypted key, which is opened only if the host accepts its public half.
+type lockedKey struct {
+	key *privateKey
+	h   *handshake
+}
+
+func (l lockedKey) PublicKey() ssh.PublicKey { return l.key.public }
+
+func (l lockedKey) Sign(random io.Reader, data []byte) (*ssh.Signature, error) {
+	return l.SignWithAlgorithm(random, data, "")
+}
+
+func (l lockedKey) SignWithAlgorithm(random io.Reader, data []byte, algorithm string) (*ssh.Signature, error) {
+	signer, err := l.h.unlock(l.key)
+	if err != nil {
+		return nil, err
+	}
+	if flexible, ok := signer.(ssh.AlgorithmSigner); ok {
+		return flexible.SignWithAlgorithm(random, data, algorithm)
+	}
+	return signer.Sign(random, data)
+}

@@ -1,0 +1,89 @@
+package sshlink
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os/exec"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"hoist/runner/internal/diag"
+)
+
+type dialFunc func(context.Context) (net.Conn, error)
+
+// path returns the way to the host's port, once any bastion on it is connected.
+func (l *login) path(ctx context.Context) (dialFunc, error) {
+	switch {
+	case l.ProxyCommand != "":
+		l.spawns.Store(true)
+		return l.dialProxy, nil
+	case l.ProxyJump != "":
+		via, err := l.bastion(ctx)
+		return func(ctx context.Context) (net.Conn, error) { return l.dialThrough(ctx, via) }, err
+	}
+	return l.dialDirect, nil
+}
+
+func (l *login) dialDirect(ctx context.Context) (net.Conn, error) {
+	dialer := net.Dialer{Timeout: l.timeout(), KeepAlive: -1}
+	if l.BindAddress != "" {
+		local, err := net.ResolveTCPAddr(l.Network, net.JoinHostPort(l.BindAddress, "0"))
+		if err != nil {
+			return nil, fmt.Errorf("BindAddress: %w", err)
+		}
+		dialer.LocalAddr = local
+	}
+	conn, err := dialer.DialContext(ctx, l.Network, l.address())
+	if lookup, failed := errors.AsType[*net.DNSError](err); failed {
+		address := l.askSystem(ctx)
+		if address == "" {
+			return nil, l.unresolved(lookup)
+		}
+		conn, err = dialer.DialContext(ctx, l.Network, net.JoinHostPort(address, strconv.Itoa(l.Port)))
+	}
+	if err != nil {
+		return nil, l.unconnected(err)
+	}
+	return conn, nil
+}
+
+// askSystem finds the names that a static binary cannot, such as those of mDNS, LDAP and libvirt.
+func (l *login) askSystem(ctx context.Context) string {
+	ctx, cancel := context.WithTimeout(ctx, l.timeout())
+	defer cancel()
+	printed, _ := exec.CommandContext(ctx, "getent", "ahosts", l.HostName).Output()
+	address, _, _ := strings.Cut(string(printed), " ")
+	return address
+}
+
+func (l *login) unresolved(lookup *net.DNSError) error {
+	reason := "Temporary failure in name resolution (" + lookup.Err + ")"
+	if lookup.IsNotFound {
+		reason = "Name or service not known"
+	}
+	fault := passingError{error: fmt.Errorf("ssh: Could not resolve hostname %s: %s", l.HostName, reason)}
+	if lookup.IsTemporary && !lookup.IsTimeout {
+		fault.worth = retryLookup
+	}
+	return fault
+}
+
+// unconnected uses the words of OpenSSH, which playbooks match on.
+func (l *login) unconnected(err error) error {
+	reason := err.Error()
+	errno, hasErrno := errors.AsType[syscall.Errno](err)
+	if timeout, ok := errors.AsType[net.Error](err); ok && timeout.Timeout() {
+		reason = "Connection timed out"
+	} else if hasErrno {
+		reason = strings.ToUpper(errno.Error()[:1]) + errno.Error()[1:]
+	}
+	fault := passingError{error: &diag.Error{Msg: fmt.Sprintf("ssh: connect to host %s port %d: %s", l.HostName, l.Port, reason), Cause: err}}
+	if errno == syscall.ECONNREFUSED || errno == syscall.ECONNRESET {
+		fault.worth = retryRefused
+	}
+	return fault
+}

@@ -1,0 +1,57 @@
+package sshlink
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"time"
+)
+
+// How long connecting is tried again after each kind of passing fault.
+const (
+	// sshd may be restarting.
+	retryRefused = 5 * time.Second
+	// sshd drops connections beyond its MaxStartups.
+	retryBusy   = 30 * time.Second
+	retryLookup = 2 * time.Second
+
+	firstPause, longestPause = 50 * time.Millisecond, 1500 * time.Millisecond
+)
+
+// passingError is a fault of the network, and how long it is worth waiting out. Only these are
+// tried again: a refused password or host key would be refused again, and may lock an account.
+type passingError struct {
+	error
+	worth time.Duration
+}
+
+func (e passingError) Unwrap() error { return e.error }
+
+// retry tries until a passing fault has lasted too long, and then as many times more as the user asked.
+func retry[T any](ctx context.Context, extra int, try func() (T, error)) (T, error) {
+	var first time.Time
+	for pause := firstPause; ; pause = min(pause*2, longestPause) {
+		result, err := try()
+		fault, passing := errors.AsType[passingError](err)
+		if !passing || ctx.Err() != nil {
+			return result, err
+		}
+		if first.IsZero() {
+			first = time.Now()
+		}
+		wait := pause/2 + rand.N(pause) // hosts that were dropped together must not return together
+		if left := fault.worth - time.Since(first); left > 0 {
+			wait = min(wait, left)
+		} else if extra--; extra < 0 {
+			// Whoever waited on this, such as a host behind a bastion, should not start over.
+			return result, fault.error
+		} else {
+			wait = max(wait, time.Second)
+		}
+		select {
+		case <-time.After(wait):
+		case <-ctx.Done():
+			return result, err
+		}
+	}
+}

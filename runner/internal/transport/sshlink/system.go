@@ -1,0 +1,155 @@
+package sshlink
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"hoist/runner/internal/transport/link"
+	"hoist/runner/internal/transport/sshconf"
+)
+
+const (
+	// ssh ends with this status for a failure of its own.
+	statusSSHFailed = 255
+	masterReady     = "hoist-is-connected"
+)
+
+// system is a link over the system's ssh. One process logs in and stays as the master, and each command is a client of it.
+type system struct {
+	target Target
+	user   string
+	args   []string
+	env    []string
+	// folder holds the master's socket, and the means to ask for a password.
+	folder string
+	master link.Process
+	alive  context.Context //nolint:containedctx // it is the connection's lifetime, and holds why it ended
+	end    context.CancelCauseFunc
+}
+
+func (d *Dialer) dialSystem(ctx context.Context, target Target, args []string, settings *sshconf.Settings) (link.Link, error) {
+	if strings.HasPrefix(target.Host, "-") {
+		return nil, fmt.Errorf("%q is not a host's name or address", target.Host)
+	}
+	if target.Key != "" {
+		return nil, errors.New("ansible_private_key cannot be given to the system's ssh: use a key file or ssh-agent")
+	}
+	d.spawns.Store(true)
+	folder, err := os.MkdirTemp("", "hoist-ssh-")
+	if err != nil {
+		return nil, err
+	}
+	s := &system{target: target, user: settings.User, folder: folder}
+	s.alive, s.end = context.WithCancelCause(context.Background())
+	s.args = []string{"-o", "ControlPersist=no", "-o", "NumberOfPasswordPrompts=1"}
+	if !settings.Multiplexed {
+		s.args = append(s.args, "-o", "ControlPath="+quote(filepath.Join(folder, "master")))
+	}
+	s.args = slices.Concat(s.args, args, []string{"-o", "ServerAliveInterval=10", "-o", "ServerAliveCountMax=3"})
+	if s.env, err = offerSecret(s.alive, folder, cmp.Or(target.Password, target.Passphrase)); err == nil {
+		s.master, err = retry(ctx, target.Retries, func() (link.Process, error) { return s.startMaster(ctx) })
+	}
+	if err != nil {
+		s.end(err)
+		return nil, errors.Join(err, os.RemoveAll(folder))
+	}
+	go func() {
+		_, _ = s.master.Wait(s.alive)
+		s.end(errors.New("ssh has exited"))
+	}()
+	return s, nil
+}
+
+// startMaster logs in with a command that lasts as long as its input, and so no longer than this process.
+func (s *system) startMaster(ctx context.Context) (link.Process, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, loginFactor*max(s.target.Timeout, defaultTimeout), errors.New("ssh timed out while logging in"))
+	defer cancel()
+	said := &link.Tail{}
+	master, err := s.spawn(ctx, link.Command{Line: "echo " + masterReady + "; exec cat", Stderr: said}, "-o", "ControlMaster=auto")
+	if err != nil {
+		return nil, err
+	}
+	_, err = link.Await(ctx, func() (struct{}, error) {
+		for lines := bufio.NewScanner(master); lines.Scan(); {
+			if strings.HasSuffix(lines.Text(), masterReady) {
+				return struct{}{}, nil
+			}
+		}
+		status, err := master.Wait(ctx)
+		failure := errors.New(said.Explain(fmt.Sprintf("%s ended with status %d", s.program(), status)))
+		return struct{}{}, cmp.Or(err, byWhatWasSaid(failure, said.String()))
+	})
+	if err != nil {
+		master.Terminate()
+		master.Close()
+		return nil, err
+	}
+	return master, nil
+}
+
+func (s *system) program() string { return cmp.Or(s.target.Program, "ssh") }
+
+func (s *system) spawn(ctx context.Context, command link.Command, first ...string) (link.Process, error) {
+	last := []string{"-T", s.target.Host, command.Line} // overrides a -t in the user's arguments
+	if command.Terminal {
+		last[0] = "-tt"
+	}
+	cmd := exec.CommandContext(context.WithoutCancel(ctx), s.program(), slices.Concat(first, s.args, last)...)
+	cmd.Stderr, cmd.SysProcAttr = command.Stderr, &syscall.SysProcAttr{Setsid: true}
+	cmd.Env = s.env
+	return link.Spawn(cmd)
+}
+
+func (s *system) Start(ctx context.Context, command link.Command) (link.Process, error) {
+	if err := s.Err(); err != nil {
+		return nil, &link.UnreachableError{Cause: err}
+	}
+	first := []string{"-o", "ControlMaster=no", "-o", "ClearAllForwardings=yes", "-o", "PermitLocalCommand=no", "-o", "LogLevel=ERROR"}
+	p := &systemProcess{}
+	command.Stderr = io.MultiWriter(command.Stderr, &p.said)
+	var err error
+	if p.Process, err = s.spawn(ctx, command, first...); err != nil {
+		return nil, &link.UnreachableError{Cause: err}
+	}
+	return p, nil
+}
+
+func (s *system) Err() error { return context.Cause(s.alive) }
+
+// User is who logged in.
+func (s *system) User() string { return s.user }
+
+func (s *system) Close() {
+	s.end(errClosed)
+	s.master.Close()
+	_ = os.RemoveAll(s.folder)
+}
+
+type systemProcess struct {
+	link.Process
+	said link.Tail
+}
+
+func (p *systemProcess) Wait(ctx context.Context) (int, error) {
+	status, err := p.Process.Wait(ctx)
+	if status == statusSSHFailed {
+		return 0, link.Unreachablef("%s", p.said.Explain("ssh lost the connection"))
+	}
+	return status, err
+}
+
+// Close also ends ssh, which would otherwise wait for the command.
+func (p *systemProcess) Close() {
+	p.Process.Close()
+	p.Terminate()
+}

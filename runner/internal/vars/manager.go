@@ -1,0 +1,50 @@
+// Package vars gives variables their precedence, as layers that are looked through and never copied.
+package vars
+
+import (
+	"sync"
+	"sync/atomic"
+
+	"hoist/runner/internal/config"
+	"hoist/runner/internal/event"
+	"hoist/runner/internal/inventory"
+	"hoist/runner/internal/template"
+	"hoist/runner/internal/value"
+	"hoist/runner/internal/yamlx"
+)
+
+// FactCache keeps facts between runs.
+type FactCache interface {
+	Load(host string) (*value.Map, error)
+	Save(host string, facts *value.Map) error
+	Clear(host string) error
+}
+
+// Manager holds the variables that outlive a play. It is safe for concurrent use.
+type Manager struct {
+	Config    *config.Config
+	Inventory *inventory.Inventory
+	Files     *yamlx.Loader
+	Templates *template.Engine
+	Events    event.Sink
+	// Extra holds -e. Run holds the variables that describe the command line, such as ansible_check_mode.
+	Extra, Run *value.Map
+	// Cache may be nil.
+	Cache FactCache
+
+	hosts      sync.Map // name -> *Host
+	generation atomic.Int64
+}
+
+// Host returns the state of the host with this name, whether or not the inventory lists it.
+func (m *Manager) Host(name string) *Host {
+	known, ok := m.hosts.Load(name)
+	if !ok {
+		known, _ = m.hosts.LoadOrStore(name, &Host{Name: name, manager: m})
+	}
+	host, _ := known.(*Host)
+	return host
+}
+
+// InventoryChanged makes hosts read their inventory variables again.
+func (m *Manager) InventoryChanged() { m.generation.Add(1) }
