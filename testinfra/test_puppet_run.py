@@ -1,0 +1,37 @@
+"""What the role puppet-run leaves on a host."""
+
+from pathlib import PurePosixPath
+from typing import Any
+
+from testinfra.host import Host
+
+
+def hiera_files(host: Host, home: str) -> list[PurePosixPath]:
+    found = host.check_output("find %s -type f", f"{home}/current/hieradata")
+    return [PurePosixPath(line) for line in found.splitlines()]
+
+
+def test_only_root_can_read_the_code_and_data(managed: Host, home: str) -> None:
+    current = managed.file(f"{home}/current")
+    assert (current.user, current.mode) == ("root", 0o700)
+    for path in hiera_files(managed, home):
+        assert managed.file(str(path)).mode == 0o600, path
+
+
+def test_code_is_there_without_its_history(managed: Host, home: str) -> None:
+    assert managed.file(f"{home}/current/code/production").is_directory
+    assert managed.check_output("find %s -name .git", f"{home}/current/code") == ""
+
+
+def test_host_has_only_its_own_data(managed: Host, home: str, variables: dict[str, Any]) -> None:
+    allowed = {
+        "hieradata": ["common"],
+        "group_vars": ["all", *variables["group_names"], *variables.get("puppet_hiera_groups", [])],
+        "host_vars": [variables["inventory_hostname"]],
+    }
+    assert [path for path in hiera_files(managed, home) if path.stem not in allowed[path.parent.name]] == []
+
+
+def test_puppet_has_nothing_left_to_change(managed: Host, home: str) -> None:
+    result = managed.run("sh %s --noop", f"{home}/current/apply.sh")
+    assert result.rc == 0, result.stdout + result.stderr
