@@ -1,0 +1,7 @@
+- name: Call a module of the user's
+  hosts: fleet
+  gather_facts: false
+  tasks:
+    - name: Double each number
+      double: {number: "{{ item }}"}
+      loop: "{{ range(100) | list }}"
