@@ -66,9 +66,9 @@ func (a *attempt) takeTurn(ctx context.Context) (waited bool, err error) {
 	a.deadline.Stop()
 	defer a.progress(ctx)
 	waited = a.Uploads.Full()
-	done, err := a.Uploads.Take(ctx)
+	turn, err := a.Uploads.Take(ctx)
 	if a.hasTurn = err == nil; a.hasTurn {
-		context.AfterFunc(ctx, done)
+		context.AfterFunc(ctx, turn.End)
 	}
 	return waited, err
 }

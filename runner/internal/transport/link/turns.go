@@ -20,17 +20,28 @@ func NewTurns(count int, length time.Duration) *Turns {
 // Full reports whether Take would wait.
 func (t *Turns) Full() bool { return len(t.taken) == cap(t.taken) }
 
-// Take waits for a turn. The function that ends it may be called many times.
-func (t *Turns) Take(ctx context.Context) (done func(), err error) {
+// Take waits for a turn.
+func (t *Turns) Take(ctx context.Context) (*Turn, error) {
 	select {
 	case t.taken <- struct{}{}:
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
 	release := sync.OnceFunc(func() { <-t.taken })
-	timer := time.AfterFunc(t.length, release)
-	return func() {
-		timer.Stop()
-		release()
-	}, nil
+	return &Turn{release: release, lapse: time.AfterFunc(t.length, release)}, nil
+}
+
+// Turn is one host's turn.
+type Turn struct {
+	release func()
+	lapse   *time.Timer
+}
+
+// Keep stops the turn from ending by itself, unless it has already.
+func (t *Turn) Keep() { t.lapse.Stop() }
+
+// End ends the turn. It may be called many times.
+func (t *Turn) End() {
+	t.lapse.Stop()
+	t.release()
 }

@@ -177,6 +177,32 @@ func TestBusyHostIsTriedAgain(t *testing.T) {
 	assert.EqualValues(t, 3, server.Accepted.Load())
 }
 
+func TestSlowHostKeepsItsTurn(t *testing.T) {
+	listener, err := net.ListenTCP("tcp4", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+	require.NoError(t, err)
+	defer listener.Close()
+	const turn = 500 * time.Millisecond
+	d := newDialer(t)
+	d.turns = link.NewTurns(1, turn)
+	ctx, hangUp := context.WithCancel(t.Context())
+	defer hangUp()
+	ended := make(chan error)
+	go func() {
+		target := Target{Host: "127.0.0.1", Port: listener.Addr().(*net.TCPAddr).Port, Timeout: time.Hour}
+		_, err := d.Dial(ctx, target, func(context.Context) {})
+		ended <- err
+	}()
+
+	conn, err := listener.Accept()
+	require.NoError(t, err)
+	defer conn.Close()
+	time.Sleep(2 * turn)
+	assert.True(t, d.turns.Full(), "another handshake could start beside the slow one")
+	hangUp()
+	require.Error(t, <-ended)
+	assert.False(t, d.turns.Full())
+}
+
 func TestRetryGivesUp(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		tries := 0

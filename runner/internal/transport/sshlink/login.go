@@ -58,15 +58,17 @@ func (l *login) attempt(ctx context.Context) (*client, error) {
 	if err != nil {
 		return nil, err
 	}
-	done, err := l.turns.Take(ctx)
+	turn, err := l.turns.Take(ctx)
 	if err != nil {
 		return nil, err
 	}
-	defer done()
+	defer turn.End()
 	conn, err := dial(ctx)
 	if err != nil {
 		return nil, err
 	}
+	// If slow handshakes gave way to new ones, they would pile up on a shared server until they timed out.
+	turn.Keep()
 	h := &handshake{login: l, ctx: ctx, socket: newSocket(conn)}
 	return h.run()
 }
