@@ -93,6 +93,11 @@ func (w *walker) walk(v any, renderer Renderer, depth int) (result any, changed 
 	case Range:
 		w.converted(v)
 		v = d.data()
+	case *record:
+		if v = d.items; w.tidy && !w.store { // Ansible prints a named tuple, and all within it, as it is
+			w.tidy = false
+			defer func() { w.tidy = true }()
+		}
 	case disguise:
 		v = d.data()
 	default:

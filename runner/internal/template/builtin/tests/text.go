@@ -64,7 +64,8 @@ func matches(c *template.Call, kind string) (bool, error) {
 func splitURI(v, schemes any) (url urlparts.URL, ok bool, err error) {
 	text, isText := v.(string)
 	url, invalid := urlparts.Split(text)
-	if ok = isText && invalid == nil; ok && value.Truthy(schemes) {
+	// Python parses any false value as empty text.
+	if ok = (isText || !value.Truthy(v)) && invalid == nil; ok && value.Truthy(schemes) {
 		ok, err = jinja.Contains(schemes, url.Scheme)
 	}
 	return url, ok, err
