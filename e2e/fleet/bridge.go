@@ -35,6 +35,8 @@ func (p *plan) runBridge() (int, error) {
 	}
 	s.mkdir(rootsDir)
 	for host := 1; host <= servers; host++ {
+		// Cases use fixed names there, which this machine's own files could take.
+		s.emptyTmp(hostName(host))
 		s.overlay(hostName(host), image, filepath.Join(rootsDir, hostName(host)))
 		s.do("start "+hostName(host), func() error { return p.startHost(host) })
 	}

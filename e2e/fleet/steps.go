@@ -80,9 +80,19 @@ func (s *steps) bindReadOnly(source, target string) {
 	s.do("protect "+target, func() error { return unix.Mount("", target, "", unix.MS_BIND|unix.MS_REMOUNT|unix.MS_RDONLY, "") })
 }
 
+func layerDir(name, part string) string { return filepath.Join(stateDir, "layers", name, part) }
+
+// emptyTmp makes /tmp start empty in the overlay called name, which is not mounted yet.
+func (s *steps) emptyTmp(name string) {
+	dir := filepath.Join(layerDir(name, "upper"), "tmp")
+	s.mkdir(dir)
+	s.do("open "+dir+" to all", func() error { return unix.Chmod(dir, 0o1777) })
+	s.do("hide what lies under "+dir, func() error { return unix.Setxattr(dir, "trusted.overlay.opaque", []byte("y"), 0) })
+}
+
 // overlay mounts a writable view of lower at target. It returns the folder that gets what is written.
 func (s *steps) overlay(name, lower, target string) string {
-	upper, work := filepath.Join(stateDir, "layers", name, "upper"), filepath.Join(stateDir, "layers", name, "work")
+	upper, work := layerDir(name, "upper"), layerDir(name, "work")
 	s.mkdir(upper)
 	s.mkdir(work)
 	s.mount("overlay", target, 0, "lowerdir="+lower+",upperdir="+upper+",workdir="+work)
