@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// Turns lets only so many hosts do something at once. A turn ends by itself, so that slow hosts hold up no others.
+// Turns lets only so many hosts do something at once. Unless it is kept, a turn ends by itself, so that slow hosts hold up no others.
 type Turns struct {
 	taken  chan struct{}
 	length time.Duration
