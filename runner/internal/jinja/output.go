@@ -56,12 +56,10 @@ func errTextTooLong() error { return limitf("the text is too long: the limit is 
 
 // printed is the text of a piece among others.
 func (r *run) printed(piece any) (string, error) {
-	if _, isRange := piece.(Range); isRange && !r.Text {
-		return Str(piece)
-	} else if piece == Omit {
+	if piece == Omit {
 		return "", nil
 	}
-	w := walker{tidy: !r.Text}
+	w := walker{tidy: !r.Text, ranges: !r.Text}
 	piece, _, err := w.walk(piece, nil, 0)
 	if b, ok := piece.(value.Bytes); ok && !r.Text {
 		return string(b), err

@@ -45,8 +45,9 @@ func (f Finisher) Finish(v any) (any, error) {
 
 // walker copies only the containers in which something changes.
 type walker struct {
-	tidy  bool // tuples become lists, and Omit is dropped
-	store bool // only data may remain
+	tidy   bool // tuples become lists, and Omit is dropped
+	store  bool // only data may remain
+	ranges bool // ranges stay, to be printed as Python does
 	Finisher
 	visits int
 }
@@ -91,6 +92,9 @@ func (w *walker) walk(v any, renderer Renderer, depth int) (result any, changed 
 	case value.View:
 		v = postponeRead(v, renderer, nil)
 	case Range:
+		if w.ranges {
+			return v, false, nil
+		}
 		w.converted(v)
 		v = d.data()
 	case *record:
@@ -184,13 +188,11 @@ func (w *walker) mapping(m *value.Map, renderer Renderer, depth int) (any, bool,
 
 // Str is Python's str() of any value of a template.
 func Str(v any) (string, error) {
-	switch v := v.(type) {
-	case string:
-		return v, nil
-	case Range:
-		return v.Repr(), nil
+	if text, ok := v.(string); ok {
+		return text, nil
 	}
-	v, err := Plain(v)
+	w := walker{ranges: true}
+	v, _, err := w.walk(v, nil, 0)
 	return value.Str(v), err
 }
 
