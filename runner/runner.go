@@ -12,6 +12,7 @@ import (
 	"errors"
 	"io"
 
+	"hoist/runner/agent"
 	"hoist/runner/internal/diag"
 	"hoist/runner/internal/event"
 	"hoist/runner/internal/launch"
@@ -21,6 +22,10 @@ import (
 	"hoist/runner/internal/secret"
 	"hoist/runner/internal/vault"
 )
+
+// A task on the controller needs an agent too, if the playbook is in another folder. A program that reaches no host has
+// no reason to call agent.Main itself.
+func init() { agent.Main() }
 
 // ErrHostsFailed is the error of a run that came to its end with hosts that failed or could not be reached.
 var ErrHostsFailed = errors.New("hosts failed or were unreachable")

@@ -47,6 +47,7 @@ func (p *pass) sessionWith(host string, fixed *value.Map) (transport.Session, er
 		Connection: k.text(playbook.Connection), RemoteUser: k.text(playbook.RemoteUser), Port: k.number(playbook.Port, 0),
 		Become: k.optionalFlag(playbook.Become), BecomeMethod: k.text(playbook.BecomeMethod),
 		BecomeFlags: k.text(playbook.BecomeFlags), BecomeExe: k.text(playbook.BecomeExe), BecomeUser: k.text(playbook.BecomeUser),
+		Dir: p.play.Dir,
 	}
 	if k.err != nil {
 		return nil, k.err

@@ -129,6 +129,6 @@ func (s *session) bootSpec(via link.Link) boot.Spec {
 	return boot.Spec{
 		Link: via, Local: s.endpoint.Local, LoginUser: login, Become: s.identity.become, Guest: s.pool.isGuest(s.identity),
 		Shell: s.identity.shell, Folder: s.identity.folder, SystemFolders: s.pool.config.SystemTmpdirs,
-		Patience: s.patience(), Uploads: s.pool.uploads,
+		Patience: s.patience(), Uploads: s.pool.uploads, Prefix: s.identity.start.prefix(),
 	}
 }

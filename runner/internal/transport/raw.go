@@ -27,6 +27,7 @@ func (s *session) raw(ctx context.Context, via link.Link, command link.Command, 
 			return out, err
 		}
 	}
+	command.Line = s.identity.start.prefix() + command.Line
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
 	d := &become.Dialogue{Said: link.Tail{Limit: wire.MaxMessage}}

@@ -26,6 +26,7 @@ func (r route) local() bool { return r.host == "" }
 type identity struct {
 	become        become.Method
 	shell, folder string
+	start         workFolder
 }
 
 var ownUser = sync.OnceValue(func() string {
@@ -49,6 +50,8 @@ func (p *Pool) Session(host string, keywords Keywords, vars Variables) (Session,
 		s.route = route{host: host, ssh: target}
 		s.endpoint = Endpoint{Address: target.Host, User: target.User, Port: target.Port}
 		s.terminal = r.flag(p.config.SSHUseTTY, "ansible_ssh_use_tty")
+	} else {
+		s.identity.start, r.err = findWorkFolder(keywords.Dir)
 	}
 	if p.config.IsSet("REMOTE_TMP") {
 		s.identity.folder = p.config.RemoteTmp

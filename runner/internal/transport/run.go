@@ -37,7 +37,7 @@ func (s *session) Run(ctx context.Context, request wire.Request, peer wire.Peer)
 	request.AsyncDir = cmp.Or(request.AsyncDir, s.asyncDir)
 	return withLink(ctx, s, func(c *connection, via link.Link) (*value.Map, error) {
 		// A background job must outlive the controller, so it is an agent that starts one.
-		if s.endpoint.Local && s.identity.become.Name == "" && request.Async == 0 {
+		if s.endpoint.Local && s.identity.become.Name == "" && s.identity.start.path == "" && request.Async == 0 {
 			return runInProcess(ctx, request, peer)
 		}
 		return s.runInAgent(ctx, c, via, request, peer)

@@ -16,6 +16,8 @@ type Keywords struct {
 	Port                                             int
 	Become                                           *bool
 	BecomeUser, BecomeMethod, BecomeFlags, BecomeExe string
+	// Dir is the playbook's folder, in which work on the controller starts.
+	Dir string
 }
 
 // Variables returns one of a host's variables, rendered.

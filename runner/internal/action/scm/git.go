@@ -38,5 +38,5 @@ func git(c *action.Context) (*action.Outcome, error) {
 	}
 	request := c.Request
 	request.Module = inProcess
-	return action.Done(module.Run(c.Ctx, request, wire.Peer{}), nil)
+	return action.Done(session.Run(c.Ctx, request, wire.Peer{}))
 }

@@ -33,6 +33,8 @@ type Spec struct {
 	Guest bool
 	// Shell is the POSIX shell that starts the agent.
 	Shell string
+	// Prefix is shell text that runs first, as the login user.
+	Prefix string
 	// The cache goes in Folder if that is set, else in the user's home or one of SystemFolders.
 	Folder        string
 	SystemFolders []string
@@ -104,7 +106,7 @@ func (l *launch) try(ctx context.Context) (*Agent, error) {
 	}
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
-	if err := a.Begin(ctx, l.Link, link.Command{Line: line}, l.Become, a.token, abort); err != nil {
+	if err := a.Begin(ctx, l.Link, link.Command{Line: l.Prefix + line}, l.Become, a.token, abort); err != nil {
 		return nil, err
 	}
 	a.deadline = time.AfterFunc(l.Patience, func() {
