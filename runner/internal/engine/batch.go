@@ -37,6 +37,9 @@ type batch struct {
 	finished            chan *job
 	// wake tells the strategy that a host has moved on.
 	wake func(*cursor)
+	// recall tells it that every host that waits, or is through, has a halt to obey.
+	recall func()
+	limits failureLimits
 	// held is set while the scheduler holds the project's lock; alone, if it is to do so for the whole play.
 	held, alone bool
 	// err ends the run as soon as the running tasks have.
@@ -46,7 +49,8 @@ type batch struct {
 
 func (e *Engine) newBatch(ctx context.Context, setup *playSetup, hosts []string) *batch {
 	b := &batch{
-		Engine: e, ctx: ctx, setup: setup, hosts: hosts, play: e.playVars(setup, hosts), wake: func(*cursor) {},
+		Engine: e, ctx: ctx, setup: setup, hosts: hosts, play: e.playVars(setup, hosts), wake: func(*cursor) {}, recall: func() {},
+		limits:     failureLimits{casualties: map[*cursor]bool{}, imposed: map[visitKey]bool{}},
 		inclusions: map[inclusionKey]*inclusion{}, announcements: map[announcementKey]*event.Task{}, moved: map[string]*shared{},
 		queue: make(chan func(), len(hosts)), finished: make(chan *job, min(e.Forks, len(hosts))),
 	}
@@ -93,6 +97,7 @@ func (b *batch) run() error {
 
 // conclude hands the hosts' fates to the engine, and says whether the run goes on.
 func (b *batch) conclude() error {
+	b.concludeLimits()
 	casualties := 0
 	for _, c := range b.cursors {
 		name := c.host.Name
@@ -136,6 +141,7 @@ func (b *batch) live() []*cursor {
 func (b *batch) seek(c *cursor) {
 	c.behind = append(c.behind[:0], c.frames...)
 	c.seek(b.handlers.all, b.passes)
+	b.countCasualty(c)
 	if c.task == nil {
 		b.Events.Emit(&event.HostDone{Host: c.host.Name, Failed: c.failed || c.lost})
 	}
@@ -171,9 +177,6 @@ func (b *batch) advance(c *cursor) {
 
 // fail takes a host to its nearest rescue or always, or out of the play.
 func (b *batch) fail(c *cursor) {
-	if c.task == nil {
-		return
-	}
 	if !c.rescuable() {
 		b.play.SetRemoved(c.host.Name, true)
 	}
@@ -183,9 +186,13 @@ func (b *batch) fail(c *cursor) {
 
 // end takes a host out of the play where it stands.
 func (b *batch) end(c *cursor) {
-	if c.task == nil {
-		return
+	if c.task != nil {
+		b.drop(c)
 	}
+}
+
+// drop is end, also for a host that was ended while its task ran, and whose fate has changed since.
+func (b *batch) drop(c *cursor) {
 	// A host that is tidying up after a failure has failed, however the tidying ends.
 	c.failed = c.failed || c.doomed()
 	c.frames = nil

@@ -25,6 +25,15 @@ type frame struct {
 	section, index int
 	// failing says that a failure goes on outwards once `always` is done.
 	failing bool
+	// pastRescue says that the host was stopped by a failure which this block's rescue is not for.
+	pastRescue bool
+	// gated says that the host has run a task of this block whose failure would be every host's.
+	gated bool
+}
+
+// rescues reports whether a failure within the frame leads to its rescue.
+func (f *frame) rescues() bool {
+	return f.block != nil && f.section == mainSection && len(f.block.Rescue) > 0 && !f.pastRescue
 }
 
 // rank orders hosts within a frame. Hosts' lists of inclusions differ, so those are ranked by when they were first loaded.
@@ -50,6 +59,9 @@ type cursor struct {
 	// failed and lost are how the host ended. stopped is why, if another host's failure was the cause.
 	failed, lost bool
 	stopped      string
+	// halts are those that the host has yet to obey. rescued holds the blocks whose rescue it has entered.
+	halts   []*halt
+	rescued map[*playbook.Block]bool
 
 	// notified holds the names that tasks have notified since the last flush; owed the handlers that those mean.
 	notified []string
@@ -66,13 +78,22 @@ func (c *cursor) compare(other *cursor) int {
 	if c.task == nil || other.task == nil {
 		return cmp.Compare(len(other.frames), len(c.frames))
 	}
-	for i := range min(len(c.frames), len(other.frames)) {
-		a, b := &c.frames[i], &other.frames[i]
+	return comparePlaces(c.frames, other.frames)
+}
+
+func comparePlaces(one, other []frame) int {
+	for i := range min(len(one), len(other)) {
+		a, b := &one[i], &other[i]
 		if order := cmp.Or(cmp.Compare(a.section, b.section), cmp.Compare(a.rank(), b.rank())); order != 0 {
 			return order
 		}
 	}
-	return cmp.Compare(len(c.frames), len(other.frames))
+	return cmp.Compare(len(one), len(other))
+}
+
+// within reports whether two places are in the same section of the same frame, at the given depth.
+func within(one, other []frame, depth int) bool {
+	return depth < min(len(one), len(other)) && one[depth].section == other[depth].section && comparePlaces(one[:depth], other[:depth]) == 0
 }
 
 func (c *cursor) top() *frame { return &c.frames[len(c.frames)-1] }
@@ -85,9 +106,7 @@ func (c *cursor) pop() frame {
 
 // rescuable reports whether a failure here would lead to a rescue.
 func (c *cursor) rescuable() bool {
-	return slices.ContainsFunc(c.frames, func(f frame) bool {
-		return f.block != nil && f.section == mainSection && len(f.block.Rescue) > 0
-	})
+	return slices.ContainsFunc(c.frames, func(f frame) bool { return f.rescues() })
 }
 
 // doomed reports whether the host is only tidying up after a failure that nothing will rescue.
@@ -109,8 +128,12 @@ func (c *cursor) unwind() {
 	for ; len(c.frames) > 0; c.pop() {
 		switch f := c.top(); {
 		case f.block == nil:
-		case f.section == mainSection && len(f.block.Rescue) > 0:
+		case f.rescues():
 			f.section, f.index = rescueSection, 0
+			if c.rescued == nil {
+				c.rescued = map[*playbook.Block]bool{}
+			}
+			c.rescued[f.block] = true
 			return
 		case f.section != alwaysSection && len(f.block.Always) > 0:
 			f.section, f.index, f.failing = alwaysSection, 0, true
@@ -163,6 +186,7 @@ func (c *cursor) seek(handlers []*playbook.Task, passes func(*cursor, *playbook.
 			if role := node.Role; role != nil && !role.AllowDuplicates && c.roles[role.Identity] {
 				f.index++
 			} else {
+				delete(c.rescued, node) // a handler's block comes round again
 				c.frames = append(c.frames, frame{block: node})
 			}
 		default:

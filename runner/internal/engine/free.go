@@ -3,7 +3,6 @@ package engine
 import (
 	"slices"
 
-	"hoist/runner/internal/event"
 	"hoist/runner/internal/playbook"
 )
 
@@ -19,17 +18,25 @@ type freeRun struct {
 	active map[*playbook.Task]int
 	parked map[*playbook.Task][]*cursor
 	// meetings are where hosts gather for a task that runs once; open lists those at which some are waiting.
-	meetings map[meetingKey]*meeting
+	meetings map[visitKey]*meeting
 	open     []*meeting
 	byJob    map[*job]*meeting
+	// gates are where hosts wait to leave a block; shut lists those at which some are waiting.
+	gates map[visitKey]*gate
+	shut  []*gate
 }
 
 func (b *batch) runFree() {
 	f := &freeRun{
 		batch: b, active: map[*playbook.Task]int{}, parked: map[*playbook.Task][]*cursor{},
-		meetings: map[meetingKey]*meeting{}, byJob: map[*job]*meeting{}, outside: b.live(),
+		meetings: map[visitKey]*meeting{}, gates: map[visitKey]*gate{}, byJob: map[*job]*meeting{}, outside: b.live(),
 	}
-	f.warnOfUnused()
+	for _, c := range b.cursors {
+		if c.task == nil { // it came to its end in the pre-phase
+			c.left = true
+		}
+	}
+	b.recall = f.recallAll
 	b.wake = func(c *cursor) { f.ready = append(f.ready, c) }
 	for {
 		f.dispatch()
@@ -42,15 +49,37 @@ func (b *batch) runFree() {
 	}
 }
 
-func (f *freeRun) warnOfUnused() {
-	if f.setup.maxFail >= 0 {
-		f.Events.Emit(&event.Warning{Pos: f.setup.Pos, Text: "max_fail_percentage has no effect under the strategy " + f.setup.strategy})
+// recallAll has every host that is not running visited again.
+func (f *freeRun) recallAll() {
+	var idle []*cursor
+	for _, parked := range f.parked {
+		idle = append(idle, parked...)
 	}
+	clear(f.parked)
+	for _, m := range f.meetings {
+		idle = append(idle, m.waiting...)
+		m.waiting, m.behind = nil, 0
+	}
+	for _, g := range f.shut {
+		idle = append(idle, g.waiting...)
+		g.waiting = nil
+	}
+	f.open, f.shut = nil, nil
+	for _, c := range f.cursors {
+		if c.left {
+			c.left = false
+			f.inside++
+			idle = append(idle, c)
+		}
+	}
+	slices.SortFunc(idle, func(a, b *cursor) int { return a.order - b.order })
+	f.ready = append(f.ready, idle...)
 }
 
 // dispatch starts all that may go.
 func (f *freeRun) dispatch() {
 	for f.running < f.Forks && !f.halted() {
+		f.checkCasualties()
 		switch {
 		case len(f.outside) > 0 && (f.setup.strategy == free || f.inside < f.Forks):
 			c := f.outside[0]
@@ -61,7 +90,7 @@ func (f *freeRun) dispatch() {
 			c := f.ready[0]
 			f.ready = f.ready[1:]
 			f.visit(c)
-		case !f.conveneComplete():
+		case !f.openGate() && !f.conveneComplete():
 			return
 		}
 	}
@@ -69,6 +98,9 @@ func (f *freeRun) dispatch() {
 
 // visit does what a host's next task calls for.
 func (f *freeRun) visit(c *cursor) {
+	if f.obey(c) {
+		return
+	}
 	task := c.task
 	if task == nil {
 		if !c.left {
@@ -77,6 +109,10 @@ func (f *freeRun) visit(c *cursor) {
 		}
 		return
 	}
+	if f.waitsAtGate(c) {
+		return
+	}
+	f.noteFatal(c)
 	switch moved := f.movedResult(task); {
 	case moved != nil:
 		f.takeMoved(c, moved)
@@ -96,9 +132,18 @@ func (f *freeRun) visit(c *cursor) {
 }
 
 func (f *freeRun) finish(j *job) {
-	if j.result.fatal {
-		f.Events.Emit(&event.Warning{Pos: f.setup.Pos, Text: "any_errors_fatal has no effect under the strategy " + f.setup.strategy})
+	// An include may yet fail, when it is loaded.
+	var at *cursor
+	if j.result.stops() || j.task.Includes() {
+		at = &cursor{frames: slices.Clone(j.cursor.frames)}
 	}
+	f.settleFinished(j)
+	if j.result.stops() && j.result.fatal {
+		f.imposeFatal(j, at)
+	}
+}
+
+func (f *freeRun) settleFinished(j *job) {
 	if m := f.byJob[j]; m != nil {
 		delete(f.byJob, j)
 		f.finishOnce(m, j)

@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"slices"
-
 	"hoist/runner/internal/event"
 	"hoist/runner/internal/modspec"
 	"hoist/runner/internal/playbook"
@@ -60,8 +58,10 @@ func (b *batch) runStep(group []*cursor) {
 	default:
 		jobs = b.runEach(group, b.announce(group[0], task, false))
 	}
-	if b.setup.strategy == linear && len(jobs) > 0 {
-		b.spreadFailures(jobs)
+	b.spreadFailures(jobs)
+	b.checkCasualties()
+	for _, c := range b.cursors {
+		b.obey(c)
 	}
 }
 
@@ -83,7 +83,8 @@ func (b *batch) runEach(group []*cursor, announced *event.Task) []*job {
 		if j == nil {
 			return nil
 		}
-		if j.ended = true; !inOrder {
+		j.ended = true
+		if !inOrder {
 			b.settle(j)
 		}
 		for ; inOrder && !task.Includes() && settled < len(jobs) && jobs[settled].ended; settled++ {
@@ -102,41 +103,4 @@ func (b *batch) limit(c *cursor) int {
 		return min(throttle, b.Forks)
 	}
 	return b.Forks
-}
-
-// spreadFailures stops the other hosts where any_errors_fatal or max_fail_percentage says so.
-func (b *batch) spreadFailures(jobs []*job) {
-	if i := slices.IndexFunc(jobs, func(j *job) bool { return j.result.stops() && (j.once || j.result.fatal) }); i >= 0 && !b.halted() {
-		spared := map[*cursor]bool{}
-		for _, j := range jobs {
-			spared[j.cursor] = j.result.stops()
-		}
-		for _, c := range b.cursors {
-			if spared[c] {
-				continue
-			}
-			// A host that has since left the block, or come to the play's end, still shares the failure.
-			if len(c.behind) > 0 && !c.failed && c.task != jobs[i].task {
-				c.frames, c.task = slices.Clone(c.behind), jobs[i].task
-			}
-			b.stop(c, jobs[i])
-		}
-	}
-	if b.setup.maxFail < 0 {
-		return
-	}
-	failed := 0
-	for _, c := range b.cursors {
-		if c.failed {
-			failed++
-		}
-	}
-	if float64(failed)*100 > b.setup.maxFail*float64(len(b.hosts)) {
-		for _, c := range b.live() {
-			c.failed, c.stopped = true, "more hosts failed than max_fail_percentage allows"
-			b.end(c)
-		}
-		b.Events.Emit(&event.NoHostsRemaining{})
-		b.abort(errStopped)
-	}
 }

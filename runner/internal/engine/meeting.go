@@ -6,11 +6,6 @@ import (
 	"hoist/runner/internal/playbook"
 )
 
-// meetingKey tells one run of a task from another. A handler may run once at each flush.
-type meetingKey struct {
-	task, flush *playbook.Task
-}
-
 // meeting is where hosts that go at their own pace gather for a task that runs once. A waiting host holds no fork.
 type meeting struct {
 	// waiting hosts have yet to be tried; passed ones were, and their condition did not hold.
@@ -24,7 +19,7 @@ type meeting struct {
 
 // arrive brings a host to its task's meeting.
 func (f *freeRun) arrive(c *cursor) {
-	key := meetingKey{c.task, c.flushTask()}
+	key := visitKey{c.task, c.flushTask()}
 	m := f.meetings[key]
 	if m == nil {
 		m = &meeting{}

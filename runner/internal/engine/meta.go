@@ -103,10 +103,8 @@ func (b *batch) doMeta(c *cursor, name string) (err error) {
 	case "end_host":
 		b.end(c)
 	case "end_batch", "end_play":
-		b.endsPlay = name == "end_play"
-		for _, other := range b.live() {
-			b.end(other)
-		}
+		b.endsPlay = b.endsPlay || name == "end_play"
+		b.endAll(c)
 	case "end_role":
 		b.endRole(c)
 		return nil
@@ -147,6 +145,7 @@ func (b *batch) clearErrors() {
 		delete(b.failed, host)
 		delete(b.unreachable, host)
 	}
+	clear(b.limits.casualties)
 	for _, c := range b.cursors {
 		c.failed, c.lost, c.stopped = false, false, ""
 		for i := range c.frames {

@@ -47,8 +47,7 @@ func (b *batch) runOnceStep(group []*cursor) []*job {
 			b.keep(c, j, false)
 		}
 	}
-	// Under linear a failure is spread with the others of the step.
-	if !j.result.stops() || b.setup.strategy != linear {
+	if !b.spreads(j) {
 		for _, c := range slices.DeleteFunc(slices.Clone(group), func(c *cursor) bool { return c == j.cursor }) {
 			b.proceed(c, j, false)
 		}

@@ -97,12 +97,10 @@ func (b *batch) proceed(c *cursor, j *job, ran bool) {
 		b.stop(c, j)
 	case b.ctx.Err() != nil:
 		c.stopped = "the run was interrupted"
-	case r.status == event.Unreachable:
-		c.lost = true
-		b.end(c)
-	case r.terminal:
-		c.failed = true
-		b.end(c)
+	case r.status == event.Unreachable || r.terminal || c.task == nil: // the last when another host has ended the play meanwhile
+		c.lost = r.status == event.Unreachable
+		c.failed = c.failed || !c.lost
+		b.drop(c)
 	default:
 		b.payHandler(c, false)
 		b.failWith(c, j)
@@ -111,17 +109,28 @@ func (b *batch) proceed(c *cursor, j *job, ran bool) {
 
 // stop fails a host because another one failed.
 func (b *batch) stop(c *cursor, j *job) {
-	if c.task != nil && !c.rescuable() {
-		c.stopped = "'" + j.announced.Title() + "' failed on " + j.cursor.host.Name
+	if c.task == nil {
+		return
+	}
+	if !c.rescuable() {
+		c.stopped = j.failureNote()
 	}
 	b.failWith(c, j)
 }
 
+func (j *job) failureNote() string {
+	return "'" + j.announced.Title() + "' failed on " + j.cursor.host.Name
+}
+
 func (b *batch) failWith(c *cursor, j *job) {
 	if c.rescuable() {
-		c.host.Set(value.NewMap("ansible_failed_task", describe(j), "ansible_failed_result", j.result.registered()))
+		tellRescue(c, j)
 	}
 	b.fail(c)
+}
+
+func tellRescue(c *cursor, j *job) {
+	c.host.Set(value.NewMap("ansible_failed_task", describe(j), "ansible_failed_result", j.result.registered()))
 }
 
 // describe gives ansible_failed_task.
