@@ -57,6 +57,8 @@ func (p *pass) attempt(c *call) error {
 		var cancel context.CancelFunc
 		run.Ctx, cancel = context.WithTimeoutCause(p.ctx, c.timeout, errTaskTimeout)
 		defer cancel()
+		p.templar.Until(run.Ctx) // the lookups in a template file share the action's time
+		defer p.templar.Until(p.running)
 	}
 	outcome, err := c.run(&run)
 	if outcome == nil {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
-	"time"
 
 	"hoist/runner/internal/diag"
 	"hoist/runner/internal/event"
@@ -105,13 +104,7 @@ func (w *worker) newPass(ctx context.Context, scope *vars.Scope) *pass {
 }
 
 func (w *worker) templarOf(scope *vars.Scope) *template.Templar {
-	return scope.Templar().WithCollections(w.job.task.Collections).LimitedBy(w)
-}
-
-// Limits implements template.Limiter: the task's timeout also bounds each call of a Python plugin.
-func (w *worker) Limits(scope value.View) (context.Context, time.Duration) {
-	k := keywords{task: w.job.task, source: func() (renderer, error) { return w.Vars.Templates.For(scope, nil), nil }}
-	return w.running, seconds(float64(k.number(playbook.Timeout, w.Vars.Config.TaskTimeout)))
+	return scope.Templar().WithCollections(w.job.task.Collections).Until(w.running)
 }
 
 func (p *pass) run() *result {

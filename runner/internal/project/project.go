@@ -112,7 +112,7 @@ func (p *Project) openLoader(ctx context.Context, options Options) (err error) {
 	}
 	p.Python.Events, p.Python.Keyring, p.Python.Loader, p.Python.FlushCache = p.Events, p.Keyring, p.Loader, options.FlushCache
 	p.Templates = template.New(template.Options{
-		Plugins: p.Python.Templates(),
+		Plugins: p.Python.Templates(), Context: ctx,
 		Classic: p.Config.Classic(), Loader: p.Loader, Warn: p.warn, Config: p.Config.Get, Settings: p.Config,
 		Hosts: func(pattern string) ([]string, error) {
 			hosts, err := p.Inventory.Match(pattern)

@@ -65,9 +65,9 @@ func (t templates) Shadows(kind template.PluginKind, name string) bool {
 	return shadows == true
 }
 
-func (t templates) Find(kind template.PluginKind, name string, _ []string) (template.Plugin, error) {
+func (t templates) Find(ctx context.Context, kind template.PluginKind, name string, _ []string) (template.Plugin, error) {
 	key := functionKey{view: t.Catalog.View(), kind: catalog.Kind(kind), name: name}
-	known, _ := t.functions.LoadOrStore(key, sync.OnceValues(func() (template.Plugin, error) { return t.search(key) }))
+	known, _ := t.functions.LoadOrStore(key, sync.OnceValues(func() (template.Plugin, error) { return t.search(ctx, key) }))
 	search, _ := known.(func() (template.Plugin, error))
 	plugin, err := search()
 	if collection, _ := catalog.Split(name); err != nil || plugin == nil && collection != "" {
@@ -76,10 +76,10 @@ func (t templates) Find(kind template.PluginKind, name string, _ []string) (temp
 	return plugin, err
 }
 
-func (t templates) search(key functionKey) (template.Plugin, error) {
+func (t templates) search(ctx context.Context, key functionKey) (template.Plugin, error) {
 	collection, short := catalog.Split(key.name)
 	if key.kind != catalog.Lookup && collection == "" {
-		if plugin, err := t.searchFiles(key.kind, key.name, short, key.view.Files(key.kind)); plugin != nil || err != nil {
+		if plugin, err := t.searchFiles(ctx, key.kind, key.name, short, key.view.Files(key.kind)); plugin != nil || err != nil {
 			return plugin, err
 		}
 	}
@@ -94,16 +94,16 @@ func (t templates) search(key functionKey) (template.Plugin, error) {
 	if collection, _ = catalog.Split(found.Name); key.kind == catalog.Lookup || collection == catalog.Builtin {
 		return nil, nil
 	}
-	return t.searchFiles(key.kind, found.Name, found.Name[strings.LastIndexByte(found.Name, '.')+1:], t.Catalog.Neighbours(key.kind, found.Name))
+	return t.searchFiles(ctx, key.kind, found.Name, found.Name[strings.LastIndexByte(found.Name, '.')+1:], t.Catalog.Neighbours(key.kind, found.Name))
 }
 
 // searchFiles imports the files that seem to define a function, and then the rest, until one does.
-func (t templates) searchFiles(kind catalog.Kind, fullName, name string, files []string) (template.Plugin, error) {
+func (t templates) searchFiles(ctx context.Context, kind catalog.Kind, fullName, name string, files []string) (template.Plugin, error) {
 	likely := slices.DeleteFunc(slices.Clone(files), func(path string) bool { return !t.mayDefine(path, name) })
 	var broken error
 	for i, path := range slices.Concat(likely, files) {
 		about := subject{kind, fullName, path}
-		names, err := t.call(context.Background(), about, t.newCall("templating.names", "kind", string(kind), "path", path))
+		names, err := t.call(ctx, about, t.newCall("templating.names", "kind", string(kind), "path", path))
 		if slices.Contains(texts(names), name) {
 			return t.plugin(about, "templating.call", "kind", string(kind), "path", path, "name", name), nil
 		}
@@ -123,9 +123,14 @@ func (t templates) plugin(about subject, operation string, fixed ...any) templat
 			args, keywords = helper.Trusted{Value: args}, helper.Trusted{Value: keywords}
 		}
 		call := t.scopedCall(c.Templar, operation, append(slices.Clip(fixed), "args", args, "keywords", keywords)...)
-		ctx, timeout := c.Templar.Limits()
-		call.Patience = cmp.Or(timeout, call.Patience)
-		result, err := t.call(ctx, about, call)
+		var result any
+		err := c.Templar.Bounded(func(ctx context.Context, limits template.Limits) (err error) {
+			if limits.Task > 0 {
+				call.Patience = 0 // the task's own timeout beats the setting
+			}
+			result, err = t.call(ctx, about, call)
+			return err
+		})
 		if raised, ok := errors.AsType[*helper.Exception](err); ok && raised.Undefined {
 			return nil, jinja.Missing(diag.Line(err))
 		}

@@ -16,12 +16,23 @@ import (
 
 // attempt renders and finishes a value.
 func (t *Templar) attempt(pos diag.Pos, render func(*Templar) any) (any, error) {
+	mark, acted := t.journal.begin(), t.acted
+	t.acted = nil
+	defer func() {
+		t.acted = acted
+		t.journal.end()
+	}()
 	divergences := t.divergences
 	v, err := t.finish(render(t), pos)
 	if err == nil || t.classic || t.divergences == divergences || jinja.IsLimit(err) {
 		return v, err
 	}
-	if v, olderErr := t.finish(render(t.older()), pos); olderErr == nil {
+	var olderErr error
+	t.journal.repeat(mark, func() { v, olderErr = t.finish(render(t.older()), pos) })
+	if jinja.IsLimit(olderErr) {
+		return nil, olderErr
+	}
+	if olderErr == nil {
 		t.Deprecate("This works only as before ansible-core 2.19, and ran that way. Now it fails with: "+strings.TrimSuffix(err.Error(), ".")+
 			". Convert the value with a filter such as string, int or from_yaml, or give it a default.", pos)
 		return v, nil

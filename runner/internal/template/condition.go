@@ -20,7 +20,8 @@ func (t *Templar) Condition(v any, pos diag.Pos) (bool, error) {
 		t.Deprecate("An empty conditional counts as true. ansible-core 2.19 and later refuse it.", pos)
 		return true, nil
 	}
-	divergences := t.divergences
+	divergences, mark := t.divergences, t.journal.begin()
+	defer t.journal.end()
 	result, err := t.attempt(pos, func(t *Templar) any { return t.evaluate(v, pos, true) })
 	if err != nil {
 		return false, diag.Errorf(pos, "Error while evaluating conditional: %w", err)
@@ -30,7 +31,9 @@ func (t *Templar) Condition(v any, pos diag.Pos) (bool, error) {
 	t.Deprecate(fmt.Sprintf("The conditional's result is of type '%s', and counts by its truth. Conditionals must have a boolean result "+
 		"in ansible-core 2.19 and later: compare the value, or add `| bool` or `is truthy`.", value.TypeName(result)), pos)
 	if !t.classic && t.divergences > divergences { // only the older dialect ran this, and in it "False" may be false
-		return t.older().Condition(v, pos)
+		var holds bool
+		t.journal.repeat(mark, func() { holds, err = t.older().Condition(v, pos) })
+		return holds, err
 	}
 	return value.Truthy(result), nil
 }

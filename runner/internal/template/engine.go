@@ -4,6 +4,7 @@
 package template
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"sync"
@@ -31,6 +32,8 @@ type Options struct {
 	Hosts func(pattern string) ([]string, error)
 	// Plugins serves the filters, tests and lookups that are not native.
 	Plugins Plugins
+	// Context ends the lookups and plugins that are under way.
+	Context context.Context //nolint:containedctx // an Engine lives no longer than its run
 }
 
 // Engine compiles each template once, and makes Templars. It is safe for concurrent use.

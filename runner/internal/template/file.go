@@ -72,7 +72,7 @@ func withTemplates(folders []string) (all []string) {
 
 func (t *Templar) renderFile(path string, options *FileOptions, folders []string, asText bool) any {
 	syntax := options.syntax(t.engine.syntax)
-	c, err := t.engine.file(fileKey{path, syntax, true})
+	c, err := ReadBounded(t, path, func(path string) (*compiled, error) { return t.engine.file(fileKey{path, syntax, true}) })
 	if err != nil {
 		return jinja.Postpone(err)
 	}

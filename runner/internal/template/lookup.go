@@ -133,7 +133,11 @@ func (l lookup) call(name string, c *LookupCall) (items []any, err error) {
 			items, err = nil, fmt.Errorf("the lookup plugin '%s' cannot handle these arguments: %v", name, stop)
 		}
 	}()
-	items, err = l.run(c)
+	if l.mode&Acts != 0 {
+		items, err = c.Templar.runOnce(name, l.run, c)
+	} else {
+		items, err = l.run(c)
+	}
 	if _, passedThrough := err.(*jinja.Undefined); err != nil && !passedThrough { //nolint:errorlint // as above
 		return nil, diag.Errorf(diag.Pos{}, "The lookup plugin '%s' failed: %w", name, &lookupError{err, c.Loop})
 	}

@@ -1,12 +1,10 @@
 package template
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"hoist/runner/internal/diag"
 	"hoist/runner/internal/jinja"
@@ -29,7 +27,7 @@ type Plugins interface {
 	// It is asked at every use, and must be cheap.
 	Shadows(kind PluginKind, name string) bool
 	// Find returns the plugin of a short or full name, or nil if there is none.
-	Find(kind PluginKind, name string, collections []string) (Plugin, error)
+	Find(ctx context.Context, kind PluginKind, name string, collections []string) (Plugin, error)
 }
 
 // Plugin runs one filter, test or lookup. It takes and gives plain data, and a lookup gives a list.
@@ -41,25 +39,6 @@ type PluginCall struct {
 	// Args start with a filter's or a test's input. A lookup's are its terms.
 	Args     []any
 	Keywords *value.Map
-}
-
-// Limiter says what ends a plugin's call: a context, which may be nil, and a time, which may be zero.
-type Limiter interface {
-	Limits(scope value.View) (context.Context, time.Duration)
-}
-
-// LimitedBy sets the limiter of t and of all that are made from it, and returns t.
-func (t *Templar) LimitedBy(limiter Limiter) *Templar {
-	t.limiter = limiter
-	return t
-}
-
-// Limits returns what ends a plugin's call. Zero leaves the time to the configuration.
-func (t *Templar) Limits() (ctx context.Context, timeout time.Duration) {
-	if t.limiter != nil {
-		ctx, timeout = t.limiter.Limits(t.scope)
-	}
-	return cmp.Or(ctx, context.Background()), timeout
 }
 
 const builtinPrefix, legacyPrefix = "ansible.builtin.", "ansible.legacy."
@@ -84,7 +63,11 @@ func find[T any](t *Templar, kind PluginKind, name string, natives map[string]T)
 		}
 	}
 	if plugins != nil {
-		if plugin, err = plugins.Find(kind, short, t.collections); plugin != nil || err != nil {
+		err = t.Bounded(func(ctx context.Context, _ Limits) (err error) { // it may import the user's code
+			plugin, err = plugins.Find(ctx, kind, short, t.collections)
+			return err
+		})
+		if plugin != nil || err != nil {
 			return native, plugin, err
 		}
 	}
@@ -122,7 +105,7 @@ func (t *Templar) findLookup(name string) (lookup, error) {
 	if plugin == nil {
 		return native, err
 	}
-	return lookup{mode: Rearranges, run: func(c *LookupCall) ([]any, error) {
+	return lookup{mode: Rearranges | Acts, run: func(c *LookupCall) ([]any, error) {
 		defer func() { t.taints++ }() // only then, so that the plugin can tell whether its terms are trusted
 		result, err := plugin(PluginCall{t, c.Terms, c.Options})
 		return value.Listify(result), err

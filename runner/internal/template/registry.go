@@ -34,6 +34,10 @@ type LookupFunc func(c *LookupCall) ([]any, error)
 // Rearranges is a mode for a lookup that reads only its terms and variables, so that its result is as trusted as they are.
 const Rearranges jinja.Mode = 1 << 16
 
+// Acts is a mode for a lookup that may do something, or give another result each time. It runs as often as the template says:
+// again for each template that reads a variable which holds it, and not again when one is tried in the other dialect.
+const Acts jinja.Mode = 1 << 17
+
 type lookup struct {
 	run  LookupFunc
 	mode jinja.Mode

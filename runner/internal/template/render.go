@@ -78,7 +78,18 @@ type rendering struct {
 	done, tainted, diverged bool
 }
 
+type actedKey struct {
+	templar *Templar
+	source  *value.Template
+}
+
+// remembered renders a variable's template once. If that runs a lookup which acts, it is once for each template that reads it.
 func (t *Templar) remembered(source *value.Template) any {
+	if known, ok := t.acted[actedKey{t, source}]; ok {
+		t.acts++
+		t.replay(known)
+		return known.value
+	}
 	known, ok := t.rendered[source]
 	switch {
 	case ok && !known.done:
@@ -90,13 +101,35 @@ func (t *Templar) remembered(source *value.Template) any {
 		t.rendered = map[*value.Template]rendering{}
 	}
 	t.rendered[source] = rendering{}
-	taints, divergences := t.taints, t.divergences
-	v := t.render(source, nil)
-	if u, failed := v.(*jinja.Undefined); failed && u.Cause != nil {
+	taints, divergences, acts := t.taints, t.divergences, t.acts
+	v := t.renderVariable(source)
+	result := rendering{v, true, t.taints > taints, t.divergences > divergences}
+	u, failed := v.(*jinja.Undefined)
+	switch {
+	case failed && u.Cause != nil:
 		delete(t.rendered, source) // the failure may be a loop that another way in avoids
-	} else {
-		t.rendered[source] = rendering{v, true, t.taints > taints, t.divergences > divergences}
+	case t.acts > acts:
+		delete(t.rendered, source)
+		if t.acted == nil {
+			t.acted = map[actedKey]rendering{}
+		}
+		t.acted[actedKey{t, source}] = result
+	default:
+		t.rendered[source] = result
 	}
+	return v
+}
+
+// renderVariable keeps what a variable reads apart from what its reader does.
+// Not so in the classic dialect, where eagerlyMissing has read the parts of a variable before they are used.
+func (t *Templar) renderVariable(source *value.Template) any {
+	if t.engine.Classic() {
+		return t.render(source, nil)
+	}
+	readers := t.acted
+	t.acted = nil
+	v := t.render(source, nil)
+	t.acted = readers
 	return v
 }
 

@@ -1,6 +1,7 @@
 package template
 
 import (
+	"context"
 	"errors"
 	"slices"
 
@@ -50,6 +51,11 @@ type trace struct {
 	// ciphertexts are those of the vault strings that were opened, by their plain text.
 	ciphertexts map[string]string
 	limiter     Limiter
+	ctx         context.Context //nolint:containedctx // a Templar lives no longer than its task
+	// acts counts the uses of lookups that act. acted holds the variables that used one, as the present template has read them.
+	acts    int
+	acted   map[actedKey]rendering
+	journal journal
 }
 
 // For returns a Templar for a scope, which may be nil. The search path lists folders, nearest first, the playbook's last.

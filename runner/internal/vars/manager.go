@@ -4,6 +4,7 @@ package vars
 import (
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"hoist/runner/internal/config"
 	"hoist/runner/internal/event"
@@ -31,6 +32,8 @@ type Manager struct {
 	Extra, Run *value.Map
 	// Cache may be nil.
 	Cache FactCache
+	// HostTimeout bounds each call of a lookup, if it is not zero.
+	HostTimeout time.Duration
 
 	hosts      sync.Map // name -> *Host
 	generation atomic.Int64

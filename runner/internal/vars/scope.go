@@ -81,7 +81,9 @@ func (s *Scope) WithFallback(fallback func(name string) (any, bool)) *Scope {
 func (s *Scope) SearchPath() []string { return s.searchPath }
 
 // Templar returns a new templar over the scope.
-func (s *Scope) Templar() *template.Templar { return s.manager.Templates.For(s, s.searchPath) }
+func (s *Scope) Templar() *template.Templar {
+	return s.manager.Templates.For(s, s.searchPath).LimitedBy(s)
+}
 
 // Owner names the scope's host.
 func (s *Scope) Owner() string {

@@ -1,6 +1,7 @@
 package lookups
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -8,6 +9,8 @@ import (
 	"strings"
 	"unicode"
 
+	"hoist/runner/internal/jinja"
+	"hoist/runner/internal/proctree"
 	"hoist/runner/internal/template"
 	"hoist/runner/internal/value"
 )
@@ -20,9 +23,7 @@ func init() {
 func commandLookup(name string, read func(output string) []any) {
 	template.RegisterLookup(name, func(c *call) (items []any, err error) {
 		for _, term := range c.Terms {
-			command := exec.Command("/bin/sh", "-c", value.Str(term))
-			command.Dir, command.Stderr = playbookFolder(c), os.Stderr
-			output, err := command.Output()
+			output, err := runCommand(c, value.Str(term))
 			if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 				return nil, fmt.Errorf("lookup_plugin.%s(%s) returned %d", name, value.Str(term), exit.ExitCode())
 			} else if err != nil {
@@ -31,7 +32,17 @@ func commandLookup(name string, read func(output string) []any) {
 			items = append(items, read(string(output))...)
 		}
 		return items, nil
+	}, template.Acts)
+}
+
+func runCommand(c *call, line string) (output []byte, err error) {
+	command := exec.Command("/bin/sh", "-c", line)
+	command.Dir, command.Stderr = playbookFolder(c), os.Stderr
+	err = c.Templar.Bounded(func(ctx context.Context, _ template.Limits) (err error) {
+		output, err = proctree.Output(ctx, command, jinja.MaxText)
+		return err
 	})
+	return output, err
 }
 
 // splitLines splits at the three kinds of line end.

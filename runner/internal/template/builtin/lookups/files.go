@@ -17,7 +17,7 @@ import (
 )
 
 func init() {
-	template.RegisterLookup("file", eachText(file))
+	template.RegisterLookup("file", eachText(file), template.Acts) // reading a pipe empties it
 	template.RegisterLookup("unvault", eachText(func(c *call, name string) ([]any, error) {
 		content, err := readFile(c, name)
 		return []any{content}, err
@@ -31,7 +31,7 @@ func readFile(c *call, name string) (string, error) {
 	path, err := c.Templar.FindFile("files", name)
 	var data []byte
 	if err == nil {
-		data, err = c.Templar.Loader().ReadFile(path)
+		data, err = template.ReadBounded(c.Templar, path, c.Templar.Loader().ReadFile)
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", fmt.Errorf("Unable to access the file '%s': No such file or directory. %w", name, err)

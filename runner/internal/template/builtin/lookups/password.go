@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
 	"time"
 	"unicode"
 
@@ -23,7 +22,7 @@ import (
 	"hoist/runner/internal/value"
 )
 
-func init() { template.RegisterLookup("password", eachText(password)) }
+func init() { template.RegisterLookup("password", eachText(password), template.Acts) }
 
 // credential is the content of a password file: "password[ salt=SALT[ ident=IDENT]]".
 type credential struct{ password, salt, ident string }
@@ -59,7 +58,7 @@ func password(c *call, term string) ([]any, error) {
 	if path == os.DevNull {
 		stored, err = complete(nil, options)
 	} else {
-		stored, err = keepCredential(path, options)
+		stored, err = keepCredential(c, path, options)
 	}
 	scheme := text(options, "encrypt", "")
 	if err != nil || scheme == "" {
@@ -87,34 +86,34 @@ func splitPasswordTerm(c *call, term string) (path string, options *value.Map, e
 	return filepath.Clean(path), options, err
 }
 
-// passwordFiles keeps this process's hosts from polling for the lock.
-var passwordFiles sync.Mutex
-
 // keepCredential reads the file, and writes it if something is missing. Every host and every run gets the same password.
-func keepCredential(path string, options *value.Map) (credential, error) {
-	passwordFiles.Lock()
-	defer passwordFiles.Unlock()
-	stored, changed, err := readCredential(path, options)
+func keepCredential(c *call, path string, options *value.Map) (credential, error) {
+	stored, changed, err := readCredential(c, path, options)
 	if err != nil || !changed {
 		return stored, err
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return stored, err
 	}
-	held, err := lock.Destination(context.Background(), path, lock.Options{Timeout: time.Minute})
+	var held *lock.Lock
+	err = c.Templar.Bounded(func(ctx context.Context, _ template.Limits) (err error) {
+		held, err = lock.Destination(ctx, path, lock.Options{Timeout: time.Minute})
+		return err
+	})
 	if err != nil {
 		return stored, err
 	}
 	defer held.Release()
-	if stored, changed, err = readCredential(path, options); err == nil && changed { // another run may have come first
+	stored, changed, err = readCredential(c, path, options) // another host or run may have come first
+	if err == nil && changed {
 		err = atomicfile.Write(pypath.Real(path), []byte(stored.line()), 0o600)
 	}
 	return stored, err
 }
 
-func readCredential(path string, options *value.Map) (stored credential, changed bool, err error) {
+func readCredential(c *call, path string, options *value.Map) (stored credential, changed bool, err error) {
 	var before *credential
-	if content, err := os.ReadFile(path); err == nil {
+	if content, err := template.ReadBounded(c.Templar, path, os.ReadFile); err == nil {
 		before = new(parseCredential(string(content)))
 	} else if !errors.Is(err, fs.ErrNotExist) {
 		return stored, false, err

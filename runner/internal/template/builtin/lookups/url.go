@@ -17,7 +17,7 @@ import (
 	"hoist/runner/internal/value"
 )
 
-func init() { template.RegisterLookup("url", eachText(fetchURL)) }
+func init() { template.RegisterLookup("url", eachText(fetchURL), template.Acts) }
 
 // urlOptions fills in what the call leaves out from ansible_lookup_url_*, then the environment, then [url_lookup].
 func urlOptions(c *call) (*value.Map, error) {
@@ -80,7 +80,7 @@ func urlRequest(options *value.Map) (request web.Request, err error) {
 	return request, err
 }
 
-func fetchURL(c *call, address string) ([]any, error) {
+func fetchURL(c *call, address string) (lines []any, err error) {
 	options, err := urlOptions(c)
 	if err != nil {
 		return nil, err
@@ -89,9 +89,18 @@ func fetchURL(c *call, address string) ([]any, error) {
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithCancel(context.Background())
+	request.URL = address
+	err = c.Templar.Bounded(func(ctx context.Context, _ template.Limits) (err error) {
+		lines, err = download(ctx, request, flag(options, "split_lines", true))
+		return err
+	})
+	return lines, err
+}
+
+func download(ctx context.Context, request web.Request, inLines bool) ([]any, error) {
+	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	request.URL, address = address, web.Redact(address)
+	address := web.Redact(request.URL)
 	response, err := web.Do(&module.Call{Ctx: ctx}, request)
 	if err != nil {
 		return nil, fmt.Errorf("Failed lookup url for %s : %w", address, err)
@@ -106,7 +115,7 @@ func fetchURL(c *call, address string) ([]any, error) {
 		return nil, fmt.Errorf("Failed lookup url for %s : %w", address, err)
 	case len(body) > jinja.MaxText:
 		return nil, fmt.Errorf("%s holds more than %d MiB", address, jinja.MaxText>>20)
-	case flag(options, "split_lines", true):
+	case inLines:
 		return value.Strings(splitLines(string(body))).Items, nil
 	}
 	return []any{string(body)}, nil
