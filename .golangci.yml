@@ -50,26 +50,33 @@ linters:
           allow:
             - hoist/runner/agent
             - hoist/runner/internal/diag
+            - hoist/runner/internal/filestamp
             - hoist/runner/internal/lock
             - hoist/runner/internal/modspec
             - hoist/runner/internal/module
+            - hoist/runner/internal/nss
             - hoist/runner/internal/pypath
             - hoist/runner/internal/pyre
             - hoist/runner/internal/shell
+            - hoist/runner/internal/timezone
             - hoist/runner/internal/value
             - hoist/runner/internal/wire
         base:
           files: ["**/internal/diag/**", "**/internal/event/**", "**/internal/lock/**", "**/internal/modspec/**",
+                  "**/internal/filestamp/**", "**/internal/nss/**", "**/internal/timezone/**",
                   "**/internal/pypath/**", "**/internal/pyre/**", "**/internal/shell/**", "**/internal/value/**", "!$test"]
           list-mode: lax
           deny:
             - {pkg: hoist/, desc: the base imports only itself}
           allow:
             - hoist/runner/internal/diag
+            - hoist/runner/internal/filestamp
             - hoist/runner/internal/modspec
+            - hoist/runner/internal/nss
             - hoist/runner/internal/pypath
             - hoist/runner/internal/pyre
             - hoist/runner/internal/shell
+            - hoist/runner/internal/timezone
             - hoist/runner/internal/value
         below-template:
           files: ["**/internal/jinja/**", "**/internal/yamlx/**", "!$test"]

@@ -10,12 +10,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/url"
 	"os"
 	"strings"
 	"time"
+
+	"hoist/runner/internal/nss"
 )
 
 const attempts = 4
@@ -43,7 +44,7 @@ func (s *Server) httpClient() *http.Client {
 	if s.client == nil {
 		transport := &http.Transport{
 			Proxy:                 http.ProxyFromEnvironment,
-			DialContext:           (&net.Dialer{Timeout: s.Timeout}).DialContext,
+			DialContext:           (&nss.Dialer{Timeout: s.Timeout}).DialContext,
 			TLSHandshakeTimeout:   s.Timeout,
 			ResponseHeaderTimeout: s.Timeout,
 			TLSClientConfig:       &tls.Config{InsecureSkipVerify: s.IgnoreCerts},

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"hoist/runner/internal/timezone"
 	"hoist/runner/internal/value"
 )
 
@@ -36,7 +37,7 @@ func instant(d value.DateTime) time.Time {
 	if d.Aware {
 		return d.Time
 	}
-	return relocate(d.Time, time.Local)
+	return relocate(d.Time, timezone.Local())
 }
 
 var dateFields = []string{"year", "month", "day", "hour", "minute", "second", "microsecond"}
@@ -99,7 +100,7 @@ func init() {
 			_, offset := t.Zone()
 			t = t.In(timeZone(offset).location())
 		} else {
-			t = relocate(t, time.Local)
+			t = relocate(t, timezone.Local())
 		}
 		return Strftime(c.Text("format"), t, d.Aware)
 	})
@@ -144,16 +145,16 @@ func addDateTimeMethods() {
 
 // addDateTimeConstructors adds the class methods, which templates reach through now().
 func addDateTimeConstructors() {
-	dateTimeMethod("now today", "", func(*Call, value.DateTime) any { return Naive(time.Now()) })
+	dateTimeMethod("now today", "", func(*Call, value.DateTime) any { return Naive(timezone.Now()) })
 	dateTimeMethod("utcnow", "", func(*Call, value.DateTime) any { return Naive(time.Now().UTC()) })
 	dateTimeMethod("fromtimestamp utcfromtimestamp", "timestamp, tz=None", func(c *Call, _ value.DateTime) any {
 		t := time.UnixMicro(int64(math.RoundToEven(c.Float("timestamp") * microsPerSecond)))
 		if c.Arg("tz") != nil {
 			return value.DateTime{Time: t.In(zoneArgument(c, "tz")), Aware: true}
 		} else if c.function.Name == "utcfromtimestamp" {
-			t = t.UTC()
+			return Naive(t.UTC())
 		}
-		return Naive(t)
+		return Naive(t.In(timezone.Local()))
 	})
 	dateTimeMethod("fromisoformat", "text", func(c *Call, _ value.DateTime) any {
 		text := strings.Replace(c.Text("text"), " ", "T", 1)
@@ -170,7 +171,7 @@ func addDateTimeConstructors() {
 
 func zoneArgument(c *Call, name string) *time.Location {
 	if c.Arg(name) == nil {
-		return time.Local
+		return timezone.Local()
 	}
 	zone, ok := c.Arg(name).(timeZone)
 	c.expect(ok, name, "a time zone")

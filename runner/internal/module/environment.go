@@ -3,12 +3,13 @@ package module
 import (
 	"fmt"
 	"os"
-	"os/user"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"hoist/runner/internal/pypath"
+	"hoist/runner/internal/timezone"
 )
 
 // LookupEnv reads a variable from the task's environment, else the process's.
@@ -40,20 +41,11 @@ func (c *Call) homeOf(name string) string {
 	if home := c.Getenv("HOME"); name == "" && home != "" {
 		return home
 	}
-	account, err := user.Current()
-	if name != "" {
-		account, err = user.Lookup(name)
-	}
-	if err == nil {
-		return account.HomeDir
-	}
-	// A static binary sees only /etc/passwd.
-	out, _ := c.Run("getent", "passwd", "--", name)
-	if fields := strings.Split(out.Stdout, ":"); len(fields) > 5 {
-		return fields[5]
-	}
-	return ""
+	return pypath.AccountHome(name)
 }
+
+// Zone is the task's local time zone.
+func (c *Call) Zone() *time.Location { return timezone.Of(c.LookupEnv) }
 
 // LookPath finds a program on the task's PATH, or in the sbin folders.
 func (c *Call) LookPath(name string) (string, error) {

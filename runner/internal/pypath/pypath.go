@@ -3,9 +3,10 @@ package pypath
 
 import (
 	"os"
-	"os/user"
 	"path"
 	"strings"
+
+	"hoist/runner/internal/nss"
 )
 
 // Split returns the folder and the last name, which is empty after a trailing slash.
@@ -120,12 +121,15 @@ func Home(account string) string {
 	if home := os.Getenv("HOME"); account == "" && home != "" {
 		return home
 	}
-	found, err := user.Current()
-	if account != "" {
-		found, err = user.Lookup(account)
+	return AccountHome(account)
+}
+
+// AccountHome is Home, whatever $HOME says.
+func AccountHome(account string) string {
+	if account == "" {
+		found, _ := nss.CurrentUser()
+		return found.Home
 	}
-	if err != nil {
-		return ""
-	}
-	return found.HomeDir
+	found, _ := nss.UserByName(account)
+	return found.Home
 }

@@ -4,17 +4,16 @@ import (
 	"cmp"
 	"fmt"
 	"os"
-	"os/user"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
-	"sync"
 	"syscall"
 	"time"
 
 	"hoist/runner/internal/diag"
 	"hoist/runner/internal/jinja"
+	"hoist/runner/internal/nss"
+	"hoist/runner/internal/timezone"
 	"hoist/runner/internal/value"
 )
 
@@ -148,8 +147,6 @@ func (s *fileScope) Names() []string {
 	return append(slices.DeleteFunc(slices.Clone(s.outer.scope.Names()), func(name string) bool { return slices.Contains(fileVariables, name) }), fileVariables...)
 }
 
-var hostname = sync.OnceValues(os.Hostname)
-
 func (s *fileScope) Lookup(name string) (any, bool) {
 	switch name {
 	case "template_path":
@@ -163,10 +160,10 @@ func (s *fileScope) Lookup(name string) (any, bool) {
 		}
 		return s.options.Dest, true
 	case "template_host":
-		name, err := hostname()
+		name, err := os.Hostname()
 		return name, err == nil
 	case "template_run_date":
-		return jinja.Naive(time.Now()), true
+		return jinja.Naive(timezone.Now()), true
 	case "template_mtime":
 		return jinja.Naive(s.modified()), true
 	case "template_uid":
@@ -181,9 +178,9 @@ func (s *fileScope) Lookup(name string) (any, bool) {
 
 func (s *fileScope) modified() time.Time {
 	if info, err := os.Stat(s.path); err == nil {
-		return info.ModTime()
+		return info.ModTime().In(timezone.Local())
 	}
-	return time.Now()
+	return timezone.Now()
 }
 
 func (s *fileScope) owner() (any, bool) {
@@ -192,8 +189,8 @@ func (s *fileScope) owner() (any, bool) {
 		return nil, false
 	}
 	uid := int(info.Sys().(*syscall.Stat_t).Uid)
-	if account, err := user.LookupId(strconv.Itoa(uid)); err == nil {
-		return account.Username, true
+	if account, found := nss.UserByID(uid); found {
+		return account.Name, true
 	}
 	return uid, true
 }

@@ -1,9 +1,8 @@
 package template
 
 import (
-	"time"
-
 	"hoist/runner/internal/jinja"
+	"hoist/runner/internal/timezone"
 )
 
 var globals = map[string]any{"omit": jinja.Omit}
@@ -30,7 +29,7 @@ func init() {
 }
 
 func now(c *Call) (any, error) {
-	moment := time.Now()
+	moment := timezone.Now()
 	if c.Bool("utc") {
 		moment = moment.UTC()
 	}

@@ -9,6 +9,7 @@ import (
 	"hoist/runner/internal/event"
 	"hoist/runner/internal/modspec"
 	"hoist/runner/internal/prompt"
+	"hoist/runner/internal/timezone"
 	"hoist/runner/internal/value"
 )
 
@@ -42,7 +43,7 @@ func init() {
 func pause(c *action.Context, p *pauseParams) (*action.Outcome, error) {
 	const stamp = "2006-01-02 15:04:05.000000"
 	start := time.Now()
-	result := pauseResult{Start: start.Format(stamp), Echo: p.Echo}
+	result := pauseResult{Start: start.In(timezone.Local()).Format(stamp), Echo: p.Echo}
 	unit, unitName := time.Minute, "minutes"
 	var err error
 	switch {
@@ -57,7 +58,7 @@ func pause(c *action.Context, p *pauseParams) (*action.Outcome, error) {
 		result.UserInput, err = p.ask(c)
 	}
 	elapsed := time.Since(start)
-	result.Stop, result.Delta = time.Now().Format(stamp), int(elapsed.Seconds())
+	result.Stop, result.Delta = timezone.Now().Format(stamp), int(elapsed.Seconds())
 	result.Stdout = "Paused for " + value.FormatFloat(math.Round(100*float64(elapsed)/float64(unit))/100) + " " + unitName
 	return action.Done(result, err)
 }

@@ -101,12 +101,13 @@ func (k *packer) write(out io.Writer) error {
 }
 
 func (k *packer) writeZip(out *zip.Writer) error {
+	zone := k.call.Zone()
 	for _, file := range k.files {
 		header, err := zip.FileInfoHeader(file.info)
 		if err != nil {
 			return err
 		}
-		header.Name, header.Method, header.Modified = file.name, zip.Deflate, file.info.ModTime()
+		header.Name, header.Method, header.Modified = file.name, zip.Deflate, file.info.ModTime().In(zone)
 		if file.info.IsDir() {
 			header.Name += "/"
 		}

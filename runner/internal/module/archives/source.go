@@ -76,6 +76,7 @@ func (s *source) each(visit visitor) error {
 }
 
 func (s *source) eachOfZip(visit visitor) error {
+	zone := s.call.Zone()
 	for index, file := range s.zip.File {
 		const encrypted = 1
 		if file.Flags&encrypted != 0 {
@@ -85,7 +86,7 @@ func (s *source) eachOfZip(visit visitor) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", file.Name, err)
 		}
-		header, err := zipHeader(file, content)
+		header, err := zipHeader(file, content, zone)
 		if err = cmp.Or(err, s.call.Ctx.Err()); err == nil {
 			err = visit(index, header, content)
 		}
@@ -96,11 +97,11 @@ func (s *source) eachOfZip(visit visitor) error {
 	return nil
 }
 
-func zipHeader(file *zip.File, content io.Reader) (*tar.Header, error) {
+func zipHeader(file *zip.File, content io.Reader, zone *time.Location) (*tar.Header, error) {
 	mode, at := file.Mode(), file.Modified
 	header := &tar.Header{Name: file.Name, Typeflag: tar.TypeReg, Size: int64(file.UncompressedSize64), Mode: int64(mode.Perm()), ModTime: at}
 	if at.Location() == time.UTC { // the member has no time but the local clock's reading
-		header.ModTime = time.Date(at.Year(), at.Month(), at.Day(), at.Hour(), at.Minute(), at.Second(), 0, time.Local)
+		header.ModTime = time.Date(at.Year(), at.Month(), at.Day(), at.Hour(), at.Minute(), at.Second(), 0, zone)
 	}
 	const unix, macOS = 3, 19
 	if system := file.CreatorVersion >> 8; system != unix && system != macOS || mode.Perm() == 0 {

@@ -59,7 +59,7 @@ func expect(c *module.Call, p *expectParams) (*expectResult, error) {
 	}
 	err = talk.hold(c, terminal)
 	status := terminal.End()
-	r.Changed, r.Stdout, r.timing = true, strings.TrimRight(string(talk.heard), "\r\n"), since(start)
+	r.Changed, r.Stdout, r.timing = true, strings.TrimRight(string(talk.heard), "\r\n"), since(start, c.Zone())
 	if err != nil {
 		return r, err
 	}

@@ -12,10 +12,10 @@ type timing struct {
 	Delta *string `out:"delta"`
 }
 
-func since(start time.Time) timing {
+func since(start time.Time, zone *time.Location) timing {
 	const layout = "2006-01-02 15:04:05.000000"
 	end := time.Now()
 	d := end.Sub(start)
 	delta := fmt.Sprintf("%d:%02d:%02d.%06d", int(d.Hours()), int(d.Minutes())%60, int(d.Seconds())%60, d.Microseconds()%1e6)
-	return timing{Start: new(start.Format(layout)), End: new(end.Format(layout)), Delta: &delta}
+	return timing{Start: new(start.In(zone).Format(layout)), End: new(end.In(zone).Format(layout)), Delta: &delta}
 }

@@ -154,12 +154,11 @@ func TestNetwork(t *testing.T) {
 func TestSystem(t *testing.T) {
 	p := sample(t, files{
 		"bin/python3": "-> python3.12", "bin/python3.12": "#!\x003.12.x\x003.12.7\x00", "proc/1/comm": "init", "sbin/openrc": "",
-		"sys/fs/selinux/enforce": "1", "etc/selinux/config": "SELINUX=permissive\n", "etc/hosts": "::2 a a.example.org # b\n::2 c\n",
+		"sys/fs/selinux/enforce": "1", "etc/selinux/config": "SELINUX=permissive\n",
 	})
 	assert.Equal(t, "3.12.7", at(p.pythonVersion(), "python_version"))
 	assert.Equal(t, "openrc", p.serviceManager())
 	assert.Equal(t, "{'status': 'enabled', 'config_mode': 'permissive', 'mode': 'enforcing', 'type': 'targeted'}", at(p.selinux(), "selinux"))
-	assert.Equal(t, []string{"a", "a.example.org"}, p.namesOf("::2"))
 	now := clock(time.Date(2023, 1, 1, 0, 30, 0, 5000, time.FixedZone("CET", 3600)))
 	assert.Equal(t, "00 0 2022-12-31T23:30:00Z 20230101T003000000005",
 		at(now, "weeknumber")+" "+at(now, "weekday_number")+" "+at(now, "iso8601")+" "+at(now, "iso8601_basic"))

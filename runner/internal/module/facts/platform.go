@@ -3,12 +3,13 @@ package facts
 import (
 	"cmp"
 	"context"
-	"net"
 	"os"
 	"slices"
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"hoist/runner/internal/nss"
 )
 
 type kernelFacts struct {
@@ -67,7 +68,7 @@ func (p *probe) hostNames() any {
 	ctx, cancel := context.WithTimeout(p.call.Ctx, p.timeout)
 	defer cancel()
 	node := uname().Node
-	f := nameFacts{FQDN: p.qualify(ctx, node)}
+	f := nameFacts{FQDN: FQDN(ctx, node)}
 	if ctx.Err() != nil {
 		p.warnf("The name server did not answer within gather_timeout, so ansible_fqdn is the host's own name, %s.", node)
 	}
@@ -76,33 +77,18 @@ func (p *probe) hostNames() any {
 }
 
 // FQDN is the fqdn fact of a host with the given name.
-func FQDN(ctx context.Context, name string) string { return tree("").qualify(ctx, name) }
-
-// qualify finds the name's address, and then the first of that address's names to have a dot.
-func (t tree) qualify(ctx context.Context, name string) string {
-	addresses, err := net.DefaultResolver.LookupHost(ctx, name)
+// It finds the name's address, and then the first of that address's names to have a dot.
+func FQDN(ctx context.Context, name string) string {
+	addresses, err := nss.LookupHost(ctx, name)
 	if err != nil || len(addresses) == 0 {
 		return name
 	}
-	names := t.namesOf(addresses[0])
-	if names == nil {
-		names, _ = net.DefaultResolver.LookupAddr(ctx, addresses[0])
-	}
+	names := nss.LookupAddr(ctx, addresses[0])
 	if len(names) == 0 {
 		return name
 	}
 	dotted := slices.IndexFunc(names, func(n string) bool { return strings.Contains(strings.TrimSuffix(n, "."), ".") })
 	return strings.TrimSuffix(names[max(dotted, 0)], ".")
-}
-
-// namesOf reads only the first line for an address, as the C library does. Go's resolver would join them all.
-func (t tree) namesOf(address string) []string {
-	for _, line := range t.lines("/etc/hosts") {
-		if words := strings.Fields(before(line, "#")); len(words) > 1 && words[0] == address {
-			return words[1:]
-		}
-	}
-	return nil
 }
 
 type lsbFacts struct {

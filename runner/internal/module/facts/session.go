@@ -69,26 +69,7 @@ func (p *probe) account(key string) []string {
 	return find(strings.Split(p.output("getent", "passwd", "--", key), "\n"))
 }
 
-func (p *probe) dateTime() any { return one("date_time", clock(time.Now().In(p.zone()))) }
-
-// zone is read afresh, because an earlier task may have changed it since the agent started.
-func (p *probe) zone() *time.Location {
-	name, set := p.call.LookupEnv("TZ")
-	file := "/etc/localtime"
-	if name = strings.TrimPrefix(name, ":"); strings.HasPrefix(name, "/") {
-		file = name
-	} else if set {
-		if zone, err := time.LoadLocation(name); err == nil {
-			return zone
-		}
-		return time.UTC
-	}
-	data, _ := os.ReadFile(p.path(file))
-	if zone, err := time.LoadLocationFromTZData("Local", data); err == nil {
-		return zone
-	}
-	return time.UTC
-}
+func (p *probe) dateTime() any { return one("date_time", clock(time.Now().In(p.call.Zone()))) }
 
 func clock(now time.Time) *value.Map {
 	facts := value.NewMap()

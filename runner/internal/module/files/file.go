@@ -107,7 +107,7 @@ func (t *fileTask) prepare() (err error) {
 	} else if _, _, err := t.IDs(t.call); err != nil {
 		return err
 	}
-	if t.times, err = t.parseTimes(); err != nil {
+	if t.times, err = t.parseTimes(t.call); err != nil {
 		return err
 	}
 	return t.Validate()

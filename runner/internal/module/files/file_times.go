@@ -19,7 +19,7 @@ type wantedTimes struct {
 	now bool
 }
 
-func (p *fileParams) parseTimes() (times wantedTimes, err error) {
+func (p *fileParams) parseTimes(c *module.Call) (times wantedTimes, err error) {
 	now := time.Now()
 	parse := func(text, format string) (time.Time, error) {
 		switch {
@@ -28,7 +28,7 @@ func (p *fileParams) parseTimes() (times wantedTimes, err error) {
 		case text == "preserve" || text == "":
 			return time.Time{}, nil
 		}
-		moment, err := strptime(text, format)
+		moment, err := strptime(text, format, c.Zone())
 		if err != nil {
 			err = fmt.Errorf("error while obtaining timestamp for time %s using format %s: %w", text, format, err)
 		}
@@ -80,7 +80,7 @@ func seconds(moment time.Time) float64 {
 }
 
 // strptime reads a local time. It cuts text into its fields itself, since a Go layout cannot quote literal text.
-func strptime(text, format string) (time.Time, error) {
+func strptime(text, format string, zone *time.Location) (time.Time, error) {
 	var layouts, fields []string
 	for format = strings.NewReplacer("%%", "%%", "%F", "%Y-%m-%d", "%T", "%H:%M:%S").Replace(format); format != ""; {
 		if literal := strings.HasPrefix(format, "%%"); literal || format[0] != '%' || len(format) == 1 {
@@ -106,7 +106,7 @@ func strptime(text, format string) (time.Time, error) {
 	if text != "" {
 		return time.Time{}, fmt.Errorf("unconverted data remains: %s", text)
 	}
-	return time.ParseInLocation(strings.Join(layouts, "|"), strings.Join(fields, "|"), time.Local)
+	return time.ParseInLocation(strings.Join(layouts, "|"), strings.Join(fields, "|"), zone)
 }
 
 // directive describes a field: its Go layout (none if Ansible drops it), its characters and its greatest width.

@@ -63,7 +63,7 @@ func TestStrptime(t *testing.T) {
 	for text, format := range map[string]string{
 		"202403051504.00": "%Y%m%d%H%M.%S", "2024-03-05T15:04:00": "%FT%T", "Tue 5 Mar 24, 3:04 PM 1%": "%a %d %b %y, %I:%M %p 1%%",
 	} {
-		moment, err := strptime(text, format)
+		moment, err := strptime(text, format, time.Local)
 		require.NoError(t, err)
 		assert.Equal(t, "2024-03-05 15:04:00", moment.Format(time.DateTime))
 	}

@@ -19,7 +19,7 @@ func Backup(c *module.Call, path string) (string, error) {
 	} else if err != nil {
 		return "", err
 	}
-	stamp := time.Now().Format("2006-01-02@15:04:05")
+	stamp := time.Now().In(c.Zone()).Format("2006-01-02@15:04:05")
 	// One process runs many tasks in a second, so its id alone does not make the name unique.
 	for number := os.Getpid(); ; number++ {
 		name := fmt.Sprintf("%s.%d.%s~", path, number, stamp)

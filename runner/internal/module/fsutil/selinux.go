@@ -16,7 +16,10 @@ const (
 	policyDefault = "_default"
 )
 
-var selinuxEnabled = sync.OnceValue(func() bool { return Exists("/sys/fs/selinux/enforce") && Exists("/etc/selinux/config") })
+// The kernel is given its policy at boot, and a task may install or remove the configuration.
+var selinuxLoaded = sync.OnceValue(func() bool { return Exists("/sys/fs/selinux/enforce") })
+
+func selinuxEnabled() bool { return selinuxLoaded() && Exists("/etc/selinux/config") }
 
 // Context returns a file's SELinux context, or "" where SELinux is off.
 func Context(path string) string {

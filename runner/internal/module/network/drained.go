@@ -7,12 +7,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net"
 	"net/netip"
 	"os"
 	"slices"
 	"strconv"
 	"strings"
+
+	"hoist/runner/internal/nss"
 )
 
 // drained reports whether the port has no active connections, by the kernel's tables.
@@ -50,13 +51,11 @@ func (w *watch) drained(ctx context.Context) (bool, error) {
 func addressesOf(ctx context.Context, hosts ...string) ([]netip.Addr, error) {
 	var all []netip.Addr
 	for _, host := range hosts {
-		found, err := net.DefaultResolver.LookupNetIP(ctx, "ip", host)
+		found, err := nss.LookupHost(ctx, host)
 		if err != nil {
 			return nil, err
 		}
-		for _, address := range found {
-			all = append(all, address.Unmap())
-		}
+		all = append(all, found...)
 	}
 	return all, nil
 }

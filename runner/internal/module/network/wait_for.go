@@ -13,6 +13,7 @@ import (
 	"hoist/runner/internal/modspec"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/fsutil"
+	"hoist/runner/internal/nss"
 	"hoist/runner/internal/pyre"
 	"hoist/runner/internal/value"
 )
@@ -47,6 +48,8 @@ type waitResult struct {
 // watch is one run of wait_for.
 type watch struct {
 	*waitParams
+	// unresolved is set while the host's name does not resolve.
+	unresolved    *net.DNSError
 	path, address string
 	pattern       *pyre.Regexp
 	result        waitResult
@@ -111,7 +114,7 @@ func (w *watch) poll(ctx context.Context, deadline time.Time) error {
 		}
 		left := time.Until(deadline)
 		if left <= 0 {
-			return errors.New(cmp.Or(w.Msg, "Timeout when waiting for "+w.awaited()))
+			return errors.New(cmp.Or(w.Msg, "Timeout when waiting for "+w.awaited()+w.obstacle()))
 		}
 		if err := module.Sleep(ctx, min(max(seconds(w.Sleep), shortestSleep), left)); err != nil {
 			return err
@@ -138,6 +141,14 @@ func (w *watch) awaited() string {
 	return thing
 }
 
+// obstacle names a fault that waiting longer is unlikely to mend.
+func (w *watch) obstacle() string {
+	if w.unresolved == nil {
+		return ""
+	}
+	return ": " + nss.Reason(w.unresolved)
+}
+
 func (w *watch) look(ctx context.Context, deadline time.Time) (met bool, err error) {
 	switch {
 	case w.State == "drained":
@@ -150,7 +161,8 @@ func (w *watch) look(ctx context.Context, deadline time.Time) (met bool, err err
 	if !w.wantsGone() {
 		patience = min(patience, max(time.Until(deadline), time.Second))
 	}
-	conn, err := (&net.Dialer{Timeout: patience}).DialContext(ctx, "tcp", w.address)
+	conn, err := (&nss.Dialer{Timeout: patience}).DialContext(ctx, "tcp", w.address)
+	w.unresolved, _ = errors.AsType[*net.DNSError](err)
 	if err != nil {
 		return w.wantsGone(), nil
 	}

@@ -10,6 +10,8 @@ import (
 	"net/url"
 	"strings"
 	"time"
+
+	"hoist/runner/internal/nss"
 )
 
 func (k *client) newTransport() *http.Transport {
@@ -20,7 +22,7 @@ func (k *client) dial(ctx context.Context, network, address string) (net.Conn, e
 	if k.UnixSocket != "" {
 		network, address = "unix", k.UnixSocket
 	}
-	conn, err := (&net.Dialer{Timeout: k.Timeout}).DialContext(ctx, network, address)
+	conn, err := (&nss.Dialer{Timeout: k.Timeout}).DialContext(ctx, network, address)
 	if err != nil || k.Timeout <= 0 {
 		return conn, err
 	}

@@ -42,26 +42,33 @@ func (k *client) prepareTLS(request *http.Request) (err error) {
 	return nil
 }
 
-// authorities reads the host's store afresh. Go reads it once, and would miss an authority that an earlier task installed.
 func (k *client) authorities() (*x509.CertPool, error) {
-	pool := x509.NewCertPool()
 	if k.CAPath != "" {
+		pool := x509.NewCertPool()
 		bundle, err := os.ReadFile(k.CAPath)
 		if err == nil && !pool.AppendCertsFromPEM(bundle) {
 			err = fmt.Errorf("the ca_path %s holds no PEM certificate", k.CAPath)
 		}
 		return pool, err
 	}
+	return Authorities(k.call.Getenv, "/etc/ansible/*.pem", "/etc/ansible/*.c[er][rt]"), nil
+}
+
+// Authorities reads the host's store afresh, and the files that match the patterns.
+// Go reads the store once, and would miss an authority that an earlier task installed or removed.
+func Authorities(getenv func(string) string, patterns ...string) *x509.CertPool {
+	pool := x509.NewCertPool()
 	var bundle []byte
 	for _, path := range []string{
-		k.call.Getenv("SSL_CERT_FILE"), "/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
+		getenv("SSL_CERT_FILE"), "/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
 		"/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem", "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem",
 	} {
 		if bundle, _ = os.ReadFile(path); pool.AppendCertsFromPEM(bundle) {
 			break
 		}
 	}
-	for _, pattern := range []string{cmp.Or(k.call.Getenv("SSL_CERT_DIR"), "/etc/ssl/certs") + "/*.[0-9]", "/etc/ansible/*.pem", "/etc/ansible/*.c[er][rt]"} {
+	hashed := cmp.Or(getenv("SSL_CERT_DIR"), "/etc/ssl/certs") + "/*.[0-9]"
+	for _, pattern := range append([]string{hashed}, patterns...) {
 		paths, _ := filepath.Glob(pattern)
 		for _, path := range paths {
 			if single, _ := os.ReadFile(path); !bytes.Contains(bundle, single) {
@@ -69,7 +76,7 @@ func (k *client) authorities() (*x509.CertPool, error) {
 			}
 		}
 	}
-	return pool, nil
+	return pool
 }
 
 func cipherSuites(lists []string) ([]uint16, error) {

@@ -12,14 +12,14 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
-	"os/user"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
+	"hoist/runner/internal/filestamp"
+	"hoist/runner/internal/nss"
 	"hoist/runner/internal/shell"
-	"hoist/runner/internal/transport/filecache"
 )
 
 const (
@@ -32,14 +32,14 @@ const (
 type Resolver struct {
 	// User and Home are the controller's user's. SystemDir holds ssh_config.
 	User, Home, SystemDir string
-	files                 filecache.Cache[[]directive]
+	files                 filestamp.Cache[[]directive]
 }
 
 // NewResolver returns a resolver for this process's user. Like OpenSSH, it does not go by $HOME.
 func NewResolver() *Resolver {
 	r := &Resolver{User: os.Getenv("USER"), Home: os.Getenv("HOME"), SystemDir: "/etc/ssh"}
-	if account, err := user.Current(); err == nil {
-		r.User, r.Home = account.Username, account.HomeDir
+	if account, found := nss.CurrentUser(); found {
+		r.User, r.Home = account.Name, account.Home
 	}
 	return r
 }
@@ -94,8 +94,8 @@ func (r *Resolver) expandHome(path string) string {
 	name, rest, _ := strings.Cut(path[1:], "/")
 	if name == "" {
 		return filepath.Join(r.Home, rest)
-	} else if account, err := user.Lookup(name); err == nil {
-		return filepath.Join(account.HomeDir, rest)
+	} else if account, found := nss.UserByName(name); found {
+		return filepath.Join(account.Home, rest)
 	}
 	return path
 }
@@ -106,12 +106,12 @@ type directive struct {
 	words         []string
 }
 
-func parseFile(data []byte, info fs.FileInfo) []directive {
+func parseFile(content string, stamp filestamp.Stamp) []directive {
 	var directives []directive
-	if info.Mode().IsRegular() && info.Mode()&0o002 != 0 {
+	if stamp.IsRegular() && stamp.Mode&0o002 != 0 {
 		directives = append(directives, directive{keyword: "a file that anyone may write"})
 	}
-	for line := range strings.Lines(string(data)) {
+	for line := range strings.Lines(content) {
 		if keyword, text := splitDirective(line); keyword != "" && keyword[0] != '#' {
 			directives = append(directives, directive{keyword, text, splitWords(text)})
 		}

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"hoist/runner/internal/diag"
-	"hoist/runner/internal/transport/filecache"
+	"hoist/runner/internal/filestamp"
 	"hoist/runner/internal/transport/link"
 	"hoist/runner/internal/transport/sshconf"
 )
@@ -31,8 +31,8 @@ type Dialer struct {
 	resolver   func() *sshconf.Resolver
 	warn       func(text string)
 	turns      *link.Turns
-	keys       filecache.Cache[*privateKey]
-	knownHosts filecache.Cache[*knownHosts]
+	keys       filestamp.Cache[*privateKey]
+	knownHosts filestamp.Cache[*knownHosts]
 	// console is held while a person is asked something, or known_hosts is added to.
 	console sync.Mutex
 	// spawns is set once a connection has needed a process.

@@ -4,12 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"strings"
-	"syscall"
 
 	"golang.org/x/crypto/ssh"
+
+	"hoist/runner/internal/filestamp"
 )
 
 // privateKey is a key's file or text, shared by all hosts.
@@ -42,13 +42,13 @@ func parseKey(name string, text []byte) *privateKey {
 }
 
 func (d *Dialer) keyFile(path string) *privateKey {
-	key, err := d.keys.Get(path, func(text []byte, info fs.FileInfo) *privateKey {
-		key := parseKey(path, text)
+	key, err := d.keys.Get(path, func(text string, stamp filestamp.Stamp) *privateKey {
+		key := parseKey(path, []byte(text))
 		if key.public == nil {
 			key.public = publicKeyFile(path + ".pub")
 		}
-		if owner, ok := info.Sys().(*syscall.Stat_t); ok && key.err == nil && int(owner.Uid) == os.Getuid() && info.Mode()&0o077 != 0 {
-			key.signer, key.err = nil, fmt.Errorf("its permissions, %04o, are too open: chmod 600 it", info.Mode().Perm())
+		if key.err == nil && int(stamp.Owner) == os.Getuid() && stamp.Mode&0o077 != 0 {
+			key.signer, key.err = nil, fmt.Errorf("its permissions, %04o, are too open: chmod 600 it", stamp.Mode&0o777)
 		}
 		return key
 	})

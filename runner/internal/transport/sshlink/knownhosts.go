@@ -4,9 +4,9 @@ import (
 	"crypto/hmac"
 	"crypto/sha1" //nolint:gosec // the format of hashed names
 	"encoding/base64"
-	"io/fs"
 	"strings"
 
+	"hoist/runner/internal/filestamp"
 	"hoist/runner/internal/transport/sshconf"
 )
 
@@ -36,7 +36,7 @@ type knownHosts struct {
 
 func (d *Dialer) knownKeys(files []string, name string) (found []*knownKey) {
 	for _, file := range files {
-		known, err := d.knownHosts.Get(file, func(data []byte, _ fs.FileInfo) *knownHosts { return parseKnownHosts(file, string(data)) })
+		known, err := d.knownHosts.Get(file, func(text string, _ filestamp.Stamp) *knownHosts { return parseKnownHosts(file, text) })
 		if err == nil { // a file that cannot be read vouches for nothing
 			found = append(found, known.lookup(name)...)
 		}

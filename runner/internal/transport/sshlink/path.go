@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"os/exec"
-	"strconv"
+	"net/netip"
 	"strings"
 	"syscall"
 
 	"hoist/runner/internal/diag"
+	"hoist/runner/internal/nss"
 )
 
 type dialFunc func(context.Context) (net.Conn, error)
@@ -29,21 +29,17 @@ func (l *login) path(ctx context.Context) (dialFunc, error) {
 }
 
 func (l *login) dialDirect(ctx context.Context) (net.Conn, error) {
-	dialer := net.Dialer{Timeout: l.timeout(), KeepAlive: -1}
+	dialer := nss.Dialer{Timeout: l.timeout(), KeepAlive: -1}
 	if l.BindAddress != "" {
-		local, err := net.ResolveTCPAddr(l.Network, net.JoinHostPort(l.BindAddress, "0"))
+		local, err := dialer.Lookup(ctx, l.Network, l.BindAddress)
 		if err != nil {
 			return nil, fmt.Errorf("BindAddress: %w", err)
 		}
-		dialer.LocalAddr = local
+		dialer.LocalAddr = net.TCPAddrFromAddrPort(netip.AddrPortFrom(local[0], 0))
 	}
 	conn, err := dialer.DialContext(ctx, l.Network, l.address())
 	if lookup, failed := errors.AsType[*net.DNSError](err); failed {
-		address := l.askSystem(ctx)
-		if address == "" {
-			return nil, l.unresolved(lookup)
-		}
-		conn, err = dialer.DialContext(ctx, l.Network, net.JoinHostPort(address, strconv.Itoa(l.Port)))
+		return nil, l.unresolved(lookup)
 	}
 	if err != nil {
 		return nil, l.unconnected(err)
@@ -51,21 +47,8 @@ func (l *login) dialDirect(ctx context.Context) (net.Conn, error) {
 	return conn, nil
 }
 
-// askSystem finds the names that a static binary cannot, such as those of mDNS, LDAP and libvirt.
-func (l *login) askSystem(ctx context.Context) string {
-	ctx, cancel := context.WithTimeout(ctx, l.timeout())
-	defer cancel()
-	printed, _ := exec.CommandContext(ctx, "getent", "ahosts", l.HostName).Output()
-	address, _, _ := strings.Cut(string(printed), " ")
-	return address
-}
-
 func (l *login) unresolved(lookup *net.DNSError) error {
-	reason := "Temporary failure in name resolution (" + lookup.Err + ")"
-	if lookup.IsNotFound {
-		reason = "Name or service not known"
-	}
-	fault := passingError{error: fmt.Errorf("ssh: Could not resolve hostname %s: %s", l.HostName, reason)}
+	fault := passingError{error: fmt.Errorf("ssh: Could not resolve hostname %s: %s", l.HostName, nss.Reason(lookup))}
 	if lookup.IsTemporary && !lookup.IsTimeout {
 		fault.worth = retryLookup
 	}

@@ -7,6 +7,7 @@ import (
 
 	"hoist/runner/internal/jinja"
 	"hoist/runner/internal/template/builtin/strptime"
+	"hoist/runner/internal/timezone"
 )
 
 func init() {
@@ -17,14 +18,14 @@ func init() {
 }
 
 func strftime(c *call) (any, error) {
-	moment := time.Now()
+	moment := timezone.Now()
 	if c.Arg("second") != nil {
 		const farthest = 1 << 55
 		seconds, err := jinja.ToFloat(c.Arg("second"))
 		if err != nil || math.IsNaN(seconds) || math.Abs(seconds) > farthest {
 			return nil, phrase("Invalid value for epoch value (%s)", c.Str("second"))
 		}
-		moment = time.Unix(int64(math.Floor(seconds)), 0)
+		moment = time.Unix(int64(math.Floor(seconds)), 0).In(moment.Location())
 	}
 	if c.Bool("utc") {
 		moment = moment.In(time.FixedZone("GMT", 0))

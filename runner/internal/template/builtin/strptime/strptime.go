@@ -8,6 +8,7 @@ import (
 	"time"
 	"unicode"
 
+	"hoist/runner/internal/timezone"
 	"hoist/runner/internal/value"
 )
 
@@ -95,7 +96,7 @@ func directivePattern(directive rune) (string, error) {
 		return "", fmt.Errorf("'%c' is a bad directive", directive)
 	case directive == 'Z':
 		for _, season := range []time.Month{time.January, time.July} {
-			local, _ := time.Date(time.Now().Year(), season, 1, 0, 0, 0, 0, time.Local).Zone()
+			local, _ := time.Date(time.Now().Year(), season, 1, 0, 0, 0, 0, timezone.Local()).Zone()
 			pattern += "|" + regexp.QuoteMeta(local)
 		}
 	}
