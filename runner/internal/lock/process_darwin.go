@@ -26,4 +26,6 @@ func inspect(pid int) (p process, parent int, ok bool) {
 // hasFlock is false: macOS does not tell who holds a flock, so only holders that announce themselves are known.
 func hasFlock(int, *os.File) bool { return false }
 
-func flockHolder(*os.File) string { return "" }
+func flockHolders(*os.File) []Holder { return nil }
+
+func markHolders(*os.File, int64) []Holder { return nil }

@@ -33,30 +33,10 @@ func hasFlock(pid int, file *os.File) bool {
 	if err != nil {
 		return false
 	}
-	descriptors, _ := os.ReadDir(fmt.Sprintf("/proc/%d/fdinfo", pid))
-	for _, fd := range descriptors {
-		details, _ := os.ReadFile(fmt.Sprintf("/proc/%d/fdinfo/%s", pid, fd.Name()))
-		if !bytes.Contains(details, []byte(" FLOCK ")) || !bytes.Contains(details, []byte(" WRITE ")) {
-			continue
-		}
-		if info, err := os.Stat(fmt.Sprintf("/proc/%d/fd/%s", pid, fd.Name())); err == nil && os.SameFile(info, target) {
+	for fd := range locksOf(pid, func(l kernelLock) bool { return l.kind == "FLOCK" && !l.shared }) {
+		if info, err := os.Stat(fmt.Sprintf("/proc/%d/fd/%s", pid, fd)); err == nil && os.SameFile(info, target) {
 			return true
 		}
 	}
 	return false
-}
-
-// flockHolder names a process that holds a flock on file, or returns "".
-func flockHolder(file *os.File) string {
-	entries, _ := os.ReadDir("/proc")
-	for _, entry := range entries {
-		pid, err := strconv.Atoi(entry.Name())
-		var owner unix.Stat_t
-		if err != nil || !hasFlock(pid, file) || unix.Stat("/proc/"+entry.Name(), &owner) != nil {
-			continue
-		}
-		name, _ := os.ReadFile("/proc/" + entry.Name() + "/comm")
-		return fmt.Sprintf("pid %d (user %s, command %s)", pid, userName(int(owner.Uid)), bytes.TrimSpace(name))
-	}
-	return ""
 }

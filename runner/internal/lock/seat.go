@@ -1,7 +1,6 @@
 package lock
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"os/user"
@@ -80,10 +79,7 @@ func (s *seat) take() (bool, error) {
 
 func (s *seat) takeOwn() (bool, error) {
 	if s.flock {
-		err := unix.Flock(int(s.file.Fd()), unix.LOCK_EX|unix.LOCK_NB)
-		if errors.Is(err, unix.EWOULDBLOCK) || errors.Is(err, unix.EINTR) {
-			return false, nil
-		} else if err != nil {
+		if taken, err := (Flock{s.file}).Try(); !taken {
 			return false, err
 		}
 	} else if won, err := s.claim(underMark + s.under.String()); !won {
@@ -130,8 +126,8 @@ func (s *seat) holder() string {
 // stranger names a holder that did not announce itself, such as flock(1).
 func (s *seat) stranger() string {
 	if s.under == (process{}) && s.flock {
-		if holder := flockHolder(s.file); holder != "" {
-			return holder
+		if holders := flockHolders(s.file); holders != nil {
+			return holders[0].String()
 		}
 	}
 	return "another process"
