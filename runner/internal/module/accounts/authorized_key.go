@@ -10,6 +10,7 @@ import (
 
 	"hoist/runner/internal/modspec"
 	"hoist/runner/internal/module"
+	"hoist/runner/internal/module/fsutil"
 	"hoist/runner/internal/module/machine"
 )
 
@@ -47,22 +48,23 @@ func authorizedKey(h *machine.Host, p *authorizedKeyParams) (*authorizedKeyResul
 	if err != nil {
 		return nil, err
 	}
-	before, err := h.Read(path)
-	if err != nil {
-		return nil, err
-	}
 	result := &authorizedKeyResult{authorizedKeyParams: p, KeyFile: path}
-	after, changed := p.edit(before, keys)
-	if !changed {
-		return result, nil
-	}
-	if h.Diff {
-		result.Change = &module.Diff{Before: before, After: after, BeforeHeader: path, AfterHeader: path}
-	}
-	if !h.Check {
-		err = p.save(h, owner, path, after)
-	}
-	result.Changed = err == nil
+	err = h.Edit(path, func(f *machine.File) error {
+		after, changed := p.edit(f.Text, keys)
+		if !changed {
+			return nil
+		}
+		if !h.Check {
+			if err := p.save(h, f, owner, path, after); err != nil {
+				return err
+			}
+		}
+		result.Changed = true
+		if h.Diff {
+			result.Change = &module.Diff{Before: f.Text, After: after, BeforeHeader: path, AfterHeader: path}
+		}
+		return nil
+	})
 	return result, err
 }
 
@@ -140,14 +142,13 @@ func (p *authorizedKeyParams) edit(before string, keys []keyLine) (after string,
 	return after, changed
 }
 
-func (p *authorizedKeyParams) save(h *machine.Host, owner record, path, content string) error {
+func (p *authorizedKeyParams) save(h *machine.Host, f *machine.File, owner record, path, content string) error {
 	if err := p.prepareFolder(h, owner, filepath.Dir(path)); err != nil {
 		return err
 	}
-	if p.Follow {
-		path = h.Resolve(path)
-	}
-	return h.WriteOwned(path, content, owner.number(fieldID), owner.number(fieldPrimary), 0o600)
+	attrs := machine.Owned(owner.number(fieldID), owner.number(fieldPrimary), 0o600)
+	_, err := f.Write(content, fsutil.WriteOptions{Attrs: attrs, ReplaceLink: !p.Follow})
+	return err
 }
 
 func (p *authorizedKeyParams) prepareFolder(h *machine.Host, owner record, folder string) error {

@@ -55,11 +55,15 @@ func open(h *machine.Host, name string) (*database, error) {
 	if err != nil && (name != "shadow" || !errors.Is(err, fs.ErrPermission)) {
 		return nil, err
 	}
+	return parse(h, name, text), nil
+}
+
+func parse(h *machine.Host, name, text string) *database {
 	db := &database{host: h, name: name}
 	for _, line := range machine.Lines(text) {
 		db.records = append(db.records, strings.Split(line, ":"))
 	}
-	return db, nil
+	return db
 }
 
 func (db *database) inFile(field int, key string) record {
@@ -123,20 +127,34 @@ func rewrite(h *machine.Host, databaseName, name string, fields map[int]string) 
 	if len(fields) == 0 {
 		return nil
 	}
-	db, err := open(h, databaseName)
-	if err != nil {
-		return err
-	}
-	entry := db.inFile(fieldName, name)
-	for field, text := range fields {
-		if field >= len(entry) {
-			return fmt.Errorf("/etc/%s has no whole entry for %s", databaseName, name)
+	return h.Rewrite("/etc/"+databaseName, func(text string) (string, error) {
+		db := parse(h, databaseName, text)
+		entry := db.inFile(fieldName, name)
+		for field, text := range fields {
+			if field >= len(entry) {
+				return "", fmt.Errorf("/etc/%s has no whole entry for %s", databaseName, name)
+			}
+			entry[field] = text
 		}
-		entry[field] = text
+		lines := make([]string, len(db.records))
+		for i, r := range db.records {
+			lines[i] = strings.Join(r, ":")
+		}
+		return machine.Text(lines), nil
+	})
+}
+
+// inTurn gives a module the turns of the databases' files. The programs that change them lock only while they write,
+// which is after the module has looked, and some fail rather than wait.
+func inTurn[P, R any](run func(*machine.Host, *P) (R, error)) func(*machine.Host, *P) (R, error) {
+	return func(h *machine.Host, p *P) (none R, err error) {
+		for _, path := range []string{"/etc/passwd", "/etc/group", "/etc/shadow"} {
+			release, err := h.TakeTurn(path)
+			if err != nil {
+				return none, err
+			}
+			defer release()
+		}
+		return run(h, p)
 	}
-	lines := make([]string, len(db.records))
-	for i, r := range db.records {
-		lines[i] = strings.Join(r, ":")
-	}
-	return h.Write("/etc/"+databaseName, machine.Text(lines))
 }

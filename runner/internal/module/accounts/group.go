@@ -34,7 +34,7 @@ func init() {
 	machine.Define(modspec.Spec{
 		Name: "group", Summary: "Creates, renumbers and removes groups.", Notes: untried,
 		Rules: modspec.Rules{If: []modspec.RequiredIf{{Param: "non_unique", Value: true, Needs: []string{"gid"}}}},
-	}, group)
+	}, inTurn(group))
 }
 
 func (p *groupParams) validate() error {

@@ -34,7 +34,7 @@ type userFields struct {
 }
 
 func init() {
-	machine.Define(modspec.Spec{Name: "user", Summary: "Creates, changes and removes user accounts.", Notes: untried}, user)
+	machine.Define(modspec.Spec{Name: "user", Summary: "Creates, changes and removes user accounts.", Notes: untried}, inTurn(user))
 }
 
 // account is one run of the user module.

@@ -93,7 +93,9 @@ func ensureKeyFolder(h *machine.Host, user record, folder string) error {
 	if h.Exists(folder) {
 		return nil
 	}
-	if err := os.Mkdir(h.Path(folder), 0o700); err != nil {
+	if err := os.Mkdir(h.Path(folder), 0o700); err != nil && h.IsDir(folder) {
+		return nil // another task made it meanwhile
+	} else if err != nil {
 		return err
 	}
 	if err := h.Relabel(folder); err != nil {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -55,10 +56,7 @@ func run(c *module.Call, p *aclParams) (*aclResult, error) {
 			if fsutil.IsLink(info) {
 				return nil
 			}
-			f, err := readFile(fsutil.Follow(path), info)
-			if err == nil && p.State != "query" {
-				err = p.update(c, f, wanted, result)
-			}
+			f, err := p.visit(c, fsutil.Follow(path), info, wanted, result)
 			if err != nil {
 				return err
 			}
@@ -73,6 +71,34 @@ func run(c *module.Call, p *aclParams) (*aclResult, error) {
 		result.Msg = strings.TrimSuffix(p.Etype+":"+p.Entity+":"+p.Permissions, ":") + " is " + p.State
 	}
 	return result, err
+}
+
+// visit looks before it takes the file's turn, which most files of a tree do not need.
+func (p *aclParams) visit(c *module.Call, path string, info fs.FileInfo, wanted entry, result *aclResult) (*file, error) {
+	f, err := readFile(path, info)
+	if err != nil || p.State == "query" {
+		return f, err
+	}
+	if c.Check {
+		return f, p.update(c, f, wanted, result)
+	}
+	dry, foreseen := &module.Call{Ctx: c.Ctx}, &aclResult{}
+	dry.Check = true
+	if err := p.update(dry, f, wanted, foreseen); err != nil || !foreseen.Changed {
+		return f, err
+	}
+	release, err := fsutil.TakeTurn(c, path)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	if info, err = os.Stat(path); err != nil {
+		return nil, err
+	}
+	if f, err = readFile(path, info); err != nil {
+		return nil, err
+	}
+	return f, p.update(c, f, wanted, result)
 }
 
 // entry checks the parameters, and returns the entry that they name, as yet without permissions.

@@ -30,18 +30,20 @@ func init() {
 }
 
 func blockInFile(c *module.Call, p *blockParams) (*Edited, error) {
-	d, err := open(c, &p.Target)
+	return rewrite(c, &p.Target, p.apply)
+}
+
+func (p *blockParams) apply(d *document) error {
 	switch {
-	case err != nil:
-		return &d.result, err
 	case !d.exists && !p.Create:
-		return &d.result, d.missing("Path")
+		return d.missing("Path")
 	case !d.exists && p.State == "absent":
-		return &Edited{Msg: "File " + p.Path + " not present"}, nil
+		d.result.Msg = "File " + p.Path + " not present"
+		return nil
 	}
 	text, err := p.edit(d.text)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	var message string
 	switch {
@@ -53,7 +55,7 @@ func blockInFile(c *module.Call, p *blockParams) (*Edited, error) {
 	default:
 		message = "Block inserted"
 	}
-	return &d.result, d.save(text, message)
+	return d.save(text, message)
 }
 
 func (p *blockParams) edit(text string) (string, error) {

@@ -37,9 +37,10 @@ type Edited struct {
 type document struct {
 	*Target
 	call *module.Call
-	// real is the path that is written.
-	real   string
-	exists bool
+	file *fsutil.File
+	// replaceLink writes a file in place of a link, and not through it.
+	replaceLink bool
+	exists      bool
 	// text is the content, decoded.
 	text string
 	// hadReturns says that normalize has changed line endings.
@@ -53,24 +54,34 @@ const (
 	rcMissing   = 257
 )
 
-// open reads the file. It returns a document even with an error, for the result that it holds.
-func open(c *module.Call, t *Target) (*document, error) {
-	d := &document{Target: t, call: c, real: fsutil.Follow(t.Path)}
+// rewrite calls change with the file's text, and again with a fresh document if the file changes before it is saved.
+// It returns a result even with an error.
+func rewrite(c *module.Call, t *Target, change func(*document) error) (*Edited, error) {
 	if fsutil.IsDir(t.Path) {
-		d.result.RC = new(rcDirectory)
-		return d, fmt.Errorf("Path %s is a directory !", t.Path)
+		return &Edited{RC: new(rcDirectory)}, fmt.Errorf("Path %s is a directory !", t.Path)
 	}
-	err := errors.Join(t.Validate(), fsutil.CheckValidate(t.Check))
-	if err == nil {
-		d.text, d.exists, err = fsutil.ReadIfExists(d.real)
+	result := &Edited{}
+	if err := errors.Join(t.Validate(), fsutil.CheckValidate(t.Check)); err != nil {
+		return result, err
 	}
-	if err != nil {
-		return d, err
+	if t.WritesInPlace(c) {
+		// Even reading must wait for a task that is half way through the file.
+		release, err := fsutil.TakeTurn(c, t.Path)
+		if err != nil {
+			return result, err
+		}
+		defer release()
 	}
-	if d.text, err = charset.Decode(d.text, t.Encoding); err != nil {
-		err = fmt.Errorf("cannot read %s: %w", t.Path, err)
-	}
-	return d, err
+	err := fsutil.Edit(c, t.Path, func(f *fsutil.File) error {
+		text, err := charset.Decode(f.Text, t.Encoding)
+		if err != nil {
+			return fmt.Errorf("cannot read %s: %w", t.Path, err)
+		}
+		d := &document{Target: t, call: c, file: f, exists: f.Exists, text: text}
+		result = &d.result
+		return change(d)
+	})
+	return result, err
 }
 
 // normalize gives the text Unix line endings, as Ansible does, so that `$` matches at the end of any line.
@@ -89,11 +100,10 @@ func (d *document) missing(noun string) error {
 func (d *document) save(text, message string) error {
 	var changes fsutil.Changes
 	if d.exists {
-		// A write sets the attributes as well, so look first at which of them differ.
-		dry := *d.call
-		dry.Check = d.call.Check || message != ""
 		var err error
-		if changes, err = d.Apply(&dry, d.real); err != nil {
+		if changes, err = d.applyAttrs(message != ""); fsutil.Missing(err) {
+			return fsutil.ErrChanged
+		} else if err != nil {
 			return err
 		}
 	}
@@ -112,10 +122,28 @@ func (d *document) save(text, message string) error {
 	return nil
 }
 
+// applyAttrs only looks at which attributes differ if the file is to be written, since that sets them as well.
+func (d *document) applyAttrs(willWrite bool) (fsutil.Changes, error) {
+	if !willWrite {
+		return d.Apply(d.call, d.file.Real)
+	}
+	dry := *d.call
+	dry.Check = true
+	return d.Apply(&dry, d.written())
+}
+
+// written is the path that a write replaces.
+func (d *document) written() string {
+	if d.replaceLink {
+		return d.Path
+	}
+	return d.file.Real
+}
+
 func (d *document) write(text string) error {
 	encoded, err := charset.Encode(text, d.Encoding)
 	if err == nil {
-		_, err = fsutil.MakeDirs(d.call, filepath.Dir(d.real), nil)
+		_, err = fsutil.MakeDirs(d.call, filepath.Dir(d.written()), nil)
 	}
 	if err != nil {
 		return err
@@ -123,8 +151,8 @@ func (d *document) write(text string) error {
 	if d.hadReturns {
 		d.call.Warnf("%s had carriage returns. As with Ansible, the edit gives all its lines Unix endings.", d.Path)
 	}
-	options := fsutil.WriteOptions{Attrs: &d.Attrs, Backup: d.Backup, Validate: d.Check}
-	d.result.BackupFile, err = fsutil.Write(d.call, d.real, strings.NewReader(encoded), options)
+	options := fsutil.WriteOptions{Attrs: &d.Attrs, Backup: d.Backup, Validate: d.Check, ReplaceLink: d.replaceLink}
+	d.result.BackupFile, err = d.file.Write(encoded, options)
 	return err
 }
 

@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -53,27 +54,24 @@ func iniFile(c *module.Call, p *iniParams) (*iniResult, error) {
 	if err := p.gatherValues(); err != nil {
 		return nil, err
 	}
-	d, err := open(c, &Target{Path: p.Path, Backup: p.Backup, Attrs: p.Attrs})
-	result := &iniResult{Edited: &d.result, Path: p.Path}
+	var message string
+	edited, err := rewrite(c, &Target{Path: p.Path, Backup: p.Backup, Attrs: p.Attrs}, func(d *document) error {
+		if !d.exists && !p.Create {
+			return d.missing("Destination")
+		}
+		d.text, d.replaceLink = strings.TrimPrefix(d.text, "\uFEFF"), !p.Follow
+		d.normalize()
+		var text string
+		text, message = p.edit(d.text)
+		return d.save(text, message)
+	})
+	result := &iniResult{Edited: edited, Path: p.Path}
 	if err != nil {
 		return result, err
-	} else if !d.exists && !p.Create {
-		return result, d.missing("Destination")
 	}
-	d.text = strings.TrimPrefix(d.text, "\uFEFF")
-	d.normalize()
-	text, message := p.edit(d.text)
-	if message != "" && !p.Follow {
-		d.real = p.Path
-	}
-	if err := d.save(text, message); err != nil {
-		return result, err
-	}
-	if result.Msg, result.Info = "OK", fsutil.Describe(c, p.Path); message != "" {
-		result.Msg = message
-	}
+	result.Msg, result.Info = cmp.Or(message, "OK"), fsutil.Describe(c, p.Path)
 	if c.Diff {
-		result.Change = &d.result.Diff[0]
+		result.Change = &edited.Diff[0]
 	}
 	return result, nil
 }

@@ -42,33 +42,38 @@ func lineInFile(c *module.Call, p *lineParams) (*lineResult, error) {
 	if err != nil {
 		return nil, err
 	}
-	d, err := open(c, &p.Target)
-	result := &lineResult{Edited: &d.result}
-	if err != nil {
-		return result, err
-	}
+	result := &lineResult{}
+	result.Edited, err = rewrite(c, &p.Target, func(d *document) (err error) {
+		result.Found, err = p.apply(d, finder)
+		return err
+	})
+	result.Backup = result.BackupFile
+	return result, err
+}
+
+// apply returns the number of lines that it removed, if that is the task.
+func (p *lineParams) apply(d *document, finder *pyre.Regexp) (found *int, err error) {
 	d.normalize()
 	lines, message := splitLines(d.text), ""
 	switch {
 	case p.State == "absent" && !d.exists:
 		d.result.Msg = "file not present"
-		return result, nil
+		return nil, nil
 	case p.State == "absent":
 		count := len(lines)
 		lines, err = p.remove(lines, finder)
-		if result.Found = new(count - len(lines)); count > len(lines) {
-			message = fmt.Sprintf("%d line(s) removed", *result.Found)
+		if found = new(count - len(lines)); count > len(lines) {
+			message = fmt.Sprintf("%d line(s) removed", *found)
 		}
 	case !d.exists && !p.Create:
 		err = d.missing("Destination")
 	default:
 		lines, message, err = p.put(lines, finder)
 	}
-	if err == nil {
-		err = d.save(strings.Join(lines, ""), message)
+	if err != nil {
+		return found, err
 	}
-	result.Backup = d.result.BackupFile
-	return result, err
+	return found, d.save(strings.Join(lines, ""), message)
 }
 
 // finder checks the parameters, and returns the pattern of regexp or search_string if there is one.

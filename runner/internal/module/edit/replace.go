@@ -31,21 +31,26 @@ func replace(c *module.Call, p *replaceParams) (*replaceResult, error) {
 	if err != nil {
 		return nil, err
 	}
-	d, err := open(c, &p.Target)
-	result := &replaceResult{Edited: &d.result}
-	if err != nil {
-		return result, err
-	} else if !d.exists {
-		return result, d.missing("Path")
+	result := &replaceResult{}
+	result.Edited, err = rewrite(c, &p.Target, func(d *document) (err error) {
+		result.Change, err = p.apply(d, re)
+		return err
+	})
+	return result, err
+}
+
+// apply returns the diff of the content, if there is one to show.
+func (p *replaceParams) apply(d *document, re *pyre.Regexp) (*module.Diff, error) {
+	if !d.exists {
+		return nil, d.missing("Path")
 	}
 	d.normalize()
-	d.result.RC = new(0)
 	start, end, err := p.section(d.text)
 	if err != nil {
 		return nil, err
 	} else if start < 0 {
-		d.result.Msg = "Pattern for before/after params did not match the given file: " + p.sectionPattern()
-		return result, nil
+		d.result.RC, d.result.Msg = new(0), "Pattern for before/after params did not match the given file: "+p.sectionPattern()
+		return nil, nil
 	}
 	replaced, count, err := re.Sub(p.Replace, d.text[start:end], 0)
 	if err != nil {
@@ -56,14 +61,15 @@ func replace(c *module.Call, p *replaceParams) (*replaceResult, error) {
 		message = fmt.Sprintf("%d replacements made", count)
 	}
 	if err := d.save(d.text[:start]+replaced+d.text[end:], message); err != nil {
-		d.result.RC = nil
-		return result, err
+		return nil, err
 	}
-	if c.Diff && message != "" {
-		result.Change = &d.result.Diff[0]
-		result.Change.BeforeHeader, result.Change.AfterHeader = p.Path, p.Path
+	d.result.RC = new(0)
+	if !d.call.Diff || message == "" {
+		return nil, nil
 	}
-	return result, nil
+	change := &d.result.Diff[0]
+	change.BeforeHeader, change.AfterHeader = p.Path, p.Path
+	return change, nil
 }
 
 func (p *replaceParams) sectionPattern() string {

@@ -47,6 +47,12 @@ func assemble(c *module.Call, p *AssembleParams) (*assembleResult, error) {
 	if err != nil {
 		return nil, err
 	}
+	// A task that read fewer fragments must not be the last to write.
+	release, err := fsutil.TakeTurn(c, p.Dest)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
 	if c.Payload != nil {
 		err = wire.Unpack(c.Payload, &k.Offer)
 	} else if k.Content, err = p.Join(p.Src, os.ReadFile); err == nil {

@@ -24,9 +24,10 @@ type copier struct {
 	// onHost is remote_src, under which a directory's files keep the modes of their sources.
 	onHost, preserve bool
 	dirAttrs         fsutil.Attrs
-	// wanted holds the entries whose content is needed, and paths where each goes.
+	// wanted holds the entries whose content is needed, paths where each goes, and found what was there.
 	wanted  []int
 	paths   map[int]string
+	found   map[int]fs.FileInfo
 	newDirs []int
 	// top is the directory that gets `mode` under remote_src.
 	top    string
@@ -35,7 +36,7 @@ type copier struct {
 }
 
 func newCopier(c *module.Call, d *Destination) (*copier, error) {
-	k := &copier{Destination: d, call: c, open: c.Peer.Open, dirAttrs: d.Attrs, paths: map[int]string{}}
+	k := &copier{Destination: d, call: c, open: c.Peer.Open, dirAttrs: d.Attrs, paths: map[int]string{}, found: map[int]fs.FileInfo{}}
 	k.MaxDiffSize = fsutil.MaxDiffSize
 	if k.preserve = d.Mode == "preserve"; k.preserve {
 		d.Mode = nil
@@ -214,10 +215,15 @@ func (k *copier) compare(index int, target string, follow bool) error {
 	}
 	k.result.Checksum = entry.Sum
 	if !holds(target, old, entry) {
-		k.wanted, k.paths[index] = append(k.wanted, index), target
-		k.result.Changed = true
+		k.wanted, k.paths[index], k.found[index] = append(k.wanted, index), target, old
+		k.result.Changed = k.result.Changed || k.call.Check
 		return nil
 	}
+	return k.keep(entry, target, old)
+}
+
+// keep gives a file whose content is right its attributes.
+func (k *copier) keep(entry *tree.Entry, target string, old fs.FileInfo) error {
 	changes, err := k.attrsOf(entry).ApplyTo(k.call, target, old)
 	k.note(changes, target)
 	k.result.Path = target

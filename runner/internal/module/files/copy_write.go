@@ -8,6 +8,7 @@ import (
 	"errors"
 	"hash"
 	"io"
+	"io/fs"
 	"os"
 	"path"
 	"slices"
@@ -52,12 +53,13 @@ func (k *copier) fitsDiff(size int64) bool {
 
 func (k *copier) store(index int, content io.Reader) (err error) {
 	entry, target := &k.Entries[index], k.paths[index]
+	var text []byte
+	var diff module.Diff
 	if k.shows(index) {
-		text, err := io.ReadAll(content)
-		if err != nil {
+		if text, err = io.ReadAll(content); err != nil {
 			return err
 		}
-		k.result.Diff = append(k.result.Diff, k.diff(entry, target, string(text)))
+		diff = k.diff(entry, target, string(text))
 		content = bytes.NewReader(text)
 	}
 	legacy := md5.New()
@@ -72,9 +74,30 @@ func (k *copier) store(index int, content io.Reader) (err error) {
 			attrs.Mode, options.Attrs = int(entry.Perm()), &attrs
 		}
 	}
+	var found fs.FileInfo
+	options.Settled = func(current fs.FileInfo) bool {
+		found = current
+		if fsutil.Unchanged(k.found[index], current) {
+			return false
+		}
+		if k.shows(index) {
+			diff = k.diff(entry, target, string(text))
+		}
+		return current != nil && !k.Force || holds(target, current, entry)
+	}
 	k.result.BackupFile, err = fsutil.Write(k.call, target, &verified{content, sha1.New(), entry.Sum}, options)
+	switch settled := errors.Is(err, fsutil.ErrSettled); {
+	case settled && k.Force:
+		return k.keep(entry, target, found)
+	case settled:
+		k.result.Checksum = ""
+		return nil
+	}
+	if k.shows(index) {
+		k.result.Diff = append(k.result.Diff, diff)
+	}
 	if err == nil && !k.call.Check {
-		k.result.MD5 = fsutil.Hex(legacy)
+		k.result.Changed, k.result.MD5 = true, fsutil.Hex(legacy)
 	}
 	return err
 }

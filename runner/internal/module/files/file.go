@@ -135,6 +135,16 @@ func (t *fileTask) resolve() (err error) {
 	return err
 }
 
+// inTurn removes or replaces what is at the path, which an edit that is under way would bring back.
+func (t *fileTask) inTurn(act func() error) error {
+	release, err := fsutil.TakeTurn(t.call, t.Path)
+	if err != nil {
+		return err
+	}
+	defer release()
+	return act()
+}
+
 // becomes records that the path changes its kind.
 func (t *fileTask) becomes(state string) {
 	t.result.Changed = true
@@ -246,7 +256,7 @@ func (t *fileTask) remove() error {
 		content = listContent(t.Path)
 	}
 	if !t.call.Check {
-		if err := os.RemoveAll(t.Path); err != nil {
+		if err := t.inTurn(func() error { return os.RemoveAll(t.Path) }); err != nil {
 			return fmt.Errorf("cannot remove %s: %w", t.Path, err)
 		}
 		t.result.Absent = "absent"

@@ -94,7 +94,7 @@ func (t *fileTask) hardLink() error {
 
 func (t *fileTask) link(create func(target, path string) error, target string) error {
 	if !t.call.Check {
-		if err := create(target, t.Path); err != nil {
+		if err := t.inTurn(func() error { return create(target, t.Path) }); err != nil {
 			return fmt.Errorf("error while linking: %w", err)
 		}
 	}

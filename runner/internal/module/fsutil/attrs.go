@@ -87,6 +87,27 @@ func (a *Attrs) Apply(c *module.Call, path string) (Changes, error) {
 
 // ApplyTo is Apply for a caller that has just called os.Lstat.
 func (a *Attrs) ApplyTo(c *module.Call, path string, info fs.FileInfo) (Changes, error) {
+	if c.Check || !info.Mode().IsRegular() {
+		return a.apply(c, path, info)
+	}
+	dry := *c
+	dry.Check = true
+	if changes, err := a.apply(&dry, path, info); err == nil && !changes.Any() {
+		return changes, nil
+	}
+	// An edit that is under way would put back the attributes that it found.
+	release, err := TakeTurn(c, path)
+	if err != nil {
+		return Changes{}, err
+	}
+	defer release()
+	if info, err = os.Lstat(path); err != nil {
+		return Changes{}, err
+	}
+	return a.apply(c, path, info)
+}
+
+func (a *Attrs) apply(c *module.Call, path string, info fs.FileInfo) (Changes, error) {
 	var changes Changes
 	if err := a.Validate(); err != nil {
 		return changes, err

@@ -23,7 +23,7 @@ func Backup(c *module.Call, path string) (string, error) {
 	// One process runs many tasks in a second, so its id alone does not make the name unique.
 	for number := os.Getpid(); ; number++ {
 		name := fmt.Sprintf("%s.%d.%s~", path, number, stamp)
-		err := copyFile(path, name, os.O_EXCL, 0o600)
+		made, err := copyFile(path, name, os.O_EXCL, 0o600)
 		if errors.Is(err, fs.ErrExist) {
 			continue
 		}
@@ -32,7 +32,9 @@ func Backup(c *module.Call, path string) (string, error) {
 			err = errors.Join(os.Chtimes(name, accessed, info.ModTime()), copyAttributes(Follow(path), info, name))
 		}
 		if err != nil {
-			_ = os.Remove(name)
+			if made { // or else the name may be another task's backup
+				_ = os.Remove(name)
+			}
 			return "", fmt.Errorf("cannot back up %s: %w", path, err)
 		}
 		return name, nil

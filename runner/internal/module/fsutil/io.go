@@ -13,18 +13,19 @@ import (
 	"hoist/runner/internal/module"
 )
 
-func copyFile(from, to string, flag int, perm fs.FileMode) error {
+// copyFile reports, also with an error, whether it came to open the target.
+func copyFile(from, to string, flag int, perm fs.FileMode) (opened bool, err error) {
 	source, err := os.Open(from)
 	if err != nil {
-		return err
+		return false, err
 	}
 	defer func() { _ = source.Close() }()
 	target, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|flag, perm)
 	if err != nil {
-		return err
+		return false, err
 	}
 	_, err = Copy(target, source)
-	return errors.Join(err, target.Close())
+	return true, errors.Join(err, target.Close())
 }
 
 var buffers = sync.Pool{New: func() any { return new([128 << 10]byte) }}

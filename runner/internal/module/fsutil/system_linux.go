@@ -45,9 +45,27 @@ func withDescriptor(path string, use func(fd int) error) error {
 	return nil
 }
 
+func renameExclusive(from, to string) error {
+	return unix.Renameat2(unix.AT_FDCWD, from, unix.AT_FDCWD, to, unix.RENAME_NOREPLACE)
+}
+
+const vboxsf = 0x786f4256
+
+// lockAccess says how a file must be opened for an exclusive flock.
+func lockAccess(path string) (access int, lockable bool) {
+	var stat unix.Statfs_t
+	_ = unix.Statfs(path, &stat) // a failure comes again when the file is opened
+	switch uint32(stat.Type) {
+	case unix.NFS_SUPER_MAGIC:
+		return os.O_RDWR, true
+	case unix.CIFS_SUPER_MAGIC, unix.SMB2_SUPER_MAGIC, vboxsf: // an open or locked file cannot be renamed over
+		return 0, false
+	}
+	return os.O_RDONLY, true
+}
+
 // hasFixedContext reports whether path is on a filesystem whose files all take the mount's SELinux context.
 func hasFixedContext(path string) bool {
-	const vboxsf = 0x786f4256
 	var stat unix.Statfs_t
 	kinds := []uint32{unix.NFS_SUPER_MAGIC, unix.FUSE_SUPER_MAGIC, unix.RAMFS_MAGIC, unix.V9FS_MAGIC, unix.MSDOS_SUPER_MAGIC, vboxsf}
 	return unix.Statfs(path, &stat) == nil && slices.Contains(kinds, uint32(stat.Type))

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"io/fs"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 var errNoFlags = errors.New("file flags are supported on Linux only")
@@ -19,5 +21,9 @@ func Times(info fs.FileInfo) (accessed, changed time.Time) {
 func ReadFlags(string) (flags Flags, version *uint32, err error) { return 0, nil, errNoFlags }
 
 func writeFlags(string, Flags) error { return errNoFlags }
+
+func renameExclusive(from, to string) error { return unix.RenamexNp(from, to, unix.RENAME_EXCL) }
+
+func lockAccess(string) (access int, lockable bool) { return unix.O_RDONLY, true }
 
 func hasFixedContext(string) bool { return false }

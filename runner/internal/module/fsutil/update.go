@@ -1,7 +1,6 @@
 package fsutil
 
 import (
-	"bytes"
 	"os"
 	"strings"
 
@@ -45,23 +44,28 @@ type Updated struct {
 
 // Update makes the file at path, or behind a link there, hold content and have options.Attrs.
 // It writes only if the content differs, and serves check mode and --diff.
-func Update(c *module.Call, path string, content []byte, options WriteOptions) (Updated, error) {
-	target := Follow(path)
-	old, exists, err := ReadIfExists(target)
-	if err != nil {
-		return Updated{}, err
-	}
-	if !exists || old != string(content) {
-		backup, err := Write(c, target, bytes.NewReader(content), options)
+func Update(c *module.Call, path string, content []byte, options WriteOptions) (updated Updated, err error) {
+	err = Edit(c, path, func(f *File) (err error) {
+		updated, err = f.Update(string(content), options)
+		return err
+	})
+	return updated, err
+}
+
+// Update is the function Update within an edit.
+func (f *File) Update(text string, options WriteOptions) (Updated, error) {
+	c, path := f.guard.call, f.guard.path
+	if !f.Exists || f.Text != text {
+		backup, err := f.Write(text, options)
 		if err != nil {
 			return Updated{BackupFile: backup}, err
 		}
-		return Updated{Changed: true, Written: true, BackupFile: backup, Diff: TextDiff(c, path, old, string(content))}, nil
+		return Updated{Changed: true, Written: true, BackupFile: backup, Diff: TextDiff(c, path, f.Text, text)}, nil
 	}
 	if options.Attrs == nil {
 		return Updated{}, nil
 	}
-	changes, err := options.Attrs.Apply(c, target)
+	changes, err := options.Attrs.Apply(c, f.Real)
 	updated := Updated{Changed: changes.Any()}
 	if c.Diff && changes.Any() {
 		updated.Diff = []module.Diff{changes.Diff(path + " (file attributes)")}

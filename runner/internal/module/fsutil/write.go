@@ -1,6 +1,7 @@
 package fsutil
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -9,12 +10,10 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
-	"strings"
 	"syscall"
 	"time"
 
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/shell"
 	"hoist/runner/internal/value"
 )
 
@@ -30,64 +29,142 @@ type WriteOptions struct {
 	NewMode uint32
 	// ModTime, if set, becomes the new file's modification time.
 	ModTime time.Time
+	// InPlaceIfMounted overwrites a file that is a mount point, as containers have them, which cannot be renamed over.
+	InPlaceIfMounted bool
+	// ReplaceLink makes File.Write put a file in place of a link, as Write always does.
+	ReplaceLink bool
+	// Settled, if set, is asked by Write in the file's turn whether what is there now, nil for nothing, should stay.
+	// Another task may have done the same work meanwhile.
+	Settled func(current fs.FileInfo) bool
 }
 
-// CheckValidate refuses a `validate` command that has no place for the file.
-func CheckValidate(command string) error {
-	if command != "" && !strings.Contains(command, "%s") {
-		return fmt.Errorf("validate must contain %%s: %s", command)
-	}
-	return nil
-}
+// ErrSettled says that nothing was written, on the word of WriteOptions.Settled.
+var ErrSettled = errors.New("the file is as it should be")
 
 // Write replaces path with content, by a rename, and returns the backup's name if it made one. The new file keeps the
 // old one's owner, mode and extended attributes. A failure, also of content, leaves the old file whole and nothing else.
 // A link at path is replaced: pass Follow(path) to write through it. In check mode Write does nothing.
+// Content that depends on the old content needs Edit.
 func Write(c *module.Call, path string, content io.Reader, options WriteOptions) (backup string, err error) {
-	if options.Attrs == nil {
-		options.Attrs = &Attrs{}
-	}
-	if err := errors.Join(CheckValidate(options.Validate), options.Attrs.Validate()); err != nil || c.Check {
+	g := &guard{call: c, path: path, blind: true}
+	w, err := newReplacement(g, path, options)
+	if err != nil || c.Check {
 		return "", err
 	}
-	w := &replacement{WriteOptions: options, call: c, path: path}
-	if w.old, err = Lstat(path); err != nil {
+	defer g.release()
+	defer w.discard()
+	seen, err := Lstat(path)
+	if err != nil {
 		return "", err
 	}
-	if IsLink(w.old) {
-		w.old = nil
-	} else if w.old != nil && w.old.IsDir() {
-		return "", fmt.Errorf("cannot write %s: it is a directory", path)
+	// Content may be slow to arrive, so nobody waits for it.
+	if err := w.fill(content, seen); err != nil {
+		return "", err
 	}
-	if backup, err = w.run(content); err != nil && w.temp != "" {
-		_ = os.Remove(w.temp)
+	if err := g.takeTurn(); err != nil {
+		return "", err
 	}
+	err = Retry(c, path, func() (err error) {
+		backup, err = w.attempt()
+		return err
+	})
 	return backup, err
 }
 
+// replacement is a temporary file on its way to a path.
 type replacement struct {
 	WriteOptions
 	call       *module.Call
+	guard      *guard
 	path, temp string
-	old        fs.FileInfo
+	// old is the file whose attributes the new one inherits. It is nil for a link, and for nothing.
+	old fs.FileInfo
+	// isNew says that nothing is at the path, and touched that what was there is no longer whole.
+	isNew, attempted, touched bool
 }
 
-func (w *replacement) run(content io.Reader) (backup string, err error) {
-	if err := w.fill(content); err != nil {
-		return "", fmt.Errorf("cannot write %s: %w", w.path, Cause(err))
+func newReplacement(g *guard, path string, options WriteOptions) (*replacement, error) {
+	if options.Attrs == nil {
+		options.Attrs = &Attrs{}
 	}
-	if err := w.dress(); err != nil {
+	w := &replacement{WriteOptions: options, call: g.call, guard: g, path: path}
+	return w, errors.Join(CheckValidate(options.Validate), options.Attrs.Validate())
+}
+
+// attempt puts the temporary file in place of whatever is at the path now.
+func (w *replacement) attempt() (backup string, err error) {
+	if err := w.guard.lock(w.path); err != nil {
 		return "", err
 	}
-	if err := w.validate(); err != nil {
+	seen, err := Lstat(w.path)
+	if err != nil {
 		return "", err
 	}
-	if w.Backup {
-		if backup, err = Backup(w.call, w.path); err != nil {
+	if w.Settled != nil && w.Settled(seen) {
+		return "", ErrSettled
+	}
+	hadOld := w.old != nil
+	if err := w.succeed(seen); err != nil {
+		return "", err
+	}
+	if w.attempted || hadOld != (w.old != nil) {
+		if err := w.refill(seen); err != nil {
 			return "", err
 		}
 	}
-	if err := w.commit(); err != nil {
+	w.attempted = true
+	return w.finish(w.path, func() error { return stillAt(w.path, seen) })
+}
+
+// succeed notes what the new file takes the place of.
+func (w *replacement) succeed(seen fs.FileInfo) error {
+	w.old, w.isNew = seen, seen == nil
+	if IsLink(seen) {
+		w.old = nil
+	} else if seen != nil && seen.IsDir() {
+		return fmt.Errorf("cannot write %s: it is a directory", w.path)
+	}
+	return nil
+}
+
+// refill moves the content to a fresh temporary file, since this one has attributes that suited an earlier file.
+func (w *replacement) refill(seen fs.FileInfo) error {
+	_ = Chmod(w.temp, 0o600) // its mode may forbid reading
+	content, err := Open(w.temp, os.O_RDONLY, 0)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = content.Close() }()
+	w.discard()
+	return w.fill(content, seen)
+}
+
+// finish dresses and validates the temporary file, and puts it in place if check, which runs under the flock of locked, agrees.
+func (w *replacement) finish(locked string, check func() error) (backup string, err error) {
+	if err := w.dress(); err != nil {
+		return "", cmp.Or(check(), err) // the old file may have gone
+	}
+	if w.Validate != "" {
+		if err := w.guard.validate(w.validate); err != nil {
+			return "", err
+		}
+		if err := w.guard.lock(locked); err != nil {
+			return "", err
+		}
+	}
+	if w.Backup {
+		if backup, err = Backup(w.call, w.path); err != nil {
+			return "", cmp.Or(check(), err)
+		}
+	}
+	if err = cmp.Or(w.call.Ctx.Err(), check()); err == nil {
+		err = w.commit()
+	}
+	if backup != "" && !w.touched {
+		_ = os.Remove(backup)
+		backup = ""
+	}
+	if err != nil {
 		return backup, fmt.Errorf("cannot replace %s: %w", w.path, Cause(err))
 	}
 	if w.Attrs.Attributes != "" {
@@ -96,11 +173,19 @@ func (w *replacement) run(content io.Reader) (backup string, err error) {
 	return backup, err
 }
 
-func (w *replacement) unsafe() bool {
-	if w.Attrs.UnsafeWrites != nil {
-		return *w.Attrs.UnsafeWrites
+func (w *replacement) discard() {
+	if w.temp != "" {
+		_ = os.Remove(w.temp)
+		w.temp = ""
 	}
-	fromEnv, _ := value.ParseBool(w.call.Getenv("ANSIBLE_UNSAFE_WRITES"))
+}
+
+// WritesInPlace reports whether unsafe_writes is on, by the parameter or the environment.
+func (a *Attrs) WritesInPlace(c *module.Call) bool {
+	if a.UnsafeWrites != nil {
+		return *a.UnsafeWrites
+	}
+	fromEnv, _ := value.ParseBool(c.Getenv("ANSIBLE_UNSAFE_WRITES"))
 	return fromEnv
 }
 
@@ -110,7 +195,18 @@ func TempName(path string) string {
 	return folder + ".hoist-" + strconv.FormatUint(rand.Uint64(), 36)
 }
 
-func (w *replacement) fill(content io.Reader) error {
+// fill writes the temporary file that is to take the place of seen.
+func (w *replacement) fill(content io.Reader, seen fs.FileInfo) error {
+	if err := w.succeed(seen); err != nil {
+		return err
+	}
+	if err := w.writeTemp(content); err != nil {
+		return fmt.Errorf("cannot write %s: %w", w.path, Cause(err))
+	}
+	return nil
+}
+
+func (w *replacement) writeTemp(content io.Reader) error {
 	// Content stays private until the file has its final owner and mode.
 	perm, suffix := uint32(0o600), ""
 	if w.old == nil && w.NewMode == 0 && w.Attrs.Mode == nil {
@@ -120,7 +216,7 @@ func (w *replacement) fill(content io.Reader) error {
 		suffix = filepath.Ext(w.path) // validators may go by it
 	}
 	file, err := Open(TempName(w.path)+suffix, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
-	if err != nil && w.unsafe() {
+	if err != nil && w.Attrs.WritesInPlace(w.call) {
 		file, err = os.CreateTemp("", ".hoist-*"+suffix)
 	}
 	if err != nil {
@@ -134,115 +230,38 @@ func (w *replacement) fill(content io.Reader) error {
 	return file.Close()
 }
 
-// dress gives the temporary file its attributes.
-func (w *replacement) dress() error {
-	if err := w.inherit(); err != nil {
-		return err
+func (w *replacement) commit() error {
+	rename := syscall.Rename
+	if w.isNew {
+		rename = create
 	}
-	if !w.Attrs.IsZero() {
-		info, err := os.Lstat(w.temp)
-		if err != nil {
-			return err
-		}
-		attrs := w.Attrs
-		if w.old == nil && attrs.Mode != nil {
-			if attrs, err = w.attrsOfNewFile(); err != nil {
-				return err
-			}
-		}
-		if err := attrs.applyContext(w.call, w.temp, w.path, &Changes{}); err != nil {
-			return err
-		}
-		if err := attrs.applyAccess(w.call, w.temp, info, &Changes{}); err != nil {
-			return err
-		}
-	}
-	if w.ModTime.IsZero() {
+	err := rename(w.temp, w.path)
+	switch {
+	case err == nil:
+		w.temp, w.touched = "", true
 		return nil
+	case errors.Is(err, ErrChanged):
+		return err
+	case w.Attrs.WritesInPlace(w.call) || w.InPlaceIfMounted && errors.Is(err, syscall.EBUSY):
+		return w.overwrite()
 	}
-	return os.Chtimes(w.temp, time.Time{}, w.ModTime)
+	return err
 }
 
-// attrsOfNewFile fixes a symbolic mode against the mode of a new file, which the temporary one does not have.
-func (w *replacement) attrsOfNewFile() (*Attrs, error) {
-	if _, _, err := w.Attrs.IDs(w.call); err != nil {
-		return nil, err
+func (w *replacement) overwrite() error {
+	flag := os.O_TRUNC
+	if w.isNew {
+		flag = os.O_EXCL
 	}
-	base := w.NewMode
-	if base == 0 {
-		base = 0o666 &^ Umask()
-	}
-	attrs := *w.Attrs
-	perm, err := ResolveMode(attrs.Mode, base, false)
-	attrs.Mode = int(perm)
-	return &attrs, err
-}
-
-func (w *replacement) inherit() error {
-	if w.old != nil {
-		return copyAttributes(w.path, w.old, w.temp)
-	}
-	if w.NewMode != 0 && w.Attrs.Mode == nil {
-		if err := Chmod(w.temp, w.NewMode); err != nil {
-			return err
-		}
-	}
-	return RestoreContext(w.call, w.temp, w.path)
-}
-
-// copyAttributes gives to the owner, mode and extended attributes of from, as far as this user may.
-func copyAttributes(from string, info fs.FileInfo, to string) error {
-	uid, gid := Owner(info)
-	if err := os.Lchown(to, uid, gid); refused(err) {
-		_ = os.Lchown(to, -1, gid)
+	touched, err := copyFile(w.temp, w.path, flag, 0o666)
+	w.touched = touched
+	if errors.Is(err, fs.ErrExist) {
+		return ErrChanged
 	} else if err != nil {
 		return err
 	}
-	if err := copyXattrs(from, to); err != nil {
-		return err
-	}
-	if err := Chmod(to, Perm(info)); err != nil && !refused(err) {
-		return err
-	}
-	return nil
-}
-
-func (w *replacement) validate() error {
-	if w.Validate == "" {
-		return nil
-	}
-	argv, err := shell.Split(w.Validate)
-	if err != nil {
-		return fmt.Errorf("cannot read the validate command: %w", err)
-	}
-	placeholders := strings.NewReplacer("%s", w.temp, "%%", "%")
-	for i, word := range argv {
-		argv[i] = placeholders.Replace(w.call.ExpandPath(word))
-	}
-	if _, err := w.call.Must(module.Command{Argv: argv}); err != nil {
-		return &ValidationError{err}
-	}
-	return nil
-}
-
-// ValidationError says that the `validate` command rejected the new content.
-type ValidationError struct{ Cause error }
-
-func (e *ValidationError) Error() string { return "failed to validate: " + e.Cause.Error() }
-func (e *ValidationError) Unwrap() error { return e.Cause }
-
-func (w *replacement) commit() error {
-	err := syscall.Rename(w.temp, w.path)
-	if err == nil || !w.unsafe() {
-		return err
-	}
-	if err := copyFile(w.temp, w.path, os.O_TRUNC, 0o666); err != nil {
-		return err
-	}
-	if _, err := w.Attrs.Apply(w.call, w.path); err != nil {
-		return err
-	}
-	return os.Remove(w.temp)
+	_, err = w.Attrs.Apply(w.call, w.path)
+	return err
 }
 
 // Cause strips the operation and path from a system error, for a message that names the file itself.

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -50,6 +51,29 @@ func Fails(t testing.TB, name string, args Args, text string) *value.Map {
 	require.Equal(t, true, result.At("failed"), "the task did not fail: %s", value.Repr(result))
 	require.Contains(t, result.At("msg"), text)
 	return result
+}
+
+// Together calls run for each number below count, all at once, and returns how many changed something. None may fail.
+func Together(t testing.TB, count int, run func(number int) *value.Map) (changed int) {
+	t.Helper()
+	results := make([]*value.Map, count)
+	var all sync.WaitGroup
+	for number := range count {
+		all.Go(func() { results[number] = run(number) })
+	}
+	all.Wait()
+	for _, result := range results {
+		if succeeded(t, result).At("changed") == true {
+			changed++
+		}
+	}
+	return changed
+}
+
+// RunTogether is Together for a module with each number's arguments.
+func RunTogether(t testing.TB, count int, name string, args func(number int) Args) (changed int) {
+	t.Helper()
+	return Together(t, count, func(number int) *value.Map { return module.Run(t.Context(), Request(name, args(number)), wire.Peer{}) })
 }
 
 // Converges holds a module to the rule for all that change state: check mode reports a change and makes none under

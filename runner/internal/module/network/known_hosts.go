@@ -51,10 +51,25 @@ func knownHosts(c *module.Call, p *knownHostsParams) (*knownHostsResult, error) 
 	if err != nil {
 		return nil, err
 	}
-	before, existed, err := fsutil.ReadIfExists(p.Path)
-	if err != nil {
-		return nil, err
-	}
+	r := &knownHostsResult{Name: p.Name, Key: p.Key, Path: p.Path, Hash: p.Hash, State: p.State}
+	err = fsutil.Edit(c, p.Path, func(f *fsutil.File) error {
+		after := p.edit(f.Text, host, keys)
+		r.Diff = module.Diff{Before: f.Text, After: after, BeforeHeader: p.Path, AfterHeader: p.Path}
+		if !f.Exists {
+			r.Diff.BeforeHeader = "/dev/null"
+		}
+		if after == f.Text {
+			return nil
+		}
+		err := p.write(c, f, after)
+		r.Changed = err == nil
+		return err
+	})
+	r.Info = fsutil.Describe(c, p.Path)
+	return r, err
+}
+
+func (p *knownHostsParams) edit(before, host string, keys []hostKey) string {
 	lines := parseHostKeys(before)
 	if p.State == "present" {
 		lines = addKeys(lines, host, keys)
@@ -67,25 +82,16 @@ func knownHosts(c *module.Call, p *knownHostsParams) (*knownHostsResult, error) 
 			after.WriteByte('\n')
 		}
 	}
-	r := &knownHostsResult{Changed: after.String() != before, Name: p.Name, Key: p.Key, Path: p.Path, Hash: p.Hash, State: p.State}
-	if r.Diff = (module.Diff{Before: before, After: after.String(), BeforeHeader: p.Path, AfterHeader: p.Path}); !existed {
-		r.Diff.BeforeHeader = "/dev/null"
-	}
-	if r.Changed {
-		err = writeHostKeys(c, p.Path, after.String())
-		r.Changed = err == nil
-	}
-	r.Info = fsutil.Describe(c, p.Path)
-	return r, err
+	return after.String()
 }
 
-func writeHostKeys(c *module.Call, path, text string) error {
-	if folder := filepath.Dir(path); filepath.Base(folder) == ".ssh" {
+func (p *knownHostsParams) write(c *module.Call, f *fsutil.File, text string) error {
+	if folder := filepath.Dir(p.Path); filepath.Base(folder) == ".ssh" {
 		if _, err := fsutil.MakeDirs(c, folder, &fsutil.Attrs{Mode: "0700"}); err != nil {
 			return err
 		}
 	}
-	_, err := fsutil.Write(c, fsutil.Follow(path), strings.NewReader(text), fsutil.WriteOptions{})
+	_, err := f.Write(text, fsutil.WriteOptions{})
 	return err
 }
 

@@ -26,6 +26,7 @@ type saving struct {
 	expected checksum
 
 	// The rest is what was found.
+	old                   fs.FileInfo
 	oldSHA1               *string
 	sha1, md5, backupFile string
 	changed               bool
@@ -42,6 +43,7 @@ func (s *saving) save(c *module.Call, content io.Reader) error {
 	case err == nil && !info.Mode().IsRegular():
 		return fmt.Errorf("the destination %s is not a regular file", s.dest)
 	case err == nil:
+		s.old = info
 		old, err := fsutil.Checksum(s.dest, "sha1")
 		if s.oldSHA1 = &old; err != nil {
 			return fmt.Errorf("Destination %s is not readable: %w", s.dest, fsutil.Cause(err))
@@ -55,6 +57,7 @@ func (s *saving) save(c *module.Call, content io.Reader) error {
 func (s *saving) replace(c *module.Call, content *checkedReader) (err error) {
 	switch {
 	case !c.Check:
+		s.options.Settled = s.arrivedMeanwhile
 		s.backupFile, err = fsutil.Write(c, s.dest, content, s.options)
 	case s.oldSHA1 != nil:
 		_, err = io.Copy(io.Discard, content)
@@ -64,13 +67,22 @@ func (s *saving) replace(c *module.Call, content *checkedReader) (err error) {
 		_, _ = io.Copy(io.Discard, content)
 	}
 	switch {
-	case errors.Is(content.verdict, errUnchanged):
+	case errors.Is(content.verdict, errUnchanged), errors.Is(err, fsutil.ErrSettled):
 		return s.applyAttrs(c)
 	case content.verdict != nil:
 		return content.verdict
 	}
 	s.changed = err == nil
 	return err
+}
+
+// arrivedMeanwhile reports whether another task has stored the same download.
+func (s *saving) arrivedMeanwhile(current fs.FileInfo) bool {
+	if current == nil || !current.Mode().IsRegular() || fsutil.Unchanged(s.old, current) {
+		return false
+	}
+	sum, _ := fsutil.Checksum(s.dest, "sha1")
+	return sum == s.sha1
 }
 
 func (s *saving) applyAttrs(c *module.Call) error {

@@ -88,6 +88,14 @@ func aptPlan(output string) string {
 }
 
 func (a *aptRun) runUnderPolicy(argv machine.Argv) (module.Output, error) {
+	if a.PolicyRcD != nil {
+		// A second task would take this one's policy for the host's, and put it back for good.
+		release, err := a.TakeTurnAt("policy-rc.d")
+		if err != nil {
+			return module.Output{}, err
+		}
+		defer release()
+	}
 	restore, err := a.setPolicy()
 	if err != nil {
 		return module.Output{}, err

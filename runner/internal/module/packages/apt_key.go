@@ -39,7 +39,7 @@ func init() {
 		Rules: modspec.Rules{
 			Exclusive: [][]string{{"data", "file", "keyserver", "url"}}, If: []modspec.RequiredIf{{Param: "keyserver", Needs: []string{"id"}}},
 		},
-	}, aptKey)
+	}, machine.InTurn("apt's keys", aptKey))
 }
 
 func aptKey(h *machine.Host, p *aptKeyParams) (*aptKeyResult, error) {

@@ -47,7 +47,7 @@ type sourceEdit struct {
 func init() {
 	machine.Define(modspec.Spec{
 		Name: "apt_repository", Summary: "Adds and removes one-line apt sources.", Notes: "Fetching a PPA's key was not tried against Launchpad.",
-	}, aptRepository)
+	}, machine.InTurn("apt's sources", aptRepository))
 }
 
 func aptRepository(h *machine.Host, p *aptRepositoryParams) (*aptRepositoryResult, error) {
@@ -55,12 +55,12 @@ func aptRepository(h *machine.Host, p *aptRepositoryParams) (*aptRepositoryResul
 	if err != nil {
 		return nil, err
 	}
-	edits, err := p.plan(h, source, stem)
+	edits, err := p.plan(h, sourceLine(source), stem)
 	result := &aptRepositoryResult{Repo: p.Repo, State: p.State}
 	if err != nil || edits == nil {
 		return result, err
 	}
-	if err := p.apply(h, edits); err != nil {
+	if err := p.apply(h, sourceLine(source), edits); err != nil {
 		return result, err
 	}
 	result.Changed = true
@@ -99,45 +99,24 @@ func (p *aptRepositoryParams) source(h *machine.Host) (line, stem string, err er
 	return line, stem[strings.IndexByte(stem, '@')+1:], nil
 }
 
-// parseSourceLine returns a line's source with single blanks, even if it is commented out; or "".
-func parseSourceLine(line string) (source string, enabled bool) {
-	line, disabled := strings.CutPrefix(strings.TrimSpace(line), "#")
-	line, _, _ = strings.Cut(line, "#")
-	words := strings.Fields(line)
-	if len(words) == 0 || words[0] != "deb" && words[0] != "deb-src" {
-		return "", false
-	}
-	return strings.Join(words, " "), !disabled
-}
-
-func (p *aptRepositoryParams) plan(h *machine.Host, source, stem string) ([]sourceEdit, error) {
-	matcher := func(wantEnabled bool) func(string) bool {
-		return func(line string) bool {
-			found, enabled := parseSourceLine(line)
-			return found == source && enabled == wantEnabled
-		}
-	}
+// plan picks the files to edit.
+func (p *aptRepositoryParams) plan(h *machine.Host, source sourceLine, stem string) ([]sourceEdit, error) {
 	var edits []sourceEdit
 	for _, path := range append([]string{"/etc/apt/sources.list"}, h.Glob(sourcesFolder+"/*.list")...) {
-		before, err := h.Read(path)
-		lines := machine.Lines(before)
-		isActive, commented := slices.ContainsFunc(lines, matcher(true)), slices.IndexFunc(lines, matcher(false))
+		text, err := h.Read(path)
+		lines := machine.Lines(text)
+		isActive := slices.ContainsFunc(lines, source.isActiveOn)
 		switch {
 		case err != nil || p.State == "present" && isActive:
 			return nil, err
-		case isActive:
-			edits = append(edits, sourceEdit{path: path, before: before, after: machine.Text(slices.DeleteFunc(lines, matcher(true)))})
-		case p.State == "present" && commented >= 0 && edits == nil:
-			lines[commented] = strings.TrimLeft(lines[commented], "# \t")
-			edits = append(edits, sourceEdit{path: path, before: before, after: machine.Text(lines)})
+		case isActive, p.State == "present" && edits == nil && slices.ContainsFunc(lines, source.isCommentOn):
+			edits = append(edits, sourceEdit{path: path})
 		}
 	}
 	if p.State == "absent" || edits != nil {
 		return edits, nil
 	}
-	path := p.newFile(stem)
-	before, err := h.Read(path)
-	return []sourceEdit{{path, before, machine.Text(append(machine.Lines(before), source)), &fsutil.Attrs{Mode: p.Mode}}}, err
+	return []sourceEdit{{path: p.newFile(stem), attrs: &fsutil.Attrs{Mode: p.Mode}}}, nil
 }
 
 func (p *aptRepositoryParams) newFile(stem string) string {
@@ -155,34 +134,44 @@ func isAlphanumeric(r rune) bool {
 	return r >= '0' && r <= '9' || r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z'
 }
 
-func (p *aptRepositoryParams) apply(h *machine.Host, edits []sourceEdit) (err error) {
-	if h.Check {
-		return nil
-	}
-	if archive, ok := parsePPA(p.Repo); ok && p.State == "present" {
+func (p *aptRepositoryParams) apply(h *machine.Host, source sourceLine, edits []sourceEdit) (err error) {
+	present := p.State == "present"
+	if archive, ok := parsePPA(p.Repo); ok && present && !h.Check {
 		err = archive.trust(h, p.ValidateCerts)
 	}
-	for _, edit := range edits {
+	var done []sourceEdit
+	for i := 0; i < len(edits) && err == nil; i++ {
+		edit := &edits[i]
+		err = h.Edit(edit.path, func(f *machine.File) error {
+			edit.before, edit.after = f.Text, source.edit(f.Text, present)
+			return putSource(f, edit.after, edit.attrs)
+		})
 		if err == nil {
-			err = putSource(h, edit.path, edit.after, edit.attrs)
+			done = append(done, *edit)
 		}
 	}
-	if err == nil && p.UpdateCache {
+	if err == nil && p.UpdateCache && !h.Check {
 		err = p.update(h, defaultLockTimeout)
 	}
-	if err != nil {
-		// A source that does not work would fail every later update.
-		for _, edit := range edits {
-			err = errors.Join(err, putSource(h, edit.path, edit.before, nil))
-		}
+	if err == nil {
+		return nil
+	}
+	// A source that does not work would fail every later update.
+	for _, edit := range done {
+		err = errors.Join(err, h.Edit(edit.path, func(f *machine.File) error {
+			if f.Text == edit.after {
+				return putSource(f, edit.before, nil)
+			}
+			return putSource(f, source.edit(f.Text, !present), nil) // keeps what others have written since
+		}))
 	}
 	return err
 }
 
-func putSource(h *machine.Host, path, content string, attrs *fsutil.Attrs) error {
+func putSource(f *machine.File, content string, attrs *fsutil.Attrs) error {
 	if content == "" {
-		return h.Remove(path)
+		return f.Remove()
 	}
-	_, err := h.Update(path, content, attrs)
+	_, err := f.Ensure(content, attrs)
 	return err
 }

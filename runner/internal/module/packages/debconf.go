@@ -32,7 +32,7 @@ func init() {
 	machine.Define(modspec.Spec{
 		Name: "debconf", Summary: "Reads and sets the answers that configure Debian packages.",
 		Rules: modspec.Rules{Together: [][]string{{"question", "vtype", "value"}}},
-	}, debconf)
+	}, machine.InTurn("debconf's database", debconf))
 }
 
 func debconf(h *machine.Host, p *debconfParams) (*debconfResult, error) {

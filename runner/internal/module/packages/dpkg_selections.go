@@ -20,7 +20,8 @@ type selectionResult struct {
 }
 
 func init() {
-	machine.Define(modspec.Spec{Name: "dpkg_selections", Summary: "Holds or releases a Debian package."}, dpkgSelections)
+	machine.Define(modspec.Spec{Name: "dpkg_selections", Summary: "Holds or releases a Debian package."},
+		machine.InTurn("dpkg's selections", dpkgSelections))
 }
 
 func dpkgSelections(h *machine.Host, p *selectionParams) (*selectionResult, error) {

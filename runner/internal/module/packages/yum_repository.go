@@ -94,21 +94,22 @@ func yumRepository(h *machine.Host, p *yumRepositoryParams) (*yumRepositoryResul
 		return nil, fmt.Errorf("Repo directory '%s' does not exist.", p.ReposDir)
 	}
 	path := filepath.Join(p.ReposDir, cmp.Or(p.File, p.Name)+".repo")
-	before, err := h.Read(path)
-	if err != nil {
-		return nil, err
-	}
-	after := p.edit(before)
 	result := &yumRepositoryResult{Repo: p.Name, State: p.State}
-	result.Change = &module.Diff{Before: before, After: after, BeforeHeader: path, AfterHeader: path}
-	if !slices.ContainsFunc(machine.Lines(after), isSectionHeader) {
-		if result.Changed = after != before; !result.Changed {
-			return result, nil
+	err := h.Edit(path, func(f *machine.File) error {
+		after := p.edit(f.Text)
+		result.Change = &module.Diff{Before: f.Text, After: after, BeforeHeader: path, AfterHeader: path}
+		if slices.ContainsFunc(machine.Lines(after), isSectionHeader) {
+			updated, err := f.Ensure(after, &p.Attrs)
+			result.Changed = updated.Changed
+			return err
 		}
-		return result, h.Remove(path)
-	}
-	updated, err := h.Update(path, after, &p.Attrs)
-	result.Changed = updated.Changed
+		if after == f.Text {
+			return nil
+		}
+		err := f.Remove()
+		result.Changed = err == nil
+		return err
+	})
 	return result, err
 }
 

@@ -51,7 +51,7 @@ func init() {
 	machine.Define(modspec.Spec{
 		Name: "alternatives", Collection: "community.general", Summary: "Offers and selects programs with update-alternatives.",
 		Notes: "Red Hat's alternatives was not tried on a real system.", Rules: modspec.Rules{OneOf: [][]string{{"path", "family"}}},
-	}, alternatives)
+	}, machine.InTurn("the alternatives", alternatives))
 }
 
 // parseChoices reads --display, the one listing that Debian's and Red Hat's programs share.

@@ -4,12 +4,14 @@ package system
 import (
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"hoist/runner/internal/modspec"
 	"hoist/runner/internal/module"
+	"hoist/runner/internal/module/fsutil"
 	"hoist/runner/internal/module/machine"
 )
 
@@ -79,11 +81,17 @@ func cron(h *machine.Host, p *cronParams) (*cronResult, error) {
 		return nil, err
 	}
 	table := openCrontab(h, p.User, p.CronFile)
-	before, err := table.read()
-	if err != nil {
-		return nil, err
-	}
-	lines, err := p.edit(h, machine.Lines(before))
+	table.keepEmpty = p.Env
+	var result *cronResult
+	err := table.edit(func(before string, save func(after string) error) (err error) {
+		result, err = p.apply(table, before, save)
+		return err
+	})
+	return result, err
+}
+
+func (p *cronParams) apply(table *crontab, before string, save func(after string) error) (*cronResult, error) {
+	lines, err := p.edit(table.Host, machine.Lines(before))
 	if err != nil {
 		return nil, err
 	}
@@ -99,13 +107,13 @@ func cron(h *machine.Host, p *cronParams) (*cronResult, error) {
 			return nil, err
 		}
 	}
-	if h.Diff {
+	if table.Diff {
 		result.Change = &module.Diff{Before: before, After: after, BeforeHeader: table.title(), AfterHeader: table.title()}
 	}
-	if table.file != "" && !p.Env && strings.TrimSpace(after) == "" {
-		err = h.Remove(table.file)
-	} else {
-		err = table.write(after)
+	err = save(after)
+	if errors.Is(err, fsutil.ErrChanged) && result.BackupFile != "" {
+		_ = os.Remove(result.BackupFile) // the next attempt makes its own
+		result.BackupFile = ""
 	}
 	result.Changed = err == nil
 	return result, err

@@ -1,6 +1,7 @@
 package system
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"path/filepath"
@@ -15,6 +16,8 @@ import (
 type crontab struct {
 	*machine.Host
 	user, file string
+	// keepEmpty leaves a file that has nothing in it any more.
+	keepEmpty bool
 }
 
 func openCrontab(h *machine.Host, user, file string) *crontab {
@@ -25,7 +28,7 @@ func openCrontab(h *machine.Host, user, file string) *crontab {
 	if name := filepath.Base(file); file != "" && strings.Trim(name, usable) != "" {
 		h.Warnf("Filename portion of cron_file (%q) should consist of letters, digits, underscores and hyphens, or cron may ignore the file.", name)
 	}
-	return &crontab{h, user, file}
+	return &crontab{Host: h, user: user, file: file}
 }
 
 func (t *crontab) title() string {
@@ -43,10 +46,39 @@ func (t *crontab) command(word string) machine.Argv {
 	return machine.Argv{"crontab"}.If(t.user != "" && t.user != fsutil.UserName(t.Call, os.Getuid()), "-u", t.user).With(word)
 }
 
-func (t *crontab) read() (string, error) {
-	if t.file != "" {
-		return t.Read(t.file)
+// edit calls change with the table's text, and again if the table has changed when save is called.
+func (t *crontab) edit(change func(before string, save func(after string) error) error) error {
+	if t.file == "" {
+		return t.editByProgram(change)
 	}
+	return t.Edit(t.file, func(f *machine.File) error {
+		return change(f.Text, func(after string) error {
+			if !t.keepEmpty && strings.TrimSpace(after) == "" {
+				return f.Remove()
+			}
+			return f.Save(after)
+		})
+	})
+}
+
+// editByProgram cannot lock the table's file, which its own user may not open.
+func (t *crontab) editByProgram(change func(before string, save func(after string) error) error) error {
+	subject := "the crontab of " + cmp.Or(t.user, fsutil.UserName(t.Call, os.Getuid()))
+	release, err := t.TakeTurnAt(subject)
+	if err != nil {
+		return err
+	}
+	defer release()
+	return fsutil.Retry(t.Call, subject, func() error {
+		before, err := t.list()
+		if err != nil {
+			return err
+		}
+		return change(before, func(after string) error { return t.install(before, after) })
+	})
+}
+
+func (t *crontab) list() (string, error) {
 	out, err := t.Ask(t.command("-l")...)
 	// Status 1 is for a user with no table.
 	if err == nil && out.RC != 0 && out.RC != 1 {
@@ -63,11 +95,18 @@ func (t *crontab) read() (string, error) {
 	return text, err
 }
 
-func (t *crontab) write(text string) error {
-	if t.file == "" {
-		return t.ApplyInput(text, t.command("-")...)
+func (t *crontab) install(before, after string) error {
+	if t.Check {
+		return nil
 	}
-	return t.Write(t.file, text)
+	current, err := t.list()
+	if err != nil {
+		return err
+	}
+	if current != before {
+		return fsutil.ErrChanged
+	}
+	return t.ApplyInput(after, t.command("-")...)
 }
 
 // backUp writes outside /etc/cron.d, where a copy could be run.

@@ -57,3 +57,23 @@ func editFstab(text string, wanted fstabEntry, present bool) (after string, chan
 	}
 	return machine.Text(lines), changed
 }
+
+// restoreFstab returns the text with the lines that an earlier text had for an entry, in place of its own.
+// Their place matters, since a file system must come before those that are mounted inside it.
+func restoreFstab(text, earlier string, wanted fstabEntry) string {
+	isWanted := func(line string) bool {
+		entry, ok := parseFstabLine(line)
+		return ok && entry.isFor(wanted)
+	}
+	lines := slices.DeleteFunc(machine.Lines(text), isWanted)
+	at := 0
+	for _, line := range machine.Lines(earlier) {
+		if isWanted(line) {
+			lines = slices.Insert(lines, at, line)
+			at++
+		} else if found := slices.Index(lines[at:], line); found >= 0 {
+			at += found + 1
+		}
+	}
+	return machine.Text(lines)
+}

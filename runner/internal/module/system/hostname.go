@@ -33,7 +33,7 @@ func init() {
 	machine.Define(modspec.Spec{
 		Name: "hostname", Summary: "Sets the host's name, and the facts that hold it.", Traits: modspec.SetsFacts,
 		Notes: "Without systemd, only `alpine` and `generic` rename the running system. Only systemd and /etc/hostname were tried on a real system.",
-	}, hostname)
+	}, machine.InTurn("the host's name", hostname))
 }
 
 func namingOf(h *machine.Host, use string) (naming, error) {

@@ -42,7 +42,7 @@ func init() {
 				{Param: "flush", Value: false, Needs: []string{"chain"}}, {Param: "match_set", Needs: []string{"match_set_flags"}},
 			},
 		},
-	}, iptables)
+	}, machine.InTurn("the firewall's rules", iptables))
 }
 
 func iptables(h *machine.Host, p *iptablesParams) (*iptablesResult, error) {

@@ -28,7 +28,7 @@ type modprobeResult struct {
 func init() {
 	machine.Define(modspec.Spec{
 		Name: "modprobe", Collection: "community.general", Summary: "Loads and unloads kernel modules, now and at boot.", Notes: untried,
-	}, modprobe)
+	}, machine.InTurn("the kernel's modules", modprobe))
 }
 
 func modprobe(h *machine.Host, p *modprobeParams) (*modprobeResult, error) {
@@ -105,33 +105,45 @@ type bootList struct {
 
 // ensure, unless the items are right, comments out the lines that have any and writes them in the module's own file.
 func (b bootList) ensure(wanted []string) (changed bool, err error) {
-	var found []string
-	edits := map[string][]string{}
+	var found, paths []string
 	own := filepath.Join(b.folder, b.module+".conf")
 	for _, path := range b.Glob(b.folder + "/*.conf") {
 		text, err := b.Read(path)
 		if err != nil {
 			return false, err
 		}
-		lines := machine.Lines(text)
-		for i, line := range lines {
-			uncommented, _, _ := strings.Cut(line, "#")
-			if items := b.itemsOn(strings.Fields(uncommented)); items != nil {
-				found, lines[i], edits[path] = append(found, items...), "#"+line, lines
-			}
-		}
-		if path == own && wanted != nil {
-			edits[own] = lines
+		if _, items := b.commentOut(text); items != nil {
+			found, paths = append(found, items...), append(paths, path)
 		}
 	}
 	if slices.Equal(slices.Compact(slices.Sorted(slices.Values(found))), slices.Compact(slices.Sorted(slices.Values(wanted)))) {
 		return false, nil
 	}
-	for _, item := range wanted {
-		edits[own] = append(edits[own], b.linePrefix+item)
+	if wanted != nil && !slices.Contains(paths, own) {
+		paths = append(paths, own)
 	}
-	for path, lines := range edits {
-		err = errors.Join(err, b.Write(path, machine.Text(lines)))
+	for _, path := range paths {
+		err = errors.Join(err, b.Rewrite(path, func(text string) (string, error) {
+			lines, _ := b.commentOut(text)
+			if path == own {
+				for _, item := range wanted {
+					lines = append(lines, b.linePrefix+item)
+				}
+			}
+			return machine.Text(lines), nil
+		}))
 	}
 	return true, err
+}
+
+// commentOut returns a file's lines with none that has the module's items in force, and those items.
+func (b bootList) commentOut(text string) (lines, found []string) {
+	lines = machine.Lines(text)
+	for i, line := range lines {
+		uncommented, _, _ := strings.Cut(line, "#")
+		if items := b.itemsOn(strings.Fields(uncommented)); items != nil {
+			found, lines[i] = append(found, items...), "#"+line
+		}
+	}
+	return lines, found
 }

@@ -74,6 +74,12 @@ func mount(h *machine.Host, p *mountParams) (*mountResult, error) {
 }
 
 func (m *mountPoint) ensure() error {
+	// Two tasks that both found nothing mounted would mount twice.
+	release, err := m.host.TakeTurnAt("the mount point " + filepath.Clean(m.Path))
+	if err != nil {
+		return err
+	}
+	defer release()
 	switch m.State {
 	case "present", "absent_from_fstab":
 		_, err := m.editTable(m.State == "present")
@@ -88,25 +94,33 @@ func (m *mountPoint) ensure() error {
 	return m.ensureMounted()
 }
 
-// editTable returns a function that puts the table back.
+// editTable returns a function that puts the entry back as it was, and keeps what others have written since.
 func (m *mountPoint) editTable(present bool) (undo func() error, err error) {
-	before, err := m.host.Read(m.FstabPath)
 	wanted := fstabEntry{m.Source, m.Path, m.Type, m.Options, cmp.Or(m.Dump, "0"), cmp.Or(m.PassNo, "0")}
 	for i := range wanted {
 		wanted[i] = escapeField(wanted[i])
 	}
-	after, changed := editFstab(before, wanted, present)
+	var before, after string
+	var changed bool
+	err = m.host.Edit(m.FstabPath, func(f *machine.File) (err error) {
+		before = f.Text
+		if after, changed = editFstab(before, wanted, present); changed {
+			m.result.BackupFile, err = f.SaveWithBackup(after, m.Backup)
+		}
+		return err
+	})
 	if err != nil || !changed {
 		return func() error { return nil }, err
 	}
-	if m.Backup {
-		if m.result.BackupFile, err = fsutil.Backup(m.host.Call, m.host.Path(m.FstabPath)); err != nil {
-			return nil, err
-		}
-	}
-	err = m.host.Write(m.FstabPath, after)
-	m.result.Changed = err == nil
-	return func() error { return m.host.Write(m.FstabPath, before) }, err
+	m.result.Changed = true
+	return func() error {
+		return m.host.Rewrite(m.FstabPath, func(text string) (string, error) {
+			if text == after {
+				return before, nil
+			}
+			return restoreFstab(text, before, wanted), nil
+		})
+	}, nil
 }
 
 // mountedSource returns the source of the last mount on the path.

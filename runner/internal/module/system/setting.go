@@ -45,14 +45,12 @@ func (s setting) set(h *machine.Host, line string) error {
 	if s.variable != "" {
 		line = s.variable + "=" + line
 	}
-	text, err := h.Read(s.path)
-	if err != nil {
-		return err
-	}
-	lines := machine.Lines(text)
-	at := slices.IndexFunc(lines, s.isOn)
-	if at < 0 {
-		at = len(lines)
-	}
-	return h.Write(s.path, machine.Text(slices.Insert(slices.DeleteFunc(lines, s.isOn), at, line)))
+	return h.Rewrite(s.path, func(text string) (string, error) {
+		lines := machine.Lines(text)
+		at := slices.IndexFunc(lines, s.isOn)
+		if at < 0 {
+			at = len(lines)
+		}
+		return machine.Text(slices.Insert(slices.DeleteFunc(lines, s.isOn), at, line)), nil
+	})
 }

@@ -46,17 +46,25 @@ func sysctl(h *machine.Host, p *sysctlParams) (*module.Result, error) {
 	if err := p.normalise(); err != nil {
 		return nil, err
 	}
-	before, err := h.Read(p.File)
+	// The turn covers the reload too, or a slow one could bring back the value that a later task replaced.
+	release, err := h.TakeTurn(p.File)
 	if err != nil {
 		return nil, err
 	}
-	after, edited := p.edit(before)
+	defer release()
 	stale := p.State == "present" && p.kernelDiffers(h)
 	if stale && p.Set {
 		err = p.tell(h, "setting "+p.Name+" failed", "-w", p.Name+"="+p.Value)
 	}
-	if err == nil && edited {
-		err = h.Write(p.File, after)
+	var edited bool
+	if err == nil {
+		err = h.Edit(p.File, func(f *machine.File) error {
+			var after string
+			if after, edited = p.edit(f.Text); !edited {
+				return nil
+			}
+			return f.Save(after)
+		})
 	}
 	if err == nil && p.Reload && (edited || stale) {
 		err = p.tell(h, "Failed to reload sysctl", "-p", h.Path(p.File))

@@ -30,7 +30,7 @@ func init() {
 	machine.Define(modspec.Spec{
 		Name: "timezone", Collection: "community.general", Summary: "Sets the system's time zone.",
 		Notes: "`hwclock` was not tried on a real system.", Rules: modspec.Rules{OneOf: [][]string{{"hwclock", "name"}}},
-	}, timezone)
+	}, machine.InTurn("the time zone", timezone))
 }
 
 func timezone(h *machine.Host, p *timezoneParams) (*machine.Result, error) {

@@ -104,3 +104,9 @@ func (s *System) Converges(name string, args Args) *value.Map {
 	s.t.Helper()
 	return moduletest.ConvergesWith(s.t, s.Root, func(check bool) *value.Map { return s.send(name, args, check) })
 }
+
+// Together is moduletest.RunTogether on this system.
+func (s *System) Together(count int, name string, args func(number int) Args) (changed int) {
+	s.t.Helper()
+	return moduletest.Together(s.t, count, func(number int) *value.Map { return s.send(name, args(number), false) })
+}

@@ -1,0 +1,80 @@
+package fsutil
+
+import (
+	"io/fs"
+	"os"
+	"time"
+)
+
+// dress gives the temporary file its attributes.
+func (w *replacement) dress() error {
+	if err := w.inherit(); err != nil {
+		return err
+	}
+	if !w.Attrs.IsZero() {
+		info, err := os.Lstat(w.temp)
+		if err != nil {
+			return err
+		}
+		attrs := w.Attrs
+		if w.old == nil && attrs.Mode != nil {
+			if attrs, err = w.attrsOfNewFile(); err != nil {
+				return err
+			}
+		}
+		if err := attrs.applyContext(w.call, w.temp, w.path, &Changes{}); err != nil {
+			return err
+		}
+		if err := attrs.applyAccess(w.call, w.temp, info, &Changes{}); err != nil {
+			return err
+		}
+	}
+	if w.ModTime.IsZero() {
+		return nil
+	}
+	return os.Chtimes(w.temp, time.Time{}, w.ModTime)
+}
+
+// attrsOfNewFile fixes a symbolic mode against the mode of a new file, which the temporary one does not have.
+func (w *replacement) attrsOfNewFile() (*Attrs, error) {
+	if _, _, err := w.Attrs.IDs(w.call); err != nil {
+		return nil, err
+	}
+	base := w.NewMode
+	if base == 0 {
+		base = 0o666 &^ Umask()
+	}
+	attrs := *w.Attrs
+	perm, err := ResolveMode(attrs.Mode, base, false)
+	attrs.Mode = int(perm)
+	return &attrs, err
+}
+
+func (w *replacement) inherit() error {
+	if w.old != nil {
+		return copyAttributes(w.path, w.old, w.temp)
+	}
+	if w.NewMode != 0 && w.Attrs.Mode == nil {
+		if err := Chmod(w.temp, w.NewMode); err != nil {
+			return err
+		}
+	}
+	return RestoreContext(w.call, w.temp, w.path)
+}
+
+// copyAttributes gives to the owner, mode and extended attributes of from, as far as this user may.
+func copyAttributes(from string, info fs.FileInfo, to string) error {
+	uid, gid := Owner(info)
+	if err := os.Lchown(to, uid, gid); refused(err) {
+		_ = os.Lchown(to, -1, gid)
+	} else if err != nil {
+		return err
+	}
+	if err := copyXattrs(from, to); err != nil {
+		return err
+	}
+	if err := Chmod(to, Perm(info)); err != nil && !refused(err) {
+		return err
+	}
+	return nil
+}

@@ -1,0 +1,41 @@
+package fsutil
+
+import (
+	"fmt"
+	"strings"
+
+	"hoist/runner/internal/module"
+	"hoist/runner/internal/shell"
+)
+
+// CheckValidate refuses a `validate` command that has no place for the file.
+func CheckValidate(command string) error {
+	if command != "" && !strings.Contains(command, "%s") {
+		return fmt.Errorf("validate must contain %%s: %s", command)
+	}
+	return nil
+}
+
+func (w *replacement) validate() error {
+	if w.Validate == "" {
+		return nil
+	}
+	argv, err := shell.Split(w.Validate)
+	if err != nil {
+		return fmt.Errorf("cannot read the validate command: %w", err)
+	}
+	placeholders := strings.NewReplacer("%s", w.temp, "%%", "%")
+	for i, word := range argv {
+		argv[i] = placeholders.Replace(w.call.ExpandPath(word))
+	}
+	if _, err := w.call.Must(module.Command{Argv: argv}); err != nil {
+		return &ValidationError{err}
+	}
+	return nil
+}
+
+// ValidationError says that the `validate` command rejected the new content.
+type ValidationError struct{ Cause error }
+
+func (e *ValidationError) Error() string { return "failed to validate: " + e.Cause.Error() }
+func (e *ValidationError) Unwrap() error { return e.Cause }
