@@ -52,6 +52,7 @@ linters:
             - hoist/runner/internal/diag
             - hoist/runner/internal/filestamp
             - hoist/runner/internal/lock
+            - hoist/runner/internal/loginwatch
             - hoist/runner/internal/modspec
             - hoist/runner/internal/module
             - hoist/runner/internal/nss

@@ -2,7 +2,6 @@
 package agent
 
 import (
-	"context"
 	"fmt"
 	"os"
 	"os/signal"
@@ -11,12 +10,11 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"hoist/runner/internal/loginwatch"
 	"hoist/runner/internal/modspec"
-	"hoist/runner/internal/module"
 	_ "hoist/runner/internal/module/all" // registers the modules
 	"hoist/runner/internal/module/async"
 	"hoist/runner/internal/module/foreign"
-	"hoist/runner/internal/value"
 	"hoist/runner/internal/wire"
 )
 
@@ -46,18 +44,18 @@ func run(mode string, args []string) (status int, err error) {
 	switch {
 	case mode == wire.ModeJob:
 		return 0, async.RunJob()
-	case mode == wire.ModeServe && len(args) == 2:
-		announce(args[0], args[1])
-		return 0, serve()
+	case mode == wire.ModeServe && len(args) == 3:
+		return 0, serve(args[0], args[1], wire.ParseSession(args[2]))
 	case (mode == wire.ModeTerminal || mode == wire.ModeTyped) && len(args) == 3:
-		announce(args[0], args[1])
+		enter(args[1])
+		announce(args[0], wire.Outset{})
 		return runWithTerminal(args[2], mode == wire.ModeTyped)
 	}
 	return 0, fmt.Errorf("%q with %d arguments is not a mode", mode, len(args))
 }
 
-// announce leaves the cache for the folder that the login began in, or else one that this user may enter.
-func announce(token, folder string) {
+// enter leaves the cache for the folder that the login began in, or else one that this user may enter.
+func enter(folder string) {
 	for _, folder := range []string{folder, os.Getenv("HOME"), os.TempDir(), "/"} {
 		if unix.Access(folder, unix.R_OK) == nil && os.Chdir(folder) == nil {
 			_ = os.Setenv("PWD", folder)
@@ -65,10 +63,19 @@ func announce(token, folder string) {
 		}
 	}
 	_ = os.Unsetenv("OLDPWD")
-	fmt.Println(token, wire.Ready)
 }
 
-func serve() error {
+func announce(token string, outset wire.Outset) { fmt.Println(token, wire.Ready, outset) }
+
+func serve(token, folder string, how wire.Session) error {
+	enter(folder)
+	s := &session{watch: loginwatch.Start(how, folder)}
+	outset := s.watch.Outset()
+	outset.SudoMayLimit = outset.SudoMayLimit || how.SudoLimit
+	if outset.SudoMayLimit {
+		s.heedTimeout()
+	}
+	announce(token, outset)
 	in, err := privatise(syscall.Stdin)
 	if err != nil {
 		return err
@@ -80,7 +87,7 @@ func serve() error {
 	runtime.GOMAXPROCS(min(runtime.GOMAXPROCS(0), maxProcessors))
 	// A user who has a process cannot be deleted.
 	defer foreign.Close()
-	return wire.Serve(in, out, handle, readsOnly)
+	return wire.Serve(in, out, s.handle, readsOnly)
 }
 
 func readsOnly(request wire.Request) bool {
@@ -99,12 +106,4 @@ func privatise(fd int) (*os.File, error) {
 	}
 	defer func() { _ = null.Close() }()
 	return os.NewFile(uintptr(moved), "the controller"), unix.Dup2(int(null.Fd()), fd)
-}
-
-func handle(ctx context.Context, request wire.Request, peer wire.Peer) *value.Map {
-	if request.Async > 0 {
-		return async.Start(ctx, request)
-	}
-	defer trimSoon()
-	return module.Run(ctx, request, peer)
 }

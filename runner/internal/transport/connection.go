@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"hoist/runner/internal/transport/boot"
@@ -18,10 +20,17 @@ type connection struct {
 	pool  *Pool
 	route route
 	link  *opening[link.Link]
+	// sudoIsTimed is set once sudo has listed a timeout, or has refused to list its rules.
+	sudoIsTimed atomic.Bool
 
 	// The pool's lock guards these.
 	users  int
 	agents map[identity]*agent
+	// released is when its last user left, and idleFor how long it had none before those of now.
+	released time.Time
+	idleFor  time.Duration
+	// changed is the last known change to a file that shapes a login or a session.
+	changed time.Time
 }
 
 // agent is one user's agent on a connection.
@@ -29,6 +38,7 @@ type agent struct {
 	*opening[*boot.Agent]
 	identity identity
 	users    int
+	askSudo  sync.Once
 }
 
 // open needs p.mu.

@@ -1,6 +1,9 @@
 package transport
 
-import "context"
+import (
+	"context"
+	"time"
+)
 
 // resource is a link or an agent.
 type resource interface {
@@ -10,6 +13,7 @@ type resource interface {
 
 // opening is a resource that one goroutine opens while any number of tasks wait for it.
 type opening[T resource] struct {
+	began    time.Time
 	done     chan struct{}
 	cancel   context.CancelFunc
 	resource T
@@ -18,7 +22,7 @@ type opening[T resource] struct {
 
 func startOpening[T resource](ctx context.Context, open func(context.Context) (T, error)) *opening[T] {
 	ctx, cancel := context.WithCancel(ctx)
-	o := &opening[T]{done: make(chan struct{}), cancel: cancel}
+	o := &opening[T]{began: time.Now(), done: make(chan struct{}), cancel: cancel}
 	go func() {
 		defer close(o.done)
 		o.resource, o.err = open(ctx)

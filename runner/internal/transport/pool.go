@@ -96,6 +96,9 @@ func (p *Pool) connectionIfRoom(r route) *connection {
 		}
 		c = p.open(r)
 	}
+	if c.users == 0 && !c.released.IsZero() {
+		c.idleFor = time.Since(c.released)
+	}
 	c.users++
 	return c
 }
@@ -103,6 +106,7 @@ func (p *Pool) connectionIfRoom(r route) *connection {
 func (p *Pool) release(c *connection) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	c.released = time.Now()
 	if c.users--; c.users == 0 && p.connections[c.route] != c {
 		go c.close()
 	}

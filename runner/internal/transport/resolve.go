@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"os"
-	"os/user"
 	"strconv"
 	"strings"
 	"sync"
 	"time"
 
+	"hoist/runner/internal/nss"
 	"hoist/runner/internal/transport/become"
 	"hoist/runner/internal/transport/sshlink"
 )
@@ -29,11 +29,10 @@ type identity struct {
 	start         workFolder
 }
 
+// ownUser names the account that started the run, for as long as it lasts.
 var ownUser = sync.OnceValue(func() string {
-	if account, err := user.Current(); err == nil {
-		return account.Username
-	}
-	return strconv.Itoa(os.Getuid())
+	account, _ := nss.CurrentUser()
+	return cmp.Or(account.Name, os.Getenv("USER"), strconv.Itoa(os.Getuid()))
 })
 
 // Session resolves a task's connection: variables beat keywords, which beat the command line,

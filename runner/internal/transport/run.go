@@ -35,18 +35,20 @@ func (s *session) Reset()             { s.pool.reset(s.route) }
 
 func (s *session) Run(ctx context.Context, request wire.Request, peer wire.Peer) (*value.Map, error) {
 	request.AsyncDir = cmp.Or(request.AsyncDir, s.asyncDir)
+	began := time.Now()
 	return withLink(ctx, s, func(c *connection, via link.Link) (*value.Map, error) {
 		// A background job must outlive the controller, so it is an agent that starts one.
 		if s.endpoint.Local && s.identity.become.Name == "" && s.identity.start.path == "" && request.Async == 0 {
 			return runInProcess(ctx, request, peer)
 		}
-		return s.runInAgent(ctx, c, via, request, peer)
+		return s.runInAgent(ctx, c, via, began, request, peer)
 	})
 }
 
 // withLink does work over the session's connection. If that turns out to have died while it was idle,
 // and none of the work has been sent, it does so once more over a new one.
 func withLink[T any](ctx context.Context, s *session, work func(*connection, link.Link) (T, error)) (T, error) {
+	began := time.Now()
 	try := func() (none T, err error) {
 		if err := cmp.Or(ctx.Err(), context.Cause(s.pool.alive)); err != nil {
 			return none, err
@@ -60,17 +62,31 @@ func withLink[T any](ctx context.Context, s *session, work func(*connection, lin
 		if err != nil {
 			return none, err
 		}
+		if c.loginIsOutdated(ctx, via, began) {
+			s.pool.discard(c)
+			return none, errRenew
+		}
 		c.dismissGuests(ctx, s.identity)
 		return work(c, via)
 	}
-	result, err := try()
+	tryCurrent := func() (T, error) {
+		for {
+			result, err := try()
+			if !errors.Is(err, errRenew) {
+				return result, err
+			}
+		}
+	}
+	result, err := tryCurrent()
 	if _, again := errors.AsType[notStartedError](err); again {
-		return try()
+		return tryCurrent()
 	}
 	return result, err
 }
 
-func (s *session) runInAgent(ctx context.Context, c *connection, via link.Link, request wire.Request, peer wire.Peer) (*value.Map, error) {
+func (s *session) runInAgent(
+	ctx context.Context, c *connection, via link.Link, began time.Time, request wire.Request, peer wire.Peer,
+) (*value.Map, error) {
 	a := c.agent(s, via)
 	defer c.release(a)
 	running, err := a.await(ctx)
@@ -84,7 +100,16 @@ func (s *session) runInAgent(ctx context.Context, c *connection, via link.Link, 
 		s.pool.discard(c)
 		return nil, notStartedError{link.Unreachablef("the host stopped answering before the task started")}
 	}
+	if err := c.vet(ctx, s, via, a, began); err != nil {
+		return nil, err
+	}
+	request.IfCurrent = a.began.Before(began)
 	result, err := running.Run(ctx, request, peer)
+	if errors.Is(err, wire.ErrDeclined) && request.IfCurrent {
+		c.noteChange(time.Now())
+		c.replace(a)
+		return nil, errRenew
+	}
 	lost, isLost := errors.AsType[*wire.LostError](err)
 	if !isLost {
 		return result, err

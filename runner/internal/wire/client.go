@@ -15,6 +15,9 @@ import (
 // cancelGrace is how long a cancelled call waits to hear that its work has ended.
 const cancelGrace = 2 * time.Second
 
+// ErrDeclined says that the agent ran none of a request, because it is no longer current.
+var ErrDeclined = errors.New("the agent declined the task")
+
 // LostError says that the connection ended before a request's result came.
 type LostError struct {
 	Cause error
@@ -37,7 +40,7 @@ type call struct {
 	ctx    context.Context //nolint:containedctx // ends the call's transfers
 	peer   Peer
 	reply  strings.Builder
-	result chan *value.Map
+	result chan *value.Map // nil is sent for a request that was declined
 
 	mu        sync.Mutex // held while the peer takes a line
 	open      int
@@ -103,7 +106,7 @@ func (c *Client) Run(ctx context.Context, request Request, peer Peer) (*value.Ma
 func (c *Client) await(ctx context.Context, id uint32, pending *call) (*value.Map, error) {
 	select {
 	case result := <-pending.result:
-		return result, nil
+		return unlessDeclined(result)
 	case <-ctx.Done():
 		c.cancel(id, pending)
 		return nil, ctx.Err()
@@ -111,10 +114,17 @@ func (c *Client) await(ctx context.Context, id uint32, pending *call) (*value.Ma
 	}
 	select {
 	case result := <-pending.result:
-		return result, nil
+		return unlessDeclined(result)
 	default:
 		return nil, &LostError{Cause: c.Err(), Sent: !errors.Is(c.Err(), errLeft)}
 	}
+}
+
+func unlessDeclined(result *value.Map) (*value.Map, error) {
+	if result == nil {
+		return nil, ErrDeclined
+	}
+	return result, nil
 }
 
 func (c *Client) cancel(id uint32, pending *call) {
@@ -133,7 +143,7 @@ func (c *Client) handle(f frame) error {
 	switch f.kind {
 	case kindLeft:
 		c.conn.fail(errLeft)
-	case kindPart, kindMessage, kindStdout, kindStderr:
+	case kindPart, kindMessage, kindDeclined, kindStdout, kindStderr:
 		if pending := c.calls.get(f.id); pending != nil {
 			return pending.accept(f)
 		}
@@ -158,6 +168,9 @@ func (p *call) accept(f frame) error {
 		}
 		return nil
 	}
+	if f.kind == kindDeclined {
+		return p.finish(nil)
+	}
 	if p.reply.Len()+len(f.body) > MaxMessage {
 		return errTooLarge
 	}
@@ -171,6 +184,10 @@ func (p *call) accept(f frame) error {
 		return err
 	}
 	p.reply.Reset()
+	return p.finish(result)
+}
+
+func (p *call) finish(result *value.Map) error {
 	select {
 	case p.result <- result:
 		return nil

@@ -30,6 +30,7 @@ const (
 	kindPart    // a piece of a message that is too long for one frame
 	kindMessage // the last piece of a request, or of its result
 	kindCancel
+	kindDeclined // in place of a result: none of the request was run
 	kindStdout
 	kindStderr
 

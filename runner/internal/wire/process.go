@@ -8,7 +8,7 @@ const AgentFlag = "--hoist-agent"
 // The agent's modes.
 const (
 	// ModeServe answers requests on stdin and stdout. Its arguments are a token, which starts
-	// the line that it prints when it is ready, and the folder to work in.
+	// the line that it prints when it is ready, the folder to work in, and its Session.
 	ModeServe = "serve"
 	// ModeJob runs one request in the background.
 	ModeJob = "job"
@@ -19,7 +19,7 @@ const (
 	ModeTyped = "typed"
 )
 
-// Ready follows the token on the agent's first line.
+// Ready follows the token on the agent's first line, and is followed by its Outset.
 const Ready = "ready"
 
 // SelfIsAgent is set in a program that acts as the agent when it is given AgentFlag.

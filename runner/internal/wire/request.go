@@ -27,6 +27,8 @@ type Request struct {
 	// The reply is then the job's id, for async_status. AsyncDir holds the jobs' results.
 	Async    int
 	AsyncDir string
+	// IfCurrent has the agent decline the request if a new session would differ from its own.
+	IfCurrent bool
 	// Live is set by the Client when its Peer takes lines of output.
 	Live bool
 }

@@ -12,7 +12,7 @@ import (
 	"hoist/runner/internal/value"
 )
 
-// Handler runs one request in the agent.
+// Handler runs one request in the agent. It declines one by returning nil, having done none of it.
 type Handler func(context.Context, Request, Peer) *value.Map
 
 type server struct {
@@ -119,6 +119,10 @@ func (s *server) receive(f frame) error {
 }
 
 func (s *server) reply(id uint32, result *value.Map) {
+	if result == nil {
+		_ = s.conn.send(context.Background(), kindDeclined, id, nil) // nobody is left to tell
+		return
+	}
 	message, err := encodeMap(result)
 	if err != nil {
 		changed, _ := result.At("changed").(bool)

@@ -21,10 +21,19 @@ const (
 type Agent struct {
 	*wire.Client
 	process *become.Dialogue
+
+	// Ready is when it started, and LastChange when a file that shapes a session had last changed, both by this machine's clock.
+	Ready, LastChange time.Time
+	// SudoMayLimit says that sudo may end it after a time, and Terminal that become needed one.
+	SudoMayLimit, Terminal bool
 }
 
-func newAgent(process *become.Dialogue) *Agent {
-	return &Agent{Client: wire.NewClient(process, process), process: process}
+func newAgent(process *become.Dialogue, outset wire.Outset, terminal bool) *Agent {
+	now := time.Now()
+	return &Agent{
+		Client: wire.NewClient(process, process), process: process,
+		Ready: now, LastChange: now.Add(-outset.Unchanged), SudoMayLimit: outset.SudoMayLimit, Terminal: terminal,
+	}
 }
 
 // Close lets the agent go. It exits when its running commands have finished.

@@ -96,6 +96,7 @@ type attempt struct {
 	hasTurn bool
 	// unsent is the rest of the agent that is on its way.
 	unsent *io.SectionReader
+	outset wire.Outset
 }
 
 func (l *launch) try(ctx context.Context) (*Agent, error) {
@@ -118,7 +119,7 @@ func (l *launch) try(ctx context.Context) (*Agent, error) {
 		return nil, err
 	}
 	a.Said.Reset()
-	return newAgent(&a.Dialogue), nil
+	return newAgent(&a.Dialogue, a.outset, l.terminal), nil
 }
 
 // follow acts on the script's reports until the agent is ready.
@@ -146,7 +147,8 @@ func (a *attempt) follow(ctx context.Context) error {
 			err = a.nowhere()
 		case wire.Ready:
 			if a.folder = ""; !a.Pending() {
-				return nil
+				a.outset, err = wire.ParseOutset(detail)
+				return err
 			}
 		}
 		if err != nil {

@@ -38,7 +38,7 @@ const (
 // agent starts first, only to provide one.
 func (l *launch) commandLine(token string) (string, error) {
 	method := l.Become
-	script := l.script(token, cmp.Or(method.User, l.LoginUser), l.folders(l.Guest), wire.ModeServe)
+	script := l.script(token, cmp.Or(method.User, l.LoginUser), l.folders(l.Guest), wire.ModeServe, l.session().String())
 	if l.typed() {
 		script = "exec <&1; " + script
 	}
@@ -51,6 +51,15 @@ func (l *launch) commandLine(token string) (string, error) {
 		mode = wire.ModeTyped
 	}
 	return become.Method{}.Wrap(l.Shell, l.script(token, l.LoginUser, l.folders(false), mode, line), token)
+}
+
+func (l *launch) session() *wire.Session {
+	method := l.Become
+	shellFlags := strings.Fields(l.Shell)
+	return &wire.Session{
+		LoginUser: l.LoginUser, SSH: !l.Local, Sudo: method.UsesSudo(), Su: method.Name == become.Su, SudoLimit: method.SetsTimeout(),
+		Profile: method.StartsLoginShell() || slices.Contains(shellFlags, "-l") || slices.Contains(shellFlags, "--login"),
+	}
 }
 
 // typed reports whether become reads its password from a terminal on stdin.

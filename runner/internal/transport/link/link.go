@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"time"
 )
 
 // Link starts commands on one host. It is safe for concurrent use.
@@ -14,6 +15,14 @@ type Link interface {
 	// Err is nil until the link is lost or closed.
 	Err() error
 	Close()
+}
+
+// Login is a link that has logged in.
+type Login interface {
+	// Persists returns how long ssh would keep the connection while it is idle.
+	Persists() time.Duration
+	// Moved reports whether a new login would go by other settings, or to another address.
+	Moved(ctx context.Context) bool
 }
 
 // Command is a line for the login shell.

@@ -10,14 +10,15 @@ import (
 
 // honoured are the keywords that Settings holds.
 const honoured = keywordFile + ` addressfamily batchmode bindaddress certificatefile challengeresponseauthentication ciphers
-	connectionattempts connecttimeout controlpath forwardagent globalknownhostsfile gssapiauthentication hashknownhosts
+	connectionattempts connecttimeout controlmaster controlpath controlpersist
+	forwardagent globalknownhostsfile gssapiauthentication hashknownhosts
 	hostbasedauthentication hostkeyalgorithms hostkeyalias hostname identitiesonly identityagent identityfile
 	kbdinteractiveauthentication kexalgorithms macs nohostauthenticationforlocalhost passwordauthentication port
 	preferredauthentications proxycommand proxyjump pubkeyauthentication sendenv setenv stricthostkeychecking user
 	userknownhostsfile`
 
 // immaterial keywords tune the ssh program, or what hoist has its own way of doing.
-const immaterial = `addkeystoagent casignaturealgorithms checkhostip compression controlmaster controlpersist escapechar
+const immaterial = `addkeystoagent casignaturealgorithms checkhostip compression escapechar
 	exitonforwardfailure fingerprinthash forwardx11timeout forwardx11trusted gssapikexalgorithms gssapikeyexchange
 	gssapitrustdns ignoreunknown ipqos loglevel numberofpasswordprompts protocol pubkeyacceptedalgorithms
 	pubkeyacceptedkeytypes rekeylimit requesttty requiredrsasize serveralivecountmax serveraliveinterval tcpkeepalive

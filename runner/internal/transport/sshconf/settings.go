@@ -3,6 +3,7 @@ package sshconf
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -60,6 +61,8 @@ type Settings struct {
 	ForeignMethods []string
 	// Multiplexed says that a ControlPath is set, where a master may already be logged in.
 	Multiplexed bool
+	// Persist is how long ssh would keep an idle connection for the next command.
+	Persist time.Duration
 }
 
 func (r *Resolver) settings(o options, host, file string) (*Settings, error) {
@@ -71,7 +74,7 @@ func (r *Resolver) settings(o options, host, file string) (*Settings, error) {
 		TrustLocalhost: o.on("nohostauthenticationforlocalhost", false),
 		Ciphers:        o.word("ciphers"), KeyExchanges: o.word("kexalgorithms"), MACs: o.word("macs"),
 		HostKeyAlgorithms: o.word("hostkeyalgorithms"), Env: environment(o),
-		Foreign: o.foreignKeyword(), Multiplexed: o.on("controlpath", false),
+		Foreign: o.foreignKeyword(), Multiplexed: o.on("controlpath", false), Persist: persistence(o),
 	}
 	s.HostName = strings.ToLower(s.HostName)
 	s.Network = cmp.Or(map[string]string{"inet": "tcp4", "inet6": "tcp6"}[o.word("addressfamily")], "tcp")
@@ -112,6 +115,22 @@ func (s *Settings) setNumbers(o options) (err error) {
 		return fmt.Errorf("ConnectTimeout is not a time: %w", err)
 	}
 	return nil
+}
+
+// persistence takes a ControlPath for granted, because Ansible adds one.
+func persistence(o options) time.Duration {
+	if !o.on("controlmaster", false) || !o.on("controlpersist", false) || !o.on("controlpath", true) {
+		return 0
+	}
+	text := strings.ToLower(o.word("controlpersist"))
+	if strings.TrimRight(text, "0123456789") != text {
+		text += "s"
+	}
+	limit, err := time.ParseDuration(text)
+	if err != nil || limit == 0 { // yes, 0, or days and weeks
+		return math.MaxInt64
+	}
+	return limit
 }
 
 func (s *Settings) setStrictness(o options) error {

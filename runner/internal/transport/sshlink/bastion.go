@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net"
 	"slices"
 	"strings"
@@ -32,6 +33,15 @@ func (b *bastion) broken() bool {
 	}
 }
 
+func (b *bastion) connected() bool {
+	select {
+	case <-b.ready:
+		return !b.broken()
+	default:
+		return false
+	}
+}
+
 // bastion returns the connection to the last host of the login's ProxyJump.
 func (l *login) bastion(ctx context.Context) (*client, error) {
 	key := bastionKey{l.ProxyJump, l.File}
@@ -41,6 +51,7 @@ func (l *login) bastion(ctx context.Context) (*client, error) {
 			Hint: "Give it `ProxyJump none` in the ssh configuration.",
 		}
 	}
+	l.dropIfMoved(ctx, key)
 	l.mu.Lock()
 	b := l.bastions[key]
 	if b == nil || b.broken() {
@@ -64,6 +75,22 @@ func (l *login) bastion(ctx context.Context) (*client, error) {
 	}
 }
 
+// dropIfMoved has the next login find its jump host afresh, as each of OpenSSH's does, if that would make a difference.
+func (d *Dialer) dropIfMoved(ctx context.Context, key bastionKey) {
+	d.mu.Lock()
+	b := d.bastions[key]
+	d.mu.Unlock()
+	if b == nil || !b.connected() || !b.client.Moved(ctx) {
+		return
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.bastions[key] == b {
+		delete(d.bastions, key)
+		d.moved = append(d.moved, b)
+	}
+}
+
 // connectBastion goes by the configuration files alone: as in OpenSSH, a host's own options are not for its jump hosts.
 func (l *login) connectBastion(ctx context.Context, key bastionKey) (*client, error) {
 	var args []string
@@ -81,13 +108,14 @@ func (l *login) connectBastion(ctx context.Context, key bastionKey) (*client, er
 	if host, port, err := net.SplitHostPort(hop); err == nil {
 		args, hop = append(args, "-p", port), host
 	}
-	settings, err := l.resolver().Resolve(ctx, hop, args)
+	from, err := l.resolve(ctx, hop, args)
 	if err != nil {
 		return nil, err
 	}
+	settings := *from.settings
 	settings.ForwardedAgent = ""
 	return l.connect(ctx, &login{
-		Dialer: l.Dialer, Settings: settings, waiting: append(slices.Clip(l.waiting), key),
+		Dialer: l.Dialer, Settings: &settings, origin: from, waiting: append(slices.Clip(l.waiting), key),
 		target: Target{Host: hop, Timeout: l.timeout(), Passphrase: l.target.Passphrase, Retries: l.target.Retries},
 	})
 }
@@ -134,8 +162,8 @@ func (t *tunnel) Close() error {
 // Close ends the connections to jump hosts.
 func (d *Dialer) Close() {
 	d.mu.Lock()
-	open := d.bastions
-	d.bastions = map[bastionKey]*bastion{}
+	open := slices.AppendSeq(d.moved, maps.Values(d.bastions))
+	d.bastions, d.moved = map[bastionKey]*bastion{}, nil
 	d.mu.Unlock()
 	for _, b := range open {
 		b.cancel()

@@ -27,6 +27,7 @@ var errClosed = errors.New("the connection was closed")
 
 // client is a link over Go's own SSH.
 type client struct {
+	origin
 	ssh          *ssh.Client
 	env          []string
 	forwardAgent bool

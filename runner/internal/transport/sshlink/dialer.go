@@ -38,8 +38,10 @@ type Dialer struct {
 	// spawns is set once a connection has needed a process.
 	spawns atomic.Bool
 
-	mu         sync.Mutex
-	bastions   map[bastionKey]*bastion
+	mu       sync.Mutex
+	bastions map[bastionKey]*bastion
+	// moved are the bastions that take no new hosts, and still carry their old ones.
+	moved      []*bastion
 	inlineKeys map[string]*privateKey
 	gaveUp     map[Target]time.Time
 }
@@ -82,23 +84,20 @@ func (d *Dialer) dial(ctx context.Context, target Target, makeRoom func(context.
 	if err != nil {
 		return nil, err
 	}
-	settings, err := d.resolver().Resolve(ctx, target.Host, args)
+	from, err := d.resolve(ctx, target.Host, args)
 	if wrapper := target.Program != "ssh" && target.Program != ""; wrapper {
-		if err != nil { // the arguments may be the wrapper's own
-			settings = &sshconf.Settings{User: target.User}
-		}
-		return d.dialSystem(ctx, target, args, settings)
+		return d.dialSystem(ctx, target, from) // even with an error: the arguments may be the wrapper's own
 	} else if err != nil {
 		return nil, err
 	}
-	native, err := d.connect(ctx, &login{Dialer: d, Settings: settings, target: target})
+	native, err := d.connect(ctx, &login{Dialer: d, Settings: from.settings, origin: from, target: target})
 	if err == nil {
 		native.makeRoom = makeRoom
 		return native, nil
 	}
 	if _, worthTrying := errors.AsType[needsSystemError](err); worthTrying {
 		if _, missing := exec.LookPath("ssh"); missing == nil {
-			return d.dialSystem(ctx, target, args, settings)
+			return d.dialSystem(ctx, target, from)
 		}
 	}
 	return nil, err

@@ -28,6 +28,7 @@ type login struct {
 	*Dialer
 	*sshconf.Settings
 	target Target
+	origin origin
 	// waiting lists the bastions whose connections depend on this one.
 	waiting []bastionKey
 }
@@ -100,7 +101,9 @@ func (h *handshake) run() (*client, error) {
 	if h.keyChanged {
 		forwarded = ""
 	}
-	return newClient(ssh.NewClient(conn, channels, requests), h.socket, h.Env, forwarded), nil
+	connected := newClient(ssh.NewClient(conn, channels, requests), h.socket, h.Env, forwarded)
+	connected.origin = h.origin
+	return connected, nil
 }
 
 func (h *handshake) config() *ssh.ClientConfig {

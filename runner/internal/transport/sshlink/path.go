@@ -23,6 +23,7 @@ func (l *login) path(ctx context.Context) (dialFunc, error) {
 		return l.dialProxy, nil
 	case l.ProxyJump != "":
 		via, err := l.bastion(ctx)
+		l.origin.jump = via
 		return func(ctx context.Context) (net.Conn, error) { return l.dialThrough(ctx, via) }, err
 	}
 	return l.dialDirect, nil
@@ -43,6 +44,9 @@ func (l *login) dialDirect(ctx context.Context) (net.Conn, error) {
 	}
 	if err != nil {
 		return nil, l.unconnected(err)
+	}
+	if peer, isTCP := conn.RemoteAddr().(*net.TCPAddr); isTCP {
+		l.origin.peer = peer.AddrPort().Addr().Unmap().WithZone("")
 	}
 	return conn, nil
 }

@@ -26,10 +26,11 @@ const (
 
 // system is a link over the system's ssh. One process logs in and stays as the master, and each command is a client of it.
 type system struct {
-	target Target
-	user   string
-	args   []string
-	env    []string
+	origin
+	target  Target
+	user    string
+	sshArgs []string
+	env     []string
 	// folder holds the master's socket, and the means to ask for a password.
 	folder string
 	master link.Process
@@ -37,7 +38,8 @@ type system struct {
 	end    context.CancelCauseFunc
 }
 
-func (d *Dialer) dialSystem(ctx context.Context, target Target, args []string, settings *sshconf.Settings) (link.Link, error) {
+func (d *Dialer) dialSystem(ctx context.Context, target Target, from origin) (link.Link, error) {
+	settings := cmp.Or(from.settings, &sshconf.Settings{User: target.User})
 	if strings.HasPrefix(target.Host, "-") {
 		return nil, fmt.Errorf("%q is not a host's name or address", target.Host)
 	}
@@ -49,13 +51,13 @@ func (d *Dialer) dialSystem(ctx context.Context, target Target, args []string, s
 	if err != nil {
 		return nil, err
 	}
-	s := &system{target: target, user: settings.User, folder: folder}
+	s := &system{origin: from, target: target, user: settings.User, folder: folder}
 	s.alive, s.end = context.WithCancelCause(context.Background())
-	s.args = []string{"-o", "ControlPersist=no", "-o", "NumberOfPasswordPrompts=1"}
+	s.sshArgs = []string{"-o", "ControlPersist=no", "-o", "NumberOfPasswordPrompts=1"}
 	if !settings.Multiplexed {
-		s.args = append(s.args, "-o", "ControlPath="+quote(filepath.Join(folder, "master")))
+		s.sshArgs = append(s.sshArgs, "-o", "ControlPath="+quote(filepath.Join(folder, "master")))
 	}
-	s.args = slices.Concat(s.args, args, []string{"-o", "ServerAliveInterval=10", "-o", "ServerAliveCountMax=3"})
+	s.sshArgs = slices.Concat(s.sshArgs, from.args, []string{"-o", "ServerAliveInterval=10", "-o", "ServerAliveCountMax=3"})
 	if s.env, err = offerSecret(s.alive, folder, cmp.Or(target.Password, target.Passphrase)); err == nil {
 		s.master, err = retry(ctx, target.Retries, func() (link.Process, error) { return s.startMaster(ctx) })
 	}
@@ -104,7 +106,7 @@ func (s *system) spawn(ctx context.Context, command link.Command, first ...strin
 	if command.Terminal {
 		last[0] = "-tt"
 	}
-	cmd := exec.CommandContext(context.WithoutCancel(ctx), s.program(), slices.Concat(first, s.args, last)...)
+	cmd := exec.CommandContext(context.WithoutCancel(ctx), s.program(), slices.Concat(first, s.sshArgs, last)...)
 	cmd.Stderr, cmd.SysProcAttr = command.Stderr, &syscall.SysProcAttr{Setsid: true}
 	cmd.Env = s.env
 	return link.Spawn(cmd)

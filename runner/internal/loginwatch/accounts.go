@@ -1,0 +1,70 @@
+package loginwatch
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"sync"
+
+	"hoist/runner/internal/filestamp"
+	"hoist/runner/internal/nss"
+)
+
+// accounts watches what the account files say of a few users, so that adding another user replaces no agent.
+type accounts struct {
+	root  string
+	users []nss.User
+
+	mu      sync.Mutex
+	stamps  [3]filestamp.Stamp
+	entries []string
+}
+
+func watchAccounts(root string, users ...nss.User) *accounts {
+	a := &accounts{root: root, users: slices.DeleteFunc(users, func(u nss.User) bool { return u.Name == "" })}
+	a.stamps = a.currentStamps()
+	a.entries = a.currentEntries()
+	return a
+}
+
+func (a *accounts) changed() bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	stamps := a.currentStamps()
+	if stamps == a.stamps {
+		return false
+	}
+	if !slices.Equal(a.currentEntries(), a.entries) {
+		return true
+	}
+	a.stamps = stamps
+	return false
+}
+
+func (a *accounts) currentStamps() [3]filestamp.Stamp {
+	return [3]filestamp.Stamp{filestamp.Of(a.root + "/etc/passwd"), filestamp.Of(a.root + "/etc/shadow"), filestamp.Of(a.root + "/etc/group")}
+}
+
+func (a *accounts) currentEntries() (entries []string) {
+	passwd, shadow, groups := a.lines("/etc/passwd"), a.lines("/etc/shadow"), a.lines("/etc/group")
+	for _, user := range a.users {
+		prefix := user.Name + ":"
+		for _, line := range slices.Concat(passwd, shadow) {
+			if strings.HasPrefix(line, prefix) {
+				entries = append(entries, line)
+			}
+		}
+		for _, line := range groups {
+			fields := strings.Split(line, ":")
+			if len(fields) == 4 && (fields[2] == user.GID || slices.Contains(strings.Split(fields[3], ","), user.Name)) {
+				entries = append(entries, prefix+fields[0]+":"+fields[2])
+			}
+		}
+	}
+	return entries
+}
+
+func (a *accounts) lines(path string) []string {
+	text, _ := os.ReadFile(a.root + path) // only root can read shadow
+	return strings.Split(string(text), "\n")
+}
