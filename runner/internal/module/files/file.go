@@ -135,7 +135,7 @@ func (t *fileTask) resolve() (err error) {
 	return err
 }
 
-// inTurn removes or replaces what is at the path, which an edit that is under way would bring back.
+// inTurn changes what is at the path, which an edit that is under way would undo.
 func (t *fileTask) inTurn(act func() error) error {
 	release, err := fsutil.TakeTurn(t.call, t.Path)
 	if err != nil {
@@ -176,18 +176,10 @@ func (t *fileTask) regular() error {
 func (t *fileTask) touch() error {
 	t.result.Dest = t.Path
 	if t.old == nil {
-		if t.becomes("touch"); t.call.Check {
-			return nil
+		// Another task may have made the file meanwhile, which a failure must then not remove.
+		if err := t.create(); !errors.Is(err, fs.ErrExist) {
+			return err
 		}
-		created, err := os.OpenFile(t.Path, os.O_WRONLY|os.O_CREATE, 0o666)
-		if err != nil {
-			t.result.Changed = false
-			return fmt.Errorf("could not touch target: %w", err)
-		}
-		if err = errors.Join(created.Close(), t.dress(t.Path)); err != nil {
-			_ = os.Remove(t.Path)
-		}
-		return err
 	}
 	path := t.Path
 	if t.Follow {
@@ -198,6 +190,24 @@ func (t *fileTask) touch() error {
 	}
 	t.becomes("touch")
 	return nil
+}
+
+func (t *fileTask) create() error {
+	if t.call.Check {
+		t.becomes("touch")
+		return nil
+	}
+	return t.inTurn(func() error {
+		created, err := os.OpenFile(t.Path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+		if err != nil {
+			return fmt.Errorf("could not touch target: %w", err)
+		}
+		t.becomes("touch")
+		if err = errors.Join(created.Close(), t.dress(t.Path)); err != nil {
+			_ = os.Remove(t.Path)
+		}
+		return err
+	})
 }
 
 func (t *fileTask) directory() error {

@@ -3,6 +3,7 @@ package sshlink
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"net"
@@ -15,6 +16,8 @@ import (
 	"golang.org/x/crypto/ssh/knownhosts"
 
 	"hoist/runner/internal/diag"
+	"hoist/runner/internal/module"
+	"hoist/runner/internal/module/fsutil"
 	"hoist/runner/internal/shell"
 	"hoist/runner/internal/transport/sshconf"
 )
@@ -162,20 +165,26 @@ func (h *handshake) meetNewHost(key ssh.PublicKey) error {
 		}
 	}
 	if len(h.UserKnownHosts) > 0 {
-		if err := remember(h.UserKnownHosts[0], t.name, plainKey(key), h.HashKnownHosts); err != nil {
+		if err := remember(h.ctx, h.UserKnownHosts[0], t.name, plainKey(key), h.HashKnownHosts); err != nil {
 			h.warn("new host keys cannot be recorded: " + err.Error())
 		}
 	}
 	return nil
 }
 
-func remember(path, name string, key ssh.PublicKey, hashed bool) error {
+func remember(ctx context.Context, path, name string, key ssh.PublicKey, hashed bool) error {
 	if hashed {
 		name = knownhosts.HashHostname(name)
 	}
 	if filepath.Base(filepath.Dir(path)) == ".ssh" {
 		_ = os.Mkdir(filepath.Dir(path), 0o700) // opening the file reports any fault
 	}
+	// A known_hosts task may be about to rename its own copy over the file.
+	release, err := fsutil.TakeTurn(&module.Call{Ctx: ctx}, path)
+	if err != nil {
+		return err
+	}
+	defer release()
 	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o644)
 	if err != nil {
 		return err
