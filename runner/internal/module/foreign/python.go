@@ -98,6 +98,11 @@ func (j *Job) runPython(c *module.Call, argv []string) (module.Output, error) {
 	if err != nil {
 		return module.Output{}, err
 	}
+	release, err := j.takeTurn(c)
+	if err != nil {
+		return module.Output{}, err
+	}
+	defer release()
 	args := asJSON(value.NewMap("ANSIBLE_MODULE_ARGS", c.Args))
 	if !j.Cold && c.Async == 0 {
 		env := slices.DeleteFunc(slices.Clone(c.Env), func(pair string) bool {
