@@ -140,7 +140,7 @@ func (c *Checker) lookedUp(templar *template.Templar, use template.Use, at place
 	if folder == "" {
 		return
 	}
-	path, err := templar.FindFile(folder, use.File)
+	path, err := templar.FindForLookup(folder, use.File)
 	if at.conditional = at.conditional || use.Guarded; err != nil {
 		c.missing(use.File, use.Pos(), err, at)
 	} else if folder == "templates" {

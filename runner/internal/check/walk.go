@@ -79,7 +79,11 @@ func (w *walker) task(task *playbook.Task, at place) {
 
 // templar finds files and plugins as the task would. It has no variables.
 func (w *walker) templar(task *playbook.Task) *template.Templar {
-	return w.vars.Templates.For(nil, task.SearchPath(w.play.Dir)).WithCollections(task.Collections)
+	templar := w.vars.Templates.For(nil, task.SearchPath(w.play.Dir)).WithCollections(task.Collections)
+	if task.Role == nil {
+		return templar
+	}
+	return templar.With(value.NewMap("role_path", task.Role.Path)) // a lookup searches more folders in a role
 }
 
 // scopes returns the task's variables for each host, or those of no host if the play has none.

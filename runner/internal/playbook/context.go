@@ -62,7 +62,8 @@ type Context struct {
 	// Route names the place by the way that leads to it. Loading the same files the same way gives the same route.
 	Route string
 	// files are the task files and roles that led here.
-	files []string
+	files     []string
+	includers []includer
 }
 
 // Settings yields a keyword's values, nearest first. The later ones count when the nearer are omitted.

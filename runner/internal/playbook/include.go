@@ -48,11 +48,13 @@ func (l *Loader) Expand(play *Play, include *Task, target Target, render Rendere
 		inclusion.Block = block
 		return inclusion, err
 	}
-	path, err := loading.findTasks(value.Str(target.Args.At("file")), c, include.Pos)
+	name := value.Str(target.Args.At("file"))
+	path, err := loading.findTasks(name, c, include.Pos, false)
 	if err != nil {
 		return nil, err
 	}
 	inclusion.Name = path
+	c.includers = extended(c.includers, includer{folder: filepath.Dir(name)})
 	inclusion.Block, err = loading.taskFile(path, c, include.Pos)
 	return inclusion, err
 }
@@ -134,7 +136,7 @@ func (l *load) bareInclude(t *Task, entry *value.Map) (Node, error) {
 	t.Args = value.NewMap("file", file)
 	t.Params = layered(t.Params, params, lastOwn(t.Vars, t.outer.Vars))
 	if name, known := file.(string); known && t.Loop == nil && entry.At("static") != false {
-		if _, err := l.findTasks(name, t.Context, t.Pos); !isMissing(err) {
+		if _, err := l.findTasks(name, t.Context, t.Pos, true); !isMissing(err) {
 			return l.importTasks(t)
 		}
 	}
@@ -148,11 +150,12 @@ func (l *load) importTasks(t *Task) (*Block, error) {
 	if err != nil {
 		return nil, err
 	}
-	path, err := l.findTasks(name, t.Context, t.Pos)
+	path, err := l.findTasks(name, t.Context, t.Pos, true)
 	if err != nil {
 		return nil, err
 	}
 	l.Events.Emit(&event.Message{Text: "statically imported: " + path, Verbosity: 2})
+	t.includers = extended(t.includers, includer{folder: filepath.Dir(name), static: true})
 	return l.taskFile(path, t.Context, t.Pos)
 }
 
@@ -167,31 +170,4 @@ func (l *load) taskFile(path string, c *Context, pos diag.Pos) (*Block, error) {
 	c.inBlock = false
 	nodes, err := l.nodes(data, c, diag.Pos{File: path, Line: 1})
 	return &Block{Tasks: nodes}, err
-}
-
-// findTasks looks in the role's own folder, then beside each file that led here, then beside the playbook.
-func (l *load) findTasks(name string, c *Context, pos diag.Pos) (string, error) {
-	var folders, tail []string
-	if c.Role != nil {
-		folders = []string{filepath.Join(c.Role.Path, "tasks")}
-		if c.Handler {
-			folders = append([]string{filepath.Join(c.Role.Path, "handlers")}, folders...)
-		}
-		tail = []string{c.Role.Path, filepath.Join(l.play.Dir, "tasks")}
-	}
-	if pos.Known() {
-		folders = append(folders, filepath.Dir(pos.File))
-	}
-	for _, file := range slices.Backward(c.files) {
-		if !isDir(file) {
-			folders = append(folders, filepath.Dir(file))
-		}
-	}
-	folders = slices.Concat(folders, tail, []string{l.play.Dir})
-	for _, folder := range folders {
-		if path := under(folder, name); isFile(path) {
-			return path, nil
-		}
-	}
-	return "", notFound(pos, "the task file", name, folders)
 }

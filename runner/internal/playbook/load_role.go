@@ -44,6 +44,9 @@ func (l *load) openRole(use roleUse, c *Context) (*openRole, error) {
 	}
 	role.stack()
 	c.Role = role
+	if use.included {
+		c.includers = extended(c.includers, includer{folder: role.Path, role: true})
+	}
 	if err := l.inherit(c, use.keywords); err != nil {
 		return nil, err
 	}

@@ -106,15 +106,14 @@ func (t *Task) Title() string {
 }
 
 // SearchPath lists the folders that the task's relative files are looked for in, nearest first.
+// The last is always the playbook's, even if that is a role's folder too.
 func (t *Task) SearchPath(playDir string) []string {
 	var folders []string
 	for role := t.Role; role != nil; role = role.Parent {
 		folders = append(folders, role.Path)
 	}
-	for _, folder := range []string{filepath.Dir(t.Pos.File), playDir} {
-		if filepath.IsAbs(folder) && !slices.Contains(folders, folder) {
-			folders = append(folders, folder)
-		}
+	if own := filepath.Dir(t.Pos.File); filepath.IsAbs(own) && !slices.Contains(folders, own) {
+		folders = append(folders, own)
 	}
-	return folders
+	return slices.Compact(append(folders, playDir))
 }

@@ -9,32 +9,49 @@ import (
 
 	"hoist/runner/internal/diag"
 	"hoist/runner/internal/pypath"
+	"hoist/runner/internal/value"
 )
 
 // FindFile looks for a task's file: in each folder of the search path, first under subfolder ("files", "templates", "vars").
 // A ".." in the name stays, because it leads somewhere only if the folder before it exists.
 // The error lists where it looked, suggests the nearest name, and wraps fs.ErrNotExist.
 func (t *Templar) FindFile(subfolder, name string) (string, error) {
-	candidates := t.candidates(subfolder, name)
-	for _, path := range candidates {
-		if _, err := os.Stat(path); err == nil {
-			return path, nil
-		}
-	}
-	return "", notFound(name, candidates)
+	return firstFound(name, candidates(t.searchPath, subfolder, name))
 }
 
-func (t *Templar) candidates(subfolder, name string) []string {
+// FindForLookup is FindFile for a lookup. In a role, one that stands in tasks/FOLDER also finds what is in tasks.
+func (t *Templar) FindForLookup(subfolder, name string) (string, error) {
+	if _, inRole := t.scope.Lookup("role_path"); !inRole || name == "" || isRooted(name) {
+		return t.FindFile(subfolder, name)
+	}
+	var paths []string
+	for _, folder := range t.searchPath {
+		if parent := filepath.Dir(folder); filepath.Base(parent) == "tasks" {
+			paths = append(paths, pypath.Join(filepath.Dir(parent), subfolder, name), pypath.Join(parent, name))
+		}
+		paths = append(paths, candidates([]string{folder}, subfolder, name)...)
+	}
+	return firstFound(name, paths)
+}
+
+func isRooted(name string) bool { return strings.HasPrefix(name, "~") || filepath.IsAbs(name) }
+
+// Locate is FindFile in the given folders. Its info is nil if there is no such file.
+func Locate(folders []string, subfolder, name string) (string, fs.FileInfo) {
+	for _, path := range candidates(folders, subfolder, name) {
+		if info, err := os.Stat(path); err == nil {
+			return path, info
+		}
+	}
+	return "", nil
+}
+
+func candidates(folders []string, subfolder, name string) []string {
 	if name == "" {
 		return nil
-	} else if name[0] == '~' || filepath.IsAbs(name) {
-		path := filepath.Clean(pypath.ExpandUser(pypath.ExpandVars(name, os.LookupEnv), pypath.Home))
-		if strings.HasSuffix(name, "/") && path != "/" {
-			path += "/"
-		}
-		return []string{path}
+	} else if isRooted(name) {
+		return []string{cleaned(pypath.ExpandUser(pypath.ExpandVars(name, os.LookupEnv), pypath.Home))}
 	}
-	folders := t.searchPath
 	if len(folders) == 0 {
 		folders = []string{"."}
 	}
@@ -43,12 +60,57 @@ func (t *Templar) candidates(subfolder, name string) []string {
 		if absolute, err := filepath.Abs(folder); err == nil {
 			folder = absolute
 		}
-		if parent := filepath.Dir(folder); filepath.Base(parent) == "tasks" { // a folder within a role's tasks
-			paths = append(paths, pypath.Join(filepath.Dir(parent), subfolder, name), pypath.Join(parent, name))
-		}
 		paths = append(paths, pypath.Join(folder, subfolder, name), pypath.Join(folder, name))
 	}
 	return paths
+}
+
+// cleaned is filepath.Clean, but keeps a final slash.
+func cleaned(name string) string {
+	path := filepath.Clean(name)
+	if strings.HasSuffix(name, "/") && path != "/" {
+		return path + "/"
+	}
+	return path
+}
+
+// FindTree is the search of synchronize and filetree. Unlike FindFile it knows only the task's own role, and the playbook.
+func (t *Templar) FindTree(name string) (string, error) {
+	if isRooted(name) {
+		return t.FindFile("", name)
+	}
+	var folders []string
+	if role, inRole := t.scope.Lookup("role_path"); inRole {
+		root := value.Str(role)
+		folders = []string{root + "/files", root + "/tasks", "files", root, t.PlaybookFolder() + "/files"}
+	} else {
+		folders = []string{t.PlaybookFolder() + "/files", "files"}
+	}
+	var paths []string
+	for _, folder := range append(folders, t.PlaybookFolder()) {
+		if absolute, err := filepath.Abs(folder); err == nil {
+			folder = absolute
+		}
+		paths = append(paths, cleaned(pypath.Join(folder, name)))
+	}
+	return firstFound(name, paths)
+}
+
+func firstFound(name string, paths []string) (string, error) {
+	for _, path := range paths {
+		if _, err := os.Stat(path); err == nil {
+			return path, nil
+		}
+	}
+	return "", notFound(name, paths)
+}
+
+// PlaybookFolder is where commands run, and where the names of files to be made start.
+func (t *Templar) PlaybookFolder() string {
+	if len(t.searchPath) == 0 {
+		return "."
+	}
+	return t.searchPath[len(t.searchPath)-1]
 }
 
 func notFound(name string, tried []string) *diag.Error {

@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
-	"sync"
 
 	"hoist/runner/internal/diag"
 	"hoist/runner/internal/event"
@@ -14,24 +13,12 @@ import (
 	"hoist/runner/internal/value"
 )
 
-// staticFiles remembers the entries of vars_files that were found under a plain name, which every host shares.
-type staticFiles struct{ byName sync.Map }
-
 // loadFiles adds the play's vars_files to a scope. Each name may use the variables of the files before it.
 func (s *Scope) loadFiles() error {
 	for _, entry := range s.play.VarsFiles {
-		name, plain := entry.(string)
-		if known, ok := s.play.files.byName.Load(name); plain && ok {
-			layer, _ := known.(*value.Map)
-			s.files = append(s.files, layer)
-			continue
-		}
 		layer, err := s.loadFile(entry)
 		if err != nil {
 			return err
-		}
-		if layer != nil && plain {
-			s.play.files.byName.Store(name, layer)
 		}
 		s.files = append(s.files, layer)
 	}
@@ -41,36 +28,53 @@ func (s *Scope) loadFiles() error {
 // FilesLoaded reports whether every entry of vars_files gave a file. One that did not may do so once there are facts.
 func (s *Scope) FilesLoaded() bool { return !slices.Contains(s.files, nil) }
 
-// loadFile reads the first of an entry's alternatives that exists.
+// loadFile reads the first of an entry's alternatives that exists. They belong to the play, whichever role is running.
 func (s *Scope) loadFile(entry any) (*value.Map, error) {
-	naming := *s
-	naming.context, naming.locals = &playbook.Context{}, nil
-	templar := naming.Templar()
-	var missing error
-	for _, alternative := range value.Listify(entry) {
-		rendered, err := templar.Resolve(alternative)
+	var missing string
+	alternatives := value.Listify(entry)
+	for _, alternative := range alternatives {
+		name, err := s.fileName(alternative)
 		if template.IsUndefined(err) && (s.host == nil || !s.host.Gathered()) {
 			return nil, nil // the name may need facts that are yet to come
 		} else if err != nil {
 			return nil, err
 		}
-		name, ok := rendered.(string)
-		if !ok {
-			return nil, diag.Syntaxf(s.play.Pos, "an entry of vars_files must be a file's name or a list of them, not a %s", value.TypeName(rendered))
+		if path, info := template.Locate(s.play.folders, "vars", name); info != nil {
+			return s.manager.variablesIn(filepath.Clean(path), info)
 		}
-		path, err := templar.FindFile("vars", name)
-		if errors.Is(err, fs.ErrNotExist) {
-			missing = err
-			continue
-		} else if err != nil {
-			return nil, err
-		}
-		return s.manager.readVariables(filepath.Clean(path))
+		missing = name
 	}
-	if missing != nil && s.host != nil {
-		s.manager.Events.Emit(&event.Warning{Pos: s.play.Pos, Text: "An entry of vars_files is left out: " + diag.Line(missing)})
+	if len(alternatives) > 0 && s.host != nil {
+		_, err := s.manager.Templates.For(nil, s.play.folders).FindFile("vars", missing)
+		if errors.Is(err, fs.ErrNotExist) {
+			s.manager.Events.Emit(&event.Warning{Pos: s.play.Pos, Text: "An entry of vars_files is left out: " + diag.Line(err)})
+		}
 	}
 	return nil, nil
+}
+
+func (s *Scope) fileName(written any) (string, error) {
+	if name, plain := written.(string); plain {
+		return name, nil
+	}
+	naming := *s
+	naming.namesFiles, naming.searchPath = true, s.play.folders
+	rendered, err := naming.Templar().Resolve(written)
+	name, ok := rendered.(string)
+	if err == nil && !ok {
+		err = diag.Syntaxf(s.play.Pos, "an entry of vars_files must be a file's name or a list of them, not a %s", value.TypeName(rendered))
+	}
+	return name, err
+}
+
+// hides reports whether a rank is out of the scope's sight. The names in vars_files see what ranks below those files, and -e.
+func (s *Scope) hides(rank string) bool {
+	return s.namesFiles && !slices.Contains([]string{"extra vars", "vars_files", "vars_prompt", "play vars", "fact", inventoryRank, "role default"}, rank)
+}
+
+// variablesIn gives a file's variables as they are now: a task may have rewritten it. Every task asks, so it reads only on need.
+func (m *Manager) variablesIn(path string, info fs.FileInfo) (*value.Map, error) {
+	return m.varsFiles.Of(path, info, func() (*value.Map, error) { return m.readVariables(path) })
 }
 
 func (m *Manager) readVariables(path string) (*value.Map, error) {

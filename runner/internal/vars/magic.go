@@ -3,6 +3,7 @@ package vars
 import (
 	"crypto/sha256"
 	"fmt"
+	"slices"
 
 	"hoist/runner/internal/playbook"
 	"hoist/runner/internal/value"
@@ -94,7 +95,7 @@ func (s *Scope) ofPlay(name string) (any, bool) {
 	case "ansible_role_names":
 		return s.play.roleNames(true, true), true
 	case "ansible_search_path":
-		return value.Strings(s.searchPath), true
+		return value.Strings(s.shownSearchPath()), true
 	case "environment":
 		return value.NewList(s.context.Environment...), true
 	case "vars":
@@ -129,4 +130,13 @@ func (v hostVars) Names() []string {
 		names[i] = host.Name
 	}
 	return names
+}
+
+// shownSearchPath leaves out the playbook's folder at the end, if it has come before.
+func (s *Scope) shownSearchPath() []string {
+	last := len(s.searchPath) - 1
+	if slices.Index(s.searchPath, s.searchPath[last]) < last {
+		return s.searchPath[:last]
+	}
+	return s.searchPath
 }

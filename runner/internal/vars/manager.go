@@ -9,6 +9,7 @@ import (
 	"hoist/runner/internal/config"
 	"hoist/runner/internal/event"
 	"hoist/runner/internal/inventory"
+	"hoist/runner/internal/module/tree"
 	"hoist/runner/internal/template"
 	"hoist/runner/internal/value"
 	"hoist/runner/internal/yamlx"
@@ -37,6 +38,7 @@ type Manager struct {
 
 	hosts      sync.Map // name -> *Host
 	generation atomic.Int64
+	varsFiles  tree.Memo[*value.Map]
 }
 
 // Host returns the state of the host with this name, whether or not the inventory lists it.

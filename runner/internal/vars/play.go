@@ -18,7 +18,6 @@ type Play struct {
 	// answers are those to vars_prompt.
 	answers *value.Map
 	roles   atomic.Pointer[playRoles]
-	files   staticFiles
 
 	mu         sync.Mutex
 	all, batch []string

@@ -23,6 +23,8 @@ type Scope struct {
 	searchPath      []string
 	locals, carried *value.Map
 	fallback        func(name string) (any, bool)
+	// namesFiles is set for rendering the names in vars_files.
+	namesFiles bool
 }
 
 // Scope returns the variables at a place in the play. host may be nil.
@@ -148,7 +150,7 @@ func (s *Scope) read(layer *value.Map, name string) (any, bool) {
 func (s *Scope) eachLayer(visit func(rank string, layer *value.Map) bool) {
 	down := func(rank string, layers ...*value.Map) bool {
 		for i := len(layers) - 1; i >= 0; i-- {
-			if !visit(rank, layers[i]) {
+			if !s.hides(rank) && !visit(rank, layers[i]) {
 				return false
 			}
 		}

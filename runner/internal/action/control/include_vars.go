@@ -94,18 +94,35 @@ func (p *includeVarsParams) files(c *action.Context) ([]string, error) {
 		path, err := c.Templar.FindFile("vars", strings.TrimRight(p.File, "\n"))
 		return []string{path}, err
 	}
-	root := p.Dir
-	if role, _ := c.Templar.Scope().Lookup("role_path"); !filepath.IsAbs(root) && role == nil {
-		root = filepath.Join(filepath.Dir(c.Pos.File), root)
-	} else if !filepath.IsAbs(root) {
-		root = filepath.Join(value.Str(role), "vars", strings.TrimPrefix(root+"/", "vars/"))
-	}
+	root := p.root(c)
 	if info, err := os.Stat(root); errors.Is(err, os.ErrNotExist) {
 		return nil, fmt.Errorf("%s directory does not exist", root)
 	} else if err == nil && !info.IsDir() {
 		return nil, fmt.Errorf("%s is not a directory", root)
 	}
-	return p.walk(root, 1)
+	files, err := p.walk(root, 1)
+	// Folders are read in the order of their whole paths, in which a-b comes before a/b.
+	slices.SortStableFunc(files, func(a, b string) int { return strings.Compare(filepath.Dir(a), filepath.Dir(b)) })
+	return files, err
+}
+
+// root finds dir: beside the task's file, or under its role's vars. A role that lacks vars/NAME means the playbook's.
+func (p *includeVarsParams) root(c *action.Context) string {
+	role, _ := c.Templar.Scope().Lookup("role_path")
+	first, _, _ := strings.Cut(p.Dir, "/")
+	switch {
+	case filepath.IsAbs(p.Dir):
+		return p.Dir
+	case role == nil:
+		return filepath.Join(filepath.Dir(c.Pos.File), p.Dir)
+	case first != "vars":
+		return filepath.Join(value.Str(role), "vars", p.Dir)
+	}
+	own := filepath.Join(value.Str(role), p.Dir)
+	if _, err := os.Stat(own); err == nil {
+		return own
+	}
+	return filepath.Join(c.Templar.PlaybookFolder(), p.Dir)
 }
 
 // walk lists a folder's own files, then those of its subfolders.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"hoist/runner/internal/action"
+	"hoist/runner/internal/diag"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/mirror"
 	"hoist/runner/internal/transport"
@@ -66,13 +67,13 @@ func (e end) locate(name string, mustExist bool) (string, error) {
 	if !e.isController() || path.IsAbs(name) || strings.HasPrefix(name, "$") {
 		return name, nil
 	}
-	found, err := findSource(e.context, "files", name)
+	found, err := e.context.Templar.FindTree(name)
 	if strings.Contains(name, "/./") || err != nil && !mustExist {
 		return controllerPath(e.context, name), nil
 	} else if name == "." || strings.HasSuffix(name, "/.") {
 		found += "/"
 	}
-	return found, err
+	return found, diag.At(e.context.Args.PosOf("src"), err)
 }
 
 func isUnreachable(err error) bool {
@@ -100,6 +101,11 @@ func newTransfer(c *action.Context, p *syncParams) (t *transfer, err error) {
 	}
 	if t.job.Source, err = from.locate(p.Src, true); err != nil {
 		return nil, err
+	}
+	for i, folder := range p.LinkDest { // unlike rsync's own option, the parameter does not start at dest
+		if t.near.isController() && !strings.HasPrefix(folder, "~") && !strings.HasPrefix(folder, "$") {
+			p.LinkDest[i] = controllerPath(c, folder)
+		}
 	}
 	t.job.Dest, err = to.locate(p.Dest, false)
 	return t, err

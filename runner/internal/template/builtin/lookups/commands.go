@@ -37,7 +37,7 @@ func commandLookup(name string, read func(output string) []any) {
 
 func runCommand(c *call, line string) (output []byte, err error) {
 	command := exec.Command("/bin/sh", "-c", line)
-	command.Dir, command.Stderr = playbookFolder(c), os.Stderr
+	command.Dir, command.Stderr = c.Templar.PlaybookFolder(), os.Stderr
 	err = c.Templar.Bounded(func(ctx context.Context, _ template.Limits) (err error) {
 		output, err = proctree.Output(ctx, command, jinja.MaxText)
 		return err

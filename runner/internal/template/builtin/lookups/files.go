@@ -28,7 +28,7 @@ func init() {
 
 // readFile finds a file of the project, and decrypts it if it is a vault.
 func readFile(c *call, name string) (string, error) {
-	path, err := c.Templar.FindFile("files", name)
+	path, err := c.Templar.FindForLookup("files", name)
 	var data []byte
 	if err == nil {
 		data, err = template.ReadBounded(c.Templar, path, c.Templar.Loader().ReadFile)
@@ -53,7 +53,7 @@ func file(c *call, name string) ([]any, error) {
 }
 
 func renderTemplate(c *call, name string) ([]any, error) {
-	path, err := c.Templar.FindFile("templates", name)
+	path, err := c.Templar.FindForLookup("templates", name)
 	if err != nil {
 		return nil, fmt.Errorf("the template file %s could not be found for the lookup: %w", name, err)
 	}
@@ -81,7 +81,7 @@ func fileglob(c *call, term string) (paths []any, err error) {
 		for _, folder := range c.Templar.SearchPath() {
 			folders = append(folders, filepath.Join(folder, "files"), folder)
 		}
-	} else if folder, err := c.Templar.FindFile("files", dir); err == nil {
+	} else if folder, err := c.Templar.FindForLookup("files", dir); err == nil {
 		folders = []string{folder}
 	} else {
 		c.Templar.Warn("Unable to find '"+dir+"' in expected paths", c.Pos)

@@ -40,7 +40,7 @@ func filetree(c *call) (entries []any, err error) {
 	}
 	_, err = eachText(func(c *call, term string) ([]any, error) {
 		dir, base := pypath.Split(term)
-		if folder, err := c.Templar.FindFile("files", filepath.Clean(dir)); err == nil {
+		if folder, err := c.Templar.FindTree(filepath.Clean(dir)); err == nil {
 			return nil, walk.folder(pypath.Join(filepath.Clean(folder), base), "")
 		}
 		return nil, nil

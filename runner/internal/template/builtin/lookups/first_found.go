@@ -51,7 +51,7 @@ func firstFound(c *call) ([]any, error) {
 
 func (s *fileSearch) first(c *call, subfolder string) []any {
 	for _, name := range s.candidates {
-		if path, err := c.Templar.FindFile(subfolder, name); err == nil {
+		if path, err := c.Templar.FindForLookup(subfolder, name); err == nil {
 			return []any{filepath.Clean(path)}
 		}
 	}

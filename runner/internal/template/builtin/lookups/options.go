@@ -77,14 +77,6 @@ func integer(options *value.Map, name string, fallback int) (int, error) {
 	return int(n), nil
 }
 
-// playbookFolder is where relative paths start, and commands run.
-func playbookFolder(c *call) string {
-	if folders := c.Templar.SearchPath(); len(folders) > 0 {
-		return folders[len(folders)-1]
-	}
-	return "."
-}
-
 // withInline returns the options with those that a term gives as key=value over them.
 func withInline(options, inline *value.Map, known ...string) (*value.Map, error) {
 	merged := options.Clone()

@@ -80,7 +80,7 @@ func splitPasswordTerm(c *call, term string) (path string, options *value.Map, e
 		return "", nil, errors.New("Unrecognized value after key=value parameters given to password lookup")
 	}
 	if path = pypath.ExpandUser(path, pypath.Home); !filepath.IsAbs(path) {
-		path = filepath.Join(playbookFolder(c), path)
+		path = filepath.Join(c.Templar.PlaybookFolder(), path)
 	}
 	options, err = withInline(c.Options, inline, "length", "encrypt", "chars", "ident", "seed")
 	return filepath.Clean(path), options, err
