@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -49,9 +50,11 @@ type Call struct {
 	warnings []string
 }
 
-// Warnf adds a warning to the result.
+// Warnf adds a warning to the result, once: an edit may be worked out several times.
 func (c *Call) Warnf(format string, args ...any) {
-	c.warnings = append(c.warnings, fmt.Sprintf(format, args...))
+	if warning := fmt.Sprintf(format, args...); !slices.Contains(c.warnings, warning) {
+		c.warnings = append(c.warnings, warning)
+	}
 }
 
 var registry = map[string]func(*Call) (any, error){}
