@@ -38,9 +38,12 @@
       diff: false
       register: puppet_setup_clones
 
+    # The script's name makes it an install, so that it moves to the pre-phase together with the clones.
     - name: Make the snapshot, and prune old ones
       ansible.builtin.command:
-        argv: "{{ ['sh', role_path ~ '/files/snapshot.sh'] + puppet_setup_arguments + puppet_setup_places }}"
+        cmd: >-
+          sh {{ (role_path ~ '/files/install-modules.sh') | quote }}
+          {{ (puppet_setup_arguments + puppet_setup_places) | map('quote') | join(' ') }}
       vars:
         puppet_setup_commits: "{{ puppet_setup_clones.results | map(attribute='after') | list }}"
         puppet_setup_arguments:

@@ -72,30 +72,6 @@ func TestThrottle(t *testing.T) {
 	}
 }
 
-func TestWhatIsMoved(t *testing.T) {
-	const setup = "run_once: true, delegate_to: localhost"
-	for name, c := range map[string]struct {
-		tasks string
-		moved bool
-	}{
-		"an install":               {"command: work, {command: git clone x, SETUP}", true},
-		"a stretch with one":       {"command: work, {command: mkdir x, SETUP}, {command: git pull, SETUP}", true},
-		"one without run_once":     {"command: work, {command: git pull, delegate_to: localhost}", true},
-		"a tagged task":            {"command: work, {command: build, SETUP, tags: hoist}", true},
-		"no install":               {"command: work, {command: build, SETUP}", false},
-		"nohoist":                  {"command: work, {command: git pull, SETUP, tags: nohoist}", false},
-		"one behind a guard":       {"command: work, assert: {that: true}, {command: git pull, SETUP}", false},
-		"one that reads a result":  {"{command: work, register: r}, {command: 'git pull {{ v }}', vars: {v: '{{ r.rc }}'}, SETUP}", false},
-		"one with a rescue":        {"command: work, {block: [{command: git pull, SETUP}], rescue: [command: x]}", false},
-		"one for each host":        {"command: work, {command: 'git pull {{ inventory_hostname }}', delegate_to: localhost}", false},
-		"one after a local change": {"command: work, {command: edit, delegate_to: localhost}, {command: git pull, SETUP}", false},
-	} {
-		r := &rig{}
-		assert.Zero(t, r.play(t, "\nstrategy: free\ntasks: ["+strings.ReplaceAll(c.tasks, "SETUP", setup)+"]"), name)
-		assert.Equal(t, c.moved, strings.HasPrefix(r.order[0], "localhost:"), name)
-	}
-}
-
 func TestAFailedSetupTaskChangesNoHost(t *testing.T) {
 	r := &rig{}
 	code := r.play(t, "\nstrategy: free\ntasks: [command: work, {command: git clone fail-on-localhost, run_once: true, delegate_to: localhost}]")

@@ -21,7 +21,7 @@ type freeRun struct {
 	meetings map[visitKey]*meeting
 	open     []*meeting
 	byJob    map[*job]*meeting
-	// gates are where hosts wait to leave a block; shut lists those at which some are waiting.
+	// gates are where hosts wait for the others to come as far; shut lists those at which some are waiting.
 	gates map[visitKey]*gate
 	shut  []*gate
 }
@@ -109,11 +109,12 @@ func (f *freeRun) visit(c *cursor) {
 		}
 		return
 	}
-	if f.waitsAtGate(c) {
+	if f.waitsToLeave(c) {
 		return
 	}
 	f.noteFatal(c)
 	switch moved := f.movedResult(task); {
+	case moved != nil && moved.awaited && f.waitsAt(c, task, c.frames):
 	case moved != nil:
 		f.takeMoved(c, moved)
 	case task.Kind == playbook.Meta:
@@ -133,13 +134,13 @@ func (f *freeRun) visit(c *cursor) {
 
 func (f *freeRun) finish(j *job) {
 	// An include may yet fail, when it is loaded.
-	var at *cursor
+	var place []frame
 	if j.result.stops() || j.task.Includes() {
-		at = &cursor{frames: slices.Clone(j.cursor.frames)}
+		place = slices.Clone(j.cursor.frames)
 	}
 	f.settleFinished(j)
 	if j.result.stops() && j.result.fatal {
-		f.imposeFatal(j, at)
+		f.imposeFatal(j, place)
 	}
 }
 

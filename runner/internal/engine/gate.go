@@ -6,12 +6,11 @@ import (
 	"hoist/runner/internal/playbook"
 )
 
-// gate is the end of a block that has a rescue and any_errors_fatal. Hosts that go at their own pace wait there for the others,
-// because one failure in the block sends them all to the rescue, which must come before whatever follows the block.
+// gate is a place that no host passes until all have come to it, although they go at their own pace.
 type gate struct {
 	place   []frame
 	waiting []*cursor
-	// behind is the first host that may still fail in the block.
+	// behind is the first host that may still be on its way.
 	behind int
 }
 
@@ -25,32 +24,37 @@ func (f *freeRun) noteFatal(c *cursor) {
 	}
 }
 
-// waitsAtGate holds a host back if it is leaving a block that others may still fail in.
-func (f *freeRun) waitsAtGate(c *cursor) bool {
+// waitsToLeave holds a host at the end of a block that has a rescue and any_errors_fatal.
+// One failure in the block sends all hosts to the rescue, which must come before whatever follows the block.
+func (f *freeRun) waitsToLeave(c *cursor) bool {
 	for depth, left := range c.behind {
-		if !left.gated || !left.rescues() || within(c.frames, c.behind, depth) {
-			continue
+		if left.gated && left.rescues() && !within(c.frames, c.behind, depth) {
+			end := slices.Clone(c.behind[:depth+1])
+			end[depth].index = len(left.block.Tasks)
+			return f.waitsAt(c, left.block, end)
 		}
-		end := &cursor{frames: slices.Clone(c.behind[:depth+1])}
-		end.top().index = len(left.block.Tasks)
-		key := visitKey{left.block, end.flushTask()}
-		if f.gates[key] == nil {
-			f.gates[key] = &gate{place: end.frames}
-		}
-		g := f.gates[key]
-		if f.isClear(g) {
-			return false
-		}
-		if len(g.waiting) == 0 {
-			f.shut = append(f.shut, g)
-		}
-		g.waiting = append(g.waiting, c)
-		return true
 	}
 	return false
 }
 
-// isClear reports whether every host is past a gate's block. Under host_pinned, nobody waits for a host that has not begun.
+// waitsAt holds a host at the gate of a task or a block, unless it is clear.
+func (f *freeRun) waitsAt(c *cursor, node playbook.Node, place []frame) bool {
+	key := visitKey{node, flushTask(place)}
+	if f.gates[key] == nil {
+		f.gates[key] = &gate{place: slices.Clone(place)}
+	}
+	g := f.gates[key]
+	if f.isClear(g) {
+		return false
+	}
+	if len(g.waiting) == 0 {
+		f.shut = append(f.shut, g)
+	}
+	g.waiting = append(g.waiting, c)
+	return true
+}
+
+// isClear reports whether every host has come to a gate. Under host_pinned, nobody waits for a host that has not begun.
 func (f *freeRun) isClear(g *gate) bool {
 	begun := len(f.cursors)
 	if len(f.outside) > 0 && f.setup.strategy == hostPinned {

@@ -34,13 +34,13 @@ func (b *batch) checkCasualties() {
 	b.impose(&halt{reason: "more hosts failed than max_fail_percentage allows", catch: noCatch})
 }
 
-// imposeFatal is any_errors_fatal for hosts that go at their own pace. at is where the job's host stood.
-func (b *batch) imposeFatal(j *job, at *cursor) {
-	h := &halt{reason: j.failureNote(), cause: j, place: at.frames, catch: noCatch}
-	key := visitKey{j.task, at.flushTask()}
-	for depth := range at.frames {
-		if at.frames[depth].rescues() {
-			h.catch, key.node = depth, at.frames[depth].block
+// imposeFatal is any_errors_fatal for hosts that go at their own pace. place is where the job's host stood.
+func (b *batch) imposeFatal(j *job, place []frame) {
+	h := &halt{reason: j.failureNote(), cause: j, place: place, catch: noCatch}
+	key := visitKey{j.task, flushTask(place)}
+	for depth := range place {
+		if place[depth].rescues() {
+			h.catch, key.node = depth, place[depth].block
 		}
 	}
 	// Each host takes a run_once task's result, and so its rescue, when it comes to the task.

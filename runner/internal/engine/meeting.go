@@ -19,7 +19,7 @@ type meeting struct {
 
 // arrive brings a host to its task's meeting.
 func (f *freeRun) arrive(c *cursor) {
-	key := visitKey{c.task, c.flushTask()}
+	key := visitKey{c.task, flushTask(c.frames)}
 	m := f.meetings[key]
 	if m == nil {
 		m = &meeting{}
@@ -40,11 +40,11 @@ func (f *freeRun) arrive(c *cursor) {
 	}
 }
 
-// flushTask returns the flush that the host's handlers are running for, or nil.
-func (c *cursor) flushTask() *playbook.Task {
-	for i := range c.frames {
-		if c.frames[i].flushing {
-			task, _ := c.frames[i-1].current(nil).(*playbook.Task)
+// flushTask returns the flush that the handlers at a place are running for, or nil.
+func flushTask(place []frame) *playbook.Task {
+	for i := range place {
+		if place[i].flushing {
+			task, _ := place[i-1].current(nil).(*playbook.Task)
 			return task
 		}
 	}

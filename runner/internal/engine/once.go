@@ -15,26 +15,25 @@ func (b *batch) runsOnce(c *cursor) bool {
 
 // runFirst runs a task for the first host, and waits for it. Under free and host_pinned, that is the first whose condition holds,
 // and the hosts before it are reported as skipping. It returns nil if the run was given up.
-func (b *batch) runFirst(candidates []*cursor, template job) *job {
-	template.announced, template.once = b.announce(candidates[0], template.task, false), true
+func (b *batch) runFirst(candidates []*cursor, task *playbook.Task) *job {
+	announced := b.announce(candidates[0], task, false)
 	for i, c := range candidates {
-		j := template
-		j.cursor = c
-		b.start(&j)
+		j := &job{cursor: c, task: task, announced: announced, once: true}
+		b.start(j)
 		if b.await() == nil {
 			return nil
 		}
 		if !j.result.passedOver() || b.setup.strategy == linear || i == len(candidates)-1 {
-			return &j
+			return j
 		}
-		b.report(&j)
+		b.report(j)
 	}
 	return nil
 }
 
 // runOnceStep is a step in lock step whose task runs once.
 func (b *batch) runOnceStep(group []*cursor) []*job {
-	j := b.runFirst(group, job{task: group[0].task})
+	j := b.runFirst(group, group[0].task)
 	if j == nil {
 		return nil
 	}

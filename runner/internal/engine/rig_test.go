@@ -31,6 +31,9 @@ type rig struct {
 	hosts []string
 	// delay says how long a command takes.
 	delay func(host, command string) time.Duration
+	// effect is called with each command that has run.
+	effect func(command string)
+	extra  *value.Map
 
 	mu            sync.Mutex
 	ran           map[string][]string
@@ -58,7 +61,7 @@ func (r *rig) run(t *testing.T, dir string) (int, error) {
 	})
 	p, err := project.Open(t.Context(), project.Options{Config: config.Default(), Events: r.Events, Inventory: []string{strings.Join(r.hosts, ",") + ","}})
 	require.NoError(t, err)
-	r.Vars = &vars.Manager{Config: p.Config, Inventory: p.Inventory, Files: p.Loader, Templates: p.Templates, Events: r.Events}
+	r.Vars = &vars.Manager{Config: p.Config, Inventory: p.Inventory, Files: p.Loader, Templates: p.Templates, Events: r.Events, Extra: r.extra}
 	r.Loader = &playbook.Loader{Files: p.Loader, Config: p.Config, Events: r.Events, Renderer: r.Vars.Renderer}
 	r.Sessions, r.Secrets, r.Connection, r.LockTimeout = r, p.Secrets, "ssh", time.Minute
 	book, err := r.Loader.Load(filepath.Join(dir, "play.yml"))
@@ -108,6 +111,9 @@ func (s fakeSession) Run(ctx context.Context, request wire.Request, _ wire.Peer)
 		case <-ctx.Done():
 			return nil, ctx.Err()
 		}
+	}
+	if s.effect != nil {
+		s.effect(command)
 	}
 	switch {
 	case strings.Contains(command, "lose-"+s.host):

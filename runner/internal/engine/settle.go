@@ -9,6 +9,7 @@ import (
 	"hoist/runner/internal/lock"
 	"hoist/runner/internal/playbook"
 	"hoist/runner/internal/value"
+	"hoist/runner/internal/vars"
 )
 
 // settle reports a job's result, applies it to its host, and moves the host on.
@@ -35,31 +36,43 @@ func (b *batch) report(j *job) {
 // keep gives a host the variables of a result. The effects that are not the host's own are made only for the one that ran it.
 func (b *batch) keep(c *cursor, j *job, ran bool) {
 	r := j.result
-	if r.status == event.OK {
-		for _, effect := range r.effects {
-			b.apply(c, effect, ran)
-		}
+	for _, effect := range r.madeEffects() {
+		b.apply(c, j, effect, ran)
 	}
 	if j.task.Register != "" {
 		c.host.Set(value.NewMap(j.task.Register, r.registered()))
 	}
 }
 
-func (b *batch) apply(c *cursor, placed placedEffect, ran bool) {
-	host := c.host
-	if placed.host != "" {
-		if host = b.Vars.Host(placed.host); !ran {
-			return
-		}
+// madeEffects are the effects that count: those of a task that succeeded.
+func (r *result) madeEffects() []placedEffect {
+	if r.status != event.OK {
+		return nil
 	}
-	var err error
-	switch effect := placed.Effect.(type) {
+	return r.effects
+}
+
+func giveVariables(host *vars.Host, effect action.Effect) {
+	switch effect := effect.(type) {
 	case action.SetVars:
 		host.Set(effect.Vars)
 	case action.IncludeVars:
 		host.Include(effect.Vars)
 	case action.AddFacts:
 		host.AddFacts(effect.Facts)
+	}
+}
+
+func (b *batch) apply(c *cursor, j *job, placed placedEffect, ran bool) {
+	host := c.host
+	if placed.host != "" {
+		if host = b.Vars.Host(placed.host); !ran {
+			return
+		}
+	}
+	giveVariables(host, placed.Effect)
+	var err error
+	switch effect := placed.Effect.(type) {
 	case action.SetStats:
 		if ran || effect.PerHost {
 			b.setStats(c.host.Name, effect)
@@ -71,7 +84,7 @@ func (b *batch) apply(c *cursor, placed placedEffect, ran bool) {
 		}
 	case action.JoinGroup:
 		if ran {
-			_, err = b.Vars.Inventory.AddToGroup(c.host.Name, effect.Group, effect.Parents)
+			_, err = b.Vars.Inventory.AddToGroup(j.cursor.host.Name, effect.Group, effect.Parents)
 			b.Vars.InventoryChanged()
 		}
 	}

@@ -32,6 +32,14 @@ func TestSimulation(t *testing.T) {
 	}
 }
 
+func seededDelay(seed uint64) func(host, command string) time.Duration {
+	return func(host, command string) time.Duration {
+		sum := fnv.New32a()
+		_, _ = fmt.Fprint(sum, seed, host, command)
+		return time.Duration(sum.Sum32()%1000) * time.Millisecond
+	}
+}
+
 // simulate holds one play against its model, with and without hoisting. It returns how many pre-phases ran.
 func simulate(t *testing.T, strategy string, seed uint64) (prePhases int) {
 	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), files: map[string]string{}}
@@ -49,11 +57,7 @@ func simulate(t *testing.T, strategy string, seed uint64) (prePhases int) {
 	}
 
 	for _, noHoist := range []bool{true, false} {
-		r := &rig{Options: Options{Forks: forks, NoHoist: noHoist}, hosts: g.hosts, delay: func(host, command string) time.Duration {
-			sum := fnv.New32a()
-			_, _ = fmt.Fprint(sum, seed, host, command)
-			return time.Duration(sum.Sum32()%1000) * time.Millisecond
-		}}
+		r := &rig{Options: Options{Forks: forks, NoHoist: noHoist}, hosts: g.hosts, delay: seededDelay(seed)}
 		code, err := r.run(t, dir)
 		require.NoError(t, err)
 		for _, host := range g.hosts {

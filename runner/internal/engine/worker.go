@@ -47,14 +47,14 @@ func (w *worker) run(ctx context.Context) (r *result) {
 			w.lock.release()
 		}
 		if fault := recover(); fault != nil {
-			r = &result{noLog: w.job.announced.NoLog, data: value.NewMap("exception", string(debug.Stack()))}
+			r = &result{noLog: w.job.announced.NoLog, fatal: w.plainlyFatal(), data: value.NewMap("exception", string(debug.Stack()))}
 			r.failWith(diag.Errorf(w.job.task.Pos, "a fault in hoist stopped the task: %v", fault))
 		}
 	}()
 	scope, err := w.scope(w.host)
 	switch {
 	case err != nil:
-		r = &result{noLog: w.job.announced.NoLog}
+		r = &result{noLog: w.job.announced.NoLog, fatal: w.plainlyFatal()}
 		r.failWith(err)
 	case w.job.task.Loop != nil:
 		r = w.runLoop(ctx, scope)
@@ -67,9 +67,20 @@ func (w *worker) run(ctx context.Context) (r *result) {
 		}
 		r.data.Delete("unreachable")
 		r.failWith(cause)
+		r.fatal = r.fatal || r.ignored && w.plainlyFatal()
 		r.ignored, r.terminal, r.looped = false, true, false
 	}
 	return r
+}
+
+// plainlyFatal reads any_errors_fatal for a failure that leaves nothing to render it with. A template counts as true.
+func (w *worker) plainlyFatal() bool {
+	written := w.job.task.Setting(playbook.AnyErrorsFatal)
+	if written == nil {
+		return w.Vars.Config.AnyErrorsFatal
+	}
+	fatal, plain := value.ParseBool(written)
+	return fatal || !plain
 }
 
 // scope returns a host's variables at the job's task.
@@ -77,9 +88,6 @@ func (w *worker) scope(host *vars.Host) (*vars.Scope, error) {
 	scope, err := w.play.TaskScope(host, w.job.task)
 	if err != nil {
 		return nil, err
-	}
-	if w.job.ahead.Len() > 0 {
-		scope = scope.With(w.job.ahead)
 	}
 	return scope.WithFallback(func(name string) (any, bool) { return w.connectionDefault(scope, name) }), nil
 }

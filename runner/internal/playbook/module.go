@@ -21,6 +21,8 @@ type ForeignModule interface {
 	FullName() string
 	// OncePerBatch says that it runs for the first host alone, as modspec.OncePerBatch does.
 	OncePerBatch() bool
+	// HasAction says that part of it runs on the controller.
+	HasAction() bool
 }
 
 // ModuleFinder finds what the user has installed.

@@ -37,11 +37,21 @@ type Input struct {
 type Decision struct {
 	Task *playbook.Task
 	// Gates are the includes that lead to the task, outermost first.
-	Gates   []*playbook.Task
+	Gates   []Gate
 	Hoisted bool
 	// Moved tasks run ahead of tasks that are written before them.
-	Moved  bool
+	Moved bool
+	// Awaited says that hosts still wait for each other at a moved task's place, because a later task reads the state of other hosts.
+	Awaited bool
+	// Checks test the arguments of a moved task's role. It stays after all if one of them fails.
+	Checks []*playbook.Task
 	Reason string
+}
+
+// Gate is an include, and the roles that it adds to the play.
+type Gate struct {
+	*playbook.Task
+	Roles []*playbook.Role
 }
 
 // Plan is a play's pre-phase.
@@ -64,14 +74,20 @@ func Key(task *playbook.Task) string {
 func Make(in Input) (*Plan, error) {
 	p := newPlanner(in)
 	p.flatten(in.Body, place{})
+	p.findStretches()
 	plan := &Plan{lead: map[string]bool{}, byKey: map[string]*step{}, planner: p}
 	lastLead := -1
 	for _, s := range p.steps {
 		plan.WholePlay = plan.WholePlay || s.install && p.onControllerAlone()
-		if !s.once && (!s.install || s.where != onController || !in.Free) {
+		if !s.once && (!s.install || !in.Free) {
 			continue
 		}
-		needs, err := p.decide(s)
+		var err error
+		if s.stretch == nil {
+			err = p.decide(s)
+		} else if s == s.stretch.members[0] {
+			err = p.decideTogether(s.stretch.members)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -79,8 +95,9 @@ func Make(in Input) (*Plan, error) {
 			plan.byKey[key] = s
 			plan.Decisions = append(plan.Decisions, &s.Decision)
 		}
-		lastLead = max(lastLead, needs)
+		lastLead = max(lastLead, s.needs)
 	}
+	p.markAwaited()
 	for _, s := range p.steps[:lastLead+1] {
 		plan.lead[s.Task.Route] = true
 		for _, gate := range s.Gates {
@@ -88,6 +105,21 @@ func Make(in Input) (*Plan, error) {
 		}
 	}
 	return plan, nil
+}
+
+func (p *planner) markAwaited() {
+	first := slices.IndexFunc(p.steps, func(s *step) bool { return s.Moved })
+	if first < 0 || !p.Free || p.Pinned {
+		return
+	}
+	awaited := false
+	for _, s := range slices.Backward(p.steps[first:]) {
+		s.Awaited = s.Moved && awaited
+		if !s.Moved && !awaited {
+			reads := p.reads(s)
+			awaited = reads.hostvars || slices.ContainsFunc(reads.names, func(name string) bool { return slices.Contains(hostLists, name) })
+		}
+	}
 }
 
 // Hoisted lists the tasks of the pre-phase, in the order in which they run.
@@ -124,5 +156,16 @@ func (p *Plan) SharedInstall(task *playbook.Task, host *vars.Host) bool {
 
 // InstallsAlone reports whether a task is an install in a play on the controller alone.
 func (p *Plan) InstallsAlone(task *playbook.Task) bool {
-	return mayInstall(task) && p.planner.onControllerAlone() && p.planner.installs(task)
+	return mayInstall(task) && p.planner.onControllerAlone() && p.planner.unseen(task).install
+}
+
+// LocksUntil returns the Key of the task that a setup task in place hands the project's lock to, or "" if it lets the lock go.
+// So no other run comes between a clone and what is made of it.
+func (p *Plan) LocksUntil(task *playbook.Task) string {
+	if s := p.byKey[Key(task)]; s != nil {
+		if next := s.followedInPlace(); next != nil {
+			return Key(next.Task)
+		}
+	}
+	return ""
 }

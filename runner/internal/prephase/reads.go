@@ -1,12 +1,14 @@
 package prephase
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"hoist/runner/internal/diag"
 	"hoist/runner/internal/modspec"
 	"hoist/runner/internal/playbook"
+	"hoist/runner/internal/template"
 	"hoist/runner/internal/value"
 	"hoist/runner/internal/vars"
 )
@@ -16,9 +18,16 @@ type reading struct {
 	names []string
 	// opaque names the way by which it may read others too.
 	opaque string
-	// perHost says why it may differ between hosts.
-	perHost string
-	lookups bool
+	// perHost says why it may differ between hosts, and chance names the plugin by which it may differ each time.
+	perHost, chance string
+	// item is set if it reads a loop's variables.
+	lookups, hostvars, item bool
+
+	// files are those of the controller that it is known to read. looks names a plugin that reads others, and acts one that may do anything.
+	files       []string
+	looks, acts string
+	// gate says how the condition of an include around it reads the controller.
+	gate string
 }
 
 // tracer follows variables through their definitions, for every host.
@@ -41,8 +50,11 @@ func (p *planner) reads(s *step) *reading {
 	}
 	t, task := p.trace(s), s.Task
 	for _, gate := range s.Gates {
-		t.task, t.scopes = gate, nil
+		t.task, t.scopes = gate.Task, nil
 		t.conditions(gate.When, "")
+	}
+	if t.gate = cmp.Or(t.acts, t.looks); len(t.files) > 0 {
+		t.gate = "the lookup file"
 	}
 	t.task, t.scopes = task, nil
 	t.conditions(task.When, "")
@@ -59,27 +71,58 @@ func (p *planner) reads(s *step) *reading {
 	if loop := task.Loop; loop != nil {
 		t.follow(loop.Items, false, "")
 		t.conditions(loop.BreakWhen, task.Register)
-		if loop.Lookup == "vars" || loop.Lookup == "template" {
+		for _, v := range []any{loop.Label, loop.Pause} {
+			t.follow(v, false, "")
+		}
+		if loop.Lookup != "" {
+			t.plugin(template.Use{Kind: template.LookupPlugin, Name: loop.Lookup})
+		}
+		if slices.Contains([]string{"template", "varnames", "vars"}, loop.Lookup) {
 			t.opaque = "with_" + loop.Lookup
 		}
 	}
-	t.module(task)
-	s.reads = &t.reading
+	if task.Kind == playbook.RunsModule {
+		t.module(s)
+	}
+	found := t.reading // apart from the tracer, which holds a scope for each host
+	s.reads = &found
 	return s.reads
 }
 
 // module adds what a module reads besides its rendered arguments.
-func (t *tracer) module(task *playbook.Task) {
-	spec := task.Module.Spec
-	if spec == nil || task.Module.Foreign != nil || spec.Name == "template" || spec.Name == "validate_argument_spec" {
+func (t *tracer) module(s *step) {
+	task, spec := s.Task, s.Task.Module.Spec
+	switch s.native() {
+	case "", "validate_argument_spec":
 		t.opaque = "the module " + task.ActionName()
 		return
+	case "template":
+		t.templateFile(s)
+	case "include_vars":
+		if name := t.sketch(s, s.argument("file")); name != "" && name == knownPart(name) {
+			t.files = append(t.files, t.locate(task, "vars", name))
+		} else {
+			t.looks = "include_vars"
+		}
 	}
 	for _, param := range spec.Params() {
 		if param.Expression {
 			t.follow(task.Args.At(param.Name), true, "")
 		}
 	}
+}
+
+// templateFile adds what the file of a template task reads, if that is sure to be the one which the task will find.
+func (t *tracer) templateFile(s *step) {
+	name := t.sketch(s, s.argument("src"))
+	path := t.locate(s.Task, "templates", name)
+	scope, err := t.Play.TaskScope(t.Hosts[0], s.Task)
+	ownMarkers := slices.ContainsFunc(s.Task.Args.Keys(), func(key string) bool { return strings.HasSuffix(key, "_string") })
+	if err != nil || ownMarkers || name != knownPart(name) || t.rewriter(s.index, path) != nil {
+		t.opaque = "a template file that is not known before the run"
+		return
+	}
+	t.absorb(scope.Templar().AnalyzeFile(path, template.FileOptions{}), "ansible_managed")
 }
 
 func (t *tracer) conditions(tests []playbook.Condition, own string) {
@@ -90,28 +133,29 @@ func (t *tracer) conditions(tests []playbook.Condition, own string) {
 
 // follow adds the variables that a value reads, but for the one named own.
 func (t *tracer) follow(v any, bare bool, own string) {
-	analysis := t.Templates.Analyze(v, bare)
+	t.absorb(t.Templates.Analyze(v, bare), own)
+}
+
+func (t *tracer) absorb(analysis template.Analysis, own string) {
 	if analysis.Opaque || len(analysis.Errors) > 0 {
 		t.opaque = "a template whose variables cannot be told"
 	}
-	for _, name := range analysis.Lookups {
-		if name != "env" {
-			t.lookups = true
-			if name == "random_choice" || name == "password" || name == "pipe" || name == "lines" {
-				t.perHost = "the lookup " + name + " may give each host something else"
-			}
-		}
-	}
-	for _, filter := range analysis.Filters {
-		if strings.HasSuffix(filter, "random") || strings.HasSuffix(filter, "shuffle") {
-			t.perHost = "the filter " + filter + " may give each host something else"
-		}
+	for _, use := range analysis.Uses {
+		t.plugin(use)
 	}
 	for _, name := range analysis.Variables {
-		if name != own && !slices.Contains(t.names, name) && !t.isLoopVar(name) {
-			t.names = append(t.names, name)
-			t.variable(name)
+		if t.isLoopVar(name) {
+			t.item = true
+		} else if name != own {
+			t.name(name)
 		}
+	}
+}
+
+func (t *tracer) name(name string) {
+	if !slices.Contains(t.names, name) {
+		t.names = append(t.names, name)
+		t.variable(name)
 	}
 }
 
@@ -122,12 +166,18 @@ func (t *tracer) isLoopVar(name string) bool {
 
 func (t *tracer) variable(name string) {
 	switch name {
-	case "hostvars", "vars":
+	case "hostvars":
+		t.hostvars = true
+		return
+	case "vars":
 		t.opaque = name
 		return
 	case "inventory_hostname", "inventory_hostname_short", "group_names", "ansible_facts":
 		t.perHost = "it reads " + name
 		return
+	}
+	if slices.Contains(roleLists, name) {
+		t.opaque = name
 	}
 	values, everywhere := t.definitions(name)
 	if len(values) > 1 || !everywhere && (len(values) > 0 || isFact(name)) {
@@ -193,6 +243,9 @@ func (p *planner) differs(r *reading, s *step) string {
 	if r.perHost != "" {
 		return r.perHost
 	}
+	if plugin := cmp.Or(r.chance, r.acts); plugin != "" {
+		return plugin + " may give each host something else"
+	}
 	for _, earlier := range p.steps[:max(s.index, 0)] {
 		sets := p.sets(earlier)
 		for _, name := range r.names {
@@ -201,7 +254,7 @@ func (p *planner) differs(r *reading, s *step) string {
 			}
 		}
 	}
-	if r.opaque != "" && r.opaque != "hostvars" {
+	if r.opaque != "" {
 		return "it reads " + r.opaque
 	}
 	return ""
@@ -223,7 +276,7 @@ func (p *planner) known(s *step, v any) (rendered any, why string) {
 	switch {
 	case t.perHost != "":
 		return nil, t.perHost
-	case t.opaque != "" || t.lookups:
+	case t.opaque+t.chance+t.looks != "" || t.lookups || t.hostvars || t.item:
 		return nil, "it depends on what is only known during the run"
 	}
 	for _, earlier := range t.earlier {

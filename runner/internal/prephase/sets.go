@@ -16,6 +16,8 @@ type setting struct {
 	lazy *value.Map
 	// facts stands for every name that starts with ansible_; anything for every name at all.
 	facts, anything bool
+	// anyFact stands for every name, at the rank of facts.
+	anyFact bool
 }
 
 func (s *setting) any() bool { return len(s.names) > 0 || s.facts || s.anything }
@@ -33,7 +35,7 @@ func (p *planner) sets(s *step) *setting {
 	case task.Includes():
 		sets.anything = s.unknown != ""
 	case spec == nil || task.Module.Foreign != nil:
-		sets.facts, sets.anything = true, value.HasMarkers(task.ActionName())
+		sets.facts, sets.anyFact, sets.anything = true, true, value.HasMarkers(task.ActionName())
 	case spec.Name == "set_fact":
 		sets.names = task.Args.Keys()
 		sets.anything = task.ArgSets != nil || slices.ContainsFunc(sets.names, value.HasMarkers)
@@ -59,7 +61,7 @@ func (p *planner) includedVars(s *step) *value.Map {
 	_, given := task.Args.Entry(0)
 	name, why := p.known(s, given)
 	scope, err := p.Play.TaskScope(p.Hosts[0], task)
-	if why != "" || err != nil || slices.ContainsFunc(p.steps[:max(s.index, 0)], (*step).changesController) {
+	if why != "" || err != nil || len(p.writers) > 0 && p.writers[0].index < s.index {
 		return nil
 	}
 	path, err := scope.Templar().FindFile("vars", value.Str(name))
@@ -71,9 +73,18 @@ func (p *planner) includedVars(s *step) *value.Map {
 	return layer
 }
 
+// otherFacts are those of hoist's own modules whose names have no prefix.
+var otherFacts = strings.Fields("aggregate_mounts discovered_interpreter_python gather_subset module_setup mount_points packages services")
+
+// hostLists change whenever a host leaves the play, and roleLists with each role that is included.
+var (
+	hostLists = strings.Fields("ansible_current_hosts ansible_failed_hosts ansible_play_batch ansible_play_hosts play_hosts")
+	roleLists = strings.Fields("ansible_dependent_role_names ansible_play_role_names ansible_role_names role_names")
+)
+
 func isFact(name string) bool {
 	return strings.HasPrefix(name, "ansible_") || strings.HasPrefix(name, "facter_") || strings.HasPrefix(name, "ohai_") ||
-		strings.HasPrefix(name, "getent_") || name == "packages" || name == "services"
+		strings.HasPrefix(name, "getent_") || slices.Contains(otherFacts, name)
 }
 
 // overridable reports whether a task could change what a name means.
@@ -84,9 +95,18 @@ func (p *planner) overridable(name string) bool {
 
 // maySet reports whether a step could change a variable that it does not name.
 func (p *planner) maySet(s *step, name string) bool {
-	if slices.Contains([]string{"ansible_play_hosts", "ansible_play_batch", "play_hosts"}, name) {
-		return !s.Task.Implicit // any task may lose a host
+	switch {
+	case slices.Contains(hostLists, name):
+		return !s.Task.Implicit
+	case name == "ansible_failed_task" || name == "ansible_failed_result":
+		return s.guarded
 	}
 	sets := p.sets(s)
 	return p.overridable(name) && (sets.anything || sets.facts && isFact(name))
+}
+
+// yieldsToFacts reports whether a fact of that name would change what a step reads.
+func (p *planner) yieldsToFacts(s *step, name string) bool {
+	scope, err := p.Play.TaskScope(p.Hosts[0], s.Task)
+	return err != nil || !scope.OutranksFacts(name)
 }

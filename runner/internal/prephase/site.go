@@ -1,6 +1,8 @@
 package prephase
 
 import (
+	"slices"
+
 	"hoist/runner/internal/playbook"
 	"hoist/runner/internal/transport"
 	"hoist/runner/internal/value"
@@ -68,6 +70,9 @@ func (p *planner) connectionSite(host *vars.Host, c *playbook.Context) site {
 		connection = p.Connection
 	}
 	if _, plain := connection.(string); !plain {
+		if slices.ContainsFunc(scope.Templar().Trace(connection).Lookups, func(name string) bool { return name != "env" }) {
+			return inDoubt
+		}
 		if connection, err = scope.Templar().Resolve(connection); err != nil {
 			return inDoubt
 		}

@@ -6,7 +6,6 @@ import (
 
 	"hoist/runner/internal/diag"
 	"hoist/runner/internal/event"
-	"hoist/runner/internal/modspec"
 	"hoist/runner/internal/playbook"
 	"hoist/runner/internal/value"
 )
@@ -16,7 +15,7 @@ const maxSteps = 200_000
 
 // place is what surrounds a step.
 type place struct {
-	gates []*playbook.Task
+	gates []Gate
 	// included names the files and roles behind the gates.
 	included []string
 	// guarded steps are in a block with rescue or always; repeated ones in a role that may have run.
@@ -34,9 +33,24 @@ type step struct {
 	once, install, setup bool
 	// unknown says why an include could not be looked into.
 	unknown string
+	// exports are the variables that a public include_role leaves to the rest of the play.
+	exports []string
 
-	reads *reading
-	sets  *setting
+	stretch *stretch
+	// held is why it stays although nothing stands in its own way.
+	held string
+	// needs is the index of the last opening step that must run before it, or -1.
+	needs int
+
+	reads  *reading
+	sets   *setting
+	writes *writing
+}
+
+// included is a file or a role that the planner has looked into, and the first and last index of its steps.
+type included struct {
+	path        string
+	index, last int
 }
 
 type planner struct {
@@ -49,13 +63,23 @@ type planner struct {
 	// roles holds each role that was met, and whether that use was sure to run.
 	roles map[string]bool
 	sites map[string]site
+
+	includes []included
+	// writers are the steps that may change the controller.
+	writers []*step
+	// validations holds the step that checks each role's arguments, and roleSizes counts its others.
+	validations map[*playbook.Role]*step
+	roleSizes   map[*playbook.Role]int
 }
 
 func newPlanner(in Input) *planner {
 	quiet := *in.Loader
 	quiet.Events, quiet.Recover = event.SinkFunc(func(event.Event) {}), nil
 	in.Loader = &quiet
-	return &planner{Input: in, handlers: slices.Concat(in.Play.Handlers...), roles: map[string]bool{}, sites: map[string]site{}}
+	return &planner{
+		Input: in, handlers: slices.Concat(in.Play.Handlers...), roles: map[string]bool{}, sites: map[string]site{},
+		validations: map[*playbook.Role]*step{}, roleSizes: map[*playbook.Role]int{},
+	}
 }
 
 func (p *planner) flatten(block *playbook.Block, at place) {
@@ -88,28 +112,23 @@ func isImplicit(node playbook.Node) bool {
 }
 
 // unconditional reports whether some task of the block is sure to run.
-func unconditional(block *playbook.Block, gates []*playbook.Task) bool {
+func unconditional(block *playbook.Block, gates []Gate) bool {
 	sure := false
 	block.Walk(func(task *playbook.Task) {
 		sure = sure || task.When == nil && task.Loop == nil && task.Kind == playbook.RunsModule
 	})
-	return sure && !slices.ContainsFunc(gates, func(gate *playbook.Task) bool { return gate.When != nil })
+	return sure && !slices.ContainsFunc(gates, func(gate Gate) bool { return gate.When != nil })
 }
 
 func (p *planner) visit(task *playbook.Task, at place) {
 	s := p.describe(task, at, len(p.steps))
 	if task.Includes() {
 		inclusion, why := p.lookInto(s, at)
-		if s.unknown = why; inclusion != nil {
-			if task.Register != "" {
-				p.add(s)
-			}
-			p.Play.AddRoles(inclusion.Roles)
-			p.handlers = append(p.handlers, slices.Concat(inclusion.Handlers...)...)
-			at.gates, at.included = append(slices.Clip(at.gates), task), append(slices.Clip(at.included), inclusion.Name+value.Repr(task.Args))
-			p.flatten(inclusion.Block, at)
+		if inclusion != nil {
+			p.enter(s, inclusion, at)
 			return
 		}
+		s.unknown = why
 	}
 	p.add(s)
 	for _, name := range value.Listify(task.Setting(playbook.Notify)) {
@@ -120,11 +139,61 @@ func (p *planner) visit(task *playbook.Task, at place) {
 	}
 }
 
+// enter adds the steps that an include brings.
+func (p *planner) enter(s *step, inclusion *playbook.Inclusion, at place) {
+	task := s.Task
+	if task.Register != "" {
+		p.add(s)
+	}
+	first := len(p.includes)
+	if task.Kind == playbook.IncludesTasks {
+		p.includes = append(p.includes, included{path: p.absolute(inclusion.Name), index: len(p.steps)})
+	}
+	var exports []string
+	for _, role := range inclusion.Roles {
+		for _, used := range append(role.AllDependencies(), role) {
+			p.includes = append(p.includes, included{path: p.absolute(used.Path), index: len(p.steps)})
+		}
+		if role.Public {
+			for _, layer := range slices.Concat(role.Exported.Defaults, role.Exported.Vars) {
+				exports = append(exports, layer.Keys()...)
+			}
+		}
+	}
+	own := len(p.includes)
+	p.Play.AddRoles(inclusion.Roles)
+	p.handlers = append(p.handlers, slices.Concat(inclusion.Handlers...)...)
+	inside := at
+	inside.gates = append(slices.Clip(at.gates), Gate{task, inclusion.Roles})
+	inside.included = append(slices.Clip(at.included), inclusion.Name+value.Repr(task.Args))
+	p.flatten(inclusion.Block, inside)
+	for i := first; i < own; i++ {
+		p.includes[i].last = len(p.steps) - 1
+	}
+	// The role's own tasks have its variables already, so this step comes after them.
+	if exports != nil {
+		after := p.describe(task, at, len(p.steps))
+		after.exports = exports
+		p.add(after)
+	}
+}
+
 func (p *planner) add(s *step) {
 	if p.opening == len(p.steps) && !p.changesHost(s) {
 		p.opening++
 	}
 	p.steps = append(p.steps, s)
+	if s.changesController() {
+		p.writers = append(p.writers, s)
+	}
+	if s.native() == "validate_argument_spec" && s.Task.Loop == nil && p.validations[s.Task.Role] == nil {
+		p.validations[s.Task.Role] = s
+	} else {
+		p.roleSizes[s.Task.Role]++
+	}
+	if s.setup && s.index >= p.opening && (p.Free || s.tagged()) {
+		p.reads(s) // before a later public role changes what its variables mean
+	}
 }
 
 // flush adds the handlers that may be owed by now.
@@ -141,13 +210,15 @@ func (p *planner) flush(at place) {
 }
 
 func (p *planner) describe(task *playbook.Task, at place, index int) *step {
-	s := &step{Decision: Decision{Task: task, Gates: at.gates}, guarded: at.guarded, repeated: at.repeated, index: index}
+	s := &step{Decision: Decision{Task: task, Gates: at.gates}, guarded: at.guarded, repeated: at.repeated, index: index, needs: -1}
 	if task.Kind != playbook.RunsModule {
 		return s
 	}
 	runOnce := task.Setting(playbook.RunOnce)
 	always, plain := value.ParseBool(runOnce)
-	s.once, s.where, s.install = always || !plain && runOnce != nil, p.siteOf(task), p.installs(task)
+	s.once = always || !plain && runOnce != nil
+	s.where = p.siteOf(task)
+	s.install = p.installs(s)
 	if s.once && !plain && s.where == onController {
 		rendered, _ := p.known(s, runOnce)
 		always, _ = value.ParseBool(rendered)
@@ -178,34 +249,4 @@ func (p *planner) lookInto(s *step, at place) (*playbook.Inclusion, string) {
 		return nil, "it includes itself"
 	}
 	return inclusion, ""
-}
-
-func (s *step) readsOnly() bool {
-	return s.Task.Module.Foreign == nil && s.Task.Module.Spec.Has(modspec.ReadsOnly|modspec.Waits)
-}
-
-func (p *planner) changesHost(s *step) bool {
-	switch {
-	case s.Task.Kind != playbook.RunsModule:
-		return s.unknown != ""
-	case s.setup || s.readsOnly():
-		return false
-	}
-	// Under host_pinned, what each host does on the controller (leave a load balancer, say) is part of finishing it alone.
-	return s.where != onController || p.Pinned
-}
-
-func (s *step) changesController() bool {
-	return s.Task.Kind == playbook.RunsModule && (s.Task.Module.Spec.Has(modspec.ChangesController) && !s.pushes() || s.where != onHosts && !s.readsOnly())
-}
-
-// pushes reports whether a module that can copy either way is sure to write on the host alone.
-func (s *step) pushes() bool {
-	mode := s.Task.Args.At("mode")
-	return s.Task.Module.Spec.Name == "synchronize" && s.Task.ArgSets == nil && s.Task.ModuleDefaults == nil && (mode == nil || mode == "push")
-}
-
-func (s *step) guards() bool {
-	action := s.Task.MetaAction()
-	return s.Task.Module.Spec.Has(modspec.Guard) || strings.HasPrefix(action, "end_") || value.HasMarkers(action)
 }

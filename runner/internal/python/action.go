@@ -145,3 +145,6 @@ func isUnreachable(err error) bool {
 	_, lost := errors.AsType[*transport.UnreachableError](err)
 	return lost
 }
+
+// HasAction implements playbook.ForeignModule.
+func (m *Module) HasAction() bool { return m.action.Path != "" }

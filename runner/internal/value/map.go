@@ -14,7 +14,11 @@ import (
 const indexFrom = 12
 
 // Map is a mapping that keeps insertion order, with Python's rules for equal keys.
-// A nil *Map reads as empty. It is safe for concurrent readers.
+// A nil *Map reads as empty. No read changes it, so any number of goroutines may read at once.
+//
+// Only the code that made a Map, by NewMap or Clone, may write it, and only until it hands it on. One that came from a loader, a scope,
+// a template or an event is shared, at every depth: clone the level that is to change. Positions count as content, so SetPos and Update
+// are writes and PosOf is a read. The one exception is what a vars.Host has learnt, which its lock guards.
 type Map struct {
 	entries   []entry
 	index     map[any]int

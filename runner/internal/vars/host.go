@@ -74,9 +74,3 @@ func (h *Host) Learnt(name string) bool {
 	defer h.mu.RUnlock()
 	return h.set.Has(name) || h.included.Has(name)
 }
-
-func (h *Host) get(layer *value.Map, name string) (any, bool) {
-	h.mu.RLock()
-	defer h.mu.RUnlock()
-	return layer.Get(name)
-}

@@ -1,6 +1,7 @@
 package vars
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"slices"
@@ -22,7 +23,7 @@ func (s *Scope) magic(name string) (any, bool) {
 	case "groups":
 		return s.manager.Inventory.GroupsVar(), true
 	case "hostvars":
-		return hostVars{s.play}, true
+		return hostVars{s.play, cmp.Or(s.viewer, s.host)}, true
 	case "playbook_dir":
 		return s.play.Dir, true
 	case "inventory_hostname", "inventory_hostname_short", "group_names", "ansible_facts":
@@ -55,10 +56,10 @@ func (s *Scope) ofHost(name string) (any, bool) {
 // hidesFacts reports whether a variable that outranks facts is named ansible_facts.
 func (s *Scope) hidesFacts() (hides bool) {
 	s.eachLayer(func(rank string, layer *value.Map) bool {
-		if rank != "fact" {
+		if rank != factRank {
 			_, hides = s.read(layer, "ansible_facts")
 		}
-		return rank != "fact" && !hides
+		return rank != factRank && !hides
 	})
 	return hides
 }
@@ -104,8 +105,11 @@ func (s *Scope) ofPlay(name string) (any, bool) {
 	return nil, false
 }
 
-// hostVars is the variable hostvars.
-type hostVars struct{ play *Play }
+// hostVars is the variable hostvars, as one host sees it.
+type hostVars struct {
+	play   *Play
+	viewer *Host
+}
 
 var nowhere = &playbook.Context{}
 
@@ -120,7 +124,9 @@ func (v hostVars) Lookup(name string) (any, bool) {
 		// A View cannot fail, but a value that is opened on first use can.
 		return &value.Vault{Open: func() (string, error) { return "", err }}, true
 	}
-	return &Scope{manager: m, play: v.play, context: nowhere, host: host, listed: listed, hostOnly: true, searchPath: v.play.folders}, true
+	scope := &Scope{manager: m, play: v.play, context: nowhere, host: host, listed: listed, hostOnly: true, searchPath: v.play.folders}
+	scope.viewer, scope.promised = v.viewer, v.play.promised(v.viewer, host)
+	return scope, true
 }
 
 func (v hostVars) Names() []string {

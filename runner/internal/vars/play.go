@@ -23,6 +23,7 @@ type Play struct {
 	all, batch []string
 	removed    map[string]bool
 	hostLists  map[string]*value.List
+	promises   []*Promise
 }
 
 type playRoles struct {
@@ -63,6 +64,13 @@ func (p *Play) AddRoles(roles []*playbook.Role) {
 		}
 	}
 	p.roles.Store(&next)
+}
+
+// BorrowRoles is AddRoles until giveBack is called.
+func (p *Play) BorrowRoles(roles []*playbook.Role) (giveBack func()) {
+	before := p.roles.Load()
+	p.AddRoles(roles)
+	return func() { p.roles.Store(before) }
 }
 
 // raised returns layers with more on top. A layer that is there already moves up.

@@ -19,7 +19,10 @@ type Scope struct {
 	listed *listing
 	files  []*value.Map
 	// hostOnly scopes are those of hostvars, which know nothing of the play but its folder.
-	hostOnly        bool
+	hostOnly bool
+	// viewer is the host whose hostvars those are, and promised is what it sees there ahead of time.
+	viewer          *Host
+	promised        []*Promise
 	searchPath      []string
 	locals, carried *value.Map
 	fallback        func(name string) (any, bool)
@@ -139,11 +142,25 @@ func (s *Scope) Defined(name string) (winner any, found bool) {
 	return winner, found
 }
 
+// changes reports whether a layer is one of the two that change in place, which are read only under their host's lock.
+func (s *Scope) changes(layer *value.Map) bool {
+	return s.host != nil && (layer == &s.host.set || layer == &s.host.included)
+}
+
 func (s *Scope) read(layer *value.Map, name string) (any, bool) {
-	if s.host != nil && (layer == &s.host.set || layer == &s.host.included) {
-		return s.host.get(layer, name)
+	if s.changes(layer) {
+		s.host.mu.RLock()
+		defer s.host.mu.RUnlock()
 	}
 	return layer.Get(name)
+}
+
+func (s *Scope) position(layer *value.Map, name string) diag.Pos {
+	if s.changes(layer) {
+		s.host.mu.RLock()
+		defer s.host.mu.RUnlock()
+	}
+	return layer.PosOf(name)
 }
 
 // eachLayer is the order of precedence, from the highest down. It stops when visit returns false.
@@ -164,20 +181,25 @@ func (s *Scope) eachLayer(visit func(rank string, layer *value.Map) bool) {
 	if s.context.Role != nil {
 		role = s.context.Role.Inside
 	}
+	var set, included []*value.Map
+	for _, promise := range s.promised {
+		set, included = append(set, promise.Set), append(included, promise.Included)
+	}
 	host := s.host
 	_ = down("extra vars", s.manager.Extra) &&
 		down("include parameter", s.context.Params...) &&
 		down("role parameter", role.Params...) &&
-		(host == nil || down("set_fact or register", &host.set) && down("include_vars", &host.included)) &&
+		(host == nil || down("set_fact or register", set...) && down("set_fact or register", &host.set)) &&
+		(host == nil || down("include_vars", included...) && down("include_vars", &host.included)) &&
 		down("task or block vars", s.context.Vars...) &&
 		down("role vars", role.Vars...) &&
 		down("role vars", exported.Vars...) &&
 		down("vars_files", s.files...) &&
 		down("vars_prompt", answers) &&
 		down("play vars", playVars) &&
-		(host == nil || down("fact", host.currentFacts().injected) && down(inventoryRank, s.listed.layers...)) &&
-		down("role default", role.Defaults...) &&
-		down("role default", exported.Defaults...)
+		(host == nil || down(factRank, host.currentFacts().injected) && down(inventoryRank, s.listed.layers...)) &&
+		down(defaultRank, role.Defaults...) &&
+		down(defaultRank, exported.Defaults...)
 }
 
 // Names lists every variable in the order of first definition, from the lowest precedence up, as Ansible's varnames does.
@@ -219,7 +241,18 @@ func (s *Scope) FromInventory(name string) bool {
 	return len(all) > 0 && all[0].Rank == inventoryRank
 }
 
-const inventoryRank = "inventory"
+// OutranksFacts reports whether a variable would keep its value if a module returned a fact of that name.
+func (s *Scope) OutranksFacts(name string) bool {
+	all := s.Definitions(name)
+	return len(all) > 0 && !slices.Contains([]string{factRank, inventoryRank, defaultRank}, all[0].Rank)
+}
+
+// The ranks that code tells apart.
+const (
+	factRank      = "fact"
+	inventoryRank = "inventory"
+	defaultRank   = "role default"
+)
 
 // Definition is one place that sets a variable.
 type Definition struct {
@@ -239,7 +272,7 @@ func (s *Scope) Definitions(name string) []Definition {
 	s.eachLayer(func(rank string, layer *value.Map) bool {
 		if v, ok := s.read(layer, name); ok && !seen[layer] {
 			seen[layer] = true
-			all = append(all, Definition{rank, v, layer.PosOf(name)})
+			all = append(all, Definition{rank, v, s.position(layer, name)})
 		}
 		return true
 	})

@@ -57,8 +57,9 @@ const rcPartial = 23
 
 func init() {
 	action.Define(modspec.Spec{
-		Name: "synchronize", Collection: "ansible.posix", Summary: "Mirrors a directory tree, as rsync does, without rsync.", Traits: modspec.NoAsync,
-		Notes: "Only files that differ are sent, each of them whole. Between two hosts they pass through the controller.",
+		Name: "synchronize", Collection: "ansible.posix", Summary: "Mirrors a directory tree, as rsync does, without rsync.",
+		Traits: modspec.ChangesController | modspec.NoAsync,
+		Notes:  "Only files that differ are sent, each of them whole. Between two hosts they pass through the controller.",
 	}, synchronize)
 }
 

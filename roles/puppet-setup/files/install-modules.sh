@@ -1,5 +1,5 @@
 #!/bin/sh
-# snapshot.sh CACHE ID KEPT GRACE_MINUTES PLACE...
+# install-modules.sh CACHE ID KEPT GRACE_MINUTES PLACE...
 #
 # Copies each CACHE/clones/PLACE into CACHE/snapshots/ID, unless that exists, and prunes old snapshots.
 # Prints "made" if it made the snapshot, and then the snapshot's path.
