@@ -74,8 +74,9 @@ func (r *rig) recap() *event.Stats {
 	return stats
 }
 
-func (r *rig) Session(host string, _ transport.Keywords, _ transport.Variables) (transport.Session, error) {
-	return fakeSession{r, host}, nil
+func (r *rig) Session(host string, _ transport.Keywords, variables transport.Variables) (transport.Session, error) {
+	_, _, err := variables("ansible_user")
+	return fakeSession{r, host}, err
 }
 
 type fakeSession struct {
