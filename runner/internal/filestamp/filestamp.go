@@ -31,7 +31,7 @@ type Identity struct {
 func Of(path string) Stamp {
 	var status unix.Stat_t
 	err := unix.Stat(path, &status)
-	for err == unix.EINTR { //nolint:errorlint // a system call's error is not wrapped
+	for err == unix.EINTR {
 		err = unix.Stat(path, &status)
 	}
 	if err != nil {

@@ -20,6 +20,8 @@ type Options struct {
 
 	// Secret is told each password, so that it can be masked. It may be nil.
 	Secret func(string)
+	// Changed is called after work that may have changed a host, or the controller. It may be nil.
+	Changed func(controller bool)
 	// Events takes warnings, and messages for -vvv. It may be nil.
 	Events event.Sink
 }

@@ -14,6 +14,7 @@ import (
 )
 
 func (s *session) Raw(ctx context.Context, command string, stdin io.Reader) (RawOutput, error) {
+	defer s.reportChange()
 	return withLink(ctx, s, func(_ *connection, via link.Link) (RawOutput, error) {
 		// A terminal would garble the input.
 		return s.raw(ctx, via, link.Command{Line: command, Terminal: s.terminal && stdin == nil}, stdin)

@@ -36,13 +36,23 @@ func (s *session) Reset()             { s.pool.reset(s.route) }
 func (s *session) Run(ctx context.Context, request wire.Request, peer wire.Peer) (*value.Map, error) {
 	request.AsyncDir = cmp.Or(request.AsyncDir, s.asyncDir)
 	began := time.Now()
-	return withLink(ctx, s, func(c *connection, via link.Link) (*value.Map, error) {
+	result, err := withLink(ctx, s, func(c *connection, via link.Link) (*value.Map, error) {
 		// A background job must outlive the controller, so it is an agent that starts one.
 		if s.endpoint.Local && s.identity.become.Name == "" && s.identity.start.path == "" && request.Async == 0 {
 			return runInProcess(ctx, request, peer)
 		}
 		return s.runInAgent(ctx, c, via, began, request, peer)
 	})
+	if result.At("changed") == true || result.At("failed") == true {
+		s.reportChange()
+	}
+	return result, err
+}
+
+func (s *session) reportChange() {
+	if s.pool.options.Changed != nil {
+		s.pool.options.Changed(s.endpoint.Local)
+	}
 }
 
 // withLink does work over the session's connection. If that turns out to have died while it was idle,

@@ -27,7 +27,14 @@ if MYPY:
 
 ROOT = "<hoist>"
 # What a process reads once, and a task may change.
-SYSTEM_FILES = ["/etc/ld.so.cache", "/etc/nsswitch.conf", "/etc/selinux/config"]
+SYSTEM_FILES = [
+    "/etc/ld.so.cache",
+    "/etc/nsswitch.conf",
+    "/etc/selinux/config",
+    "/etc/ssl/openssl.cnf",
+    "/etc/crypto-policies/config",
+    "/usr/lib/locale/locale-archive",
+]
 
 
 class Source:
@@ -90,7 +97,7 @@ def installation() -> "list[object]":
     for path in [sys.executable] + sys.path + folders + SYSTEM_FILES:
         try:
             status = os.stat(path)
-            marks.append((status.st_ino, status.st_mtime_ns))
+            marks.append((status.st_ino, status.st_ctime_ns))
         except OSError:
             marks.append(None)
     return marks
@@ -160,6 +167,7 @@ def run(task: "dict[str, Any]", basic: "Any") -> None:
     time.tzset()
     importlib.invalidate_caches()
     vars(importlib.import_module("tempfile"))["tempdir"] = None
+    vars(importlib.import_module("platform"))["_uname_cache"] = None
     importlib.import_module("random").seed()
     basic._ANSIBLE_ARGS = task["args"].encode()
     basic._ANSIBLE_PROFILE = "legacy"

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"hoist/runner/internal/filestamp"
 	"hoist/runner/internal/module/foreign"
 	"hoist/runner/internal/python/catalog"
 )
@@ -27,17 +28,16 @@ type Payload struct {
 	stamps stamps
 }
 
-type stamp struct{ size, written int64 }
-
 // stamps tell whether files are as they were read.
-type stamps map[string]stamp
+type stamps map[string]filestamp.Stamp
 
-func stampOf(path string) (stamp, error) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return stamp{}, err
+func stampOf(path string) (filestamp.Stamp, error) {
+	stamp := filestamp.Of(path)
+	if stamp.Exists() {
+		return stamp, nil
 	}
-	return stamp{info.Size(), info.ModTime().UnixNano()}, nil
+	_, err := os.Stat(path)
+	return stamp, err
 }
 
 func (s stamps) current() bool {

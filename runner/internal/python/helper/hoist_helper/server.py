@@ -10,8 +10,10 @@ import atexit
 import contextlib
 import importlib
 import os
+import platform
 import signal
 import socket
+import time
 
 from . import channel
 
@@ -74,6 +76,10 @@ def become_worker(calls: int, output: int) -> None:
         os.set_inheritable(calls, False)
         # The server removes Ansible's temporary folder.
         atexit._clear()
+        # What the server read as it started may have changed since.
+        time.tzset()
+        importlib.invalidate_caches()
+        vars(platform)["_uname_cache"] = None
         importlib.import_module("hoist_helper.worker").serve(calls)
     finally:
         os._exit(0)
