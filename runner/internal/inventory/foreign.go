@@ -38,16 +38,6 @@ func (g *graph) listing() (listing Listing) {
 	return listing
 }
 
-// tryForeign offers the source to a plugin that enable_plugins names.
-func (d *draft) tryForeign(ctx context.Context, name string) error {
-	err := d.readForeign(ctx, name)
-	if errors.Is(err, ErrNoPlugin) {
-		d.options.warnf(diag.Pos{}, "Failed to load inventory plugin, skipping %s", name)
-		return errDeclined
-	}
-	return err
-}
-
 // requireForeign gives the source to the plugin that it names.
 func (d *draft) requireForeign(ctx context.Context, name string) error {
 	err := d.readForeign(ctx, name)

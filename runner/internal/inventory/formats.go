@@ -24,35 +24,49 @@ func (e notMine) Unwrap() error { return e.error }
 // errDeclined says that a format does not read such a source at all.
 var errDeclined = errors.New("declined")
 
-// parse tries the enabled formats in order, and returns the most telling failure if none fits.
-func (r *reader) parse(ctx context.Context, source string) (*draft, error) {
-	if _, err := os.Stat(source); errors.Is(err, fs.ErrNotExist) && !isHostList(source) {
-		return nil, diag.Errorf(diag.Pos{}, "%s: %w", source, fs.ErrNotExist).WithHint(suggestNeighbour(source))
-	}
-	var sure, unsure error
-	for _, format := range r.Config.InventoryEnabled {
+// fault is why a source could not be read. plugin is "" if no plugin is to blame.
+type fault struct {
+	plugin string
+	err    error
+}
+
+// parse offers the source to each enabled plugin in turn, until one reads it. If none does, it returns every fault, the most telling first.
+func (r *reader) parse(ctx context.Context, source string) (*draft, []fault) {
+	var sure, unsure []fault
+	claimed, skipped := false, 0
+	for _, plugin := range r.Config.InventoryEnabled {
 		d := &draft{graph: newGraph(r.Options), path: source, earlier: r}
-		err := d.readAs(ctx, builtinName(format))
+		err := d.readAs(ctx, plugin)
 		_, doubtful := errors.AsType[notMine](err)
 		switch {
-		case err == nil:
+		case err == nil && (!claimed || !d.vague):
 			return d, nil
-		case errors.Is(err, errDeclined):
-		case doubtful && unsure == nil:
-			unsure = err
-		case !doubtful && sure == nil:
-			sure = err
+		case err == nil || errors.Is(err, errDeclined):
+		case errors.Is(err, ErrNoPlugin):
+			r.warnf(diag.Pos{}, "Failed to load inventory plugin, skipping %s", plugin)
+			skipped++
+		case d.claimed && !claimed:
+			sure = slices.Insert(sure, 0, fault{plugin, err})
+		case doubtful || claimed:
+			unsure = append(unsure, fault{plugin, err})
+		default:
+			sure = append(sure, fault{plugin, err})
 		}
-		if sure != nil && d.claimed {
-			break
-		}
+		claimed = claimed || d.claimed
 	}
-	for _, err := range []error{sure, unsure} {
-		if err != nil {
-			return nil, err
-		}
+	r.noPlugins = skipped == len(r.Config.InventoryEnabled)
+	if isMissing(source) {
+		sure = append(sure, fault{err: diag.Errorf(diag.Pos{}, "%s: %w", source, fs.ErrNotExist).WithHint(suggestNeighbour(source))})
 	}
-	return nil, fmt.Errorf("none of the enabled formats (%s) reads it", strings.Join(r.Config.InventoryEnabled, ", "))
+	if len(sure)+len(unsure) == 0 {
+		return nil, []fault{{err: fmt.Errorf("none of the enabled plugins (%s) reads it", strings.Join(r.Config.InventoryEnabled, ", "))}}
+	}
+	return nil, append(sure, unsure...)
+}
+
+func isMissing(source string) bool {
+	_, err := os.Stat(source)
+	return errors.Is(err, fs.ErrNotExist) && !isHostList(source)
 }
 
 func suggestNeighbour(path string) string {
@@ -64,26 +78,39 @@ func suggestNeighbour(path string) string {
 	return diag.Suggest(filepath.Base(path), names)
 }
 
-func (d *draft) readAs(ctx context.Context, format string) error {
+func (d *draft) readAs(ctx context.Context, plugin string) error {
 	list, extension := isHostList(d.path), strings.ToLower(filepath.Ext(d.path))
+	file := !list && !isMissing(d.path)
 	isYAML := extension == "" || slices.Contains(d.options.Config.InventoryYAMLExtensions, extension)
-	switch format {
+	switch format := d.nativeName(plugin); format {
 	case "host_list", "advanced_host_list":
 		return only(list, func() error { return d.readHostList(format != "host_list") })
 	case "script":
-		return only(!list && isExecutable(d.path), func() error { return d.readScript(ctx) })
+		return only(file && isExecutable(d.path), func() error { return d.readScript(ctx) })
 	case "yaml":
-		return only(!list && isYAML, d.readYAML)
+		return only(file && isYAML, d.readYAML)
 	case "ini":
-		return only(!list && extension != ".toml", d.readINI)
+		return only(file && extension != ".toml", d.readINI)
 	case "toml":
-		return only(!list && extension == ".toml", d.readTOML)
+		return only(file && extension == ".toml", d.readTOML)
 	case "auto":
-		return only(!list && (extension == ".yml" || extension == ".yaml"), func() error { return d.readPlugin(ctx, "") })
+		return only(file && (extension == ".yml" || extension == ".yaml"), func() error { return d.readPlugin(ctx, "") })
 	case "constructed", "generator":
-		return only(!list && (isYAML || extension == ".config"), func() error { return d.readPlugin(ctx, format) })
+		return only(file && (isYAML || extension == ".config"), func() error { return d.readPlugin(ctx, format) })
 	}
-	return d.tryForeign(ctx, format)
+	return d.readForeign(ctx, plugin)
+}
+
+// nativeName is the short name that a native plugin would go by, or "" if the user's own plugin hides it.
+func (d *draft) nativeName(plugin string) string {
+	if short, builtin := strings.CutPrefix(plugin, "ansible.builtin."); builtin {
+		return short
+	}
+	short := strings.TrimPrefix(plugin, "ansible.legacy.")
+	if d.options.HasOwnPlugin != nil && d.options.HasOwnPlugin(short) {
+		return ""
+	}
+	return short
 }
 
 func only(applies bool, read func() error) error {
@@ -121,14 +148,17 @@ func (d *draft) readHostList(ranges bool) error {
 
 // readPlugin reads a file whose `plugin` key names what serves it. With wanted set, it must name that plugin.
 func (d *draft) readPlugin(ctx context.Context, wanted string) error {
-	content, _ := d.options.Loader.LoadFile(d.path) // the yaml format reports a file that does not parse
+	content, err := d.options.Loader.LoadFile(d.path)
+	if err != nil {
+		return notMine{err}
+	}
 	settings, _ := content.(*value.Map)
 	name, _ := value.Text(settings.At("plugin"))
-	if name = builtinName(name); name == "" || wanted != "" && name != wanted {
+	if name == "" || wanted != "" && d.nativeName(name) != wanted {
 		return errDeclined
 	}
 	d.claimed = true
-	switch name {
+	switch d.nativeName(name) {
 	case "constructed":
 		return d.readConstructed(settings)
 	case "generator":

@@ -34,6 +34,8 @@ type Options struct {
 	// Plugin has a plugin that is not native read a source. It returns every host and group, with only the variables that
 	// it set; or nil, if the plugin does not read such a source; or ErrNoPlugin. It may be nil.
 	Plugin func(ctx context.Context, name, source string, earlier Listing) (*Listing, error)
+	// HasOwnPlugin reports whether the user has a plugin of a short name, which then hides a native one. It may be nil.
+	HasOwnPlugin func(name string) bool
 	// VarsPlugins returns the layers of one group or host in dir: those of group_vars or host_vars,
 	// and around them those of the user's vars plugins. It may be nil.
 	VarsPlugins func(dir string, entity Entity, files []*value.Map) ([]*value.Map, error)

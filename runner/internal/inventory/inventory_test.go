@@ -186,18 +186,18 @@ plugin: acme.cloud.machines
 
 func TestABrokenSourceGivesNoHostAndNamesItsLine(t *testing.T) {
 	for files, want := range map[string]string{
-		"-- s --\na\n[web:var]\n":                        "2: Failed to parse inventory: Section [web:var] has unknown type",
-		"-- s --\na\n[p:children]\nwbe\n[web]\n":         "3: Failed to parse inventory: Section [p:children] includes undefined group 'wbe'.\nDid you mean 'web'?",
-		"-- s --\na\n[web:vars]\n":                       "2: Failed to parse inventory: Section [web:vars] not valid",
-		"-- s --\na\nb x = 1\n":                          "2: Failed to parse inventory: Expected key=value",
-		"-- s --\na\nb[3:1]\n":                           "2: Failed to parse inventory: the host range",
-		"-- s --\nb[1:9999][1:9999]\n":                   "1: Failed to parse inventory: the host range",
-		"-- s --\n[a:children]\nb\n[b:children]\na\n":    "4: Failed to parse inventory: adding group 'a'",
+		"-- s --\na\n[web:var]\n":                        "2: Failed to parse inventory with 'ini' plugin: Section [web:var] has unknown type",
+		"-- s --\na\n[p:children]\nwbe\n[web]\n":         "3: Failed to parse inventory with 'ini' plugin: Section [p:children] includes undefined group 'wbe'.\nDid you mean 'web'?",
+		"-- s --\na\n[web:vars]\n":                       "2: Failed to parse inventory with 'ini' plugin: Section [web:vars] not valid",
+		"-- s --\na\nb x = 1\n":                          "2: Failed to parse inventory with 'ini' plugin: Expected key=value",
+		"-- s --\na\nb[3:1]\n":                           "2: Failed to parse inventory with 'ini' plugin: the host range",
+		"-- s --\nb[1:9999][1:9999]\n":                   "1: Failed to parse inventory with 'ini' plugin: the host range",
+		"-- s --\n[a:children]\nb\n[b:children]\na\n":    "4: Failed to parse inventory with 'ini' plugin: adding group 'a'",
 		"-- s --\n#!/bin/sh\nfalse\n":                    "returned non-zero exit code 1",
-		"-- s.yml --\nweb:\n  hosts: [a]\n":              `2: Failed to parse inventory: Invalid "hosts" entry`,
+		"-- s.yml --\nweb:\n  hosts: [a]\n":              `2: Failed to parse inventory with 'yaml' plugin: Invalid "hosts" entry`,
 		"-- s.yml --\nweb:\n  hosts:\n    a:\n    12:\n": "Host pattern 12 must be a string",
-		"-- s.yml --\nplugin: absent\n":                  "1: Failed to parse inventory: the inventory plugin 'absent'",
-		"-- s.toml --\n[a]\nb = \n":                      "2: Failed to parse inventory: the TOML is invalid",
+		"-- s.yml --\nplugin: absent\n":                  "1: Failed to parse inventory with 'auto' plugin: the inventory plugin 'absent'",
+		"-- s.toml --\n[a]\nb = \n":                      "2: Failed to parse inventory with 'toml' plugin: the TOML is invalid",
 	} {
 		f := load(t, files, Options{Sources: []string{"."}})
 		assert.Empty(t, f.Hosts(), files)

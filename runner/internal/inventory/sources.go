@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -24,6 +23,8 @@ type reader struct {
 	graph *graph
 	// parsed lists the sources that have been read so far.
 	parsed []string
+	// noPlugins says that none of the enabled plugins exists.
+	noPlugins bool
 }
 
 // draft is what one source says. It joins the inventory only if all of the source could be read,
@@ -33,8 +34,9 @@ type draft struct {
 	path string
 	// earlier is what the sources before this one said.
 	earlier *reader
-	// claimed says that the source is surely in the format being tried, so no other may be tried after it.
-	claimed bool
+	// claimed says that the source is surely in the format being tried. vague says that almost any text would have been read
+	// as well, since it defines no group. A vague draft does not count once a plugin that claimed the source has failed.
+	claimed, vague bool
 }
 
 func absoluteSources(sources []string) []string {
@@ -88,34 +90,52 @@ func readSources(ctx context.Context, options *Options) (*graph, error) {
 }
 
 func (r *reader) read(ctx context.Context, source string, above trail) error {
-	before := len(r.parsed)
-	var cause error
 	if isDir(source) {
-		var entries []fs.DirEntry
-		entries, above, cause = above.enter(source)
-		if err := r.readFolder(ctx, source, entries, above); err != nil {
-			return err
-		}
-	} else if d, err := r.parse(ctx, source); err != nil {
-		cause = err
-	} else if err := r.merge(d); err != nil {
+		return r.readFolder(ctx, source, above)
+	}
+	d, faults := r.parse(ctx, source)
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case r.noPlugins:
+		return diag.Errorf(diag.Pos{}, "No inventory plugins available to generate inventory: none of those in enable_plugins was found.")
+	case d == nil && source == defaultSource && isMissing(source):
+		return nil
+	case d == nil:
+		return r.unparsed(source, faults)
+	}
+	if err := r.merge(d); err != nil {
 		return diag.Syntaxf(diag.Pos{File: source}, "The inventory source %s conflicts with an earlier one: %w", source, err)
 	}
-	if len(r.parsed) > before || source == defaultSource && errors.Is(cause, fs.ErrNotExist) || ctx.Err() != nil {
-		return ctx.Err()
-	}
-	if cause == nil {
-		cause = errors.New("the folder holds no inventory")
-	}
-	if r.Config.InventoryAnyUnparsedIsFailed {
-		return &diag.Error{Pos: diag.PosOf(cause), Hint: diag.HintOf(cause), Msg: "Completely failed to parse inventory source " + source + ": " + cause.Error()}
-	}
-	r.warnf(diag.PosOf(cause), "%s", strings.TrimSpace("Failed to parse inventory: "+cause.Error()+"\n"+diag.HintOf(cause)))
-	r.warnf(diag.Pos{}, "Unable to parse %s as an inventory source", source)
 	return nil
 }
 
-func (r *reader) readFolder(ctx context.Context, dir string, entries []fs.DirEntry, above trail) error {
+// unparsed reports every fault of a source that nothing could read. If that is fatal, the first fault is the error.
+func (r *reader) unparsed(source string, faults []fault) error {
+	var fatal error
+	if first := faults[0].err; r.Config.InventoryAnyUnparsedIsFailed {
+		fatal = &diag.Error{Pos: diag.PosOf(first), Hint: diag.HintOf(first), Msg: "Completely failed to parse inventory source " + source + ": " + first.Error()}
+		faults = faults[1:]
+	}
+	for _, f := range faults {
+		lead := "Failed to parse inventory"
+		if f.plugin != "" {
+			lead += " with '" + f.plugin + "' plugin"
+		}
+		r.warnf(diag.PosOf(f.err), "%s: %s", lead, strings.TrimSpace(f.err.Error()+"\n"+diag.HintOf(f.err)))
+	}
+	if fatal == nil {
+		r.warnf(diag.Pos{}, "Unable to parse %s as an inventory source", source)
+	}
+	return fatal
+}
+
+func (r *reader) readFolder(ctx context.Context, dir string, above trail) error {
+	before := len(r.parsed)
+	entries, above, err := above.enter(dir)
+	if err != nil {
+		return r.unparsed(dir, []fault{{err: err}})
+	}
 	for _, entry := range entries {
 		skip, err := r.ignores(entry.Name())
 		if err == nil && !skip {
@@ -124,6 +144,9 @@ func (r *reader) readFolder(ctx context.Context, dir string, entries []fs.DirEnt
 		if err != nil {
 			return err
 		}
+	}
+	if len(r.parsed) == before {
+		return r.unparsed(dir, []fault{{err: errors.New("the folder holds no inventory")}})
 	}
 	return nil
 }

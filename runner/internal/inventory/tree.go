@@ -1,7 +1,6 @@
 package inventory
 
 import (
-	"errors"
 	"path/filepath"
 	"slices"
 
@@ -29,17 +28,30 @@ func (d *draft) readYAML() error {
 	case !isMap:
 		return diag.Errorf(diag.Pos{File: d.path}, "YAML inventory has invalid structure: it must be a mapping of groups, not a %s", value.TypeName(content))
 	}
-	err = d.readGroups(groups)
-	d.claimed = named
-	return err
+	// A file that names a plugin is that plugin's to explain.
+	d.claimed = named && !value.Truthy(groups.At("plugin"))
+	d.vague = true
+	return d.readGroups(groups)
 }
 
 // readGroups reads the nested form that YAML, JSON and TOML share.
 func (d *draft) readGroups(groups *value.Map) error {
 	if value.Truthy(groups.At("plugin")) {
-		return diag.At(groups.PosOf("plugin"), errors.New("the file configures an inventory plugin that is not enabled"))
+		return d.refuseSettings(groups)
 	}
 	return d.readChildren(nil, groups)
+}
+
+// refuseSettings is the fault of a file that holds a plugin's settings. It tells little if that plugin gets its own turn.
+func (d *draft) refuseSettings(settings *value.Map) error {
+	name, pos := value.Str(settings.At("plugin")), settings.PosOf("plugin")
+	if slices.ContainsFunc(d.options.Config.InventoryEnabled, func(enabled string) bool {
+		return enabled == name || slices.Contains([]string{"auto", name}, d.nativeName(enabled))
+	}) {
+		return notMine{diag.Errorf(pos, "the file holds the settings of the plugin '%s', and no groups", name)}
+	}
+	return diag.Errorf(pos, "the file configures an inventory plugin that is not enabled").
+		WithHint("Add " + name + " or auto to enable_plugins, under [inventory].")
 }
 
 func (d *draft) readChildren(parent *group, groups *value.Map) error {
@@ -56,6 +68,7 @@ func (d *draft) readChildren(parent *group, groups *value.Map) error {
 			return diag.Errorf(pos, "The group '%s' must be a mapping of hosts, vars and children, not a %s", name, value.TypeName(definition))
 		}
 		g := d.group(name)
+		d.vague = d.vague && sections == nil
 		if err := d.readSections(g, sections); err != nil {
 			return err
 		}

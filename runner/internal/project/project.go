@@ -129,7 +129,7 @@ func (p *Project) openInventory(ctx context.Context, options Options) (err error
 	}
 	p.Python.ExtraVars = p.ExtraVars
 	p.Inventory, err = inventory.Load(ctx, inventory.Options{
-		Plugin: p.Python.ParseInventory, VarsPlugins: p.Python.PluginVars,
+		Plugin: p.Python.ParseInventory, HasOwnPlugin: p.Python.HasInventoryPlugin, VarsPlugins: p.Python.PluginVars,
 		Sources: sources, Limit: options.Limit, Config: p.Config, Loader: p.Loader, Warn: p.warn,
 		Templates: p.Templates, ExtraVars: p.ExtraVars, FactCache: p.FactCache,
 	})

@@ -23,13 +23,18 @@ func (r *Runtime) ParseInventory(ctx context.Context, name, source string, earli
 	r.warnOf(plugin)
 	_, refresh := r.parsed.LoadOrStore([2]string{name, source}, true)
 	result, err := r.call(ctx, subject{catalog.Inventory, plugin.Name, plugin.Path}, r.newCall("inventory.parse",
-		"name", plugin.Name, "source", source, "earlier", helper.Trusted{Value: describeListing(earlier)},
+		"name", name, "source", source, "earlier", helper.Trusted{Value: describeListing(earlier)},
 		"extra_vars", helper.Trusted{Value: r.ExtraVars.Clone()}, "cache", !refresh && !r.FlushCache, "basedir", "."))
 	described, parsed := result.(*value.Map)
 	if !parsed {
 		return nil, err
 	}
 	return &inventory.Listing{Hosts: readEntries(described.At("hosts")), Groups: readEntries(described.At("groups"))}, nil
+}
+
+// HasInventoryPlugin implements inventory.Options.HasOwnPlugin.
+func (r *Runtime) HasInventoryPlugin(name string) bool {
+	return r.Catalog.View().Local(catalog.Inventory, name) != ""
 }
 
 func describeListing(listing inventory.Listing) *value.Map {

@@ -65,13 +65,20 @@ def listing(inventory: Any, earlier: Listing) -> Listing:
     }
 
 
+def wants(plugin: Any, source: str) -> bool:
+    try:
+        return bool(plugin.verify_file(source))
+    except Exception:  # noqa: BLE001 - a plugin that stumbles over another's source declines it
+        return False
+
+
 def parse(name: str, source: str, earlier: Listing, extra_vars: dict[str, Any], cache: bool, basedir: str) -> Any:
     """Returns None if the plugin does not read such a source."""
     base.load_extra_vars = lambda loader: extra_vars
     plugin = loaders.inventory_loader.get(name)
     if plugin is None:
         raise AnsibleError("it has no class InventoryModule")
-    if not plugin.verify_file(source):
+    if not wants(plugin, source):
         return None
     inventory = given = restore(earlier)
     inventory.current_source = source
