@@ -17,9 +17,7 @@ import (
 )
 
 const (
-	// A daemon that a command leaves behind may hold its output open for ever.
-	outputGrace = time.Second
-	killGrace   = 3 * time.Second
+	killGrace = 3 * time.Second
 	// maxOutput keeps a command that never stops printing from taking the host's memory.
 	maxOutput = 256 << 20
 )
@@ -93,20 +91,21 @@ func (c *Call) Exec(command Command) (Output, error) {
 		stdout.emit, stderr.emit = c.Peer.Output, c.Peer.Output
 	}
 	cmd := &exec.Cmd{
-		Path: path, Args: command.Argv, Dir: command.Dir, Stdin: command.Stdin, Stdout: stdout, Stderr: stderr,
+		Path: path, Args: command.Argv, Dir: command.Dir, Stdin: command.Stdin,
 		Env: append(append(os.Environ(), c.Env...), command.Env...), WaitDelay: outputGrace,
 		SysProcAttr: &syscall.SysProcAttr{Setsid: true},
 	}
-	if err := cmd.Start(); err != nil {
+	output, err := startPiped(cmd, stdout, stderr)
+	if err != nil {
 		return Output{RC: -1}, err
 	}
 	ended := make(chan struct{})
 	if !command.Finish {
 		go endOnCancel(ctx, cmd.Process.Pid, ended)
 	}
-	err = cmd.Wait()
+	err = output.wait(ctx)
 	close(ended)
-	if cmd.ProcessState == nil {
+	if err != nil {
 		return Output{RC: -1}, err
 	}
 	if errors.Is(context.Cause(ctx), errFlood) {
