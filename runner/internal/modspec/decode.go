@@ -69,8 +69,7 @@ type decoder struct{ expand func(string) string }
 func (d decoder) fill(target reflect.Value, args *value.Map) error {
 	var missing []string
 	for _, p := range paramsOf(target.Type()) {
-		v := p.given(args)
-		explicit := v != nil
+		v, explicit := p.given(args)
 		switch {
 		case !explicit && p.HasDefault:
 			v = p.Default

@@ -38,7 +38,7 @@ var sample = Register[sampleParams](Spec{
 
 func TestDecodeConvertsAsAnsibleDoes(t *testing.T) {
 	var p sampleParams
-	args := value.NewMap("dest", "~/a", "state", true, "force", "no", "count", nil, "ratio", "0.5", "token", 1234,
+	args := value.NewMap("dest", "~/a", "state", true, "force", "no", "legacy", nil, "ratio", "0.5", "token", 1234,
 		"names", "a,b", "ports", value.NewMap("number", "80"))
 	require.NoError(t, sample.Decode(args, &p, strings.ToUpper))
 	assert.Equal(t, []any{"~/A", "yes", false, 3, 0.5, "1234", []string{"a", "b"}, 80},
@@ -51,7 +51,11 @@ func TestDecodeRefuses(t *testing.T) {
 		args          []any
 		message, hint string
 	}{
-		{[]any{"path", nil}, "missing required arguments: path", ""},
+		{[]any{"state", nil}, "value of state must be one of", ""},
+		{[]any{"count", nil}, "'count' is of type NoneType and we were unable to convert to int", ""},
+		{[]any{"ports", value.NewMap("number", nil)}, "'number' is of type NoneType", ""},
+		{[]any{"ports", value.NewMap()}, "missing required arguments: number", ""},
+		{[]any{"names", nil, "headers", "a=b"}, "mutually exclusive: names|headers", ""},
 		{[]any{"forse", true}, "Unsupported parameters for (sample) module: forse", "force"},
 		{[]any{"state", "absnt"}, "value of state must be one of", "absent"},
 		{[]any{RawParams, "text"}, "takes no free-form text", "name=value"},
@@ -71,6 +75,17 @@ func TestDecodeRefuses(t *testing.T) {
 		assert.Contains(t, diag.HintOf(err), c.hint)
 	}
 	assert.NoError(t, sample.Check(value.NewMap("path", "/a", "legacy", false)))
+}
+
+func TestNullIsEmptyTextWhereAValueIsNeeded(t *testing.T) {
+	for _, args := range []*value.Map{value.NewMap("path", nil), value.NewMap("dest", nil), value.NewMap("path", "/a", "dest", nil)} {
+		args.Update(value.NewMap("force", nil, "names", nil))
+		p := sampleParams{Path: "unset"}
+		require.NoError(t, sample.Decode(args, &p, nil))
+		assert.Equal(t, sampleParams{State: "present", Count: 3}, p)
+		assert.Empty(t, sample.CheckWritten(args, true))
+	}
+	assert.ErrorContains(t, sample.Check(value.NewMap()), "missing required arguments: path")
 }
 
 func TestLookup(t *testing.T) {

@@ -10,9 +10,11 @@ import (
 func (s *Spec) Completed(args *value.Map) *value.Map {
 	all := args.Clone()
 	for _, p := range s.Params() {
-		v := p.given(args)
-		if v == nil && p.HasDefault {
+		v, given := p.given(args)
+		if !given && p.HasDefault {
 			v = p.Default
+		} else if given && v == nil && p.isText() {
+			v = ""
 		}
 		field := reflect.New(p.goType).Elem()
 		switch {

@@ -86,15 +86,36 @@ func (p *Param) Type() string {
 	return t.Kind().String()
 }
 
-// given returns the parameter's value in args. A nil value counts as not given; an alias beats the name.
-func (p *Param) given(args *value.Map) any {
-	v := args.At(p.Name)
+func (p *Param) isText() bool { return p.Type() == "str" || p.Type() == "path" }
+
+// written returns what args has for the parameter, which may be null. An alias beats the name.
+func (p *Param) written(args *value.Map) (v any, present bool) {
+	v, present = args.Get(p.Name)
 	for _, alias := range p.Aliases {
-		if aliased := args.At(alias); aliased != nil {
-			v = aliased
+		if aliased, ok := args.Get(alias); ok {
+			v, present = aliased, true
 		}
 	}
-	return v
+	return v, present
+}
+
+// given returns the value that args gives the parameter. It is not given if it is left out, or is a null that stands for that.
+func (p *Param) given(args *value.Map) (v any, given bool) {
+	v, present := p.written(args)
+	return v, present && (v != nil || p.takesNull())
+}
+
+// takesNull reports whether a null is converted and checked like any value: as text it is empty, and most other types refuse it.
+// So a variable with no value never picks a default such as `state: present` or `force: true`.
+func (p *Param) takesNull() bool {
+	if p.Required || p.Choices != nil {
+		return true
+	}
+	isOn, isFlag := value.ParseBool(p.Default)
+	if p.Type() == "bool" && isFlag {
+		return isOn
+	}
+	return p.Default != ""
 }
 
 // Secrets returns the texts that args gives for the module's secret parameters.
@@ -104,7 +125,8 @@ func (s *Spec) Secrets(args *value.Map) []string {
 		if !p.Secret {
 			continue
 		}
-		for _, item := range value.Listify(p.given(args)) {
+		v, _ := p.written(args)
+		for _, item := range value.Listify(v) {
 			secrets = append(secrets, value.Str(item))
 		}
 	}

@@ -9,6 +9,9 @@
 //
 // A field is a string, bool, int, float64, any, *value.Map, a struct of sub-options, a slice of those,
 // or a pointer to one where "not given" differs from the zero value.
+//
+// A null counts as not given, except for a parameter that is required, has choices, or has a default other than false or "".
+// There it is empty text, or the wrong type.
 package modspec
 
 import (

@@ -25,10 +25,10 @@ func (s *Spec) CheckWritten(args *value.Map, complete bool) []error {
 	}
 	var missing []string
 	for _, p := range s.Params() {
-		switch v := p.given(args); {
-		case v == nil && p.Required && !p.HasDefault:
+		switch v, given := p.given(args); {
+		case !given && p.Required && !p.HasDefault:
 			missing = append(missing, p.Name)
-		case v != nil && isLiteral(v):
+		case given && isLiteral(v):
 			if err := (decoder{}).set(&p, reflect.New(p.goType).Elem(), v, true); err != nil {
 				faults = append(faults, diag.At(args.PosOf(p.Name), err))
 			}

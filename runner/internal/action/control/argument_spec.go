@@ -35,6 +35,8 @@ func checkOptions(spec, owner, args *value.Map, path []string) []string {
 			missing = append(missing, name)
 		} else if v != nil || ok && (required || option.At("default") != nil) {
 			faults = append(faults, checkValue(name, option, v, path, where)...)
+		} else if choices := option.At("choices"); ok && choices != nil && !isChoice(nil, choices) {
+			faults = append(faults, notAChoice(name, choices, nil, where))
 		}
 	}
 	if missing != nil {
@@ -79,7 +81,7 @@ func checkValue(name string, option *value.Map, v any, path []string, where stri
 			}
 		}
 		if choices := option.At("choices"); choices != nil && !isChoice(item, choices) {
-			faults = append(faults, fmt.Sprintf("value of %s must be one of: %s, got: %s%s", name, strings.Join(textsOf(choices), ", "), value.Str(item), where))
+			faults = append(faults, notAChoice(name, choices, item, where))
 		}
 		inner, isMap := item.(*value.Map)
 		if options, ok := option.At("options").(*value.Map); ok && isMap {
@@ -87,6 +89,10 @@ func checkValue(name string, option *value.Map, v any, path []string, where stri
 		}
 	}
 	return faults
+}
+
+func notAChoice(name string, choices, v any, where string) string {
+	return fmt.Sprintf("value of %s must be one of: %s, got: %s%s", name, strings.Join(textsOf(choices), ", "), value.Str(v), where)
 }
 
 func isChoice(v, choices any) bool {
