@@ -22,6 +22,26 @@ func (s *Spec) Decode(args *value.Map, into any, expand func(string) string) err
 	return s.Rules.check(s.Params(), args)
 }
 
+// DecodeAction is Decode for a module that the controller carries out. Ansible reads the arguments of those more loosely:
+// a required one that is null is missing, so that `dest` never becomes the current folder, and a flag that is null is off.
+func (s *Spec) DecodeAction(args *value.Map, into any) error {
+	for _, p := range s.Params() {
+		if v, given := p.given(args); !given || v != nil {
+			continue
+		}
+		if p.Required {
+			return diag.Errorf(args.PosOf(p.Name), "missing required arguments: %s", p.Name).WithHint("Its value is null.")
+		}
+		if p.Type() == "bool" || p.Choices != nil {
+			args = p.without(args)
+		}
+		if p.Type() == "bool" {
+			args.Set(p.Name, false)
+		}
+	}
+	return s.Decode(args, into, nil)
+}
+
 // Check is Decode with nothing to fill.
 func (s *Spec) Check(args *value.Map) error {
 	return s.Decode(args, reflect.New(s.params).Interface(), nil)

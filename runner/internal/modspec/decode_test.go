@@ -88,6 +88,13 @@ func TestNullIsEmptyTextWhereAValueIsNeeded(t *testing.T) {
 	assert.ErrorContains(t, sample.Check(value.NewMap()), "missing required arguments: path")
 }
 
+func TestAnActionMissesARequiredNull(t *testing.T) {
+	var p sampleParams
+	require.ErrorContains(t, sample.DecodeAction(value.NewMap("dest", nil), &p), "missing required arguments: path")
+	require.NoError(t, sample.DecodeAction(value.NewMap("path", "/a", "state", nil), &p))
+	assert.Equal(t, "present", p.State)
+}
+
 func TestLookup(t *testing.T) {
 	for _, name := range []string{"sample", "example", "demo.tools.sample", "ansible.builtin.sample", "ansible.legacy.example"} {
 		assert.Same(t, sample, Lookup(name), name)

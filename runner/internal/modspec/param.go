@@ -118,6 +118,16 @@ func (p *Param) takesNull() bool {
 	return p.Default != ""
 }
 
+// without returns a copy of args that has the parameter under none of its names.
+func (p *Param) without(args *value.Map) *value.Map {
+	rest := args.Clone()
+	rest.Delete(p.Name)
+	for _, alias := range p.Aliases {
+		rest.Delete(alias)
+	}
+	return rest
+}
+
 // Secrets returns the texts that args gives for the module's secret parameters.
 func (s *Spec) Secrets(args *value.Map) []string {
 	var secrets []string

@@ -28,7 +28,7 @@ func (s *Spec) CheckWritten(args *value.Map, complete bool) []error {
 		switch v, given := p.given(args); {
 		case !given && p.Required && !p.HasDefault:
 			missing = append(missing, p.Name)
-		case given && isLiteral(v):
+		case v != nil && isLiteral(v):
 			if err := (decoder{}).set(&p, reflect.New(p.goType).Elem(), v, true); err != nil {
 				faults = append(faults, diag.At(args.PosOf(p.Name), err))
 			}

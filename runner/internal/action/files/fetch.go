@@ -32,7 +32,7 @@ func init() { action.Register("fetch", fetch) }
 
 func fetch(c *action.Context) (*action.Outcome, error) {
 	p := &files.FetchParams{}
-	if err := c.Spec.Decode(c.Args, p, nil); err != nil {
+	if err := c.Spec.DecodeAction(c.Args, p); err != nil {
 		return nil, err
 	} else if c.Check {
 		return action.Done(module.Result{Skipped: true, Msg: "check mode not (yet) supported for this module"}, nil)
