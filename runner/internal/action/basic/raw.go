@@ -13,14 +13,6 @@ import (
 type rawParams struct {
 	Line       string `arg:"_raw_params,required" doc:"The command line, written straight after the module's name."`
 	Executable string `arg:"executable" doc:"The shell that runs the line, in place of the login shell."`
-	// These are taken out of any command line, and raw then has no use for them.
-	Creates         any `arg:"creates" doc:"Has no effect, as in Ansible: the command always runs."`
-	Removes         any `arg:"removes" doc:"Has no effect, as in Ansible: the command always runs."`
-	Chdir           any `arg:"chdir" doc:"Has no effect, as in Ansible."`
-	Stdin           any `arg:"stdin" doc:"Has no effect, as in Ansible."`
-	StdinAddNewline any `arg:"stdin_add_newline" doc:"Has no effect, as in Ansible."`
-	StripEmptyEnds  any `arg:"strip_empty_ends" doc:"Has no effect, as in Ansible."`
-	Warn            any `arg:"warn" doc:"Has no effect, as in Ansible."`
 }
 
 type rawResult struct {
@@ -33,7 +25,8 @@ type rawResult struct {
 func init() {
 	action.Define(modspec.Spec{
 		Name: "raw", Summary: "Runs a command line through the login shell, with no agent.",
-		Traits: modspec.FreeForm | modspec.RunsCommand | modspec.NoAsync,
+		Traits: modspec.FreeForm | modspec.RunsCommand | modspec.NoAsync | modspec.OpenArgs,
+		Notes:  "As in Ansible, any other argument has no effect. `creates=`, `removes=` and `chdir=` are taken out of the line, and the command always runs.",
 	}, raw)
 }
 
