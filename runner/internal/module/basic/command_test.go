@@ -1,6 +1,7 @@
 package basic
 
 import (
+	"context"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -73,4 +74,13 @@ func TestExpect(t *testing.T) {
 	moduletest.Fails(t, "expect", args{"command": asks, "responses": args{"Name": []string{"ann"}}}, "No remaining responses for 'Name'")
 	assert.Nil(t, moduletest.Fails(t, "expect", args{"command": asks, "responses": args{}, "timeout": 0}, "exceeded timeout").At("rc"))
 	assert.Equal(t, 1, moduletest.Fails(t, "expect", args{"command": "false", "responses": args{}}, "non-zero").At("rc"))
+}
+
+func TestCancellingEndsTheWaitForADaemonThatKeepsPrinting(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	// The loop ignores the signal, and ends when its pipe is closed.
+	request := moduletest.Request("shell", args{"cmd": "(trap '' TERM; while echo more; do sleep 0.05; done) &"})
+	result := module.Run(ctx, request, wire.Peer{Output: func(string, bool) { cancel() }})
+	assert.Contains(t, result.At("stdout"), "more")
 }

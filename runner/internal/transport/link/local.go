@@ -50,13 +50,19 @@ func Spawn(cmd *exec.Cmd) (Process, error) {
 	}
 	defer func() { _ = theirOut.Close() }()
 	cmd.Stdin, cmd.Stdout, cmd.WaitDelay = theirIn, theirOut, outputGrace
+	finishStderr, err := relayStderr(cmd)
+	if err != nil {
+		return nil, errors.Join(err, stdin.Close(), stdout.Close())
+	}
 	c := &child{cmd: cmd, stdin: stdin, stdout: stdout, exited: make(chan struct{})}
 	if err := cmd.Start(); err != nil {
+		finishStderr()
 		c.Close()
 		return nil, err
 	}
 	go func() {
 		_ = cmd.Wait() // Wait reads the status from ProcessState
+		finishStderr()
 		close(c.exited)
 		_ = stdout.SetReadDeadline(time.Now().Add(outputGrace))
 	}()
