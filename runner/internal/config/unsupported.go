@@ -33,7 +33,6 @@ var unsupported = []struct {
 	{"connection.ssh_agent", "ANSIBLE_SSH_AGENT", "none", "the agent at SSH_AUTH_SOCK is used"},
 	{"ssh_connection.sftp_extra_args", "ANSIBLE_SFTP_EXTRA_ARGS", "", "files travel over the task's own connection"},
 	{"ssh_connection.scp_extra_args", "ANSIBLE_SCP_EXTRA_ARGS", "", "files travel over the task's own connection"},
-	{"inventory.cache", "ANSIBLE_INVENTORY_CACHE", false, "inventory sources are read on every run"},
 	{"galaxy.role_skeleton", "ANSIBLE_GALAXY_ROLE_SKELETON", "", "init writes its own skeleton"},
 	{"galaxy.collection_skeleton", "ANSIBLE_GALAXY_COLLECTION_SKELETON", "", "init writes its own skeleton"},
 	{"galaxy.gpg_keyring", "ANSIBLE_GALAXY_GPG_KEYRING", "", "collections are checked by checksum, not by signature"},
