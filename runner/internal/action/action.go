@@ -2,9 +2,7 @@
 package action
 
 import (
-	"cmp"
 	"context"
-	"strings"
 	"time"
 
 	"hoist/runner/internal/config"
@@ -67,6 +65,8 @@ type Context struct {
 	Again func(key string) bool
 	// Foreign returns the action of a module that the user has installed, or nil if there is none of that name.
 	Foreign func(module string) (Action, error)
+	// Discovery is nil for a task that looks for no Python.
+	Discovery *Discovery
 	// Output takes live lines for --stream. It is nil when nobody wants them.
 	Output func(line string, stderr bool)
 	// Session returns the session of the host that does the work.
@@ -84,19 +84,14 @@ func (c *Context) Send(request wire.Request, peer wire.Peer) (*value.Map, error)
 		return nil, err
 	}
 	peer.Output = c.Output
-	return session.Run(c.Ctx, request, peer)
-}
-
-// Python returns the interpreter that a variable or the configuration names for the host that does the work, or "".
-func (c *Context) Python() (string, error) {
-	named, defined, err := c.VariableOf(cmp.Or(c.Delegate, c.Host), "ansible_python_interpreter")
-	if !defined {
-		named = c.Config.InterpreterPython
+	if request.Async == 0 {
+		request.Pythons = c.pythonsToFind()
 	}
-	if line, _ := value.Text(named); !strings.HasPrefix(line, "auto") {
-		return line, err
+	result, err := session.Run(c.Ctx, request, peer)
+	if found, _ := result.Delete(wire.PythonKey); found != nil && request.Pythons != nil {
+		c.Discovery.Found = value.Str(found)
 	}
-	return "", err
+	return result, err
 }
 
 // Sleep waits, unless ctx ends first.
@@ -122,7 +117,7 @@ func Define[P any](description modspec.Spec, run func(*Context, *P) (*Outcome, e
 	spec := modspec.Register[P](description)
 	Register(spec.Name, func(c *Context) (*Outcome, error) {
 		params := new(P)
-		if err := spec.Decode(c.Args, params, nil); err != nil {
+		if err := spec.DecodeAction(c.Args, params); err != nil {
 			return nil, err
 		}
 		return run(c, params)

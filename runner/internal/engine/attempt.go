@@ -53,6 +53,7 @@ func (p *pass) attempt(c *call) error {
 	r := p.result
 	run := c.Context
 	run.Ctx, run.Args = p.ctx, c.Args.Clone()
+	run.Discovery = p.discovery(c)
 	if c.timeout > 0 {
 		var cancel context.CancelFunc
 		run.Ctx, cancel = context.WithTimeoutCause(p.ctx, c.timeout, errTaskTimeout)
@@ -88,6 +89,7 @@ func (p *pass) attempt(c *call) error {
 		}
 	}
 	p.absorb(c, outcome)
+	p.keepInterpreter(c, run.Discovery)
 	return nil
 }
 

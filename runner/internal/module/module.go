@@ -88,6 +88,7 @@ func Run(ctx context.Context, request wire.Request, peer wire.Peer) *value.Map {
 	if err != nil {
 		Fail(data, err)
 	}
+	c.reportPython(data)
 	if c.warnings != nil {
 		data.Set("warnings", value.Strings(c.warnings))
 	}

@@ -7,7 +7,6 @@ import (
 	"hoist/runner/internal/module/foreign"
 	"hoist/runner/internal/python/catalog"
 	"hoist/runner/internal/python/payload"
-	"hoist/runner/internal/value"
 )
 
 // Module is a module of the user's, an action plugin, or the two together. It implements engine.Runnable.
@@ -65,17 +64,10 @@ func (m *Module) Run(c *action.Context) (*action.Outcome, error) {
 	if m.missing != nil {
 		return nil, m.missing
 	}
-	var outcome *action.Outcome
-	var err error
 	if m.action.Path != "" {
-		outcome, err = m.runtime.runAction(c, m.action)
-	} else {
-		outcome, err = action.Done(m.runtime.runModule(c, m.module, calledAs(c, m.module.Name)))
+		return m.runtime.runAction(c, m.action)
 	}
-	if err == nil {
-		m.runtime.recordInterpreter(c, outcome)
-	}
-	return outcome, err
+	return action.Done(m.runtime.runModule(c, m.module, calledAs(c, m.module.Name)))
 }
 
 // calledAs is the module's name as the task wrote it.
@@ -84,20 +76,4 @@ func calledAs(c *action.Context, resolved string) string {
 		return name
 	}
 	return resolved
-}
-
-// recordInterpreter makes a fact of the Python that was discovered, once.
-func (r *Runtime) recordInterpreter(c *action.Context, outcome *action.Outcome) {
-	const fact = "discovered_interpreter_python"
-	python, discovered := r.discovered.Load(c.Host)
-	if !discovered || c.Delegate != "" || outcome.Effects != nil {
-		return
-	}
-	if known, _ := c.Templar.Scope().Lookup(fact); known == (value.Unsafe{Value: python}) {
-		return
-	}
-	facts, _ := outcome.Data.At("ansible_facts").(*value.Map)
-	facts = facts.Clone()
-	facts.Set(fact, python)
-	outcome.Effects = []action.Effect{action.AddFacts{Facts: facts}}
 }

@@ -35,8 +35,6 @@ type Runtime struct {
 	workers  pool
 	// functions remembers where each filter and test was found, and texts the files that were searched for them.
 	functions, texts sync.Map
-	// discovered holds the Python that each host was found to have, which then serves the whole run.
-	discovered sync.Map
 	// parsed holds the inventory sources that have been read once.
 	parsed sync.Map
 }

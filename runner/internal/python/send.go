@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"hoist/runner/internal/action"
-	"hoist/runner/internal/modspec"
 	"hoist/runner/internal/module/foreign"
 	"hoist/runner/internal/python/catalog"
 	"hoist/runner/internal/python/payload"
@@ -18,9 +17,6 @@ import (
 	"hoist/runner/internal/value"
 	"hoist/runner/internal/wire"
 )
-
-// olderPythons are tried after the configured ones. Whether one will do is for the user's ansible-core to say.
-var olderPythons = []string{"/usr/libexec/platform-python", "python2.7", "/usr/bin/python", "python"}
 
 // target is the host that does a task's work.
 func target(c *action.Context) string { return cmp.Or(c.Delegate, c.Host) }
@@ -35,7 +31,7 @@ func (r *Runtime) runModule(c *action.Context, module catalog.Plugin, name strin
 	if job.TempDirs, err = tempDirs(c); err != nil {
 		return nil, err
 	}
-	if err := r.chooseInterpreter(c, &job, built.Shebang); err != nil {
+	if err := chooseInterpreter(c, &job, built.Shebang); err != nil {
 		return nil, err
 	}
 	session, err := c.Session()
@@ -55,16 +51,12 @@ func (r *Runtime) runModule(c *action.Context, module catalog.Plugin, name strin
 	if request.Payload, err = wire.Pack(job); err != nil {
 		return nil, err
 	}
-	result, err := c.Send(request, wire.Peer{Open: func(hash string) (io.ReadCloser, error) {
+	return c.Send(request, wire.Peer{Open: func(hash string) (io.ReadCloser, error) {
 		if i := slices.IndexFunc(blobs, func(blob foreign.Blob) bool { return blob.Hash == hash }); i >= 0 {
 			return io.NopCloser(bytes.NewReader(blobs[i].Data)), nil
 		}
 		return nil, fmt.Errorf("the task offers no file named %q", hash)
 	}})
-	if python, _ := result.Delete(foreign.InterpreterKey); python != nil && len(job.Interpreter) == 0 {
-		r.discovered.Store(target(c), value.Str(python))
-	}
-	return result, err
 }
 
 // baseDir is the playbook's folder.
@@ -112,7 +104,7 @@ func isPython(shebang []string) bool {
 }
 
 // chooseInterpreter applies ansible_NAME_interpreter to a module's first line. A plain `python` is otherwise discovered.
-func (r *Runtime) chooseInterpreter(c *action.Context, job *foreign.Job, shebang []string) error {
+func chooseInterpreter(c *action.Context, job *foreign.Job, shebang []string) error {
 	if len(shebang) == 0 {
 		return nil
 	}
@@ -129,25 +121,9 @@ func (r *Runtime) chooseInterpreter(c *action.Context, job *foreign.Job, shebang
 	job.Interpreter, job.Options = shebang[:1], shebang[1:]
 	if name == "python" && slices.Contains([]string{"", "auto", "auto_silent", "auto_legacy", "auto_legacy_silent"}, line) {
 		job.Interpreter = nil
-		job.Candidates, err = r.pythonCandidates(c)
+		job.Candidates, err = c.PythonCandidates()
 	} else if strings.TrimSpace(line) != "" {
 		job.Interpreter, err = shell.Split(line)
 	}
 	return err
-}
-
-func (r *Runtime) pythonCandidates(c *action.Context) ([]string, error) {
-	var names []string
-	if python, known := r.discovered.Load(target(c)); known {
-		names = append(names, value.Str(python))
-	}
-	listed, defined, err := c.VariableOf(target(c), "ansible_interpreter_python_fallback")
-	if !defined {
-		return slices.Concat(names, c.Config.InterpreterPythonFallback, olderPythons), err
-	}
-	items, _ := modspec.ToList(listed)
-	for _, item := range items {
-		names = append(names, value.Str(item))
-	}
-	return names, err
 }

@@ -99,6 +99,9 @@ func (h *Host) ClearFacts() {
 	}
 }
 
+// Fact returns one of the host's facts by its name in ansible_facts, or nil.
+func (h *Host) Fact(name string) any { return h.currentFacts().short.At(name) }
+
 // Gathered reports whether a play has gathered the host's facts, in this run or a cached one.
 func (h *Host) Gathered() bool {
 	raw := h.currentFacts().raw

@@ -8,6 +8,9 @@ import (
 	"hoist/runner/internal/value"
 )
 
+// PythonKey is where a result answers Request.Pythons.
+const PythonKey = "_hoist_interpreter"
+
 // Request asks the agent to run one module.
 type Request struct {
 	// Module is the short name that the module registered.
@@ -29,6 +32,8 @@ type Request struct {
 	AsyncDir string
 	// IfCurrent has the agent decline the request if a new session would differ from its own.
 	IfCurrent bool
+	// Pythons asks which of these programs the host has. The result names the first under PythonKey.
+	Pythons []string
 	// Live is set by the Client when its Peer takes lines of output.
 	Live bool
 }

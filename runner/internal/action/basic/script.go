@@ -29,6 +29,7 @@ func script(c *action.Context) (*action.Outcome, error) {
 	if sent.Content, err = readScript(c, name, p.Decrypt); err != nil {
 		sent.Problem = diag.Line(err)
 	}
+	c.Discovery = nil // in Ansible a script needs no Python, so none is looked for
 	request := c.Request
 	if request.Payload, err = wire.Pack(sent); err != nil {
 		return nil, err

@@ -22,11 +22,14 @@ func setup(c *action.Context) (*action.Outcome, error) {
 	line, _ := c.Python()
 	// The last word that is no option also serves "/usr/bin/env python3".
 	words := slices.DeleteFunc(strings.Fields(line), func(word string) bool { return word[0] == '-' })
+	var options facts.Options
 	if len(words) > 0 {
-		var err error
-		if request.Payload, err = wire.Pack(facts.Options{Python: words[len(words)-1]}); err != nil {
-			return nil, err
-		}
+		options.Python = words[len(words)-1]
+	}
+	options.Candidates, _ = c.PythonCandidates()
+	var err error
+	if request.Payload, err = wire.Pack(options); err != nil {
+		return nil, err
 	}
 	return action.Done(c.Send(request, wire.Peer{}))
 }

@@ -156,6 +156,8 @@ func TestSystem(t *testing.T) {
 		"bin/python3": "-> python3.12", "bin/python3.12": "#!\x003.12.x\x003.12.7\x00", "proc/1/comm": "init", "sbin/openrc": "",
 		"sys/fs/selinux/enforce": "1", "etc/selinux/config": "SELINUX=permissive\n",
 	})
+	assert.Equal(t, "3.11.0", at(p.pythonVersion(), "python_version"))
+	p.options.Python = "python3"
 	assert.Equal(t, "3.12.7", at(p.pythonVersion(), "python_version"))
 	assert.Equal(t, "openrc", p.serviceManager())
 	assert.Equal(t, "{'status': 'enabled', 'config_mode': 'permissive', 'mode': 'enforcing', 'type': 'targeted'}", at(p.selinux(), "selinux"))

@@ -23,6 +23,8 @@ type probe struct {
 type Options struct {
 	// Python is the host's ansible_python_interpreter, if that names one.
 	Python string
+	// Candidates are the names that a Python is otherwise looked for by.
+	Candidates []string
 }
 
 func (p *probe) warnf(format string, args ...any) {

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+
+	"hoist/runner/internal/module"
 )
 
 // interpreter is a Python that was found, and not started.
@@ -16,26 +18,33 @@ type interpreter struct {
 	major, minor, micro int
 }
 
-// The newest and oldest versions of Python 3 that Ansible looks for by name.
-const newestPython, oldestPython = 14, 9
+// standIn answers for a host with no Python. Roles read the version to choose between the names of packages, and such a host needs those for Python 3.
+var standIn = interpreter{path: "/usr/bin/python3", major: 3, minor: 11}
 
-func (p *probe) findPython() (interpreter, bool) {
-	candidates := []string{p.options.Python}
-	if p.options.Python == "" {
-		candidates = nil
-		for minor := newestPython; minor >= oldestPython; minor-- {
-			candidates = append(candidates, fmt.Sprintf("python3.%d", minor))
-		}
-		candidates = append(candidates, "/usr/bin/python3", "python3", "/usr/libexec/platform-python", "/usr/bin/python")
+// findPython describes the Python that is named for the host, or else the one that discovery finds.
+func (p *probe) findPython() interpreter {
+	named, _ := p.call.LookPath(p.call.ExpandPath(p.options.Python))
+	if found, ok := p.describePython(named); ok {
+		return found
 	}
-	for _, candidate := range candidates {
-		if path, err := p.call.LookPath(candidate); err == nil {
-			if found, ok := inspectPython(path); ok {
-				return found, true
-			}
-		}
+	if found, ok := p.describePython(module.FindPython(p.options.Candidates)); ok {
+		return found
 	}
-	return interpreter{}, false
+	return standIn
+}
+
+// describePython starts the program only if its files do not tell its version, as those of a wrapper script do not.
+func (p *probe) describePython(path string) (interpreter, bool) {
+	if !module.IsProgram(path) {
+		return interpreter{}, false
+	}
+	found, ok := inspectPython(path)
+	if ok {
+		return found, true
+	}
+	said := p.output(path, "-c", "import sys; print('%d.%d.%d' % sys.version_info[:3])")
+	_, err := fmt.Sscanf(said, "%d.%d.%d", &found.major, &found.minor, &found.micro)
+	return found, err == nil
 }
 
 // inspectPython takes the series from the name that the links lead to, and the rest from the files that go with it.
@@ -105,10 +114,7 @@ func scanVersion(file io.ReaderAt, series string) int {
 }
 
 func (p *probe) pythonVersion() any {
-	found, ok := p.findPython()
-	if !ok {
-		return nil
-	}
+	found := p.findPython()
 	return one("python_version", fmt.Sprintf("%d.%d.%d", found.major, found.minor, found.micro))
 }
 
@@ -129,10 +135,7 @@ type pythonRelease struct {
 }
 
 func (p *probe) python() any {
-	found, ok := p.findPython()
-	if !ok {
-		return nil
-	}
+	found := p.findPython()
 	v := pythonRelease{Major: found.major, Minor: found.minor, Micro: found.micro, Level: "final"}
 	return one("python", pythonFacts{
 		Version: v, Info: []any{v.Major, v.Minor, v.Micro, v.Level, v.Serial}, Executable: found.path, SSLContext: true, Type: "cpython",

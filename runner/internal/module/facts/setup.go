@@ -34,7 +34,7 @@ const (
 )
 
 func init() {
-	const notes = "The python facts are read from the interpreter's files, and are absent on a host with no Python. " +
+	const notes = "The python facts are read from the interpreter's files, and are those of 3.11.0 on a host with no Python. " +
 		"Facts for distributions other than Debian, and for LVM, SELinux, bonds and DMI, were tried on sample files alone."
 	traits := modspec.ReadsOnly | modspec.SetsFacts
 	module.Define(modspec.Spec{Name: "setup", Summary: "Gathers facts about a host.", Notes: notes, Traits: traits}, setup)

@@ -14,9 +14,6 @@ import (
 // Name is what a request asks for. Its Payload is a Job, and its Args are the module's.
 const Name = "foreign"
 
-// InterpreterKey is where a result names the Python that discovery chose.
-const InterpreterKey = "_hoist_interpreter"
-
 // Style is how a module takes its arguments.
 type Style int
 
@@ -72,11 +69,7 @@ func run(c *module.Call) (any, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the module %s could not be run: %w", job.Path, err)
 	}
-	result := readResult(out, job.Path)
-	if len(job.Interpreter) == 0 && len(argv) > 0 && c.Async == 0 {
-		result.Set(InterpreterKey, argv[0])
-	}
-	return result, nil
+	return readResult(out, job.Path), nil
 }
 
 // command returns the interpreter's command line, which is empty for a binary.
@@ -86,18 +79,14 @@ func (j *Job) command(c *module.Call) ([]string, error) {
 	}
 	if len(j.Interpreter) > 0 {
 		path, err := c.LookPath(c.ExpandPath(j.Interpreter[0]))
-		if err != nil || !isProgram(path) {
+		if err != nil || !module.IsProgram(path) {
 			return nil, fmt.Errorf("The module interpreter '%s' was not found. The module %s needs it: "+
 				"install it on the host, or name another in the host's variables, as with ansible_python_interpreter", j.Interpreter[0], j.Path)
 		}
 		return append(append([]string{path}, j.Interpreter[1:]...), j.Options...), nil
 	}
-	// As in Ansible, discovery goes by the login's PATH, and not by the task's.
-	login := module.Call{Ctx: c.Ctx}
-	for _, candidate := range j.Candidates {
-		if path, err := login.LookPath(candidate); err == nil && isProgram(path) {
-			return append([]string{path}, j.Options...), nil
-		}
+	if path := module.FindPython(j.Candidates); path != "" {
+		return append([]string{path}, j.Options...), nil
 	}
 	return nil, fmt.Errorf("the module %s needs Python on the host, and none was found (tried %s): "+
 		"install python3 there, or set ansible_python_interpreter", j.Path, strings.Join(j.Candidates, ", "))

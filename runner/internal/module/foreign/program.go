@@ -18,11 +18,6 @@ import (
 //go:embed cold.py
 var coldSource []byte
 
-func isProgram(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && !info.IsDir() && info.Mode()&0o111 != 0
-}
-
 // tempDir makes a folder that only this user can enter.
 func tempDir(c *module.Call, parents []string) (string, error) {
 	var faults []error

@@ -7,6 +7,7 @@ import (
 
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/value"
+	"hoist/runner/internal/wire"
 )
 
 // readResult finds the JSON object in what a module printed. Without one, the result is a failure that holds all of it.
@@ -17,7 +18,7 @@ func readResult(out module.Output, path string) *value.Map {
 			"module_stdout", out.Stdout, "module_stderr", out.Stderr, "rc", out.RC)
 	}
 	dropInternalKeys(result)
-	for _, key := range []string{InterpreterKey, "add_host", "add_group"} {
+	for _, key := range []string{wire.PythonKey, "add_host", "add_group"} {
 		result.Delete(key)
 	}
 	flattenNotices(result)
