@@ -42,6 +42,8 @@ type batch struct {
 	limits failureLimits
 	// held is set while the scheduler holds the project's lock; alone, if it is to do so for the whole play.
 	held, alone bool
+	// lockedFor is the prephase.Key of the task that the lock is kept for, after the one before it.
+	lockedFor string
 	// err ends the run as soon as the running tasks have.
 	err      error
 	endsPlay bool
@@ -82,6 +84,7 @@ func (b *batch) run() error {
 	}
 	b.alone = b.plan.WholePlay
 	defer b.release()
+	defer b.keepLockFor("")
 	defer close(b.queue)
 	for _, c := range b.cursors {
 		b.seek(c)
@@ -215,5 +218,6 @@ func (b *batch) await() *job {
 	}
 	b.running--
 	j.cursor.spent += j.took
+	b.passLockOn(j)
 	return j
 }

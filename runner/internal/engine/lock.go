@@ -9,6 +9,7 @@ import (
 	"hoist/runner/internal/lock"
 	"hoist/runner/internal/modspec"
 	"hoist/runner/internal/playbook"
+	"hoist/runner/internal/prephase"
 )
 
 // projectLock is the project's lock, shared by the scheduler and the workers of one run. The last of them lets it go.
@@ -66,6 +67,32 @@ func (b *batch) release() {
 		b.held = false
 		b.lock.release()
 	}
+}
+
+// passLockOn lets a finished job's lock go, unless the next task goes on with what it installed.
+func (b *batch) passLockOn(j *job) {
+	r := j.result
+	if r.locked {
+		defer b.lock.release()
+	}
+	inTurn := b.lockedFor != "" && b.lockedFor == prephase.Key(j.task)
+	switch {
+	case inTurn && r.stops():
+		b.keepLockFor("")
+	case inTurn || r.locked && !r.stops() && b.lockedFor == "":
+		b.keepLockFor(b.plan.LocksUntil(j.task))
+	}
+}
+
+// keepLockFor keeps the lock, which the run must hold now, until the task with that key has run. With no key it lets go.
+func (b *batch) keepLockFor(key string) {
+	switch {
+	case b.lockedFor == "" && key != "":
+		b.abort(b.lock.acquire(b.ctx))
+	case b.lockedFor != "" && key == "":
+		b.lock.release()
+	}
+	b.lockedFor = key
 }
 
 // lockFor keeps the lock through a play on the controller alone that installs, except while it waits. It reports whether to go on.

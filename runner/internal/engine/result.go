@@ -38,9 +38,11 @@ type result struct {
 	ignored, fatal bool
 	// terminal failures are past any rescue. heldUp says that the project's lock could not be had.
 	terminal, heldUp bool
-	effects          []placedEffect
-	notify           []string
-	includes         []includeRequest
+	// locked says that the worker took the project's lock, and leaves it to the scheduler.
+	locked   bool
+	effects  []placedEffect
+	notify   []string
+	includes []includeRequest
 }
 
 // placedEffect is an effect on the task's own host, or on the named one.

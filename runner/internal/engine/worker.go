@@ -43,12 +43,14 @@ func (w *worker) again(key string) bool {
 func (w *worker) run(ctx context.Context) (r *result) {
 	w.running = ctx
 	defer func() {
-		if w.locked {
-			w.lock.release()
-		}
 		if fault := recover(); fault != nil {
 			r = &result{noLog: w.job.announced.NoLog, fatal: w.plainlyFatal(), data: value.NewMap("exception", string(debug.Stack()))}
 			r.failWith(diag.Errorf(w.job.task.Pos, "a fault in hoist stopped the task: %v", fault))
+		}
+		if w.locked && ctx.Err() != nil { // the scheduler may have given up on the result
+			w.lock.release()
+		} else {
+			r.locked = w.locked
 		}
 	}()
 	scope, err := w.scope(w.host)
