@@ -13,11 +13,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hoist/runner"
-	"hoist/runner/agent"
 )
 
 func TestMain(m *testing.M) {
-	agent.Main()
 	records, err := os.MkdirTemp("", "runs")
 	if err != nil {
 		panic(err)
@@ -138,5 +136,18 @@ func TestNoInternalTypeIsPublic(t *testing.T) {
 	}
 	for _, v := range []any{runner.Options{}, runner.Summary{}, runner.PlayStarted{}, runner.TaskStarted{}, runner.Result{}, runner.Line{}, runner.Warning{}} {
 		visit(reflect.TypeOf(v))
+	}
+}
+
+func TestConcurrentRunsEachWorkBesideTheirPlaybook(t *testing.T) {
+	for _, name := range []string{"first", "second", "third"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			options := project(t, heading+"  tasks: [{copy: {content: x, dest: ./"+name+"}}]\n")
+			_, err := runner.Run(t.Context(), options)
+			require.NoError(t, err)
+			assert.FileExists(t, filepath.Join(filepath.Dir(options.Playbooks[0]), name))
+			assert.NoFileExists(t, name)
+		})
 	}
 }

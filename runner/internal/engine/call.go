@@ -117,6 +117,9 @@ func (p *pass) readModes(c *call) {
 		rendered, _ := p.render("ansible_async_dir", dir, task.Pos)
 		c.AsyncDir = value.Str(rendered)
 	}
+	// The scheduler went on without these if they have a fault, and the task must not: it would run on every host, or on all at once.
+	p.flag(playbook.RunOnce, false)
+	p.number(playbook.Throttle, 0)
 	c.timeout = seconds(float64(p.number(playbook.Timeout, settings.TaskTimeout)))
 	c.poll = seconds(p.amount("poll", task.Poll, float64(settings.PollInterval)))
 	retries := 0.0

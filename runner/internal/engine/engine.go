@@ -127,7 +127,9 @@ func (e *Engine) Failures() []string {
 // abandon records the hosts of plays that will not run.
 func (e *Engine) abandon(plays []*playbook.Play) {
 	for _, play := range plays {
-		if setup, err := e.prepare(play, nil); err == nil {
+		// Its other keywords may hold lookups, which have no reason to run.
+		bare := &playbook.Play{Dir: play.Dir, Hosts: play.Hosts, Vars: play.Vars, VarsFiles: play.VarsFiles, Context: play.Context, Additions: play.Additions}
+		if setup, err := e.prepare(bare, nil); err == nil {
 			for _, host := range setup.hosts {
 				e.unfinished[host] = true
 			}

@@ -69,21 +69,29 @@ func (b *batch) keywordsOf(c *cursor, task *playbook.Task) *keywords {
 type announcementKey struct {
 	task *playbook.Task
 	name string
+	// stalled stands in for a name that could not be rendered in time. The scheduler does not wait for it again with each host.
+	stalled bool
 }
 
 // announce tells of a task. Under linear each step is announced; otherwise each task once, whichever host reaches it first.
 func (b *batch) announce(c *cursor, task *playbook.Task, interleaved bool) *event.Task {
 	keywords := b.keywordsOf(c, task)
-	name := task.ShownName()
+	name, stalled := task.ShownName(), false
 	if _, templated := task.Name.(*value.Template); templated {
+		if known := b.announcements[announcementKey{task: task, stalled: true}]; known != nil && interleaved {
+			return known
+		}
 		if scope, err := b.play.TaskScope(c.host, task); err == nil {
-			name = shownName(scope.Templar(), task.Name)
+			name, stalled = renderName(scope.Templar(), task.Name)
 		}
 	}
 	if name == "" {
 		name = task.ActionName()
 	}
-	key := announcementKey{task, name}
+	key := announcementKey{task: task, name: name}
+	if stalled {
+		key = announcementKey{task: task, stalled: true}
+	}
 	if known := b.announcements[key]; known != nil && interleaved {
 		return known
 	}

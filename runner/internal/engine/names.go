@@ -12,16 +12,28 @@ import (
 
 // shownName renders a play's or a task's name. A fault in a name never stops a run.
 func shownName(templar *template.Templar, name any) string {
-	rendered, err := templar.Resolve(name)
-	switch source, templated := name.(*value.Template); {
+	shown, _ := renderName(templar, name)
+	return shown
+}
+
+// renderName is shownName, and also reports whether a lookup in the name had to be stopped.
+func renderName(templar *template.Templar, name any) (shown string, stalled bool) {
+	var rendered any
+	var err error
+	source, templated := name.(*value.Template)
+	templar.Retry(func() bool {
+		rendered, err = templar.Resolve(name)
+		return template.IsUndefined(err) && templated && !templar.Classic()
+	}, func() {
+		rendered, err = withGaps(templar, source), nil
+	})
+	switch {
 	case errors.Is(err, template.ErrOmitted) || rendered == nil && err == nil:
-		return ""
-	case template.IsUndefined(err) && templated && !templar.Classic():
-		rendered = withGaps(templar, source)
+		return "", false
 	case err != nil:
 		rendered = name
 	}
-	return strings.TrimSpace(value.Str(rendered))
+	return strings.TrimSpace(value.Str(rendered)), jinja.IsLimit(err)
 }
 
 // withGaps renders each expression of a name alone, and marks the undefined ones. Any other fault leaves the name as it is written.

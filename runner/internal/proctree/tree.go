@@ -62,19 +62,19 @@ func currentProcesses() []process {
 type tree struct {
 	root int
 	mark string
-	// signalled are the members that were seen, and which stay members when their parents have gone.
-	signalled map[identity]bool
+	// known are the members that were seen, and which stay members when their parents have gone.
+	known map[identity]bool
 }
 
 func newTree(root int, mark string) *tree {
-	return &tree{root: root, mark: mark, signalled: map[identity]bool{}}
+	return &tree{root: root, mark: mark, known: map[identity]bool{}}
 }
 
 func (t *tree) members() (members []process) {
 	children := map[int][]process{}
 	for _, p := range currentProcesses() {
 		isRoot := p.pid == t.root && p.parent == os.Getpid()
-		if isRoot || t.signalled[p.identity] || slices.Contains(p.marks, t.mark) {
+		if isRoot || t.known[p.identity] || slices.Contains(p.marks, t.mark) {
 			members = append(members, p)
 		} else {
 			children[p.parent] = append(children[p.parent], p)
@@ -88,19 +88,34 @@ func (t *tree) members() (members []process) {
 
 // end asks each member to exit, and kills those that stay. It gives up on one that it may not signal.
 func (t *tree) end() {
+	asked := map[identity]bool{}
 	for began := time.Now(); ; time.Sleep(pollInterval) {
 		waited := time.Since(began)
 		members := t.members()
 		for _, p := range members {
 			if waited > grace {
 				_ = syscall.Kill(p.pid, syscall.SIGKILL)
-			} else if !t.signalled[p.identity] {
+			} else if !asked[p.identity] {
 				_ = syscall.Kill(p.pid, syscall.SIGTERM)
 			}
-			t.signalled[p.identity] = true
+			t.known[p.identity], asked[p.identity] = true, true
 		}
 		if len(members) == 0 || waited > 2*grace {
 			return
 		}
 	}
+}
+
+// Descendants notes what a process has started, in whatever session. end ends those, even if the process has gone by then.
+func Descendants(pid int) (end func()) {
+	t := newTree(0, "")
+	for _, p := range currentProcesses() {
+		if p.parent == pid {
+			t.known[p.identity] = true
+		}
+	}
+	for _, p := range t.members() {
+		t.known[p.identity] = true
+	}
+	return t.end
 }

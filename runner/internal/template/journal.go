@@ -85,3 +85,12 @@ func (t *Templar) runOnce(name string, run LookupFunc, c *LookupCall) ([]any, er
 	}
 	return items, err
 }
+
+// Retry calls first, and then second if that returns true. The lookups that first has run give second the same results.
+func (t *Templar) Retry(first func() (again bool), second func()) {
+	mark := t.journal.begin()
+	defer t.journal.end()
+	if first() {
+		t.journal.repeat(mark, second)
+	}
+}

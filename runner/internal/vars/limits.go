@@ -15,13 +15,16 @@ func (s *Scope) Limits(variables value.View) template.Limits {
 	return template.Limits{Task: time.Duration(s.timeout(variables)) * time.Second, Host: s.manager.HostTimeout}
 }
 
-// timeout reads the keyword. A fault in it is left for the task to report.
+// timeout reads the keyword. A fault in it is left for the task to report, and so is a lookup in it, which every other would run again.
 func (s *Scope) timeout(variables value.View) int {
 	for setting := range s.context.Settings(playbook.Timeout) {
-		// The keyword may hold a lookup itself, which it cannot bound.
-		unbounded := *s
-		unbounded.context = nowhere
-		v, err := s.manager.Templates.For(variables, s.searchPath).LimitedBy(&unbounded).Resolve(setting.Value)
+		outside := *s
+		outside.context = nowhere
+		templar := s.manager.Templates.For(variables, s.searchPath).LimitedBy(&outside)
+		if reads := templar.Trace(setting.Value); len(reads.Lookups) > 0 && !reads.Harmless() {
+			return 0
+		}
+		v, err := templar.Resolve(setting.Value)
 		if errors.Is(err, template.ErrOmitted) {
 			continue
 		}

@@ -14,6 +14,7 @@ import (
 
 	"hoist/runner/internal/diag"
 	"hoist/runner/internal/module/fdpass"
+	"hoist/runner/internal/proctree"
 	"hoist/runner/internal/value"
 )
 
@@ -115,6 +116,8 @@ func (w *Worker) Run(ctx context.Context, call Call) (any, error) {
 
 // stuckAt ends the worker with a signal that has it print its stack first.
 func (w *Worker) stuckAt() string {
+	endDescendants := proctree.Descendants(w.pid) // some may have left its process group
+	defer endDescendants()
 	_ = syscall.Kill(w.pid, syscall.SIGUSR1)
 	said := w.output.End(time.Second)
 	w.End()
