@@ -14,7 +14,7 @@ func (l *load) findRole(role *Role, use roleUse, c *Context) error {
 	for _, prefix := range append([]string{""}, c.Collections...) {
 		root, collection, rest := l.inCollection(l.play.Dir, strings.TrimPrefix(prefix+"."+use.name, "."))
 		if path := filepath.Join(root, "roles", rest); root != "" && isDir(path) {
-			role.Name, role.Collection, role.Path = strings.ReplaceAll(rest, "/", "."), collection, path
+			role.Name, role.Collection, role.Path = filepath.Base(rest), collection, path
 			return nil
 		}
 	}
