@@ -1,19 +1,15 @@
 package vault
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"syscall"
 
 	"hoist/runner/internal/atomicfile"
 	"hoist/runner/internal/prompt"
-	"hoist/runner/internal/shell"
 )
 
 // Stream is the path that stands for standard input or output.
@@ -77,53 +73,6 @@ func wipe(file *os.File) error {
 	}
 	_, err = file.WriteAt(make([]byte, info.Size()), 0)
 	return errors.Join(err, file.Sync())
-}
-
-// Edit lets the user change plaintext in an editor, in a private folder that is wiped afterwards with whatever the editor left there.
-// name gives the copy its extension.
-func Edit(editor, name string, plaintext []byte) (edited []byte, changed bool, err error) {
-	words, err := shell.Split(editor)
-	if err != nil || len(words) == 0 {
-		return nil, false, fmt.Errorf("the editor %q is not a command; set EDITOR", editor)
-	}
-	dir, err := privateDir()
-	if err != nil {
-		return nil, false, err
-	}
-	defer func() { err = errors.Join(err, wipeDir(dir)) }()
-	path := filepath.Join(dir, filepath.Base(name))
-	if err := os.WriteFile(path, plaintext, Private); err != nil {
-		return nil, false, err
-	}
-	// The editor is not tied to a context: Ctrl-C is its own business, and the copy must be wiped after it ends.
-	command := exec.Command(words[0], append(words[1:], path)...)
-	command.Stdin, command.Stdout, command.Stderr = os.Stdin, os.Stdout, os.Stderr
-	if err := command.Run(); err != nil {
-		return nil, false, fmt.Errorf("the editor %s failed, so nothing was saved: %w", words[0], err)
-	}
-	edited, err = os.ReadFile(path)
-	return edited, !bytes.Equal(edited, plaintext), err
-}
-
-// privateDir prefers memory, so that the plaintext never reaches a disk.
-func privateDir() (string, error) {
-	if dir, err := os.MkdirTemp("/dev/shm", "hoist-vault-"); err == nil {
-		return dir, nil
-	}
-	return os.MkdirTemp("", "hoist-vault-")
-}
-
-func wipeDir(dir string) error {
-	entries, err := os.ReadDir(dir)
-	for _, entry := range entries {
-		if !entry.Type().IsRegular() {
-			continue
-		}
-		if file, openErr := os.OpenFile(filepath.Join(dir, entry.Name()), os.O_WRONLY, 0); openErr == nil {
-			err = errors.Join(err, os.Remove(file.Name()), wipe(file), file.Close())
-		}
-	}
-	return errors.Join(err, os.RemoveAll(dir))
 }
 
 func linkCount(info fs.FileInfo) int {
