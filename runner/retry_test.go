@@ -79,11 +79,11 @@ func TestALostHandlerIsNamed(t *testing.T) {
 	assert.Contains(t, output.String(), "The handler 'restart' was owed and did not run")
 }
 
-func TestAHandlerWhoseNameIsMaskedIsFound(t *testing.T) {
+func TestAHandlerWhoseNameIsAlsoAPasswordIsFound(t *testing.T) {
 	options := project(t, twoPlays)
 	options.BecomePassword = "restart"
 	_, _, _ = steps(t, options, "first")
-	assert.Contains(t, retry(t, options), "b:fragile b:******** b:late")
+	assert.Contains(t, retry(t, options), "b:fragile b:restart b:late")
 }
 
 func TestALaterPlaybookIsOwedToEveryHost(t *testing.T) {

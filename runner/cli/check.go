@@ -16,6 +16,7 @@ import (
 	"hoist/runner/internal/launch"
 	"hoist/runner/internal/playbook"
 	"hoist/runner/internal/report"
+	"hoist/runner/internal/secret"
 )
 
 // checkVersion is the version of `check --json`. Fields are only ever added.
@@ -123,7 +124,8 @@ func (a *app) check(run *launch.Launch) *checkedRun {
 			checked.Plays = append(checked.Plays, planChecked(run, book, checker)...)
 		}
 	}
-	found, mask := checker.Report(), a.secrets.Mask
+	found := checker.Report()
+	mask := func(text string) string { return a.secrets.MaskAt(secret.Console, text) }
 	checked.Errors, checked.Warnings = found.Count(check.Error), found.Count(check.Warning)
 	for _, f := range found.Findings {
 		checked.Findings = append(checked.Findings, checkedFault{f.Severity, lineOf(f.Pos), mask(f.Message), mask(f.Hint), f.Doubt})

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -27,7 +28,7 @@ func TestRenderShowsThePlaceAndTheHint(t *testing.T) {
 
 func TestExcerptLeavesOutWhatItCannotShow(t *testing.T) {
 	for _, text := range []string{"$ANSIBLE_VAULT;1.1;AES256\n3132\n", "\xff\xfea\x00\n\x00b", ""} {
-		assert.Empty(t, Excerpt(Pos{File: write(t, text), Line: 2}))
+		assert.Empty(t, excerpt(Pos{File: write(t, text), Line: 2}, strings.TrimSpace))
 	}
 }
 

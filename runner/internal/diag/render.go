@@ -35,7 +35,10 @@ func line(err error, pos Pos) string {
 }
 
 // Render returns err's message, each place that it passed through with an excerpt, and its hint.
-func Render(err error) string {
+func Render(err error) string { return RenderMasked(err, func(text string) string { return text }) }
+
+// RenderMasked is Render with the lines of its excerpts passed through mask, before they are cut short.
+func RenderMasked(err error, mask func(string) string) string {
 	var out strings.Builder
 	out.WriteString(err.Error() + "\n")
 	shown := map[Pos]bool{}
@@ -46,8 +49,8 @@ func Render(err error) string {
 		}
 		shown[line] = true
 		out.WriteString("Origin: " + e.Pos.String() + "\n")
-		if excerpt := Excerpt(e.Pos); excerpt != "" {
-			out.WriteString("\n" + excerpt + "\n")
+		if lines := excerpt(e.Pos, mask); lines != "" {
+			out.WriteString("\n" + lines + "\n")
 		}
 	}
 	if hint := HintOf(err); hint != "" {
@@ -56,8 +59,8 @@ func Render(err error) string {
 	return out.String()
 }
 
-// Excerpt returns the numbered lines that lead up to pos. A file that may hold a secret gives none.
-func Excerpt(pos Pos) string {
+// excerpt returns the numbered lines that lead up to pos. A file that may hold a secret gives none.
+func excerpt(pos Pos, mask func(string) string) string {
 	if info, err := os.Stat(pos.File); err != nil || !info.Mode().IsRegular() || pos.Line == 0 {
 		return ""
 	}
@@ -72,7 +75,7 @@ func Excerpt(pos Pos) string {
 	var out strings.Builder
 	width := len(fmt.Sprint(pos.Line))
 	for n := max(1, pos.Line-excerptLines+1); n <= pos.Line; n++ {
-		line := []rune(strings.TrimRight(lines[n-1], "\r"))
+		line := []rune(mask(strings.TrimRight(lines[n-1], "\r")))
 		if len(line) > excerptWidth {
 			line = append(line[:excerptWidth], []rune("...")...)
 		}

@@ -69,6 +69,9 @@ func (p *pass) attempt(c *call) error {
 		outcome.Data, err = p.awaitJob(&run, outcome.Data, c.poll)
 	}
 	r.data, r.style, r.err, r.effects = outcome.Data.Clone(), outcome.Style, nil, nil
+	if c.NoLog {
+		p.hideUnlogged(outcome)
+	}
 	r.noLog = r.noLog || outcome.Secret
 	r.trusted = outcome.Unrendered || c.Spec.Has(modspec.NoConnection) && !p.templar.Tainted()
 	if errors.Is(context.Cause(run.Ctx), errTaskTimeout) {

@@ -50,6 +50,7 @@ func (p *pass) prepareCall() (*call, error) {
 		return nil, err
 	}
 	p.result.args = c.Args
+	p.Secrets.NotePasswords(c.Args)
 	if c.Spec != nil {
 		for _, text := range c.Spec.Secrets(c.Args) {
 			p.Secrets.AddPassword(text)

@@ -14,7 +14,8 @@ import (
 type handlerList struct {
 	// all is in the order in which handlers run; byPriority in that in which a name finds them.
 	all, byPriority []*playbook.Task
-	names           map[*playbook.Task]string
+	// names are rendered, and stored are those of debts.
+	names, stored map[*playbook.Task]string
 }
 
 func (h *handlerList) add(groups [][]*playbook.Task) {

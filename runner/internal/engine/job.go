@@ -98,7 +98,7 @@ func (b *batch) announce(c *cursor, task *playbook.Task, interleaved bool) *even
 	b.announced++
 	b.hideWrittenSecrets(task)
 	announced := &event.Task{
-		ID: b.announced, Name: name, Role: task.ShownRole(), Action: task.ActionName(), Resolved: task.Module.FullName(),
+		ID: b.announced, Name: name, Written: task.ShownName(), Role: task.ShownRole(), Action: task.ActionName(), Resolved: task.Module.FullName(),
 		Args: task.Args, Tags: task.Tags, Pos: task.Pos, Handler: task.Handler,
 		Check: keywords.flag(playbook.CheckMode, b.Check), NoLog: keywords.noLog(b.Vars.Config.NoLog),
 	}
@@ -110,16 +110,4 @@ func (b *batch) announce(c *cursor, task *playbook.Task, interleaved bool) *even
 	}
 	b.Events.Emit(&event.TaskStart{Task: announced, Interleaved: interleaved})
 	return announced
-}
-
-// hideWrittenSecrets masks the passwords that stand in a task's own text, which its banner and its errors may quote.
-func (b *batch) hideWrittenSecrets(task *playbook.Task) {
-	if task.Module.Spec == nil {
-		return
-	}
-	for _, text := range task.Module.Spec.Secrets(task.Args) {
-		if !value.HasMarkers(text) {
-			b.Secrets.AddPassword(text)
-		}
-	}
 }

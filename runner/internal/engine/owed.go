@@ -3,9 +3,11 @@ package engine
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"hoist/runner/internal/event"
 	"hoist/runner/internal/playbook"
+	"hoist/runner/internal/secret"
 	"hoist/runner/internal/value"
 )
 
@@ -17,16 +19,17 @@ type playPlace struct {
 	lastFlush *playbook.Task
 }
 
-func placeOf(plays []*playbook.Play, i int) playPlace {
-	written := func(play *playbook.Play) string {
-		if value.Truthy(play.Name) {
-			return value.Str(play.Name)
-		}
-		return value.Str(play.Hosts)
+func writtenName(play *playbook.Play) string {
+	if value.Truthy(play.Name) {
+		return value.Str(play.Name)
 	}
-	place, namesakes := playPlace{number: i + 1, key: written(plays[i])}, 0
+	return value.Str(play.Hosts)
+}
+
+func placeOf(plays []*playbook.Play, i int) playPlace {
+	place, namesakes := playPlace{number: i + 1, key: writtenName(plays[i])}, 0
 	for _, earlier := range plays[:i] {
-		if written(earlier) == place.key {
+		if writtenName(earlier) == place.key {
 			namesakes++
 		}
 	}
@@ -41,15 +44,51 @@ func placeOf(plays []*playbook.Play, i int) playPlace {
 	return place
 }
 
-// debt is how a later run can notify the handler again.
+// debt is how a later run can notify the handler again. It is stored as it is, so a name that has a secret
+// rendered into it is given as it is written. That also outlasts a change of the secret.
 func (b *batch) debt(handler *playbook.Task) event.Debt {
+	stored, known := b.handlers.stored[handler]
+	if !known {
+		stored = b.notifiedAs(handler)
+		if name := b.handlerName(handler); b.Secrets.MaskName(secret.Strict, name, handler.ShownName()) != name {
+			stored = b.writtenAs(handler)
+		}
+		if b.handlers.stored == nil {
+			b.handlers.stored = map[*playbook.Task]string{}
+		}
+		b.handlers.stored[handler] = stored
+	}
+	return event.Debt{Play: b.setup.place.key, Handler: stored}
+}
+
+// notifiedAs is a name that notifies the handler.
+func (b *batch) notifiedAs(handler *playbook.Task) string {
 	name := b.handlerName(handler)
 	if name == "" && len(handler.Listen) > 0 {
-		name = handler.Listen[0]
-	} else if handler.Role != nil {
-		name = handler.Role.FullName() + " : " + name
+		return handler.Listen[0]
 	}
-	return event.Debt{Play: b.setup.place.key, Handler: name}
+	return inRole(handler, name)
+}
+
+// writtenAs is the handler's name before it is rendered, and a count if an earlier handler has the same.
+func (b *batch) writtenAs(handler *playbook.Task) string {
+	written, namesakes := inRole(handler, handler.ShownName()), 0
+	for _, earlier := range b.handlers.all[:max(slices.Index(b.handlers.all, handler), 0)] {
+		if inRole(earlier, earlier.ShownName()) == written {
+			namesakes++
+		}
+	}
+	if namesakes > 0 {
+		written += " #" + strconv.Itoa(namesakes+1)
+	}
+	return written
+}
+
+func inRole(handler *playbook.Task, name string) string {
+	if handler.Role != nil {
+		return handler.Role.FullName() + " : " + name
+	}
+	return name
 }
 
 // takeUpOwedAt lets a task that has nothing left to change notify what it did in the earlier run,
@@ -68,12 +107,24 @@ func (b *batch) takeUpOwed(c *cursor, handlers []*playbook.Task) {
 		return
 	}
 	for _, handler := range handlers {
-		owed, debt := b.Owed[c.host.Name], b.debt(handler)
-		// A record is masked, and a handler's name may hold a word that is also a password.
-		masked := event.Debt{Play: b.Secrets.Mask(debt.Play), Handler: b.Secrets.Mask(debt.Handler)}
-		if at := max(slices.Index(owed, debt), slices.Index(owed, masked)); at >= 0 {
+		owed := b.Owed[c.host.Name]
+		if at := slices.IndexFunc(owed, func(debt event.Debt) bool { return b.isOwed(handler, debt) }); at >= 0 {
 			b.Owed[c.host.Name] = slices.Delete(owed, at, at+1)
-			b.notify(c, []string{debt.Handler}, b.setup.Pos)
+			b.notify(c, []string{b.notifiedAs(handler)}, b.setup.Pos)
 		}
 	}
+}
+
+// isOwed takes either form of a handler's name, since the two runs need not know the same secrets.
+func (b *batch) isOwed(handler *playbook.Task, debt event.Debt) bool {
+	if !b.storedFor(debt.Play, b.setup.place.key) {
+		return false
+	}
+	_, templated := handler.Name.(*value.Template)
+	return b.storedFor(debt.Handler, b.notifiedAs(handler)) || templated && debt.Handler == b.writtenAs(handler)
+}
+
+// storedFor reports whether a record's text stands for name. A record of format 1 may have it masked.
+func (b *batch) storedFor(stored, name string) bool {
+	return stored == name || strings.Contains(stored, secret.Masked) && stored == b.Secrets.MaskAt(secret.Console, name)
 }

@@ -68,6 +68,7 @@ func (e *Engine) runPlay(ctx context.Context, play *playbook.Play, place playPla
 		return err
 	}
 	setup.place = place
+	e.hidePlayPasswords(setup)
 	e.skipToStart(setup)
 	if len(setup.hosts) == 0 {
 		e.announcePlay(setup, nil)
@@ -94,7 +95,7 @@ func (e *Engine) announcePlay(setup *playSetup, hosts []string) {
 	check, plain := value.ParseBool(setup.Context.Setting(playbook.CheckMode))
 	e.Events.Emit(&event.PlayStart{
 		Name: setup.name, Pattern: strings.Join(setup.patterns, ","), Strategy: setup.strategy, Pos: setup.Pos, Hosts: hosts, Check: check || !plain && e.Check,
-		Number: setup.place.number,
+		Number: setup.place.number, Written: writtenName(setup.Play),
 	})
 }
 

@@ -1,4 +1,11 @@
 // Package event holds what a run reports, as typed values.
+//
+// Every exported field is masked before a reporter sees it, unless its `mask` tag says otherwise:
+//
+//	never   it identifies something, or is read back: a host, a path of the project, a word of hoist's own
+//	host    never, if the inventory has that host
+//	name    only what was rendered into it, which the field Written tells
+//	values  a mapping whose keys are never masked
 package event
 
 import (
@@ -25,16 +32,18 @@ type Task struct {
 	// ID is the same for all hosts that run the task by the same route.
 	ID int
 	// Name is rendered, and is the action if the task has no name. It lacks the role.
-	Name string
-	Role string
+	Name string `mask:"name"`
+	// Written is the name before it is rendered.
+	Written string `mask:"never"`
+	Role    string `mask:"never"`
 	// Action is as written; Resolved is its full name, such as ansible.builtin.debug.
-	Action, Resolved string
+	Action, Resolved string `mask:"never"`
 	// Args are not rendered.
-	Args *value.Map
+	Args *value.Map `mask:"values"`
 	// Lookup is the X of with_X.
-	Lookup                string
-	Tags                  []string
-	Pos                   diag.Pos
+	Lookup                string   `mask:"never"`
+	Tags                  []string `mask:"never"`
+	Pos                   diag.Pos `mask:"never"`
 	Handler, Check, NoLog bool
 }
 
@@ -76,16 +85,20 @@ const (
 type (
 	// PlaybookStart opens each playbook named on the command line.
 	PlaybookStart struct {
-		Path  string
+		Path  string `mask:"never"`
 		Plays int
 	}
 	// PlayStart opens each batch of a play.
 	PlayStart struct {
-		Name, Pattern, Strategy string
-		Pos                     diag.Pos
+		Name string `mask:"name"`
+		// Written is the name, or else the pattern, before it is rendered.
+		Written  string   `mask:"never"`
+		Pattern  string   `mask:"host"`
+		Strategy string   `mask:"never"`
+		Pos      diag.Pos `mask:"never"`
 		// Number is the play's place in its playbook, from 1.
 		Number int
-		Hosts  []string
+		Hosts  []string `mask:"never"`
 		Check  bool
 	}
 	// NoHostsMatched follows the PlayStart of a play that has no hosts.
@@ -97,10 +110,12 @@ type (
 	// PrePhaseEnd closes it.
 	PrePhaseEnd struct{ Failed bool }
 	// LockWait says that another process holds a lock. Holder is a phrase that names it.
-	LockWait struct{ Path, Holder string }
+	LockWait struct {
+		Path, Holder string `mask:"never"`
+	}
 	// LockHeld says that this run took (Held) or released the project's lock.
 	LockHeld struct {
-		Path string
+		Path string `mask:"never"`
 		Held bool
 	}
 	// TaskStart announces a task once. With Interleaved, results of other tasks may come before its own,
@@ -111,14 +126,14 @@ type (
 	}
 	// HostStart says that a host began a task.
 	HostStart struct {
-		Host string
+		Host string `mask:"never"`
 		Task *Task
 	}
 	// Result ends a task, or one loop item, on one host. Under NoLog, Data and Label are already censored.
 	Result struct {
-		Host string
+		Host string `mask:"never"`
 		// Delegate is the host that ran the task, if it is another; Address is where that host was reached.
-		Delegate, Address string
+		Delegate, Address string `mask:"host"`
 		Task              *Task
 		Status            Status
 		Changed           bool
@@ -138,50 +153,54 @@ type (
 	}
 	// Retry says that an until loop will try again.
 	Retry struct {
-		Host, Delegate string
-		Task           *Task
-		Left           int
-		Data           *value.Map
+		Host     string `mask:"never"`
+		Delegate string `mask:"host"`
+		Task     *Task
+		Left     int
+		Data     *value.Map
 	}
 	// Async reports on a polled job. State is "poll", "ok" or "failed".
 	Async struct {
-		Host, JobID, State string
+		Host, JobID, State string `mask:"never"`
 		Task               *Task
 	}
 	// Output is one line that a running command printed.
 	Output struct {
-		Host   string
+		Host   string `mask:"never"`
 		Task   *Task
 		Line   string
 		Stderr bool
 	}
 	// Included says which hosts took up a file or role.
 	Included struct {
-		Name   string
-		Hosts  []string
+		Name   string   `mask:"never"`
+		Hosts  []string `mask:"never"`
 		Task   *Task
 		IsItem bool
 		Label  any
 	}
 	// Notified says that a host owes a handler.
 	Notified struct {
-		Host string
+		Host string `mask:"never"`
 		Debt
 	}
 	// HandlerDone ends a Notified.
 	HandlerDone struct {
-		Host string
+		Host string `mask:"never"`
 		Debt
 	}
 	// HostDone says that a host has no more tasks in its batch. Failed includes lost hosts.
 	HostDone struct {
-		Host   string
+		Host   string `mask:"never"`
 		Failed bool
 	}
 	// Interrupted says that the run was told to end, and is waiting for its commands to do so.
 	Interrupted struct{}
 	// HostStopped says that a host that did not fail was stopped before its end.
-	HostStopped struct{ Host, Reason string }
+	HostStopped struct {
+		Host   string `mask:"never"`
+		Reason string
+	}
 	// Message is a line for the console, shown from the given verbosity.
 	Message struct {
 		Text      string
@@ -193,7 +212,7 @@ type (
 	// Warning is shown once for each text and place.
 	Warning struct {
 		Text        string
-		Pos         diag.Pos
+		Pos         diag.Pos `mask:"never"`
 		Deprecation bool
 	}
 	// Error is a fault that belongs to no result.
@@ -201,24 +220,24 @@ type (
 	// Stats ends a playbook.
 	Stats struct {
 		// Hosts are sorted by name.
-		Hosts []HostStats
+		Hosts []HostStats `mask:"never"`
 		// Custom holds set_stats data by host name; the run's own is under "_run".
-		Custom *value.Map
+		Custom *value.Map `mask:"values"`
 		// Unfinished names the hosts that failed, were lost, were stopped or were never started.
-		Unfinished []string
+		Unfinished []string `mask:"never"`
 		Elapsed    time.Duration
 	}
 )
 
-// Debt names a handler so that a later run of the playbook finds it again.
+// Debt names a handler so that a later run of the playbook finds it again. No secret is rendered into it.
 type Debt struct {
 	// Play is the play's name or pattern as written, and a count if an earlier play has the same.
-	Play, Handler string
+	Play, Handler string `mask:"never"`
 }
 
 // HostStats is one line of the recap.
 type HostStats struct {
-	Host                                                        string
+	Host                                                        string `mask:"never"`
 	OK, Changed, Unreachable, Failed, Skipped, Rescued, Ignored int
 }
 

@@ -22,7 +22,7 @@ type Query struct {
 
 	places []place
 	// concealed holds secrets that may be too short for Secrets to mask.
-	concealed []string
+	concealed map[string]bool
 	err       error
 }
 
@@ -46,7 +46,7 @@ func (q *Query) AddPlay(play *playbook.Play, name string, hosts []string) {
 		q.err = err
 		return
 	}
-	q.places = append(q.places, place{label: "the play '" + name + "'", scope: scope})
+	q.places = append(q.places, place{label: "the play '" + q.Secrets.MaskName(secret.Strict, name, value.Str(play.Name)) + "'", scope: scope})
 	q.addTasks(variables, play.Body, map[diag.Pos]bool{})
 }
 
@@ -78,6 +78,10 @@ func (q *Query) Answer() ([]Variable, error) {
 		return nil, q.err
 	} else if len(q.places) == 0 {
 		return nil, fmt.Errorf("No play of the playbook has the host '%s'", q.Host)
+	}
+	q.concealed = map[string]bool{}
+	for _, at := range q.places {
+		at.scope.ResolvePasswords(q.Secrets)
 	}
 	var all []Variable
 	seen := map[string]bool{}

@@ -2,7 +2,6 @@ package explain
 
 import (
 	"math"
-	"slices"
 	"strings"
 
 	"hoist/runner/internal/diag"
@@ -73,7 +72,7 @@ func (q *Query) conceal(name string, v any) {
 	switch v := v.(type) {
 	case *value.Vault:
 		if text, err := v.Open(); err == nil {
-			q.concealed = append(q.concealed, text)
+			q.concealed[text] = true
 		}
 	case *value.List:
 		for _, item := range v.Items {
@@ -84,21 +83,30 @@ func (q *Query) conceal(name string, v any) {
 			q.conceal("", item)
 		}
 	case string, int:
-		if strings.HasPrefix(name, "ansible_") && slices.Contains([]string{"pass", "password"}, name[strings.LastIndex(name, "_")+1:]) {
-			q.Secrets.AddPassword(value.Str(v))
-			q.concealed = append(q.concealed, value.Str(v))
+		if secret.IsPasswordName(name) {
+			q.Secrets.AddPasswordValue(v)
+			q.concealed[value.Str(v)] = true
 		}
 	}
 }
 
 func (q *Query) mask(text string) string {
-	if slices.Contains(q.concealed, text) {
+	if q.concealed[text] {
 		return secret.Masked
 	}
 	return q.Secrets.Mask(text)
 }
 
 func (q *Query) json(v any) string { return value.JSON(q.printable(v), value.JSONOptions{}) }
+
+// printableKey masks a key that a template made of a secret, and keeps it apart from the others.
+func (q *Query) printableKey(key any, others *value.Map) any {
+	text, _ := secret.Spelling(key)
+	if !q.Secrets.Has(text) && q.Secrets.MaskAt(secret.Console, text) == text {
+		return key
+	}
+	return q.mask(text) + " #" + value.Str(others.Len()+1)
+}
 
 // printable copies a value with its secrets masked, and with only what JSON has.
 func (q *Query) printable(v any) any {
@@ -114,15 +122,15 @@ func (q *Query) printable(v any) any {
 	case *value.Map:
 		copied := value.NewMap()
 		for key, item := range v.All() {
-			copied.SetKey(key, q.printable(item))
+			copied.SetKey(q.printableKey(key, copied), q.printable(item))
 		}
 		return copied
 	case float64:
-		if !math.IsInf(v, 0) && !math.IsNaN(v) {
+		if !math.IsInf(v, 0) && !math.IsNaN(v) && !q.Secrets.Has(value.Str(v)) {
 			return v
 		}
 	case int:
-		if text := value.Str(v); q.mask(text) == text {
+		if text := value.Str(v); !q.concealed[text] && !q.Secrets.Has(text) {
 			return v
 		}
 	}

@@ -37,9 +37,12 @@ type mention struct {
 }
 
 func (d *draft) readINI() error {
-	data, err := d.options.Loader.ReadFile(d.path)
+	data, encrypted, err := d.options.Loader.ReadPlain(d.path)
 	if err != nil {
 		return err
+	}
+	if encrypted {
+		defer d.hideVars()
 	}
 	text, err := yamlx.DecodeText(data, d.path)
 	if err != nil {

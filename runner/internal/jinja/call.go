@@ -29,6 +29,7 @@ type Call struct {
 type circumstances struct {
 	site             site
 	autoescape, text bool
+	observer         Observer
 }
 
 type badArgument struct{ err error }

@@ -94,10 +94,16 @@ func (e *subscript) eval(f *frame) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	var part any
 	if _, isSlice := e.key.(*sliceBounds); isSlice {
-		return slice(owner, key.(value.Tuple))
+		part, err = slice(owner, key.(value.Tuple))
+	} else {
+		part, err = f.run.settle(GetItem(owner, key), nil)
 	}
-	return f.run.settle(GetItem(owner, key), nil)
+	if isLeaf(owner) && watches(f.run.Observer, "[]") {
+		f.run.observe("[]", part, owner)
+	}
+	return part, err
 }
 
 func (e *sliceBounds) eval(f *frame) (_ any, err error) {
@@ -209,12 +215,17 @@ func (e *binary) eval(f *frame) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Arithmetic(e.operator, left, right)
+	result, err := Arithmetic(e.operator, left, right)
+	if err == nil && watches(f.run.Observer, e.operator) {
+		f.run.observeArithmetic(e.operator, result, left, right)
+	}
+	return result, err
 }
 
 func (e concatenation) eval(f *frame) (any, error) {
 	escaping := false
 	var out strings.Builder
+	var pieces []string // as they were given, if they are watched
 	for _, part := range e {
 		v, err := part.eval(f)
 		if err != nil {
@@ -223,6 +234,9 @@ func (e concatenation) eval(f *frame) (any, error) {
 		text, err := Str(v)
 		if err != nil {
 			return nil, err
+		}
+		if watches(f.run.Observer, "~") {
+			pieces = append(pieces, text)
 		}
 		if safe := f.run.autoescape && is[markup](v); safe && !escaping { // one safe part has all the others escaped
 			before := html.EscapeString(out.String())
@@ -236,6 +250,11 @@ func (e concatenation) eval(f *frame) (any, error) {
 			return nil, errTextTooLong()
 		}
 		out.WriteString(text)
+	}
+	if escaping && pieces != nil {
+		f.run.observe("~", out.String(), value.Strings(pieces))
+	} else if f.run.watchesJoins() {
+		f.run.Observer.Joined(pieces)
 	}
 	if escaping {
 		return markup(out.String()), nil

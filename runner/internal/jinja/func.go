@@ -194,7 +194,11 @@ func (f *Func) invoke(c *Call, args []any, keywords *value.Map) (result any, err
 			result, err = nil, fmt.Errorf("%s() cannot handle these arguments: %v", f.Name, stop)
 		}
 	}()
-	if result, err = f.Run(c); err != nil || f.Mode&fresh != 0 {
+	result, err = f.Run(c)
+	if err == nil && watches(c.observer, f.Name) {
+		c.observe(result)
+	}
+	if err != nil || f.Mode&fresh != 0 {
 		return force(result), err
 	}
 	return Defer(result, nil), nil

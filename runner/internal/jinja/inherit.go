@@ -146,7 +146,7 @@ func (s *importStatement) exec(f *frame, _ *output) error {
 	if err != nil {
 		return err
 	}
-	imported := &module{top, out.value()}
+	imported := &module{top, out.value(f.run)}
 	if s.alias != "" {
 		f.set(s.alias, imported)
 	}

@@ -44,6 +44,9 @@ func (s *forStatement) iterate(f *frame, out *output, source any, depth int) err
 	if err != nil {
 		return err
 	}
+	if isLeaf(source) && watches(f.run.Observer, "for") {
+		f.run.observe("for", value.Tuple(snapshot), source)
+	}
 	loop := &loopState{statement: s, frame: f, source: source, snapshot: snapshot, items: make([]any, 0, len(snapshot)), depth: depth}
 	inner := f.inner()
 	for ; ; loop.index++ {

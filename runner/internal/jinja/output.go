@@ -14,6 +14,8 @@ type output struct {
 	text   strings.Builder
 	// muted drops everything, as a template does after `extends`.
 	muted bool
+	// joined holds the pieces since the observer began to watch joins.
+	joined []string
 }
 
 func (o *output) add(r *run, piece any) error {
@@ -49,6 +51,9 @@ func (o *output) write(r *run, piece any) error {
 		return errTextTooLong()
 	}
 	o.text.WriteString(text)
+	if r.watchesJoins() {
+		o.joined = append(o.joined, text)
+	}
 	return nil
 }
 
@@ -67,7 +72,10 @@ func (r *run) printed(piece any) (string, error) {
 	return value.Str(piece), err
 }
 
-func (o *output) value() any {
+func (o *output) value(r *run) any {
+	if o.joined != nil {
+		r.Observer.Joined(o.joined)
+	}
 	if o.pieces > 1 {
 		return o.text.String()
 	}
@@ -80,7 +88,7 @@ func (r *run) captured(statements func(*output) error) (any, error) {
 	if err := statements(&out); err != nil {
 		return nil, err
 	}
-	v := out.value()
+	v := out.value(r)
 	if _, isText := v.(string); !isText && !r.Text && !r.autoescape {
 		r.Host.Diverge()
 		return v, nil

@@ -15,6 +15,7 @@ type source struct {
 	// origin is where the text begins. Only in a whole file do its lines match the file's.
 	origin    diag.Pos
 	wholeFile bool
+	secret    bool
 }
 
 // span is a range of bytes in a source.
@@ -41,6 +42,9 @@ func (s site) pos() diag.Pos {
 
 // excerpt returns the tag on one short line.
 func (s site) excerpt() string {
+	if s.source.secret {
+		return "`(encrypted)`"
+	}
 	text := s.source.text[s.tag.start:min(s.tag.end, s.tag.start+8*excerptWidth)]
 	runes := []rune(strings.Join(strings.Fields(text), " "))
 	if len(runes) > excerptWidth {

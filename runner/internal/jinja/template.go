@@ -19,6 +19,8 @@ type Origin struct {
 	Pos diag.Pos
 	// WholeFile is set if the lines of the text are the lines of the file, so that errors can point inside it.
 	WholeFile bool
+	// Secret text is never quoted in an error.
+	Secret bool
 }
 
 // SyntaxError is the cause of every error of Compile and CompileExpression.
@@ -46,7 +48,7 @@ func CompileExpression(text string, origin Origin, syntax Syntax) (*Template, er
 }
 
 func compile(kind, text string, origin Origin, syntax *Syntax, parse func(*parser)) (t *Template, err error) {
-	src := &source{text: normalizeNewlines(text), origin: origin.Pos, wholeFile: origin.WholeFile}
+	src := &source{text: normalizeNewlines(text), origin: origin.Pos, wholeFile: origin.WholeFile, secret: origin.Secret}
 	if err := syntax.validate(); err != nil {
 		return nil, diag.Errorf(origin.Pos, "Syntax error in %s: %w", kind, &SyntaxError{err.Error()})
 	}
@@ -55,6 +57,9 @@ func compile(kind, text string, origin Origin, syntax *Syntax, parse func(*parse
 		case nil:
 		case syntaxError:
 			at := site{src, stop.at}
+			if origin.Secret { // the message may quote a word of the text
+				stop.msg, stop.hint = "it does not parse here", ""
+			}
 			t, err = nil, diag.Errorf(at.pos(), "Syntax error in %s: %w, in %s", kind, &SyntaxError{stop.msg}, at.excerpt()).WithHint(stop.hint)
 		default:
 			panic(stop)
@@ -100,6 +105,8 @@ type Settings struct {
 	ExpandLiterals bool
 	// Printed, if set, sees each value that a {{ }} prints.
 	Printed func(v any)
+	// Observer may be nil.
+	Observer Observer
 }
 
 // Result is what a template gave.
@@ -134,7 +141,7 @@ func (t *Template) run(f *frame) (Result, error) {
 	if e == nil || f.run.Printed != nil {
 		var out output
 		err := f.render(t, &out)
-		return Result{out.value(), out.filter}, err
+		return Result{out.value(f.run), out.filter}, err
 	}
 	if err := f.run.checkFunctions(t); err != nil {
 		return Result{}, err

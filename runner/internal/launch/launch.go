@@ -124,6 +124,9 @@ func (l *Launch) Run(ctx context.Context) (int, error) {
 		if err := l.refuseUnknownPlugins(book); err != nil {
 			return err
 		}
+		for _, play := range book.Plays {
+			l.Project.NotePasswordsBeside(play.Dir)
+		}
 		if code, err = l.Engine.Run(ctx, book, cmp.Or(l.LockFile, lock.ProjectDir(book.File))); err == nil && code != 0 {
 			l.writeRetryFile(book)
 			return errFailures

@@ -52,6 +52,9 @@ type Project struct {
 	// FactCache is nil, and keeps nothing, unless facts outlive the run.
 	FactCache *factcache.Cache
 	Python    *python.Runtime
+
+	// skimmed holds the folders that NotePasswordsBeside has read.
+	skimmed map[string]bool
 }
 
 // Close ends the Python processes that the project has started.
@@ -63,7 +66,7 @@ func (p *Project) Close() {
 
 // Open may prompt for vault passwords, and runs password and inventory scripts.
 func Open(ctx context.Context, options Options) (*Project, error) {
-	p := &Project{Config: options.Config, Secrets: options.Secrets, Events: options.Events}
+	p := &Project{Config: options.Config, Secrets: options.Secrets, Events: options.Events, skimmed: map[string]bool{}}
 	if p.Secrets == nil {
 		p.Secrets = &secret.Set{}
 	}
@@ -78,6 +81,7 @@ func Open(ctx context.Context, options Options) (*Project, error) {
 			return nil, err
 		}
 	}
+	p.notePasswords()
 	return p, nil
 }
 
@@ -103,7 +107,7 @@ func (p *Project) openLoader(ctx context.Context, options Options) (err error) {
 	}
 	p.Loader = &yamlx.Loader{
 		Decrypt:       p.Keyring.Decrypt,
-		Secret:        p.Secrets.Add,
+		Secrets:       p.Secrets,
 		Warn:          func(text string, pos diag.Pos) { p.warn(&event.Warning{Text: text, Pos: pos}) },
 		DuplicateKeys: p.Config.DuplicateDictKey,
 	}
@@ -112,7 +116,7 @@ func (p *Project) openLoader(ctx context.Context, options Options) (err error) {
 	}
 	p.Python.Events, p.Python.Keyring, p.Python.Loader, p.Python.FlushCache = p.Events, p.Keyring, p.Loader, options.FlushCache
 	p.Templates = template.New(template.Options{
-		Plugins: p.Python.Templates(), Context: ctx,
+		Plugins: p.Python.Templates(), Context: ctx, Secrets: p.Secrets,
 		Classic: p.Config.Classic(), Loader: p.Loader, Warn: p.warn, Config: p.Config.Get, Settings: p.Config,
 		Hosts: func(pattern string) ([]string, error) {
 			hosts, err := p.Inventory.Match(pattern)

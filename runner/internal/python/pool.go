@@ -164,8 +164,8 @@ func (r *Runtime) newWorker(ctx context.Context, about subject, view *catalog.Vi
 func (r *Runtime) newCall(operation string, args ...any) helper.Call {
 	return helper.Call{
 		Operation: operation, Args: value.NewMap(args...), Patience: time.Duration(r.config.PluginTimeout) * time.Second,
-		IsUndefined: template.IsUndefined,
-		Print:       func(text string, stderr bool) { r.Events.Emit(&event.Message{Text: text, Stderr: stderr}) },
+		IsUndefined: template.IsUndefined, Decrypted: r.Loader.NoteDecrypted,
+		Print: func(text string, stderr bool) { r.Events.Emit(&event.Message{Text: text, Stderr: stderr}) },
 		Warn: func(text string, deprecation bool) {
 			r.Events.Emit(&event.Warning{Text: text, Deprecation: deprecation})
 		},

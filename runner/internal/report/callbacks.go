@@ -29,22 +29,22 @@ const (
 type callback struct {
 	role role
 	make func(*printer) (event.Sink, error)
-	// forPeople is a format in which debug shows a secret that it is told to print.
-	forPeople bool
+	// audience holds unless the callback writes to the log.
+	audience audience
 }
 
 func builtins() map[string]callback {
 	return map[string]callback{
-		"default":       {mainOutput, newDefault, true},
-		"yaml":          {mainOutput, newYAML, true},
-		"debug":         {mainOutput, newDebug, true},
-		"minimal":       {mainOutput, newMinimal, true},
-		"oneline":       {mainOutput, newOneline, true},
-		"json":          {mainOutput, newJSON, false},
-		"profile_tasks": {extraOutput, newProfile, false},
-		"timer":         {extraOutput, newTimer, false},
-		"tree":          {fileOutput, newTree, false},
-		"junit":         {fileOutput, newJUnit, false},
+		"default":       {mainOutput, newDefault, reader},
+		"yaml":          {mainOutput, newYAML, reader},
+		"debug":         {mainOutput, newDebug, reader},
+		"minimal":       {mainOutput, newMinimal, reader},
+		"oneline":       {mainOutput, newOneline, reader},
+		"json":          {mainOutput, newJSON, stores},
+		"profile_tasks": {extraOutput, newProfile, people},
+		"timer":         {extraOutput, newTimer, people},
+		"tree":          {fileOutput, newTree, asker},
+		"junit":         {fileOutput, newJUnit, stores},
 	}
 }
 
@@ -82,10 +82,13 @@ type assembly struct {
 	printers  []*printer
 	warnings  []string
 	hasPlugin bool
+	// pluginPrints says that the stdout callback is a plugin.
+	pluginPrints bool
 }
 
 func (r *reporter) assemble(cfg *config.Config, options Options) error {
 	a := &assembly{reporter: r, options: options, printers: []*printer{newPrinter(r.console, cfg, options)}}
+	a.printers[0].audience = people
 	a.openLog(cfg)
 	if options.Plugins != nil {
 		options.Plugins.Attach(a.pluginOutput())
@@ -104,21 +107,21 @@ func (r *reporter) assemble(cfg *config.Config, options Options) error {
 		}
 	}
 	if options.Plugins != nil && (!options.AdHoc || cfg.LoadCallbackPlugins) {
-		r.add(options.Plugins)
+		r.add(options.Plugins, choose(a.pluginPrints, people, stores))
 	}
 	if options.JUnitFile != "" {
 		sink, err := newJUnitFile(a.printers[0], options.JUnitFile)
 		if err != nil {
 			return err
 		}
-		r.add(sink)
+		r.add(sink, stores)
 	}
 	if options.Live && stdout != jobEventsCallback {
 		// A plugin prints for itself, and would do so across a status.
-		r.add(live.New(r.console, cfg.LiveView && !a.hasPlugin))
+		r.add(live.New(r.console, cfg.LiveView && !a.hasPlugin), people)
 	}
 	for _, sink := range options.Sinks {
-		r.add(sink)
+		r.add(sink, stores)
 	}
 	for _, text := range a.warnings {
 		r.Emit(&event.Warning{Text: strings.TrimSpace(text)})
@@ -146,7 +149,7 @@ func (a *assembly) addMain(name string) error {
 		return a.addJobEvents()
 	}
 	for _, p := range a.printers {
-		a.add(&notices{printer: p})
+		a.add(&notices{printer: p}, p.audience)
 	}
 	return a.addStdout(name)
 }
@@ -166,10 +169,14 @@ func (a *assembly) addJobEvents() error {
 	captured := &capture{Screen: a.console}
 	a.printers[0] = newPrinter(captured, console.cfg, a.options)
 	err = a.addMain(original)
-	j := &jobEvents{
-		out: out, inner: a.sinks, printer: a.printers[0], captured: captured, taskIDs: map[int]string{}, busySince: map[string]time.Time{},
+	var inner []event.Sink
+	for _, added := range a.outlets {
+		inner = append(inner, added.Sink)
 	}
-	a.printers[0], a.sinks, a.reader = console, []event.Sink{j}, nil
+	j := &jobEvents{
+		out: out, inner: inner, printer: a.printers[0], captured: captured, taskIDs: map[int]string{}, busySince: map[string]time.Time{},
+	}
+	a.printers[0], a.outlets, a.pluginPrints = console, []outlet{{j, stores}}, false
 	return err
 }
 
@@ -207,9 +214,7 @@ func (a *assembly) addBuiltin(c callback) error {
 		if err != nil {
 			return err
 		}
-		if a.add(sink); i == 0 && c.forPeople {
-			a.reader = sink
-		}
+		a.add(sink, choose(i == 0, c.audience, stores))
 	}
 	return nil
 }
@@ -219,7 +224,7 @@ func (a *assembly) addPlugin(name string, stdout bool) (bool, error) {
 		return false, nil
 	}
 	added, err := a.options.Plugins.Add(name, stdout)
-	a.hasPlugin = a.hasPlugin || added
+	a.hasPlugin, a.pluginPrints = a.hasPlugin || added, a.pluginPrints || added && stdout
 	return added, err
 }
 
@@ -228,7 +233,7 @@ func (a *assembly) pluginOutput() event.Sink {
 	printers := slices.Clone(a.printers)
 	return event.SinkFunc(func(e event.Event) {
 		for _, p := range printers {
-			(&notices{printer: p}).Emit(a.mask.event(e))
+			(&notices{printer: p}).Emit(masker{a.secrets, p.audience.level()}.event(e))
 		}
 	})
 }

@@ -9,6 +9,7 @@ import (
 	"hoist/runner/internal/diag"
 	"hoist/runner/internal/event"
 	"hoist/runner/internal/report/screen"
+	"hoist/runner/internal/secret"
 	"hoist/runner/internal/value"
 )
 
@@ -22,6 +23,7 @@ type printer struct {
 	// dataOnStdout keeps everything but the stdout callback's own document off stdout.
 	dataOnStdout bool
 	said         map[saying]bool
+	audience     audience
 }
 
 // saying identifies a warning or an error, which is shown once however many hosts meet it.
@@ -54,8 +56,13 @@ func (p *printer) once(tone screen.Tone, label string, err error, stderr bool) {
 	key := saying{label + err.Error(), diag.PosOf(err)}
 	if !p.said[key] {
 		p.said[key] = true
-		p.Write(screen.Text(tone, label+p.options.Secrets.Mask(diag.Render(err))).OnStderr(stderr))
+		p.Write(screen.Text(tone, label+diag.RenderMasked(err, p.mask)).OnStderr(stderr))
 	}
+}
+
+// mask hides the secrets in a line of a file. If the file did not parse, its passwords are not known yet.
+func (p *printer) mask(line string) string {
+	return p.options.Secrets.MaskAt(p.audience.level(), secret.MaskWrittenPasswords(line))
 }
 
 func (p *printer) warn(w *event.Warning) {

@@ -57,13 +57,11 @@ type Reporter interface {
 }
 
 type reporter struct {
-	mask    masker
+	secrets *secret.Set
 	console *screen.Console
 
-	mu sync.Mutex
-	// reader is the one sink that sees what debug was told to print.
-	reader        event.Sink
-	sinks         []event.Sink
+	mu            sync.Mutex
+	outlets       []outlet
 	closers       []io.Closer
 	closed        bool
 	leaveTerminal func()
@@ -82,7 +80,7 @@ func New(cfg *config.Config, options Options) (Reporter, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &reporter{mask: masker{options.Secrets}, console: screen.NewConsole(options.Stdout, options.Stderr, colors)}
+	r := &reporter{secrets: options.Secrets, console: screen.NewConsole(options.Stdout, options.Stderr, colors)}
 	if options.Live {
 		r.leaveTerminal = prompt.ShareTerminal(r.console)
 	}
@@ -106,29 +104,26 @@ func palette(cfg *config.Config, stdout io.Writer) (screen.Palette, error) {
 	})
 }
 
-func (r *reporter) add(sink event.Sink) {
-	r.sinks = append(r.sinks, sink)
+func (r *reporter) add(sink event.Sink, a audience) {
+	r.outlets = append(r.outlets, outlet{sink, a})
 	if closer, ok := sink.(io.Closer); ok {
 		r.closers = append(r.closers, closer)
 	}
 }
 
 func (r *reporter) Emit(e event.Event) {
-	masked := r.mask.event(e)
-	if masked == nil {
+	e = censor(e)
+	if e == nil {
 		return
 	}
+	views := viewsOf(e, r.secrets)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.closed {
 		return
 	}
-	for _, sink := range r.sinks {
-		if sink == r.reader {
-			sink.Emit(reveal(masked, e))
-		} else {
-			sink.Emit(masked)
-		}
+	for _, out := range r.outlets {
+		out.Emit(views[out.audience])
 	}
 }
 

@@ -140,7 +140,8 @@ func TestOnlyDebugOnTheConsoleShowsASecret(t *testing.T) {
 		&event.Output{Host: "h1", Task: job, Line: password}, &event.Warning{Text: password}, &event.Error{Err: errors.New(password)},
 		&event.Result{Host: "h1", Task: job, Style: event.Printed, Data: data})
 	assert.Equal(t, 1, strings.Count(stdout, password))
-	for _, text := range []string{stderr, read(t, dir+"/log"), read(t, dir+"/junit"), read(t, dir+"/h1"), strings.Join(seen, "")} {
+	assert.Contains(t, read(t, dir+"/h1"), password, "--tree is data")
+	for _, text := range []string{stderr, read(t, dir+"/log"), read(t, dir+"/junit"), strings.Join(seen, "")} {
 		assert.NotContains(t, text, password)
 		assert.Contains(t, text, secret.Masked)
 	}

@@ -2,14 +2,16 @@ package report
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 
 	"hoist/runner/internal/config"
 	"hoist/runner/internal/event"
 )
 
-// tree keeps each host's last result in a file named after the host.
+// tree keeps each host's last result in a file named after the host. Programs read it as data, so it is not masked.
 type tree struct {
 	*printer
 	dir *os.Root
@@ -18,7 +20,7 @@ type tree struct {
 
 func newTree(p *printer) (event.Sink, error) {
 	path := config.ExpandPath(cmp.Or(p.options.TreeDir, p.cfg.TreeDir), "")
-	if err := os.MkdirAll(path, 0o777); err != nil {
+	if err := os.MkdirAll(path, 0o700); err != nil {
 		return nil, fmt.Errorf("cannot make the folder for --tree: %w", err)
 	}
 	// A root keeps a host that is named like a path inside the folder.
@@ -32,10 +34,23 @@ func newTree(p *printer) (event.Sink, error) {
 func (t *tree) Emit(e event.Event) {
 	if r, ok := finalResult(e); ok && r.Status != event.Skipped {
 		text := format{indent: 4}.dump(t.abridged(r.Data), speaks(r) || t.verbosity > 2)
-		if err := t.dir.WriteFile(r.Host, []byte(text), 0o666); err != nil && t.err == nil {
+		if err := t.write(r.Host, text); err != nil && t.err == nil {
 			t.err = fmt.Errorf("cannot write the result of %s in %s: %w", r.Host, t.dir.Name(), err)
 		}
 	}
+}
+
+// write makes a new private file, since one that is there may be open to others.
+func (t *tree) write(name, text string) error {
+	if err := t.dir.Remove(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	file, err := t.dir.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(text)
+	return errors.Join(err, file.Close())
 }
 
 func (t *tree) Close() error { return cmp.Or(t.err, t.dir.Close()) }

@@ -1,15 +1,12 @@
-// Package secret remembers the passwords and vault strings of a run, and masks them in text.
+// Package secret remembers the secrets of a run and what is made of them, and masks them in text.
+// docs/secrets.md gives the rules.
 package secret
 
 import (
-	"encoding/base64"
-	"net/url"
-	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"unicode/utf8"
-
-	"hoist/runner/internal/value"
 )
 
 // Masked stands in for a secret.
@@ -17,102 +14,117 @@ const Masked = "********"
 
 // Shorter text is too likely to occur by chance: a vault also holds ports, user names and "yes".
 const (
-	minLength         = 8
-	minPasswordLength = 4
+	minLength        = 4
+	minConsoleLength = 8
+)
+
+// Level says how much is masked.
+type Level int
+
+const (
+	// Strict hides every secret. It is for whatever is kept or passed on.
+	Strict Level = iota
+	// Console leaves what is shorter than 8 characters and no password, so that a person can read the rest.
+	Console
 )
 
 // Set is the secrets known so far. It is safe for concurrent use; the zero value is empty, and so is nil.
 type Set struct {
-	mu sync.RWMutex
-	// byPrefix finds the candidates at a place in a text with one look-up, however many secrets there are.
-	byPrefix map[string][]string
-	starts   [256]bool
+	// IsHost tells the names of the inventory's hosts. It may be nil, and is set before a run starts.
+	IsHost func(name string) bool
+
+	used atomic.Bool
+	mu   sync.RWMutex
+	// added holds each secret as it was given, and whether it is a password. index holds their spellings.
+	added map[string]bool
+	index index
+
+	// passwordSources holds the templates and vault strings that are the values of password variables.
+	passwordSources sync.Map
+	// unresolved holds the names of those variables, under mu.
+	unresolved    []string
+	hasUnresolved atomic.Bool
 }
 
-// Add remembers text as a secret, if it has 8 characters or more.
-func (s *Set) Add(text string) { s.add(text, minLength) }
+// Add remembers a value that came out of a vault.
+func (s *Set) Add(text string) { s.add(text, false) }
 
-// AddPassword is Add for text that is known to be a password, which is masked from 4 characters.
-func (s *Set) AddPassword(text string) { s.add(text, minPasswordLength) }
+// AddPassword remembers a password.
+func (s *Set) AddPassword(text string) { s.add(text, true) }
 
-func (s *Set) add(text string, shortest int) {
-	text = strings.TrimSpace(text)
-	if s == nil || utf8.RuneCountInString(text) < shortest {
-		return
+// AddFile remembers the text of an encrypted file, and the value on each of its lines that sets one.
+func (s *Set) AddFile(text string) {
+	if s.add(text, false) && utf8.ValidString(text) {
+		for _, setting := range settings(text) {
+			s.Add(setting)
+		}
 	}
+}
+
+// add reports whether the secret is new.
+func (s *Set) add(given string, password bool) bool {
+	text := strings.TrimSpace(given)
+	if s == nil || shorter(text, minLength) || !password && isKeyword(text) || s.knows(text, password) {
+		return false
+	}
+	forms := spellings(text, given)
 	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.byPrefix == nil {
-		s.byPrefix = map[string][]string{}
+	if s.added == nil {
+		s.added = map[string]bool{}
 	}
-	if slices.Contains(s.byPrefix[text[:minPasswordLength]], text) {
-		return
+	for _, form := range forms {
+		s.index.add(form, password)
 	}
-	for _, form := range spellings(text) {
-		prefix := form[:minPasswordLength]
-		if !slices.Contains(s.byPrefix[prefix], form) {
-			s.byPrefix[prefix] = append(s.byPrefix[prefix], form)
-			s.starts[form[0]] = true
-		}
-	}
+	s.added[text] = password || s.added[text]
+	s.used.Store(true)
+	s.mu.Unlock()
+	s.NoteURLs(text)
+	return true
 }
 
-// spellings lists the ways in which text turns up in results: as it is, quoted, in a URL, in base64, and split into lines.
-func spellings(text string) []string {
-	unquoted := func(quoted string) string { return quoted[1 : len(quoted)-1] }
-	forms := []string{
-		text,
-		unquoted(value.JSON(text, value.JSONOptions{})),
-		unquoted(value.JSON(text, value.JSONOptions{ASCII: true})),
-		unquoted(value.Repr(text)),
-		strings.ReplaceAll(text, "'", `'"'"'`),
-		strings.ReplaceAll(text, "'", `'\''`),
-		url.QueryEscape(text),
-		strings.ReplaceAll(url.QueryEscape(text), "+", "%20"),
-		strings.NewReplacer("+", "%20", "%2F", "/").Replace(url.QueryEscape(text)),
-		base64.StdEncoding.EncodeToString([]byte(text)),
-		base64.StdEncoding.EncodeToString([]byte(text + "\n")),
-	}
-	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); utf8.RuneCountInString(line) >= minLength {
-			forms = append(forms, line)
+func (s *Set) knows(text string, asPassword bool) bool {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	password, known := s.added[text]
+	return known && (password || !asPassword)
+}
+
+func shorter(text string, characters int) bool {
+	return len(text) < characters*utf8.UTFMax && utf8.RuneCountInString(text) < characters
+}
+
+// isKeyword tells a boolean or a null that is written as text.
+func isKeyword(text string) bool {
+	for _, word := range []string{"true", "false", "null", "none"} {
+		if strings.EqualFold(text, word) {
+			return true
 		}
 	}
-	return forms
+	return false
 }
 
 // Empty reports whether Mask would change no text.
-func (s *Set) Empty() bool {
-	if s == nil {
-		return true
-	}
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	return len(s.byPrefix) == 0
+func (s *Set) Empty() bool { return s == nil || !s.used.Load() }
+
+// Has reports whether all of text is one secret.
+func (s *Set) Has(text string) bool {
+	return !s.Empty() && s.knows(strings.TrimSpace(text), false)
 }
 
-// Mask returns text with each secret replaced. Secrets that overlap become one mask, so that no part of either shows.
-func (s *Set) Mask(text string) string {
-	if s == nil {
-		return text
-	}
-	s.mu.RLock()
-	defer s.mu.RUnlock()
+// Mask is MaskAt the strict level.
+func (s *Set) Mask(text string) string { return s.MaskAt(Strict, text) }
+
+// MaskAt returns text with each secret replaced. Secrets that overlap or touch become one mask, so that no part of either shows.
+func (s *Set) MaskAt(level Level, text string) string {
 	var out strings.Builder
-	done := 0 // text before this is written or masked
-	for i := 0; i+minPasswordLength <= len(text); i++ {
-		if !s.starts[text[i]] {
+	done := 0
+	for _, found := range s.find(text) {
+		if level == Console && !found.password && shorter(found.of(text), minConsoleLength) {
 			continue
 		}
-		length := s.longestAt(text[i:])
-		if length == 0 {
-			continue
-		}
-		if i >= done {
-			out.WriteString(text[done:i])
-			out.WriteString(Masked)
-		}
-		done = max(done, i+length)
+		out.WriteString(text[done:found.start])
+		out.WriteString(Masked)
+		done = found.end
 	}
 	if done == 0 {
 		return text
@@ -120,12 +132,11 @@ func (s *Set) Mask(text string) string {
 	return out.String() + text[done:]
 }
 
-func (s *Set) longestAt(text string) int {
-	length := 0
-	for _, candidate := range s.byPrefix[text[:minPasswordLength]] {
-		if len(candidate) > length && strings.HasPrefix(text, candidate) {
-			length = len(candidate)
-		}
+func (s *Set) find(text string) []span {
+	if len(text) < minLength || s.Empty() {
+		return nil
 	}
-	return length
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.index.find(text)
 }

@@ -22,7 +22,7 @@ func TestMask(t *testing.T) {
 		"?p=correct%20horse Y29ycmVjdCBob3JzZQ==": "?p=******** ********",
 		"+second line":                            "+********",
 	} {
-		assert.Equal(t, want, set.Mask(text))
+		assert.Equal(t, want, set.MaskAt(Console, text))
 	}
 }
 
@@ -46,4 +46,83 @@ func TestNoSecretSurvives(t *testing.T) {
 			assert.NotContains(t, set.Mask(text), secret)
 		}
 	})
+}
+
+func TestLevels(t *testing.T) {
+	var set Set
+	for _, text := range []string{"prod", "7305", "a-long-value", "True", "abc", "wxyz"} {
+		set.Add(text)
+	}
+	set.AddPassword("pass")
+	const text = "prod 7305 a-long-value pass True abc prodwxyz"
+	assert.Equal(t, "******** ******** ******** ******** True abc ********", set.Mask(text))
+	assert.Equal(t, "prod 7305 ******** ******** True abc ********", set.MaskAt(Console, text))
+}
+
+func TestLongSecretsAreOneMask(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		text := rapid.StringMatching(`[aé€😀]{8,300}`).Draw(t, "secret")
+		var set Set
+		set.Add(text)
+		assert.Equal(t, "<"+Masked+">", set.Mask("<"+text+">"))
+	})
+}
+
+func TestFile(t *testing.T) {
+	var set Set
+	set.AddFile("[db]\npassword = \"hushone\"\nexport TOKEN=hushtwo\n----\nurl amqp://app:hushthree@{{ host }}/app\n")
+	assert.Equal(t, "******** ******** ******** password ---- /app", set.Mask("hushone hushtwo hushthree password ---- /app"))
+}
+
+func TestBase64OfALongerText(t *testing.T) {
+	var set Set
+	set.Add("correct horse")
+	for _, before := range []string{"", "a", "ab", "abc"} {
+		assert.Contains(t, set.Mask(encode(before+"correct horse, and more")), Masked)
+	}
+}
+
+func TestPasswordOfURL(t *testing.T) {
+	for address, want := range map[string]string{
+		"app:hush@host/":               "hush",
+		"app:hu#sh@host/a@b":           "hu#sh",
+		"app:hu/sh@host":               "hu/sh",
+		"app:hu@sh@host/?mail=a@b":     "hu@sh",
+		"me@example.org:1234@host":     "1234",
+		":hush@host":                   "hush",
+		"app@host:22/path":             "",
+		"host:8080/@scope/name":        "",
+		"host/a:b@c":                   "",
+		"[::1]/a@b":                    "",
+		"alpine:latest@sha256:00":      "",
+		`host","mail":"alice@example"`: "",
+	} {
+		assert.Equal(t, want, passwordOf(address), address)
+	}
+}
+
+func TestAnyTextCanBeNoted(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		text := rapid.StringMatching(`(://|[a1:@/# {}%\\u&;'\n]|ansible_pass){0,20}`).Draw(t, "text")
+		var set Set
+		set.AddFile(text)
+		assert.Equal(t, text == "", MaskWrittenPasswords(text) == "")
+		bare := skeletonOf(text)
+		assert.Len(t, bare.starts, len(bare.text))
+	})
+}
+
+func TestMaskName(t *testing.T) {
+	var set Set
+	set.Add("postgres")
+	set.Add("two words")
+	for _, c := range [][3]string{
+		{"restart postgres", "restart postgres", "restart postgres"},
+		{"postgres as {{ user }} on postgres", "postgres as postgres on postgres", "postgres as ******** on postgres"},
+		{"{{ a }} for postgres {{ b }}", "postgres for postgres h1", "******** for postgres h1"},
+		{"{{ a }} {{ b }}", "two words h1", "******** h1"},
+		{"", "postgres", "********"},
+	} {
+		assert.Equal(t, c[2], set.MaskName(Strict, c[1], c[0]))
+	}
 }

@@ -25,6 +25,8 @@ type compiled struct {
 	err    error
 	text   string
 	syntax jinja.Syntax
+	// encrypted says that the text is a vault file's.
+	encrypted bool
 }
 
 // inline compiles a string of a playbook or a variables file.
@@ -34,7 +36,7 @@ func (e *Engine) inline(source value.Template, expression bool) *compiled {
 	if ok {
 		return c
 	}
-	origin := jinja.Origin{Pos: source.Pos}
+	origin := jinja.Origin{Pos: source.Pos, Secret: e.quotesSecret(source.Text)}
 	if expression {
 		c = &compiled{text: source.Text, syntax: e.syntax}
 		c.Template, c.err = jinja.CompileExpression(source.Text, origin, e.syntax)

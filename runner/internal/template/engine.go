@@ -13,6 +13,7 @@ import (
 	"hoist/runner/internal/diag"
 	"hoist/runner/internal/event"
 	"hoist/runner/internal/jinja"
+	"hoist/runner/internal/secret"
 	"hoist/runner/internal/value"
 	"hoist/runner/internal/yamlx"
 )
@@ -22,6 +23,8 @@ type Options struct {
 	// Classic gives the results of ansible-core before 2.19.
 	Classic bool
 	Loader  *yamlx.Loader
+	// Secrets is told what templates make of secrets.
+	Secrets *secret.Set
 	// Warn is called once for each text and place, from any goroutine.
 	Warn func(*event.Warning)
 	// Config returns a setting by Ansible's name for it, such as DEFAULT_MANAGED_STR.

@@ -87,7 +87,9 @@ func (t *Templar) renderFile(path string, options *FileOptions, folders []string
 			return jinja.Postpone(err)
 		}
 	}
-	return c.withNewlines(v, syntax.Newline)
+	v = c.withNewlines(v, syntax.Newline)
+	t.noteRenderedFile(c, v)
+	return v
 }
 
 type fileKey struct {
@@ -98,13 +100,19 @@ type fileKey struct {
 
 // file compiles a file again only if its content changed.
 func (e *Engine) file(key fileKey) (*compiled, error) {
-	data, err := e.options.Loader.ReadFile(key.path)
+	data, encrypted, err := e.options.Loader.ReadPlain(key.path)
 	if err != nil {
 		return nil, err
 	}
 	c, ok := e.files.get(key)
-	if !ok || c.text != string(data) {
-		c = e.compile(string(data), jinja.Origin{Pos: diag.Pos{File: key.path, Line: 1}, WholeFile: true}, key.syntax, key.allowHeader)
+	if !ok || c.text != string(data) || c.encrypted != encrypted {
+		origin := jinja.Origin{Pos: diag.Pos{File: key.path, Line: 1}, WholeFile: true, Secret: encrypted}
+		c = e.compile(string(data), origin, key.syntax, key.allowHeader)
+		c.encrypted = encrypted
+		if encrypted {
+			e.options.Secrets.AddFile(c.text)
+		}
+		e.options.Secrets.NoteURLs(c.text)
 		e.files.put(key, c)
 	}
 	return c, c.err

@@ -92,10 +92,12 @@ func (t *Templar) function(kind PluginKind, name string, natives map[string]*jin
 		return native, err
 	}
 	return &jinja.Func{Name: name, Signature: "*args, **kwargs", Run: func(c *Call) (any, error) {
-		result, err := plugin(PluginCall{t, c.Rest, c.Keywords})
+		call := PluginCall{t, c.Rest, c.Keywords}
+		result, err := plugin(call)
 		if kind == TestPlugin {
 			return value.Truthy(result), err
 		}
+		t.followPlugin(call, result)
 		return result, err
 	}}, nil
 }
@@ -103,11 +105,13 @@ func (t *Templar) function(kind PluginKind, name string, natives map[string]*jin
 func (t *Templar) findLookup(name string) (lookup, error) {
 	native, plugin, err := find(t, LookupPlugin, name, lookups)
 	if plugin == nil {
-		return native, err
+		return t.followLookup(shortName(name), native), err
 	}
 	return lookup{mode: Rearranges | Acts, run: func(c *LookupCall) ([]any, error) {
 		defer func() { t.taints++ }() // only then, so that the plugin can tell whether its terms are trusted
-		result, err := plugin(PluginCall{t, c.Terms, c.Options})
+		call := PluginCall{t, c.Terms, c.Options}
+		result, err := plugin(call)
+		t.followPlugin(call, result)
 		return value.Listify(result), err
 	}}, nil
 }

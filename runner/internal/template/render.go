@@ -7,6 +7,7 @@ import (
 
 	"hoist/runner/internal/diag"
 	"hoist/runner/internal/jinja"
+	"hoist/runner/internal/secret"
 	"hoist/runner/internal/value"
 )
 
@@ -64,6 +65,9 @@ func (t *Templar) open(sealed *value.Vault) any {
 	text, err := sealed.Open()
 	if err != nil {
 		return jinja.Postpone(diag.Errorf(sealed.Pos, "Attempt to use undecryptable variable: %w", &vaultError{err, sealed.Ciphertext}))
+	}
+	if t.Secrets().GivesPassword(sealed) {
+		t.Secrets().AddPassword(text)
 	}
 	if t.ciphertexts == nil {
 		t.ciphertexts = map[string]string{}
@@ -148,7 +152,7 @@ func (t *Templar) describeLoop(source *value.Template) string {
 			return fmt.Sprintf("the variable '%s' refers to itself (%s)", t.variables[last], strings.Join(t.variables[first:], " -> "))
 		}
 	}
-	return fmt.Sprintf("`%.100s` refers to itself", source.Text)
+	return fmt.Sprintf("`%.100s` refers to itself", t.Secrets().MaskAt(secret.Console, source.Text))
 }
 
 // render runs an inline template. The result may be deferred, and a failure is a *jinja.Undefined.
@@ -159,7 +163,9 @@ func (t *Templar) render(source *value.Template, printed func(any)) any {
 	}
 	settings := t.inlineSettings(c)
 	settings.Printed, settings.Convert = printed, t.converter(true)
-	return c.withNewlines(t.inDialect(c, t.run(c, source.Pos, settings), true), "\n")
+	result := c.withNewlines(t.inDialect(c, t.run(c, source.Pos, settings), true), "\n")
+	t.noteRendered(source, result)
+	return result
 }
 
 // inlineSettings let an inline template load others from the playbook's folder.
@@ -172,10 +178,10 @@ func (t *Templar) inlineSettings(c *compiled) (settings jinja.Settings) {
 
 func (t *Templar) run(c *compiled, pos diag.Pos, settings jinja.Settings) jinja.Result {
 	if t.depth >= maxDepth {
-		limit := &jinja.LimitError{Msg: fmt.Sprintf("`%.100s` is nested more than %d templates deep", c.text, maxDepth)}
+		limit := &jinja.LimitError{Msg: fmt.Sprintf("`%.100s` is nested more than %d templates deep", t.Secrets().MaskAt(secret.Console, c.text), maxDepth)}
 		return jinja.Result{Value: jinja.Postpone(diag.Errorf(pos, "Recursive loop detected in template: %w", limit))}
 	}
-	settings.Host, settings.Text = host{t}, t.classic
+	settings.Host, settings.Text, settings.Observer = host{t}, t.classic, observer{t.trace}
 	t.depth++
 	result := c.Run(settings)
 	t.depth--
@@ -206,7 +212,7 @@ func (o outermost) Render(v any) any {
 // elaborate shows the template, if the error does not yet: an undefined element of a result has no place of its own.
 func (t *Templar) elaborate(err error, source *value.Template) error {
 	text := err.Error()
-	if IsUndefined(err) && !strings.Contains(text, "`") {
+	if IsUndefined(err) && !strings.Contains(text, "`") && !t.Secrets().Has(source.Text) {
 		text += fmt.Sprintf(", in `%.100s`", strings.Join(strings.Fields(source.Text), " "))
 	}
 	if t.classic && IsUndefined(err) {
@@ -217,7 +223,7 @@ func (t *Templar) elaborate(err error, source *value.Template) error {
 
 // renderOutermost has a short cut for {{ name }} of a plain value, which most arguments are.
 func (t *Templar) renderOutermost(source *value.Template) any {
-	if name, ok := bareName(source.Text); ok {
+	if name, ok := bareName(source.Text); ok && !t.Secrets().GivesPassword(source) {
 		switch v, _ := t.scope.Lookup(name); v.(type) {
 		case int, bool:
 			return v

@@ -8,6 +8,7 @@ import (
 	"hoist/runner/internal/config"
 	"hoist/runner/internal/diag"
 	"hoist/runner/internal/jinja"
+	"hoist/runner/internal/secret"
 	"hoist/runner/internal/value"
 	"hoist/runner/internal/yamlx"
 )
@@ -53,9 +54,12 @@ type trace struct {
 	limiter     Limiter
 	ctx         context.Context //nolint:containedctx // a Templar lives no longer than its task
 	// acts counts the uses of lookups that act. acted holds the variables that used one, as the present template has read them.
-	acts    int
-	acted   map[actedKey]rendering
-	journal journal
+	acts     int
+	acted    map[actedKey]rendering
+	journal  journal
+	follower secret.Follower
+	// decrypted counts the vault files that lookups have read.
+	decrypted int
 }
 
 // For returns a Templar for a scope, which may be nil. The search path lists folders, nearest first, the playbook's last.
@@ -68,6 +72,7 @@ func (e *Engine) For(scope value.View, searchPath []string) *Templar {
 		trace
 	}{Templar: Templar{engine: e, scope: scope, searchPath: searchPath, classic: e.options.Classic}}
 	both.Templar.trace = &both.trace
+	both.follower.Set = e.options.Secrets
 	return &both.Templar
 }
 

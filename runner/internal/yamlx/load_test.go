@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hoist/runner/internal/diag"
+	"hoist/runner/internal/secret"
 	"hoist/runner/internal/value"
 )
 
@@ -92,10 +93,10 @@ func TestTrust(t *testing.T) {
 
 func TestFiles(t *testing.T) {
 	const header = "$ANSIBLE_VAULT;1.1;AES256\n"
-	var secrets []string
+	secrets := &secret.Set{}
 	loader := &Loader{
 		Decrypt: func(data []byte) ([]byte, error) { return data[len(header):], nil },
-		Secret:  func(text string) { secrets = append(secrets, text) },
+		Secrets: secrets,
 	}
 	path := filepath.Join(t.TempDir(), "vars.yml")
 	_, err := loader.LoadFile(path)
@@ -109,7 +110,13 @@ func TestFiles(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, "{'a': 'é'}", value.Repr(got))
 	}
-	assert.Equal(t, []string{"é"}, secrets)
+	assert.True(t, secrets.Empty())
+	_, err = load(header + "{word: tulip, pin: 7305, flag: true}")
+	require.NoError(t, err)
+	assert.Equal(t, "word ******** pin ******** flag True", secrets.Mask("word tulip pin 7305 flag True"))
+	_, err = load(header + "- {name: Set up, tasks: [{name: Add a user, user: {name: hushed}, notify: restart}]}")
+	require.NoError(t, err)
+	assert.Equal(t, "Set up, Add a user, restart, ********", secrets.Mask("Set up, Add a user, restart, hushed"))
 
 	_, err = load("a: 1\nb: \xe9")
 	require.ErrorContains(t, err, "not UTF-8")

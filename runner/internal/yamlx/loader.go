@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"hoist/runner/internal/diag"
+	"hoist/runner/internal/secret"
 )
 
 // Loader reads the project's own files, whose strings are trusted as templates.
@@ -18,8 +19,8 @@ import (
 type Loader struct {
 	// Decrypt opens a vault envelope.
 	Decrypt func(ciphertext []byte) ([]byte, error)
-	// Secret is told each string that came out of a vault.
-	Secret func(string)
+	// Secrets is told what comes out of a vault, and the passwords in every document.
+	Secrets *secret.Set
 	// Warn is told of duplicate keys and deprecated tags.
 	Warn func(text string, pos diag.Pos)
 	// DuplicateKeys is "warn" (the default), "error" or "ignore".
@@ -89,15 +90,21 @@ func (l *Loader) Load(text, name string) (any, error) {
 
 // ReadFile returns a file's bytes, decrypted if it is a vault file.
 func (l *Loader) ReadFile(path string) ([]byte, error) {
-	raw, err := readRaw(path)
-	if err != nil {
-		return nil, err
-	}
-	data, err := l.open(raw, path)
-	if err == nil && IsVault(raw) {
-		l.secret(string(bytes.TrimSpace(data)))
+	data, encrypted, err := l.ReadPlain(path)
+	if encrypted {
+		l.Secrets.AddFile(string(data))
 	}
 	return data, err
+}
+
+// ReadPlain is ReadFile for a caller that knows best which parts of a vault file are secrets, and tells Secrets itself.
+func (l *Loader) ReadPlain(path string) (data []byte, encrypted bool, err error) {
+	raw, err := readRaw(path)
+	if err != nil {
+		return nil, false, err
+	}
+	data, err = l.open(raw, path)
+	return data, err == nil && IsVault(raw), err
 }
 
 func readRaw(path string) ([]byte, error) {
@@ -122,12 +129,6 @@ func (l *Loader) decrypt(ciphertext []byte) ([]byte, error) {
 			WithHint("Pass --ask-vault-pass or --vault-password-file.")
 	}
 	return l.Decrypt(ciphertext)
-}
-
-func (l *Loader) secret(text string) {
-	if l != nil && l.Secret != nil && text != "" {
-		l.Secret(text)
-	}
 }
 
 // Parse reads one YAML document from untrusted text: every string in the result is plain data.

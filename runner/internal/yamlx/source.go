@@ -21,8 +21,16 @@ type source struct {
 	encrypted bool
 }
 
-// load tries JSON first, because YAML 1.1 reads some of it differently (1e3, surrogate pairs, tabs).
 func (s *source) load() (any, error) {
+	document, err := s.parse()
+	if err == nil {
+		s.loader.noteSecrets(document, s.encrypted)
+	}
+	return document, err
+}
+
+// parse tries JSON first, because YAML 1.1 reads some of it differently (1e3, surrogate pairs, tabs).
+func (s *source) parse() (any, error) {
 	if start := strings.TrimSpace(s.text); start != "" && strings.ContainsRune(`{["`, rune(start[0])) {
 		if data, err := value.ParseJSON(s.text); err == nil {
 			return s.adoptJSON(data), nil
@@ -100,9 +108,6 @@ func (s *source) warn(pos diag.Pos, text string) {
 
 // str returns a string that is a value, and not a key.
 func (s *source) str(text string, pos diag.Pos, unsafe bool) any {
-	if s.encrypted {
-		s.loader.secret(text)
-	}
 	switch {
 	case s.loader == nil:
 		return text
@@ -119,7 +124,7 @@ func (s *source) vault(ciphertext string, pos diag.Pos) *value.Vault {
 		if err != nil {
 			return "", diag.At(pos, err)
 		}
-		loader.secret(string(data))
+		loader.Secrets.Add(string(data))
 		return string(data), nil
 	})}
 }

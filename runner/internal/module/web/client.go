@@ -120,7 +120,10 @@ func Do(c *module.Call, request Request) (*Response, error) {
 func parseURL(text string) (*url.URL, error) {
 	address, err := url.Parse(strings.TrimSpace(text))
 	if err != nil {
-		// The whole error would repeat the URL, with any password in it.
+		if strings.Contains(text, "@") { // even the cause may quote a part of the password
+			return nil, errors.New("the URL is not valid: characters such as # / ? and % in its user or password must be percent-encoded")
+		}
+		// The whole error would repeat the URL.
 		return nil, fmt.Errorf("the URL is not valid: %w", errors.Unwrap(err))
 	}
 	if !slices.Contains([]string{"http", "https", "ftp", "file"}, address.Scheme) {

@@ -33,6 +33,8 @@ type Call struct {
 	Serve func(request string, args *value.Map) (any, error)
 	// IsUndefined tells the errors that the plugin should see as an undefined variable. It may be nil.
 	IsUndefined func(error) bool
+	// Decrypted takes what the plugin has read out of a vault.
+	Decrypted func(text string)
 	// Origin is the place given to the templates that come back. Seal makes a value of a vault string, and may be nil.
 	Origin diag.Pos
 	Seal   func(ciphertext string) (any, error)
@@ -151,6 +153,9 @@ func (w *Worker) converse(call *Call) (any, error) {
 			call.Print(strings.TrimSuffix(text("text"), "\n"), args.At("stderr") == true)
 		case "warn":
 			call.Warn(text("text"), args.At("deprecation") == true)
+		case "decrypted":
+			plaintext, _ := args.At("text").(value.Bytes)
+			call.Decrypted(string(plaintext))
 		default:
 			if answer, err := call.answer(c, name, args); err == nil {
 				w.send("return", c.encode(answer))

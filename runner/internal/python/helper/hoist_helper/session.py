@@ -12,6 +12,7 @@ from ansible.utils.context_objects import CLIArgs
 from ansible.utils.display import Display
 
 from .channel import hoist
+from .values import encode
 
 secrets: list[tuple[str, Any]] = []
 
@@ -27,6 +28,7 @@ def begin(folders: dict[str, list[str]], passwords: list[list[Any]], verbosity: 
     context.CLIARGS = CLIArgs({"verbosity": verbosity, "check": check, "tags": ("all",), "skip_tags": ()})
     Display().verbosity = verbosity
     relay_warnings()
+    relay_decryptions()
 
 
 def new_loader(basedir: str) -> Any:
@@ -34,6 +36,19 @@ def new_loader(basedir: str) -> Any:
     loader.set_basedir(basedir)
     loader.set_vault_secrets(secrets)
     return loader
+
+
+def relay_decryptions() -> None:
+    """hoist masks what comes out of a vault, also when a plugin opens one."""
+    decrypt = vault.VaultLib.decrypt_and_get_vault_id
+
+    def telling(*args: Any, **details: Any) -> Any:
+        opened = decrypt(*args, **details)
+        if hoist.is_ours():
+            hoist.send("decrypted", {"text": encode(opened[0])})
+        return opened
+
+    vault.VaultLib.decrypt_and_get_vault_id = telling
 
 
 def relay_warnings() -> None:

@@ -43,5 +43,6 @@ func decrypt(c *call) (any, error) {
 	if err != nil {
 		return nil, phrase("Unable to decrypt: %v", err)
 	}
+	template.TemplarOf(c).Secrets().AddFile(string(plaintext))
 	return string(plaintext), nil
 }

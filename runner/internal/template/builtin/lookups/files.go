@@ -31,7 +31,7 @@ func readFile(c *call, name string) (string, error) {
 	path, err := c.Templar.FindForLookup("files", name)
 	var data []byte
 	if err == nil {
-		data, err = template.ReadBounded(c.Templar, path, c.Templar.Loader().ReadFile)
+		data, err = c.Templar.ReadFile(path)
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", fmt.Errorf("Unable to access the file '%s': No such file or directory. %w", name, err)

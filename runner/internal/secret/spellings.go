@@ -1,0 +1,124 @@
+package secret
+
+import (
+	"encoding/base64"
+	"net/url"
+	"regexp"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+
+	"hoist/runner/internal/value"
+)
+
+// maxQuoted is the size up to which a secret is likely to be quoted whole.
+const maxQuoted = 16 << 10
+
+// spellings lists the ways in which a secret comes back from a module or a host: as it is, quoted, in a URL, in base64, and by lines.
+// text is given without the space around it.
+func spellings(text, given string) []string {
+	forms := []string{text, encode(given)}
+	if !utf8.ValidString(text) && len(text) > maxQuoted {
+		return forms
+	}
+	if len(text) <= maxQuoted {
+		forms = append(forms, quoted(text)...)
+		forms = append(forms, encode(text), encode(text+"\n"))
+		forms = append(forms, encodedWithin(text)...)
+	}
+	if strings.Contains(text, "\n") {
+		for line := range strings.Lines(text) {
+			line = strings.TrimSpace(line)
+			if !shorter(line, minLength) && !isKeyword(line) && strings.ContainsFunc(line, isWordCharacter) {
+				forms = append(forms, line)
+			}
+		}
+	}
+	if value.HasMarkers(text) {
+		forms = append(forms, literalParts(text)...)
+	}
+	return forms
+}
+
+func isWordCharacter(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+func encode(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }
+
+var withoutQuotes = strings.NewReplacer("'", "", `"`, "", `\`, "")
+
+func quoted(text string) []string {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII || !isWordCharacter(r) }) {
+		return nil
+	}
+	unquoted := func(quoted string) string { return quoted[1 : len(quoted)-1] }
+	inQuery := url.QueryEscape(text)
+	inPath := strings.ReplaceAll(inQuery, "+", "%20")
+	return []string{
+		unquoted(value.JSON(text, value.JSONOptions{})),
+		unquoted(value.JSON(text, value.JSONOptions{ASCII: true})),
+		unquoted(value.Repr(text)),
+		strings.ReplaceAll(text, "'", `'"'"'`),
+		strings.ReplaceAll(text, "'", `'\''`),
+		withoutQuotes.Replace(text), // as a command's arguments have it
+		inQuery, inPath, strings.ReplaceAll(inPath, "%2F", "/"),
+	}
+}
+
+// encodedWithin is what text becomes in the base64 of a longer one, such as a file that slurp reads, at each of its three offsets.
+func encodedWithin(text string) []string {
+	if len(text) < minConsoleLength {
+		return nil
+	}
+	var forms []string
+	for skipped := range 3 {
+		rest := text[skipped:]
+		forms = append(forms, encode(rest[:len(rest)/3*3]))
+	}
+	return forms
+}
+
+var (
+	tagSyntax     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)\{\{.*?\}\}|\{%.*?%\}|\{#.*?#\}`) })
+	literalSyntax = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`'[^'\n]*'|"[^"\n]*"|\b\d+\b`) })
+	settingSyntax = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(?:export |- )?["']?[\w.\-]+["']?[ \t]*(?:=>?|:[ \t])[ \t]*(.+?)[,;]?$`)
+	})
+)
+
+// literalParts lists what a template puts into its result of its own: the text between its tags, and the literals inside them.
+func literalParts(template string) []string {
+	parts := tagSyntax().Split(template, -1)
+	for _, tag := range tagSyntax().FindAllString(template, -1) {
+		for _, literal := range literalSyntax().FindAllString(tag, -1) {
+			parts = append(parts, strings.Trim(literal, `'"`))
+		}
+	}
+	var kept []string
+	for _, part := range parts {
+		for line := range strings.Lines(part) {
+			line = strings.TrimSpace(line)
+			// A short one with no digit is a key, a suffix or a filter's option. What is rendered around it is masked as a whole.
+			telling := !shorter(line, minConsoleLength) || strings.ContainsFunc(line, unicode.IsDigit)
+			if telling && strings.ContainsFunc(line, isWordCharacter) {
+				kept = append(kept, line)
+			}
+		}
+	}
+	return kept
+}
+
+// settings lists the values of a file's `key = value` and `key: value` lines.
+func settings(text string) []string {
+	var values []string
+	for line := range strings.Lines(text) {
+		if !strings.ContainsAny(line, "=:") {
+			continue
+		}
+		match := settingSyntax().FindStringSubmatch(strings.TrimSpace(line))
+		if match != nil && strings.ContainsFunc(match[1], isWordCharacter) {
+			values = append(values, strings.Trim(match[1], `'"`))
+		}
+	}
+	return values
+}
