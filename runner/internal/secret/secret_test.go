@@ -1,10 +1,14 @@
 package secret
 
 import (
+	"fmt"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"pgregory.net/rapid"
+
+	"hoist/runner/internal/value"
 )
 
 func TestMask(t *testing.T) {
@@ -125,4 +129,22 @@ func TestMaskName(t *testing.T) {
 	} {
 		assert.Equal(t, c[2], set.MaskName(Strict, c[1], c[0]))
 	}
+}
+
+func TestWorkersShareASet(t *testing.T) {
+	var set Set
+	var workers sync.WaitGroup
+	for i := range 8 {
+		workers.Go(func() {
+			word, made := fmt.Sprint("hush-", i), fmt.Sprint("made-", i)
+			source := &value.Template{Text: "{{ word }}"}
+			set.NotePasswords(value.NewMap("ansible_password", source, "ansible_become_pass", word))
+			follower := Follower{Set: &set}
+			follower.Follow(Rewrites, []any{word}, []any{made})
+			assert.Equal(t, Masked, set.MaskAt(Console, made))
+			assert.True(t, set.GivesPassword(source))
+			assert.Equal(t, []string{"ansible_password"}, set.UnresolvedPasswords())
+		})
+	}
+	workers.Wait()
 }
