@@ -17,8 +17,6 @@ type job struct {
 	announced *event.Task
 	// once says that the task runs for a group of hosts, and so takes the project's lock if it changes the controller.
 	once bool
-	// ahead holds what earlier moved tasks set, for a moved task.
-	ahead *value.Map
 
 	result *result
 	took   time.Duration

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"hoist/runner/internal/diag"
 	"hoist/runner/internal/event"
 	"hoist/runner/internal/playbook"
 	"hoist/runner/internal/secret"
@@ -117,14 +118,25 @@ func (b *batch) takeUpOwed(c *cursor, handlers []*playbook.Task) {
 
 // isOwed takes either form of a handler's name, since the two runs need not know the same secrets.
 func (b *batch) isOwed(handler *playbook.Task, debt event.Debt) bool {
-	if !b.storedFor(debt.Play, b.setup.place.key) {
+	if !b.storedFor(debt.Play, b.setup.place.key, b.setup.Pos) {
 		return false
 	}
 	_, templated := handler.Name.(*value.Template)
-	return b.storedFor(debt.Handler, b.notifiedAs(handler)) || templated && debt.Handler == b.writtenAs(handler)
+	return b.storedFor(debt.Handler, b.notifiedAs(handler), handler.Pos) || templated && debt.Handler == b.writtenAs(handler)
 }
 
-// storedFor reports whether a record's text stands for name. A record of format 1 may have it masked.
-func (b *batch) storedFor(stored, name string) bool {
-	return stored == name || strings.Contains(stored, secret.Masked) && stored == b.Secrets.MaskAt(secret.Console, name)
+// storedFor reports whether a record's text stands for the name written at pos.
+// A record of format 1 may have secrets masked in it, or all of it but its role if its file is encrypted.
+func (b *batch) storedFor(stored, name string, pos diag.Pos) bool {
+	switch {
+	case stored == name:
+		return true
+	case !strings.Contains(stored, secret.Masked):
+		return false
+	case stored == b.Secrets.MaskAt(secret.Console, name):
+		return true
+	}
+	before, after, _ := strings.Cut(stored, secret.Masked)
+	_, encrypted, _ := b.Vars.Files.ReadPlain(pos.File)
+	return encrypted && strings.HasPrefix(name, before) && strings.HasSuffix(name, after)
 }
