@@ -56,6 +56,7 @@ func New(r Request) *Launch {
 	r.Forks, r.Diff = cmp.Or(r.Forks, settings.Forks), r.Diff || settings.DiffAlways
 	r.Tags, r.SkipTags = slices.Concat(settings.TagsRun, r.Tags), slices.Concat(settings.TagsSkip, r.SkipTags)
 	r.Login.Events, r.Login.Secret = p.Events, p.Secrets.AddPassword
+	r.Login.Changed = p.Python.NoteChange
 	l := &Launch{Request: r, pool: transport.NewPool(settings, r.Login)}
 	l.Vars = &vars.Manager{
 		Config: settings, Inventory: p.Inventory, Files: p.Loader, Templates: p.Templates, Events: p.Events,

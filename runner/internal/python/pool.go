@@ -28,9 +28,10 @@ type pool struct {
 	// servers has a helper for each set of collection folders, which ansible-core reads only once. There is seldom a second.
 	servers map[string]*helper.Server
 	// idle workers were set up for view.
-	idle   []*helper.Worker
-	view   *catalog.View
-	closed bool
+	idle    []*pooled
+	view    *catalog.View
+	changes changes
+	closed  bool
 }
 
 func (p *pool) close() {
@@ -50,21 +51,26 @@ func (p *pool) dropIdle() {
 	p.idle = nil
 }
 
-// take returns an idle worker that knows the view, or nil.
-func (p *pool) take(view *catalog.View) (worker *helper.Worker) {
+// take returns an idle worker that knows the view and is current, or else one whose process is yet to be forked.
+func (p *pool) take(view *catalog.View) *pooled {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.view != view {
 		p.view = view
 		p.dropIdle()
 	}
-	if last := len(p.idle) - 1; last >= 0 {
-		worker, p.idle = p.idle[last], p.idle[:last]
+	for len(p.idle) > 0 {
+		worker := p.idle[len(p.idle)-1]
+		p.idle = p.idle[:len(p.idle)-1]
+		if worker.isCurrent(p.changes) {
+			return worker
+		}
+		worker.Retire()
 	}
-	return worker
+	return &pooled{born: p.changes}
 }
 
-func (p *pool) give(worker *helper.Worker, view *catalog.View) {
+func (p *pool) give(worker *pooled, view *catalog.View) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if worker.Alive() && view == p.view && !p.closed {
@@ -176,8 +182,9 @@ func (r *Runtime) newCall(operation string, args ...any) helper.Call {
 func (r *Runtime) call(ctx context.Context, about subject, call helper.Call) (result any, err error) {
 	view := r.Catalog.View()
 	worker := r.workers.take(view)
-	if worker == nil {
-		if worker, err = r.newWorker(ctx, about, view); err != nil {
+	worker.noteUse(about.kind)
+	if worker.Worker == nil {
+		if worker.Worker, err = r.newWorker(ctx, about, view); err != nil {
 			return nil, err
 		}
 	}

@@ -95,6 +95,13 @@ func (w *Worker) End() string {
 	return w.output.End(100 * time.Millisecond)
 }
 
+// Retire has an idle worker exit, and spares what it has started for later tasks.
+func (w *Worker) Retire() {
+	w.ended = true
+	_ = w.socket.Close()
+	w.output.End(0)
+}
+
 // Run makes a call. Any error but an *Exception ends the worker.
 func (w *Worker) Run(ctx context.Context, call Call) (any, error) {
 	interrupt := context.AfterFunc(ctx, func() { _ = w.socket.CloseRead() })
