@@ -24,6 +24,10 @@ const onTheBridge = `
 mkdir -p /etc/ansible && cp "$FLEET_INVENTORY" /etc/ansible/hosts
 cp -a "$1/case" /scratch/case && cd /scratch/case
 export PATH="$1/bin:/usr/local/sbin:/usr/sbin:/usr/bin:/sbin:/bin"
+for deb in "$1"/*.deb; do
+  [ -e "$deb" ] || continue
+  for root in / "$FLEET_ROOTS"/*; do dpkg-deb --fsys-tarfile "$deb" | tar -x --keep-directory-symlink -C "$root"; done
+done
 if [ -n "$2" ]; then
   rm -rf /usr/bin/ansible* /usr/lib/python3/dist-packages/ansible
   mount -t tmpfs none /usr/lib/python3/dist-packages/ansible_collections 2>/dev/null
@@ -87,6 +91,13 @@ func (r *rig) layOut(t *testing.T, c testCase) string {
 		if f.Name != "run" && f.Name != "want" {
 			write(filepath.Join("case", f.Name), f.Data)
 		}
+	}
+	for _, name := range strings.Fields(c.setting("packages", "")) {
+		debs, _ := filepath.Glob(filepath.Join(r.project, ".tools", "debs", name+"_*.deb"))
+		require.NotEmpty(t, debs, "`scripts/install test` downloads %s", name)
+		deb, err := os.ReadFile(debs[0])
+		require.NoError(t, err)
+		write(name+".deb", deb)
 	}
 	link := func(name, target string) { require.NoError(t, os.Symlink(target, filepath.Join(dir, "bin", name))) }
 	link("trace", filepath.Join(r.tools, "trace"))
