@@ -131,6 +131,9 @@ func (e *Engine) abandon(plays []*playbook.Play) {
 		bare := &playbook.Play{Dir: play.Dir, Hosts: play.Hosts, Vars: play.Vars, VarsFiles: play.VarsFiles, Context: play.Context, Additions: play.Additions}
 		if setup, err := e.prepare(bare, nil); err == nil {
 			for _, host := range setup.hosts {
+				if !e.unfinished[host] && !e.failed[host] && !e.unreachable[host] {
+					e.Events.Emit(&event.HostStopped{Host: host, Reason: "its play was never started"})
+				}
 				e.unfinished[host] = true
 			}
 		}

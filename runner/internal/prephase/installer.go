@@ -114,6 +114,9 @@ func shellPart(program string, args []string) part {
 		isOption := strings.HasPrefix(arg, "-")
 		switch {
 		case isOption && !strings.HasPrefix(arg, "--") && strings.HasSuffix(arg, "c") && i+1 < len(args):
+			if hasOpenGap(args[i+1]) {
+				return other
+			}
 			return scriptPart(args[i+1])
 		case !isOption && program != "su" && isInstallScript(path.Base(arg)):
 			return installing

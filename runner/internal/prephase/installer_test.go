@@ -18,7 +18,7 @@ var installs = []string{
 var others = []string{
 	"git status", "git commit -m pull", "echo git clone", "git -C pull log", "ansible-galaxy list", "puppet apply module install", "cat r10k.yaml",
 	"./migrate.sh", "ssh h1 git pull", "sudo ssh h1 git pull", "./uninstall.sh", "cat install.sh", "sh migrate.sh install.sh", "$RUN git pull",
-	"bash -c 'git pull; ./migrate.sh'", "git clone $(./migrate.sh)", "git clone `./migrate.sh`", "sudo", "true", gap + " pull",
+	"bash -c 'git pull; ./migrate.sh'", "git clone $(./migrate.sh)", "git clone `./migrate.sh`", `sh -c "git pull $MORE"`, "sudo", "true", gap + " pull",
 }
 
 var preparations = []string{"cd x", "mkdir -p x", "test -d x", "[ -d x ]", "[[ -d x ]]", "A=1"}

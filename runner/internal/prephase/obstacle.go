@@ -67,6 +67,9 @@ func (p *planner) ownDoubt(s *step) string {
 	if host := p.fetchesFromHost(s); host != "" {
 		return "it fetches from " + host + ", which the tasks before it may change"
 	}
+	if path := p.steersLogins(p.writes(s)); path != "" {
+		return "it may write " + path + ", which the logins of the tasks before it read"
+	}
 	for _, seen := range p.includes {
 		if seen.index > s.index {
 			break

@@ -44,7 +44,7 @@ func (t *tracer) lookup(name, file string) {
 		t.name("groups")
 	case slices.Contains(pureLookups, name):
 	case name == "file" && file != "":
-		t.files = append(t.files, t.locate(t.task, "files", file))
+		t.files = append(t.files, t.search(t.task, "files", file))
 	case slices.Contains(fileLookups, name):
 		t.looks = "the lookup " + name
 	default:

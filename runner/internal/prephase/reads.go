@@ -24,7 +24,7 @@ type reading struct {
 	lookups, hostvars, item bool
 
 	// files are those of the controller that it is known to read. looks names a plugin that reads others, and acts one that may do anything.
-	files       []string
+	files       []source
 	looks, acts string
 	// gate says how the condition of an include around it reads the controller.
 	gate string
@@ -97,12 +97,12 @@ func (t *tracer) module(s *step) {
 		t.opaque = "the module " + task.ActionName()
 		return
 	case "template":
-		t.templateFile(s)
+		for _, name := range t.sketches(s, s.argument("src")) {
+			t.templateFile(s, name)
+		}
 	case "include_vars":
-		if name := t.sketch(s, s.argument("file")); name != "" && name == knownPart(name) {
-			t.files = append(t.files, t.locate(task, "vars", name))
-		} else {
-			t.looks = "include_vars"
+		for _, name := range t.sketches(s, cmp.Or(s.argument("file"), s.argument("dir"))) {
+			t.files = append(t.files, t.search(task, "vars", name))
 		}
 	}
 	for _, param := range spec.Params() {
@@ -113,14 +113,17 @@ func (t *tracer) module(s *step) {
 }
 
 // templateFile adds what the file of a template task reads, if that is sure to be the one which the task will find.
-func (t *tracer) templateFile(s *step) {
-	name := t.sketch(s, s.argument("src"))
-	path := t.locate(s.Task, "templates", name)
+func (t *tracer) templateFile(s *step, name string) {
+	path, info := template.Locate(s.Task.SearchPath(t.Play.Dir), "templates", name)
 	scope, err := t.Play.TaskScope(t.Hosts[0], s.Task)
 	ownMarkers := slices.ContainsFunc(s.Task.Args.Keys(), func(key string) bool { return strings.HasSuffix(key, "_string") })
-	if err != nil || ownMarkers || name != knownPart(name) || t.rewriter(s.index, path) != nil {
+	if err != nil || info == nil || ownMarkers {
 		t.opaque = "a template file that is not known before the run"
+		t.looks = t.opaque
 		return
+	}
+	if t.rewriter(s.index, t.absolute(path)) != nil {
+		t.opaque = "a template file that an earlier task may update"
 	}
 	t.absorb(scope.Templar().AnalyzeFile(path, template.FileOptions{}), "ansible_managed")
 }
@@ -139,6 +142,9 @@ func (t *tracer) follow(v any, bare bool, own string) {
 func (t *tracer) absorb(analysis template.Analysis, own string) {
 	if analysis.Opaque || len(analysis.Errors) > 0 {
 		t.opaque = "a template whose variables cannot be told"
+	}
+	if analysis.Loads {
+		t.looks = "a template that includes another"
 	}
 	for _, use := range analysis.Uses {
 		t.plugin(use)
@@ -267,7 +273,10 @@ func (p *planner) setsAlike(s *step) bool {
 }
 
 // known renders a value before the run, or says why it cannot be: it must be the same for every host, and not depend on any task.
-func (p *planner) known(s *step, v any) (rendered any, why string) {
+func (p *planner) known(s *step, v any) (rendered any, why string) { return p.knownFor(s, v, nil) }
+
+// knownFor is known for one item of the step's loop.
+func (p *planner) knownFor(s *step, v any, item *value.Map) (rendered any, why string) {
 	if _, plain := v.(string); plain {
 		return v, ""
 	}
@@ -276,7 +285,7 @@ func (p *planner) known(s *step, v any) (rendered any, why string) {
 	switch {
 	case t.perHost != "":
 		return nil, t.perHost
-	case t.opaque+t.chance+t.looks != "" || t.lookups || t.hostvars || t.item:
+	case t.opaque+t.chance+t.looks != "" || t.lookups || t.hostvars || t.item && item == nil:
 		return nil, "it depends on what is only known during the run"
 	}
 	for _, earlier := range t.earlier {
@@ -288,7 +297,7 @@ func (p *planner) known(s *step, v any) (rendered any, why string) {
 	}
 	scope, err := p.Play.TaskScope(p.Hosts[0], s.Task)
 	if err == nil {
-		rendered, err = scope.Templar().Resolve(v)
+		rendered, err = scope.With(item).Templar().Resolve(v)
 	}
 	if err != nil {
 		return nil, diag.Line(err)

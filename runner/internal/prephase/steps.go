@@ -42,9 +42,10 @@ type step struct {
 	// needs is the index of the last opening step that must run before it, or -1.
 	needs int
 
-	reads  *reading
-	sets   *setting
-	writes *writing
+	reads   *reading
+	sets    *setting
+	writes  *writing
+	sources []source
 }
 
 // included is a file or a role that the planner has looked into, and the first and last index of its steps.
@@ -67,6 +68,8 @@ type planner struct {
 	includes []included
 	// writers are the steps that may change the controller.
 	writers []*step
+	// loginFiles are those that logins read, once a step has asked.
+	loginFiles []string
 	// validations holds the step that checks each role's arguments, and roleSizes counts its others.
 	validations map[*playbook.Role]*step
 	roleSizes   map[*playbook.Role]int

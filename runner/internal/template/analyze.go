@@ -21,6 +21,8 @@ type Analysis struct {
 	Errors []error
 	// Opaque is set if the value may read names that its text does not show.
 	Opaque bool
+	// Loads is set if it includes, imports or extends a file.
+	Loads bool
 	// Omits is set if the text mentions `omit`.
 	Omits bool
 }
@@ -98,7 +100,9 @@ func (a *analyzer) template(c *compiled, pos diag.Pos) {
 		a.Errors, a.Opaque = append(a.Errors, c.err), true
 		return
 	}
-	a.Opaque = a.Opaque || c.Usage.Loads != nil
+	if c.Usage.Loads != nil {
+		a.Opaque, a.Loads = true, true
+	}
 	for _, read := range c.Usage.Reads {
 		a.read(read)
 	}
