@@ -52,7 +52,7 @@ type batch struct {
 func (e *Engine) newBatch(ctx context.Context, setup *playSetup, hosts []string) *batch {
 	b := &batch{
 		Engine: e, ctx: ctx, setup: setup, hosts: hosts, play: e.playVars(setup, hosts), wake: func(*cursor) {}, recall: func() {},
-		limits:     failureLimits{casualties: map[*cursor]bool{}, imposed: map[visitKey]bool{}},
+		limits:     newFailureLimits(),
 		inclusions: map[inclusionKey]*inclusion{}, announcements: map[announcementKey]*event.Task{}, moved: map[string]*shared{},
 		queue: make(chan func(), len(hosts)), finished: make(chan *job, min(e.Forks, len(hosts))),
 	}

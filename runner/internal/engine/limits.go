@@ -16,6 +16,10 @@ type failureLimits struct {
 	tooMany, fatal bool
 }
 
+func newFailureLimits() failureLimits {
+	return failureLimits{casualties: map[*cursor]bool{}, imposed: map[visitKey]bool{}}
+}
+
 func (l *failureLimits) passed() bool { return l.tooMany || l.fatal }
 
 func (b *batch) countCasualty(c *cursor) {
@@ -79,9 +83,9 @@ func (b *batch) spreadFailures(jobs []*job) {
 	}
 }
 
-// concludeLimits ends the run if a limit was passed, unless clear_host_errors has since forgiven every host.
+// concludeLimits ends the run if a limit was passed.
 func (b *batch) concludeLimits() {
-	if !b.limits.passed() || !slices.ContainsFunc(b.cursors, func(c *cursor) bool { return c.failed || c.lost }) {
+	if !b.limits.passed() {
 		return
 	}
 	if b.limits.tooMany {

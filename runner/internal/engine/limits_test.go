@@ -273,6 +273,15 @@ func TestWhereAHaltFindsEachHost(t *testing.T) {
 			"max_fail_percentage: 0\ntasks: [{block: [command: fail-on-a, command: never], always: [command: two]}, command: never]",
 			"", []string{"fail-on-a", "two"}, ExitFailed,
 		},
+		"clear_host_errors lets the play go on": {
+			"strategy: free\nany_errors_fatal: true\ntasks: [{block: [command: fail-on-a, command: never], always: [meta: clear_host_errors]}, command: after]",
+			"fail-on-a", []string{"fail-on-a", "after"}, 0,
+		},
+		"but forgives no host that it came too late for": {
+			"strategy: free\nany_errors_fatal: true\ntasks: [command: one, " +
+				"{block: [command: fail-on-a], always: [meta: clear_host_errors]}, command: after]",
+			"one", []string{"one"}, ExitFailed,
+		},
 		"a rescue is finished when the play ends": {
 			"strategy: free\ntasks: [{block: [command: fail-on-b], rescue: [command: one, command: two]}, command: wait, " +
 				"{meta: end_play, when: inventory_hostname == 'a'}]",

@@ -113,7 +113,7 @@ func (b *batch) doMeta(c *cursor, name string) (err error) {
 			b.Vars.Host(host).ClearFacts()
 		}
 	case "clear_host_errors":
-		b.clearErrors()
+		b.clearErrors(c)
 	case "refresh_inventory":
 		err = b.Vars.Inventory.Refresh()
 		b.Vars.InventoryChanged()
@@ -140,16 +140,21 @@ func (b *batch) endRole(c *cursor) {
 }
 
 // clearErrors lets the batch's failed and lost hosts take part in later plays.
-func (b *batch) clearErrors() {
+func (b *batch) clearErrors(by *cursor) {
 	for _, host := range b.hosts {
 		delete(b.failed, host)
 		delete(b.unreachable, host)
 	}
-	clear(b.limits.casualties)
+	b.limits = newFailureLimits()
+	by.halts = slices.DeleteFunc(by.halts, func(h *halt) bool { return h.reason != "" && h.catch == noCatch })
 	for _, c := range b.cursors {
+		// It was stopped short of this task, where linear would have let it go on, so the rest of the play is still missing there.
+		if c.stopped != "" && c.task == nil && b.setup.strategy != linear {
+			continue
+		}
 		c.failed, c.lost, c.stopped = false, false, ""
 		for i := range c.frames {
-			c.frames[i].failing = false
+			c.frames[i].failing, c.frames[i].pastRescue = false, false
 		}
 	}
 }
