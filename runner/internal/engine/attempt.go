@@ -68,6 +68,10 @@ func (p *pass) attempt(c *call) error {
 	if err == nil && c.Async > 0 && c.poll > 0 && outcome.Data.Has("ansible_job_id") {
 		outcome.Data, err = p.awaitJob(&run, outcome.Data, c.poll)
 	}
+	// An action may make its change in steps of which none reports it.
+	if c.session != nil && !c.Check && value.Truthy(outcome.Data.At("changed")) {
+		c.session.NoteChange(c.Spec.Has(modspec.ChangesController))
+	}
 	r.data, r.style, r.err, r.effects = outcome.Data.Clone(), outcome.Style, nil, nil
 	if c.NoLog {
 		p.hideUnlogged(outcome)

@@ -29,6 +29,8 @@ type call struct {
 	delay, poll, timeout time.Duration
 	// factsHost is the host that gets the facts, if not the task's own.
 	factsHost string
+	// session is nil until the action has asked for it.
+	session transport.Session
 }
 
 func (p *pass) prepareCall() (*call, error) {
@@ -163,14 +165,13 @@ func (p *pass) readDelegation(c *call) {
 			c.factsHost = target
 		}
 	}
-	var session transport.Session
 	c.Session = func() (_ transport.Session, err error) {
-		if session == nil {
-			if session, err = p.session(target); err == nil && target != p.host.Name && !session.Endpoint().Local {
-				p.result.address = session.Endpoint().Address
+		if c.session == nil {
+			if c.session, err = p.session(target); err == nil && target != p.host.Name && !c.session.Endpoint().Local {
+				p.result.address = c.session.Endpoint().Address
 			}
 		}
-		return session, err
+		return c.session, err
 	}
 }
 

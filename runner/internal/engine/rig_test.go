@@ -88,7 +88,8 @@ func (s fakeSession) Endpoint() transport.Endpoint {
 	return transport.Endpoint{Local: s.host == "localhost", Address: s.host}
 }
 
-func (fakeSession) Reset() {}
+func (fakeSession) Reset()          {}
+func (fakeSession) NoteChange(bool) {}
 
 func (fakeSession) Raw(context.Context, string, io.Reader) (transport.RawOutput, error) {
 	panic("a fault of hoist's own")

@@ -6,8 +6,11 @@ import (
 	"strings"
 	"sync"
 
+	"golang.org/x/sys/unix"
+
 	"hoist/runner/internal/filestamp"
 	"hoist/runner/internal/nss"
+	"hoist/runner/internal/wire"
 )
 
 // accounts watches what the account files say of a few users, so that adding another user replaces no agent.
@@ -20,11 +23,48 @@ type accounts struct {
 	entries []string
 }
 
-func watchAccounts(root string, users ...nss.User) *accounts {
-	a := &accounts{root: root, users: slices.DeleteFunc(users, func(u nss.User) bool { return u.Name == "" })}
+func (w *Watch) addAccounts(users ...nss.User) {
+	a := &accounts{root: w.root, users: slices.DeleteFunc(users, func(u nss.User) bool { return u.Name == "" })}
 	a.stamps = a.currentStamps()
 	a.entries = a.currentEntries()
-	return a
+	w.accounts = a
+	w.missUnread(unix.Access(w.root+"/etc/shadow", unix.R_OK))
+	w.addSources()
+}
+
+// addSources looks for a directory service, which a task on any host may change.
+func (w *Watch) addSources() {
+	lines, _ := w.read("/etc/nsswitch.conf")
+	for _, line := range lines {
+		line, _, _ = strings.Cut(line, "#")
+		database, sources, _ := strings.Cut(line, ":")
+		if !slices.Contains([]string{"passwd", "shadow", "group", "initgroups"}, strings.TrimSpace(database)) {
+			continue
+		}
+		for _, source := range strings.Fields(sources) {
+			switch {
+			case source == "files" || strings.ContainsAny(source, "[=]"):
+			case source == "compat" && !w.accounts.includeNIS():
+			case source == "systemd":
+				w.addUserRecords()
+			default:
+				w.miss(wire.Anywhere)
+			}
+		}
+	}
+}
+
+// addUserRecords watches for the accounts that systemd adds to those of the files. Most hosts have none.
+func (w *Watch) addUserRecords() {
+	if records, _ := w.list("/etc/userdb", "*"); len(records) > 0 {
+		w.miss(wire.OnTheHost)
+	}
+}
+
+func (a *accounts) includeNIS() bool {
+	return slices.ContainsFunc(slices.Concat(a.lines("/etc/passwd"), a.lines("/etc/group")), func(line string) bool {
+		return strings.HasPrefix(line, "+")
+	})
 }
 
 func (a *accounts) changed() bool {

@@ -2,9 +2,12 @@
 //
 // A process cannot take up new limits, groups or rules by itself. So the agent notes the files that made it what it is,
 // and looks at their stamps before each task. When one has changed, the controller starts another agent.
+// Where files cannot tell, the agent says so as it starts, and the controller goes by what its tasks may have changed.
 package loginwatch
 
 import (
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -26,10 +29,14 @@ const (
 // Watch holds the state of things when the agent started. It is safe for concurrent use.
 type Watch struct {
 	// root is "" but in tests.
-	root     string
-	files    map[string]filestamp.Stamp
-	folders  map[string]filestamp.Identity
+	root    string
+	files   map[string]filestamp.Stamp
+	folders map[string]filestamp.Identity
+	// accounts is nil and hostName empty without become, since sshd looks at neither for each session.
 	accounts *accounts
+	hostName string
+	// unwatched is where a change to a new session might not show in any of these.
+	unwatched wire.Reach
 	// sudoMayLimit says that sudo's rules have a timeout, or that some of them cannot be read.
 	sudoMayLimit bool
 }
@@ -46,35 +53,53 @@ func Start(session wire.Session, folder string) *Watch {
 
 func start(root string, session wire.Session, folder string, login, own nss.User) *Watch {
 	w := &Watch{root: root, files: map[string]filestamp.Stamp{}, folders: map[string]filestamp.Identity{}}
-	w.accounts = watchAccounts(root, login, own)
 	for _, path := range []string{folder, login.Home, own.Home} {
 		if path != "" {
 			w.folders[root+path] = filestamp.Of(root + path).Identity
 		}
 	}
-	w.add("/etc/nsswitch.conf", "/etc/login.defs")
 	if session.SSH {
-		w.add("/etc/ssh/sshrc", login.Home+"/.ssh/rc", login.Home+"/.ssh/environment")
-		w.addService("sshd", login)
-		w.addScripts(login, false)
+		w.add("/etc/nologin", "/etc/ssh/sshrc", login.Home+"/.ssh/rc", login.Home+"/.ssh/environment")
+		w.addScripts(login)
 	}
+	if session.Profile { // every system's profile tests for things
+		w.miss(wire.OnTheHost)
+	}
+	if session.Sudo || session.Su {
+		w.addBecome(session, login, own)
+	}
+	return w
+}
+
+func (w *Watch) addBecome(session wire.Session, login, own nss.User) {
+	w.hostName = hostName()
+	w.add("/etc/login.defs")
+	w.addAccounts(login, own)
 	if session.Sudo {
 		w.addSudoers()
 		w.addService("sudo", own)
 	}
 	if session.Su {
 		w.addService("su", own)
+		w.addScripts(own)
 	}
-	if session.Su || session.Profile {
-		w.addScripts(own, session.Profile)
+}
+
+// miss notes that something within a reach shaped the session, and cannot be watched.
+func (w *Watch) miss(reach wire.Reach) { w.unwatched = max(w.unwatched, reach) }
+
+// missUnread notes a file that is there and cannot be read.
+func (w *Watch) missUnread(err error) {
+	if isUnread(err) {
+		w.miss(wire.OnTheHost)
 	}
-	if session.Sudo && session.Profile {
-		w.addService("sudo-i", own)
-	}
-	if session.Su && session.Profile {
-		w.addService("su-l", own)
-	}
-	return w
+}
+
+func isUnread(err error) bool { return err != nil && !errors.Is(err, fs.ErrNotExist) }
+
+func hostName() string {
+	name, _ := os.Hostname()
+	return name
 }
 
 // Changed reports whether a new session might differ from this one.
@@ -89,7 +114,7 @@ func (w *Watch) Changed() bool {
 			return true
 		}
 	}
-	return w.accounts.changed()
+	return w.accounts != nil && (w.accounts.changed() || hostName() != w.hostName)
 }
 
 // Outset returns what the controller must know of the session. Call it before Changed.
@@ -104,10 +129,12 @@ func (w *Watch) Outset() wire.Outset {
 	for _, stamp := range w.files {
 		note(stamp)
 	}
-	for _, stamp := range w.accounts.stamps {
-		note(stamp)
+	if w.accounts != nil {
+		for _, stamp := range w.accounts.stamps {
+			note(stamp)
+		}
 	}
-	return wire.Outset{Unchanged: time.Duration(now - latest), SudoMayLimit: w.sudoMayLimit}
+	return wire.Outset{Unchanged: time.Duration(now - latest), SudoMayLimit: w.sudoMayLimit, Unwatched: w.unwatched}
 }
 
 // add watches files, which need not exist.
@@ -126,9 +153,11 @@ func (w *Watch) read(path string) (lines []string, err error) {
 	}
 	w.add(path)
 	if stamp := w.files[w.root+path]; stamp.Exists() && (!stamp.IsRegular() || stamp.Size > maxRead) {
+		w.miss(wire.OnTheHost)
 		return nil, os.ErrInvalid
 	}
 	text, err := os.ReadFile(w.root + path)
+	w.missUnread(err)
 	for line := range strings.Lines(string(text)) {
 		line = strings.TrimSpace(line)
 		if line != "" && (line[0] != '#' || strings.HasPrefix(line, "#include")) {
@@ -142,6 +171,7 @@ func (w *Watch) read(path string) (lines []string, err error) {
 func (w *Watch) list(folder, pattern string) (paths []string, err error) {
 	w.add(folder)
 	entries, err := os.ReadDir(w.root + folder)
+	w.missUnread(err)
 	entries = slices.DeleteFunc(entries, func(entry os.DirEntry) bool {
 		matches, _ := filepath.Match(pattern, entry.Name())
 		return !matches

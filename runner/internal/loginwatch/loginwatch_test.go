@@ -38,11 +38,10 @@ func newHost(t *testing.T) host {
 		"/etc/passwd": passwd, "/etc/group": group,
 		"/etc/pam.d/sudo":      "session required pam_limits.so\n@include common\n",
 		"/etc/pam.d/common":    "auth substack sudo\nsession required pam_env.so envfile=/etc/default/locale\n",
-		"/usr/lib/pam.d/su-l":  "session required /lib/security/pam_group.so\n",
+		"/usr/lib/pam.d/su":    "session required /lib/security/pam_group.so\n",
 		"/etc/sudoers":         "# Defaults command_timeout=1\n#includedir /etc/rules\n@include \"local rules\"\n",
 		"/etc/rules/one":       "Defaults env_file = \"/srv/env\", umask=077\n",
-		"/etc/profile":         "for i in /etc/more.d/*.sh; do . $i; done\n",
-		"/home/deploy/.bashrc": "[ -f ~/.app ] && . ~/.app; source \"$HOME/.bashrc\"\n",
+		"/home/deploy/.bashrc": "export A=1\n",
 	} {
 		h.write(path, text)
 	}
@@ -75,10 +74,9 @@ func TestOnlyWhatShapesASessionOutdatesIt(t *testing.T) {
 		{sudo, "/etc/profile", "", false},
 		{sudo, "/etc/motd", "", false},
 		{plain, "/etc/sudoers", "", false},
-		{plain, "/home/deploy/.app", "", true},
+		{plain, "/home/deploy/.bashrc", "", true},
 		{plain, "/home/deploy/.ssh/environment", "", true},
 		{plain, "/home/deploy/notes", "", false},
-		{profile, "/etc/more.d/app.sh", "", true},
 		{profile, "/etc/security/group.conf", "", true},
 		{sudo, "/etc/passwd", passwd + "ann:x:1001:1001::/home/ann:/bin/sh\n", false},
 		{sudo, "/etc/passwd", "root:x:0:0::/root:/bin/bash\n", true},
@@ -91,6 +89,39 @@ func TestOnlyWhatShapesASessionOutdatesIt(t *testing.T) {
 		h.write(c.path, c.text)
 		assert.Equal(t, c.outdates, w.Changed(), "%s: %q", c.path, c.text)
 	}
+}
+
+func TestWhatFilesCannotShowIsOwnedUpTo(t *testing.T) {
+	const bashrc, rules, switches = "/home/deploy/.bashrc", "/etc/rules/two", "/etc/nsswitch.conf"
+	for _, c := range []struct {
+		path, text string
+		unwatched  wire.Reach
+	}{
+		{bashrc, "A=1 B=\"$A/${HOME} x\"\nexport PATH=~/bin:$PATH C='$(date)' # why\numask 027\nalias ll='ls -l'", wire.Nowhere},
+		{bashrc, "A=1\n# not interactive\ncase $- in\n  *i*) ;;\n  *) return;;\nesac\n. ~/.aliases", wire.Nowhere},
+		{bashrc, "[ -z \"$PS1\" ] && return\neval \"$(tool)\"", wire.Nowhere},
+		{bashrc, "if [[ $- != *i* ]] ; then\n  return\nfi\n. ~/.aliases", wire.Nowhere},
+		{bashrc, "PS1=x\n[ -z \"$PS1\" ] && return\n. ~/.app", wire.OnTheHost},
+		{bashrc, ". ~/.app\n[ -z \"$PS1\" ] && return", wire.OnTheHost},
+		{bashrc, "[ -d /opt/tool ] && export PATH=/opt/tool:$PATH", wire.OnTheHost},
+		{bashrc, "export V=$(cat ~/.version)", wire.OnTheHost},
+		{bashrc, "V=\"`cat ~/.version`\"", wire.OnTheHost},
+		{bashrc, "V=1 tool", wire.OnTheHost},
+		{bashrc, "V=1; . ~/.app", wire.OnTheHost},
+		{rules, "Defaults env_keep += \"A B\"\nDefaults:ann !lecture\nCmnd_Alias LS = /bin/ls\n%sudo, ann ALL = (ALL:ALL) ALL", wire.Nowhere},
+		{rules, "Defaults@web1 umask=077", wire.OnTheHost},
+		{rules, "deploy 10.0.0.0/8=(ALL) ALL", wire.OnTheHost},
+		{rules, "+admins ALL=(ALL) ALL", wire.Anywhere},
+		{switches, "passwd: compat systemd\ngroup: files [SUCCESS=merge] systemd\nhosts: dns", wire.Nowhere},
+		{switches, "group: files sss", wire.Anywhere},
+		{"/etc/pam.d/common", "account required pam_exec.so /srv/check", wire.OnTheHost},
+		{"/etc/sudo.conf/unreadable", "", wire.OnTheHost},
+	} {
+		h := newHost(t)
+		h.write(c.path, c.text)
+		assert.Equal(t, c.unwatched, h.watch(sudo).Outset().Unwatched, "%s: %q", c.path, c.text)
+	}
+	assert.Equal(t, wire.OnTheHost, newHost(t).watch(profile).Outset().Unwatched)
 }
 
 func TestAFolderThatIsReplacedOutdatesASession(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"hoist/runner/internal/nss"
+	"hoist/runner/internal/wire"
 )
 
 // moduleFiles are what the modules that shape or refuse a session read, besides the files that their arguments name.
@@ -18,6 +19,12 @@ var moduleFiles = map[string][]string{
 	"pam_time.so":      {"/etc/security/time.conf"},
 	"pam_cap.so":       {"/etc/security/capability.conf"},
 	"pam_namespace.so": {"/etc/security/namespace.conf", "/etc/security/namespace.d/*.conf"},
+}
+
+// moduleReach is for the modules that run a program or ask a server.
+var moduleReach = map[string]wire.Reach{
+	"pam_exec.so": wire.OnTheHost, "pam_script.so": wire.OnTheHost, "pam_python.so": wire.OnTheHost,
+	"pam_sss.so": wire.Anywhere, "pam_ldap.so": wire.Anywhere, "pam_krb5.so": wire.Anywhere, "pam_winbind.so": wire.Anywhere,
 }
 
 var fileArguments = []string{"conf", "conffile", "envfile", "accessfile", "file"}
@@ -61,6 +68,7 @@ func (w *Watch) addModuleFiles(word string, user nss.User) {
 	if word == "user_readenv=1" {
 		w.add(user.Home + "/.pam_environment")
 	}
+	w.miss(moduleReach[filepath.Base(word)])
 	for _, pattern := range moduleFiles[filepath.Base(word)] {
 		w.add(w.expand(pattern)...)
 	}

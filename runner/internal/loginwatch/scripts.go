@@ -3,104 +3,93 @@ package loginwatch
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"hoist/runner/internal/nss"
+	"hoist/runner/internal/wire"
 )
 
-// A longer script is a library, such as that of completion, and is not searched for what it reads.
-const maxScript = 32 << 10
-
-// startupFiles are the scripts that a shell reads for any command, and those that it reads as a login shell.
-type startupFiles struct{ always, profile []string }
-
-var (
-	posixProfile = []string{"/etc/profile", "/etc/profile.d/*.sh", "~/.profile"}
-	cShell       = startupFiles{always: []string{"/etc/csh.cshrc", "~/.tcshrc", "~/.cshrc"}, profile: []string{"/etc/csh.login", "~/.login"}}
-
-	shells = map[string]startupFiles{
-		"bash": {
-			always:  []string{"/etc/bash.bashrc", "~/.bashrc"},
-			profile: append([]string{"~/.bash_profile", "~/.bash_login"}, posixProfile...),
-		},
-		"zsh": {
-			always:  []string{"/etc/zshenv", "/etc/zsh/zshenv", "~/.zshenv"},
-			profile: []string{"/etc/zprofile", "/etc/zsh/zprofile", "~/.zprofile", "~/.zlogin"},
-		},
-		"fish": {always: []string{"/etc/fish/config.fish", "/etc/fish/conf.d/*.fish", "~/.config/fish/config.fish", "~/.config/fish/conf.d/*.fish"}},
-		"csh":  cShell, "tcsh": cShell,
-	}
-)
+// startupFiles are the scripts that each shell reads before a command, when it is no login shell.
+var startupFiles = map[string][]string{
+	"": nil, "sh": nil, "ash": nil, "dash": nil, "ksh": nil, "mksh": nil,
+	"bash": {"/etc/bash.bashrc", "~/.bashrc"},
+	"zsh":  {"/etc/zshenv", "/etc/zsh/zshenv", "~/.zshenv"},
+}
 
 // addScripts watches what a user's shell reads as it starts.
-func (w *Watch) addScripts(user nss.User, asLogin bool) {
-	startup, known := shells[filepath.Base(user.Shell)]
-	if !known {
-		startup.profile = posixProfile
+func (w *Watch) addScripts(user nss.User) {
+	scripts, known := startupFiles[user.Shell[strings.LastIndexByte(user.Shell, '/')+1:]]
+	if !known || os.Getenv("BASH_ENV") != "" {
+		w.miss(wire.OnTheHost)
 	}
-	scripts := startup.always
-	if asLogin {
-		scripts = slices.Concat(scripts, startup.profile)
-	}
-	for _, script := range scripts {
-		w.addScript(script, user, 0)
-	}
-}
-
-// addScript follows the files that a script reads under a plain name. One whose name it works out goes unseen.
-func (w *Watch) addScript(word string, user nss.User, depth int) {
-	pattern := scriptPath(word, user)
-	if pattern == "" || depth > maxDepth {
-		return
-	}
-	for _, path := range w.expand(pattern) {
-		if info, err := os.Stat(w.root + path); err == nil && info.Size() > maxScript {
-			w.add(path)
-			continue
+	for _, path := range scripts {
+		if name, inHome := strings.CutPrefix(path, "~/"); inHome {
+			path = filepath.Join(user.Home, name)
 		}
 		lines, _ := w.read(path)
-		for _, line := range lines {
-			for _, named := range sourcedBy(line) {
-				w.addScript(named, user, depth+1)
-			}
+		if !onlyAssigns(lines) {
+			w.miss(wire.OnTheHost)
 		}
 	}
 }
 
-// sourcedBy returns the words of a line that follow `.` or `source`, and the patterns that a `for` goes through.
-func sourcedBy(line string) (named []string) {
-	words := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t;&|", r) })
-	for i, word := range words[min(1, len(words)):] {
-		previous := words[i]
-		sourced := previous == "." || previous == `\.` || previous == "source"
-		if sourced || words[0] == "for" && strings.Contains(word, ".d/") {
-			named = append(named, word)
+// onlyAssigns reports whether all that a script does, in a shell that is not interactive, follows from its text.
+func onlyAssigns(lines []string) bool {
+	for i, line := range lines {
+		if returnsEarly(lines[i:]) {
+			return true
+		}
+		if !isPlain(line) {
+			return false
 		}
 	}
-	return named
+	return true
 }
 
-// scriptPath expands a word as the user's shell would have, or returns "".
-func scriptPath(word string, user nss.User) string {
-	word = strings.NewReplacer(`"`, "", "'", "").Replace(word)
-	if rest, found := strings.CutPrefix(word, "~/"); found {
-		word = "${HOME}/" + rest
-	}
-	known := !strings.ContainsAny(word, "(`")
-	path := os.Expand(word, func(name string) string {
-		text := os.Getenv(name)
-		if name == "HOME" {
-			text = user.Home
+// plainLine matches assignments, and builtins that only set something, with no substitution but that of variables.
+var plainLine = sync.OnceValue(func() *regexp.Regexp {
+	const (
+		variable   = `\$(\w+|\{\w+\})`
+		word       = `([\w/.,:=+@%~-]|` + variable + `|'[^']*'|"([^"$\\\x60]|` + variable + `)*")+`
+		assignment = `\w+=(` + word + `)?`
+		setting    = `(export|unset|umask|ulimit|alias|shopt)(\s+` + word + `)+`
+	)
+	return regexp.MustCompile(`^(` + assignment + `(\s+` + assignment + `)*|` + setting + `);?(\s+#.*)?$`)
+})
+
+// A script that sets PS1 may get past the test for an interactive shell.
+func isPlain(line string) bool {
+	return !strings.Contains(line, "PS1") && plainLine().MatchString(line)
+}
+
+// earlyReturns are the usual ways to leave the rest of a script to interactive shells, without blanks, quotes and semicolons.
+var earlyReturns = []string{
+	"case$-in*i*)*)returnesac",
+	"[-z$PS1]&&return", "[[-z$PS1]]&&return", "[-n$PS1]||return",
+	"[[$-!=*i*]]&&return", "[[$-==*i*]]||return", "[[$-=*i*]]||return",
+	"if[[$-!=*i*]]thenreturnfi", "if[-z$PS1]thenreturnfi",
+}
+
+// maxReturnLines is how many lines one of earlyReturns may be spread over.
+const maxReturnLines = 7
+
+func returnsEarly(lines []string) bool {
+	squeezed := ""
+	for _, line := range lines[:min(len(lines), maxReturnLines)] {
+		squeezed += strings.Map(dropSeparator, line)
+		if slices.Contains(earlyReturns, squeezed) {
+			return true
 		}
-		known = known && text != ""
-		return text
-	})
-	if !known {
-		return ""
 	}
-	if !filepath.IsAbs(path) {
-		return filepath.Join(user.Home, path)
+	return false
+}
+
+func dropSeparator(r rune) rune {
+	if strings.ContainsRune(" \t;\"{}", r) {
+		return -1
 	}
-	return filepath.Clean(path)
+	return r
 }

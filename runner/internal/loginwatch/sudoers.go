@@ -1,9 +1,6 @@
 package loginwatch
 
 import (
-	"errors"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -24,16 +21,16 @@ func (w *Watch) addSudoers() {
 	if !w.files[w.root+main].Exists() {
 		w.addRules("/usr/etc/sudoers", 0)
 	}
-	// A user who cannot read the main file can still see that the usual folder changes.
-	w.addRulesIn("/etc/sudoers.d", 0)
 	if slices.ContainsFunc(nss.Sources("sudoers"), func(source string) bool { return source != "files" }) {
 		w.sudoMayLimit = true
+		w.miss(wire.Anywhere)
 	}
 }
 
 func (w *Watch) addRules(path string, depth int) {
 	if depth > maxDepth {
 		w.sudoMayLimit = true
+		w.miss(wire.OnTheHost)
 		return
 	}
 	lines, err := w.read(path)
@@ -49,6 +46,7 @@ func (w *Watch) addRules(path string, depth int) {
 		default:
 			w.sudoMayLimit = w.sudoMayLimit || wire.HasSudoTimeout(line)
 			w.addEnvironmentFiles(line)
+			w.miss(ruleReach(line))
 		}
 	}
 }
@@ -61,10 +59,30 @@ func (w *Watch) addRulesIn(folder string, depth int) {
 	}
 }
 
-func (w *Watch) noteUnread(err error) {
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		w.sudoMayLimit = true
+func (w *Watch) noteUnread(err error) { w.sudoMayLimit = w.sudoMayLimit || isUnread(err) }
+
+// ruleReach says what else a line depends on: netgroups and the groups of a plugin, or the host's names and addresses.
+func ruleReach(line string) wire.Reach {
+	words := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t,!()", r) })
+	if slices.ContainsFunc(words, isForeignGroup) {
+		return wire.Anywhere
 	}
+	before, _, assigns := strings.Cut(line, "=")
+	subjects := strings.Fields(before)
+	switch {
+	case strings.HasPrefix(line, "Defaults@"):
+		return wire.OnTheHost
+	case !assigns || len(subjects) < 2 || strings.HasPrefix(line, "Defaults") || strings.HasSuffix(subjects[0], "_Alias"):
+		return wire.Nowhere
+	case subjects[len(subjects)-1] != "ALL":
+		return wire.OnTheHost
+	}
+	return wire.Nowhere
+}
+
+func isForeignGroup(word string) bool {
+	word = strings.TrimPrefix(word, "Defaults:")
+	return strings.HasPrefix(word, "%:") || len(word) > 1 && word[0] == '+' && word[1] != '='
 }
 
 // addEnvironmentFiles watches the env_file and restricted_env_file of a line of Defaults.
@@ -80,8 +98,7 @@ func (w *Watch) addEnvironmentFiles(line string) {
 func includedPath(from, named string) string {
 	named = strings.ReplaceAll(strings.Trim(named, `"`), `\ `, " ")
 	if strings.Contains(named, "%h") {
-		host, _ := os.Hostname()
-		short, _, _ := strings.Cut(host, ".")
+		short, _, _ := strings.Cut(hostName(), ".")
 		named = strings.ReplaceAll(named, "%h", short)
 	}
 	if filepath.IsAbs(named) {

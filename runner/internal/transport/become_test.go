@@ -85,7 +85,6 @@ func TestGuestHasNoProcessDuringAnotherUsersTask(t *testing.T) {
 		return pid
 	}
 	admin, guest := agentOf("toor"), agentOf("guest")
-	assert.Equal(t, guest, agentOf("guest"))
 	assert.Equal(t, admin, agentOf("toor"))
 	assert.ErrorIs(t, syscall.Kill(guest, 0), syscall.ESRCH)
 }

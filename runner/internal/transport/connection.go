@@ -23,14 +23,17 @@ type connection struct {
 	// sudoIsTimed is set once sudo has listed a timeout, or has refused to list its rules.
 	sudoIsTimed atomic.Bool
 
+	// These are set once it has logged in. The controller's has no login.
+	machine *machine
+	login   link.Login
+	user    string
+
 	// The pool's lock guards these.
 	users  int
 	agents map[identity]*agent
-	// released is when its last user left, and idleFor how long it had none before those of now.
+	// released is when its last user left. lapse then closes it, as ssh would after ControlPersist.
 	released time.Time
-	idleFor  time.Duration
-	// changed is the last known change to a file that shapes a login or a session.
-	changed time.Time
+	lapse    *time.Timer
 }
 
 // agent is one user's agent on a connection.
@@ -51,13 +54,16 @@ func (p *Pool) open(r route) *connection {
 
 func (c *connection) dial(ctx context.Context) (link.Link, error) {
 	if c.route.local() {
+		c.join(link.Local{})
 		return link.Local{}, nil
 	}
 	target := c.route.ssh
 	c.pool.tracef("<%s> ESTABLISH SSH CONNECTION FOR USER: %s", target.Host, cmp.Or(target.User, "None"))
-	return c.pool.dialer.Dial(ctx, target, func(ctx context.Context) {
-		c.dismiss(ctx, func(a *agent) bool { return a.users == 0 && a.opened() })
-	})
+	via, err := c.pool.dialer.Dial(ctx, target, c.dismissIdle)
+	if err == nil {
+		c.join(via)
+	}
+	return via, err
 }
 
 func (c *connection) close() {
@@ -86,6 +92,7 @@ func (c *connection) agent(s *session, via link.Link) *agent {
 		start := func(ctx context.Context) (*boot.Agent, error) { return boot.Start(ctx, s.bootSpec(via)) }
 		a = &agent{opening: startOpening(c.pool.alive, start), identity: s.identity}
 		c.agents[s.identity] = a
+		c.machine.shared = c.machine.shared || c.pool.isGuest(s.identity)
 	}
 	a.users++
 	return a
@@ -99,30 +106,33 @@ func (c *connection) release(a *agent) {
 	}
 }
 
-// dismissGuests ends the agents of ordinary become users before another user's work. usermod and
-// userdel refuse a user who has a process, and a process would not see the user's new groups.
-func (c *connection) dismissGuests(ctx context.Context, next identity) {
-	c.dismiss(ctx, func(a *agent) bool { return c.pool.isGuest(a.identity) && a.identity != next })
-}
-
-// dismiss waits for the unwanted agents that are idle to exit. The others go when their work is done.
-func (c *connection) dismiss(ctx context.Context, unwanted func(*agent) bool) {
-	var idle []*agent
+// dismissIdle frees the sessions that idle agents hold.
+func (c *connection) dismissIdle(ctx context.Context) {
 	c.pool.mu.Lock()
-	for id, a := range c.agents {
-		if unwanted(a) {
-			if delete(c.agents, id); a.users == 0 {
-				idle = append(idle, a)
-			}
-		}
-	}
+	idle := c.takeIdle(func(a *agent) bool { return a.opened() })
 	c.pool.mu.Unlock()
 	for _, a := range idle {
-		if running, err := a.await(ctx); err == nil {
-			running.Stop(ctx)
-		}
-		a.close()
+		a.stop(ctx)
 	}
+}
+
+// takeIdle removes the unwanted agents that have no task, for the caller to stop. It needs the pool's lock.
+func (c *connection) takeIdle(unwanted func(*agent) bool) (idle []*agent) {
+	for id, a := range c.agents {
+		if a.users == 0 && unwanted(a) {
+			delete(c.agents, id)
+			idle = append(idle, a)
+		}
+	}
+	return idle
+}
+
+// stop waits for an idle agent to exit.
+func (a *agent) stop(ctx context.Context) {
+	if a.opened() && a.err == nil {
+		a.resource.Stop(ctx)
+	}
+	a.close()
 }
 
 func (p *Pool) isGuest(id identity) bool {
@@ -133,7 +143,7 @@ func (s *session) patience() time.Duration { return max(leastPatience, s.route.s
 
 func (s *session) bootSpec(via link.Link) boot.Spec {
 	login := s.endpoint.User
-	if named, ok := via.(interface{ User() string }); ok {
+	if named, ok := via.(link.Login); ok {
 		login = named.User()
 	}
 	return boot.Spec{

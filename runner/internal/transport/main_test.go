@@ -41,7 +41,7 @@ func newRig(t *testing.T, options sshtest.Options) *rig {
 	cfg := config.Default()
 	cfg.SystemTmpdirs = []string{t.TempDir()}
 	r.Server = sshtest.Start(t, options)
-	cfg.SSHArgs, cfg.RemotePort, cfg.PrivateKeyFile, cfg.RemoteUser = r.Args(), r.Port, r.KeyFile, "login"
+	cfg.SSHArgs, cfg.RemotePort, cfg.PrivateKeyFile, cfg.RemoteUser = r.Args()+" -o ControlMaster=auto -o ControlPersist=yes", r.Port, r.KeyFile, "login"
 	r.pool = NewPool(cfg, Options{})
 	t.Cleanup(func() { r.pool.Close() })
 	return r
@@ -51,6 +51,11 @@ func (r *rig) session(v vars) Session {
 	s, err := r.pool.Session("127.0.0.1", Keywords{}, v.lookup)
 	require.NoError(r.t, err)
 	return s
+}
+
+// persisting gives the variables for a login that ssh keeps for a time.
+func (r *rig) persisting(user, time string) vars {
+	return vars{"user": user, "ssh_args": r.Args() + " -o ControlMaster=auto -o ControlPersist=" + time}
 }
 
 func shellRequest(line string) wire.Request {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -33,17 +35,21 @@ type Pool struct {
 	alive context.Context //nolint:containedctx // connections outlive the tasks that open them
 	end   context.CancelCauseFunc
 
-	// mu guards the map, and the agents and counts of every connection. It is never held over I/O.
-	mu          sync.Mutex
-	connections map[route]*connection
+	// mu guards these, the machines, and the agents and counts of every connection. It is never held over I/O.
+	mu                sync.Mutex
+	connections       map[route]*connection
+	byName, byAddress map[string]*machine
+	anywhere          changes
 }
 
 // NewPool returns a pool with no connections.
 func NewPool(cfg *config.Config, options Options) *Pool {
 	p := &Pool{config: cfg, options: options, uploads: link.NewTurns(maxUploads, uploadTurn), connections: map[route]*connection{}}
+	p.byName, p.byAddress = map[string]*machine{}, map[string]*machine{}
 	p.room.measure()
 	p.alive, p.end = context.WithCancelCause(context.Background())
 	p.dialer = sshlink.NewDialer(func(text string) { p.emit(&event.Warning{Text: text}) })
+	p.dialer.Changed = p.jumpHostChanged
 	return p
 }
 
@@ -51,8 +57,10 @@ func NewPool(cfg *config.Config, options Options) *Pool {
 func (p *Pool) Close() {
 	p.end(errPoolClosed)
 	p.mu.Lock()
-	open := p.connections
-	p.connections = map[route]*connection{}
+	open := slices.Collect(maps.Values(p.connections))
+	for _, c := range open {
+		p.withdraw(c)
+	}
 	p.mu.Unlock()
 	for _, c := range open {
 		c.close()
@@ -96,9 +104,6 @@ func (p *Pool) connectionIfRoom(r route) *connection {
 		}
 		c = p.open(r)
 	}
-	if c.users == 0 && !c.released.IsZero() {
-		c.idleFor = time.Since(c.released)
-	}
 	c.users++
 	return c
 }
@@ -106,9 +111,13 @@ func (p *Pool) connectionIfRoom(r route) *connection {
 func (p *Pool) release(c *connection) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	c.released = time.Now()
-	if c.users--; c.users == 0 && p.connections[c.route] != c {
+	c.users--
+	switch {
+	case c.users > 0:
+	case p.connections[c.route] != c:
 		go c.close()
+	default:
+		c.startLapse()
 	}
 	p.room.announce()
 }
@@ -118,8 +127,20 @@ func (p *Pool) retire(c *connection) {
 	if p.connections[c.route] != c {
 		return
 	}
-	if delete(p.connections, c.route); c.users == 0 {
+	p.withdraw(c)
+	if c.users == 0 {
 		go c.close()
+	}
+}
+
+// withdraw keeps new work from a connection, and leaves it open. It needs p.mu.
+func (p *Pool) withdraw(c *connection) {
+	delete(p.connections, c.route)
+	if c.machine != nil {
+		delete(c.machine.connections, c)
+	}
+	if c.lapse != nil {
+		c.lapse.Stop()
 	}
 }
 

@@ -20,54 +20,44 @@ var errRenew = errors.New("the agent or its login is out of date")
 // An agent this young takes a task without sudo being asked about a timeout, which it counts in whole seconds.
 const unaskedAge = 500 * time.Millisecond
 
-// loginIsOutdated reports whether ssh would have logged in again by now, and to another effect.
-func (c *connection) loginIsOutdated(ctx context.Context, via link.Link, began time.Time) bool {
-	login, lapsed := c.lapsedLogin(via, began)
-	return lapsed && (c.changedSinceLogin() || login.Moved(ctx))
-}
-
-// lapsedLogin reports whether ssh would have closed the connection before a task.
-func (c *connection) lapsedLogin(via link.Link, began time.Time) (login link.Login, lapsed bool) {
-	login, isLogin := via.(link.Login)
-	if !isLogin || !c.link.began.Before(began) {
-		return nil, false
+// startLapse closes an idle login once ControlPersist has passed. It needs the pool's lock.
+func (c *connection) startLapse() {
+	if c.login == nil || c.login.Persists() == 0 {
+		return
 	}
-	c.pool.mu.Lock()
-	defer c.pool.mu.Unlock()
-	return login, c.idleFor >= login.Persists()
-}
-
-func (c *connection) changedSinceLogin() bool {
-	c.pool.mu.Lock()
-	defer c.pool.mu.Unlock()
-	return c.changed.After(c.link.began)
-}
-
-func (c *connection) noteChange(at time.Time) {
-	c.pool.mu.Lock()
-	defer c.pool.mu.Unlock()
-	if at.After(c.changed) {
-		c.changed = at
+	c.released = time.Now()
+	if c.lapse != nil {
+		c.lapse.Reset(c.login.Persists())
+		return
 	}
+	c.lapse = time.AfterFunc(c.login.Persists(), func() {
+		c.pool.mu.Lock()
+		defer c.pool.mu.Unlock()
+		if c.users == 0 && time.Since(c.released) >= c.login.Persists() {
+			c.pool.retire(c)
+		}
+	})
 }
 
-// vet returns errRenew for an agent that is known not to do for a task. The agent itself looks for later changes.
-func (c *connection) vet(ctx context.Context, s *session, via link.Link, a *agent, began time.Time) error {
+// loginIsOutdated reports whether ssh would log in again for a task, and perhaps to another effect.
+// A task on any host may bear on that: it may change a jump host, a directory service or a firewall.
+func (c *connection) loginIsOutdated(ctx context.Context, t task) bool {
+	if c.login == nil || c.login.Persists() > 0 || !c.link.began.Before(t.began) {
+		return false
+	}
+	return c.pool.changedSince(c.link.began, wire.Anywhere, c.machine, t) || c.login.Moved(ctx)
+}
+
+// agentIsOutdated reports whether an agent is known not to do for a task. The agent itself looks at the files that it watches.
+func (c *connection) agentIsOutdated(ctx context.Context, s *session, via link.Link, a *agent, t task) bool {
 	running := a.resource
-	c.noteChange(running.LastChange)
-	if _, lapsed := c.lapsedLogin(via, began); lapsed && c.changedSinceLogin() {
-		c.pool.discard(c)
-		return errRenew
-	}
-	if !a.began.Before(began) {
-		return nil
+	if !a.began.Before(t.began) {
+		return false
 	}
 	// A file that changed while the agent was starting may have been read before that.
-	if running.LastChange.After(a.began) || c.isTimed(ctx, s, via, a, running) {
-		c.replace(a)
-		return errRenew
-	}
-	return nil
+	return running.LastChange.After(a.began) ||
+		c.pool.changedSince(a.began, running.Unwatched, c.machine, t) ||
+		c.isTimed(ctx, s, via, a, running)
 }
 
 // isTimed reports whether sudo ends the agent after a time. Each task then needs a sudo of its own, to be given all of it.

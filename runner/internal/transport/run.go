@@ -35,30 +35,21 @@ func (s *session) Reset()             { s.pool.reset(s.route) }
 
 func (s *session) Run(ctx context.Context, request wire.Request, peer wire.Peer) (*value.Map, error) {
 	request.AsyncDir = cmp.Or(request.AsyncDir, s.asyncDir)
-	began := time.Now()
-	result, err := withLink(ctx, s, func(c *connection, via link.Link) (*value.Map, error) {
+	t := taskOf(request)
+	return withLink(ctx, s, t, func(c *connection, via link.Link) (*value.Map, error) {
 		// A background job must outlive the controller, so it is an agent that starts one.
 		if s.endpoint.Local && s.identity.become.Name == "" && s.identity.start.path == "" && request.Async == 0 {
-			return runInProcess(ctx, request, peer)
+			result, err := runInProcess(ctx, request, peer)
+			s.noteOutcome(t, request, result, err)
+			return result, err
 		}
-		return s.runInAgent(ctx, c, via, began, request, peer)
+		return s.runInAgent(ctx, c, via, t, request, peer)
 	})
-	if result.At("changed") == true || result.At("failed") == true {
-		s.reportChange()
-	}
-	return result, err
-}
-
-func (s *session) reportChange() {
-	if s.pool.options.Changed != nil {
-		s.pool.options.Changed(s.endpoint.Local)
-	}
 }
 
 // withLink does work over the session's connection. If that turns out to have died while it was idle,
 // and none of the work has been sent, it does so once more over a new one.
-func withLink[T any](ctx context.Context, s *session, work func(*connection, link.Link) (T, error)) (T, error) {
-	began := time.Now()
+func withLink[T any](ctx context.Context, s *session, t task, work func(*connection, link.Link) (T, error)) (T, error) {
 	try := func() (none T, err error) {
 		if err := cmp.Or(ctx.Err(), context.Cause(s.pool.alive)); err != nil {
 			return none, err
@@ -72,11 +63,13 @@ func withLink[T any](ctx context.Context, s *session, work func(*connection, lin
 		if err != nil {
 			return none, err
 		}
-		if c.loginIsOutdated(ctx, via, began) {
+		if c.loginIsOutdated(ctx, t) {
 			s.pool.discard(c)
 			return none, errRenew
 		}
-		c.dismissGuests(ctx, s.identity)
+		if !t.harmless {
+			c.makeWay(ctx, s.identity)
+		}
 		return work(c, via)
 	}
 	tryCurrent := func() (T, error) {
@@ -95,7 +88,7 @@ func withLink[T any](ctx context.Context, s *session, work func(*connection, lin
 }
 
 func (s *session) runInAgent(
-	ctx context.Context, c *connection, via link.Link, began time.Time, request wire.Request, peer wire.Peer,
+	ctx context.Context, c *connection, via link.Link, t task, request wire.Request, peer wire.Peer,
 ) (*value.Map, error) {
 	a := c.agent(s, via)
 	defer c.release(a)
@@ -110,16 +103,17 @@ func (s *session) runInAgent(
 		s.pool.discard(c)
 		return nil, notStartedError{link.Unreachablef("the host stopped answering before the task started")}
 	}
-	if err := c.vet(ctx, s, via, a, began); err != nil {
-		return nil, err
-	}
-	request.IfCurrent = a.began.Before(began)
-	result, err := running.Run(ctx, request, peer)
-	if errors.Is(err, wire.ErrDeclined) && request.IfCurrent {
-		c.noteChange(time.Now())
+	if c.agentIsOutdated(ctx, s, via, a, t) {
 		c.replace(a)
 		return nil, errRenew
 	}
+	request.IfCurrent = a.began.Before(t.began)
+	result, err := running.Run(ctx, request, peer)
+	if errors.Is(err, wire.ErrDeclined) && request.IfCurrent {
+		c.replace(a)
+		return nil, errRenew
+	}
+	s.noteOutcome(t, request, result, err)
 	lost, isLost := errors.AsType[*wire.LostError](err)
 	if !isLost {
 		return result, err

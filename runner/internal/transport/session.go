@@ -41,6 +41,8 @@ type Session interface {
 	Run(ctx context.Context, request wire.Request, peer wire.Peer) (*value.Map, error)
 	// Raw runs a command line with no agent, under become if the session has it.
 	Raw(ctx context.Context, command string, stdin io.Reader) (RawOutput, error)
+	// NoteChange says that a task may have changed the host, even if no result of Run showed it.
+	NoteChange(controllerToo bool)
 	// Reset closes the host's connection.
 	Reset()
 }

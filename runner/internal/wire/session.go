@@ -51,13 +51,27 @@ type Outset struct {
 	Unchanged time.Duration
 	// SudoMayLimit says that sudo may end the agent after a time.
 	SudoMayLimit bool
+	// Unwatched is where a change may alter a new session without the agent seeing it.
+	Unwatched Reach
 }
 
-func (o Outset) String() string { return fmt.Sprintf("%d %t", o.Unchanged, o.SudoMayLimit) }
+// Reach is a part of the world. Each includes those before it.
+type Reach int
+
+// The reaches.
+const (
+	Nowhere Reach = iota
+	OnTheHost
+	Anywhere
+)
+
+func (o Outset) String() string {
+	return fmt.Sprintf("%d %t %d", o.Unchanged, o.SudoMayLimit, o.Unwatched)
+}
 
 // ParseOutset is the reverse of String.
 func ParseOutset(text string) (o Outset, err error) {
-	if _, err := fmt.Sscanf(text, "%d %t", &o.Unchanged, &o.SudoMayLimit); err != nil {
+	if _, err := fmt.Sscanf(text, "%d %t %d", &o.Unchanged, &o.SudoMayLimit, &o.Unwatched); err != nil {
 		return o, fmt.Errorf("%w: %q is not how an agent starts", ErrProtocol, text)
 	}
 	return o, nil

@@ -44,6 +44,8 @@ func waitForConnection(c *action.Context, p *connectionParams) (*action.Outcome,
 	if err := module.Sleep(c.Ctx, seconds(p.Delay)); err != nil {
 		return nil, err
 	}
+	// As in Ansible, it is a new login that must work.
+	session.Reset()
 	attempts := retry{session, seconds(p.Timeout), seconds(p.ConnectTimeout), seconds(p.Sleep)}
 	err = attempts.until(c.Ctx, func(ctx context.Context) error {
 		result, err := session.Run(ctx, wire.Request{Module: "ping", Args: value.NewMap()}, wire.Peer{})

@@ -7,6 +7,7 @@ The answer is the child's process id, or "stale", and then its exit status.
 
 import array
 import gc
+import glob
 import importlib
 import importlib.machinery
 import io
@@ -90,11 +91,23 @@ def read_part(stream: "Any") -> bytes:
     return bytes(stream.read(int(stream.readline())))
 
 
-def installation() -> "list[object]":
-    """Tells apart the states of what has been loaded, so that a task sees what an earlier one installed."""
+def startup_paths() -> "list[str]":
+    """Lists the files and folders that made this interpreter what it is."""
     folders = getattr(site, "getsitepackages", list)() + [getattr(site, "USER_SITE", None) or "/"]
+    paths = [sys.executable] + sys.path + folders + SYSTEM_FILES
+    programs = os.path.dirname(sys.executable)
+    paths += [os.path.join(folder, "pyvenv.cfg") for folder in (programs, os.path.dirname(programs))]
+    for folder in folders:
+        paths += glob.glob(glob.escape(folder) + "/*.pth")
+    for name in "sitecustomize", "usercustomize":
+        paths.append(getattr(sys.modules.get(name), "__file__", None) or "")
+    return paths
+
+
+def installation(paths: "list[str]") -> "list[object]":
+    """Tells apart the states of what has been loaded, so that a task sees what an earlier one installed."""
     marks = []  # type: list[object]
-    for path in [sys.executable] + sys.path + folders + SYSTEM_FILES:
+    for path in paths:
         try:
             status = os.stat(path)
             marks.append((status.st_ino, status.st_ctime_ns))
@@ -113,7 +126,8 @@ def receive_files(server: socket.socket) -> "list[int]":
 def serve(importer: Importer) -> "Optional[dict[str, Any]]":
     """Returns a task in each child, and None here once the agent has gone."""
     server = socket.socket(socket.AF_UNIX, socket.SOCK_STREAM, 0, os.dup(0))
-    loaded = installation()
+    paths = startup_paths()
+    loaded = installation(paths)
     archives = {}  # type: dict[bytes, dict[str, Source]]
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     server.sendall(b"ready\n")
@@ -123,7 +137,7 @@ def serve(importer: Importer) -> "Optional[dict[str, Any]]":
             return None
         with open(files[0], "rb", closefd=False) as channel:
             name, archive = read_part(channel), read_part(channel)
-        if installation() != loaded:
+        if installation(paths) != loaded:
             os.write(files[0], b"stale\n")
             return None
         if archive:

@@ -26,6 +26,8 @@ type Agent struct {
 	Ready, LastChange time.Time
 	// SudoMayLimit says that sudo may end it after a time, and Terminal that become needed one.
 	SudoMayLimit, Terminal bool
+	// Unwatched is where it would not see a change that puts it out of date.
+	Unwatched wire.Reach
 }
 
 func newAgent(process *become.Dialogue, outset wire.Outset, terminal bool) *Agent {
@@ -33,6 +35,7 @@ func newAgent(process *become.Dialogue, outset wire.Outset, terminal bool) *Agen
 	return &Agent{
 		Client: wire.NewClient(process, process), process: process,
 		Ready: now, LastChange: now.Add(-outset.Unchanged), SudoMayLimit: outset.SudoMayLimit, Terminal: terminal,
+		Unwatched: outset.Unwatched,
 	}
 }
 

@@ -19,6 +19,12 @@ type Link interface {
 
 // Login is a link that has logged in.
 type Login interface {
+	// User is who logged in. It is empty where only a wrapper of ssh knows.
+	User() string
+	// Address is the same for logins that reach one port by one way. It is empty where only a wrapper of ssh knows.
+	Address() string
+	// LogOut waits a moment for the host to end the login. The link must still be closed.
+	LogOut(ctx context.Context)
 	// Persists returns how long ssh would keep the connection while it is idle.
 	Persists() time.Duration
 	// Moved reports whether a new login would go by other settings, or to another address.

@@ -9,6 +9,7 @@ import (
 	"net"
 	"slices"
 	"strings"
+	"time"
 
 	"hoist/runner/internal/diag"
 )
@@ -22,6 +23,9 @@ type bastion struct {
 	cancel context.CancelFunc
 	client *client
 	err    error
+	began  time.Time
+	// users counts the logins that go through it, or are trying to. The dialer's lock guards it.
+	users int
 }
 
 func (b *bastion) broken() bool {
@@ -42,8 +46,8 @@ func (b *bastion) connected() bool {
 	}
 }
 
-// bastion returns the connection to the last host of the login's ProxyJump.
-func (l *login) bastion(ctx context.Context) (*client, error) {
+// bastion returns the connection to the last host of the login's ProxyJump. The caller leaves it.
+func (l *login) bastion(ctx context.Context) (*bastion, error) {
 	key := bastionKey{l.ProxyJump, l.File}
 	if slices.Contains(l.waiting, key) {
 		return nil, &diag.Error{
@@ -51,12 +55,12 @@ func (l *login) bastion(ctx context.Context) (*client, error) {
 			Hint: "Give it `ProxyJump none` in the ssh configuration.",
 		}
 	}
-	l.dropIfMoved(ctx, key)
+	l.dropIfOutdated(ctx, key)
 	l.mu.Lock()
 	b := l.bastions[key]
 	if b == nil || b.broken() {
 		shared, cancel := context.WithCancel(context.WithoutCancel(ctx))
-		b = &bastion{ready: make(chan struct{}), cancel: cancel}
+		b = &bastion{ready: make(chan struct{}), cancel: cancel, began: time.Now()}
 		l.bastions[key] = b
 		go func() {
 			defer close(b.ready)
@@ -66,28 +70,50 @@ func (l *login) bastion(ctx context.Context) (*client, error) {
 			}
 		}()
 	}
+	b.users++
 	l.mu.Unlock()
 	select {
 	case <-b.ready:
-		return b.client, b.err
+		return b, b.err // one that failed has nothing to close
 	case <-ctx.Done():
+		l.leave(b)
 		return nil, ctx.Err()
 	}
 }
 
-// dropIfMoved has the next login find its jump host afresh, as each of OpenSSH's does, if that would make a difference.
-func (d *Dialer) dropIfMoved(ctx context.Context, key bastionKey) {
+func (d *Dialer) leave(b *bastion) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	b.users--
+	d.closeIfDone(b)
+}
+
+// closeIfDone needs d.mu.
+func (d *Dialer) closeIfDone(b *bastion) {
+	if _, outdated := d.outdated[b]; outdated && b.users == 0 {
+		delete(d.outdated, b)
+		go b.client.Close()
+	}
+}
+
+// dropIfOutdated has the next login reach its jump host afresh, as each of OpenSSH's does, if that may make a difference.
+func (d *Dialer) dropIfOutdated(ctx context.Context, key bastionKey) {
 	d.mu.Lock()
 	b := d.bastions[key]
 	d.mu.Unlock()
-	if b == nil || !b.connected() || !b.client.Moved(ctx) {
+	if b == nil || !b.connected() {
+		return
+	}
+	changed := d.Changed != nil && d.Changed(b.client.Address(), b.began)
+	if !changed && !b.client.Moved(ctx) {
 		return
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.bastions[key] == b {
 		delete(d.bastions, key)
-		d.moved = append(d.moved, b)
+		d.outdated[b] = struct{}{}
+		d.closeIfDone(b)
 	}
 }
 
@@ -154,6 +180,13 @@ func newTunnel(channel net.Conn) *tunnel {
 
 func (t *tunnel) Read(p []byte) (int, error) { return t.incoming.Read(p) }
 
+func (t *tunnel) CloseWrite() error {
+	if channel, ok := t.Conn.(interface{ CloseWrite() error }); ok {
+		return channel.CloseWrite()
+	}
+	return t.Close()
+}
+
 func (t *tunnel) Close() error {
 	go func() { _ = t.Conn.Close() }()
 	return t.incoming.Close()
@@ -162,8 +195,9 @@ func (t *tunnel) Close() error {
 // Close ends the connections to jump hosts.
 func (d *Dialer) Close() {
 	d.mu.Lock()
-	open := slices.AppendSeq(d.moved, maps.Values(d.bastions))
-	d.bastions, d.moved = map[bastionKey]*bastion{}, nil
+	open := slices.AppendSeq(slices.Collect(maps.Keys(d.outdated)), maps.Values(d.bastions))
+	clear(d.bastions)
+	clear(d.outdated)
 	d.mu.Unlock()
 	for _, b := range open {
 		b.cancel()

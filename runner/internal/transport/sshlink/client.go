@@ -21,6 +21,7 @@ const (
 	quietIntervals = 4
 	// sshd allows ten sessions at once, and frees one a moment after its command has ended.
 	retryChannel = time.Minute
+	logOutGrace  = 2 * time.Second
 )
 
 var errClosed = errors.New("the connection was closed")
@@ -29,6 +30,7 @@ var errClosed = errors.New("the connection was closed")
 type client struct {
 	origin
 	ssh          *ssh.Client
+	socket       *socket
 	env          []string
 	forwardAgent bool
 	makeRoom     func(context.Context)
@@ -37,7 +39,7 @@ type client struct {
 }
 
 func newClient(conn *ssh.Client, socket *socket, env []string, forwardedAgent string) *client {
-	c := &client{ssh: conn, env: env}
+	c := &client{ssh: conn, socket: socket, env: env}
 	c.alive, c.end = context.WithCancelCause(context.Background())
 	// As with OpenSSH, an agent that is not there is not forwarded.
 	c.forwardAgent = forwardedAgent != "" && agent.ForwardToRemote(conn, forwardedAgent) == nil
@@ -77,6 +79,22 @@ func (c *client) fail(cause error) {
 
 func (c *client) Err() error { return context.Cause(c.alive) }
 func (c *client) Close()     { c.fail(errClosed) }
+
+// LogOut hangs up, and waits for the host to do so too, which it does as the login's processes exit.
+func (c *client) LogOut(ctx context.Context) {
+	if conn, ok := c.socket.Conn.(interface{ CloseWrite() error }); ok {
+		go func() { _ = conn.CloseWrite() }() // it blocks on a stalled jump host
+		awaitEnd(ctx, c.alive)
+	}
+}
+
+func awaitEnd(ctx, alive context.Context) {
+	select {
+	case <-alive.Done():
+	case <-ctx.Done():
+	case <-time.After(logOutGrace):
+	}
+}
 
 // User is who logged in.
 func (c *client) User() string { return c.ssh.User() }

@@ -28,6 +28,9 @@ const (
 
 // Dialer opens connections, and holds what they share. It is safe for concurrent use.
 type Dialer struct {
+	// Changed reports whether a login to an address might go differently now than it did at a time. It may be nil.
+	Changed func(address string, since time.Time) bool
+
 	resolver   func() *sshconf.Resolver
 	warn       func(text string)
 	turns      *link.Turns
@@ -40,8 +43,8 @@ type Dialer struct {
 
 	mu       sync.Mutex
 	bastions map[bastionKey]*bastion
-	// moved are the bastions that take no new hosts, and still carry their old ones.
-	moved      []*bastion
+	// outdated are the bastions that take no new hosts, and still carry their old ones.
+	outdated   map[*bastion]struct{}
 	inlineKeys map[string]*privateKey
 	gaveUp     map[Target]time.Time
 }
@@ -50,7 +53,8 @@ type Dialer struct {
 func NewDialer(warn func(text string)) *Dialer {
 	return &Dialer{
 		resolver: sync.OnceValue(sshconf.NewResolver), warn: warn, turns: link.NewTurns(maxHandshakes, turnLength),
-		bastions: map[bastionKey]*bastion{}, inlineKeys: map[string]*privateKey{}, gaveUp: map[Target]time.Time{},
+		bastions: map[bastionKey]*bastion{}, outdated: map[*bastion]struct{}{},
+		inlineKeys: map[string]*privateKey{}, gaveUp: map[Target]time.Time{},
 	}
 }
 

@@ -232,6 +232,10 @@ func TestHostsShareTheirBastion(t *testing.T) {
 	require.NoError(t, reach(t, d, target))
 	assert.EqualValues(t, 2, gate.Logins.Load())
 
+	d.Changed = func(string, time.Time) bool { return true }
+	require.NoError(t, reach(t, d, target))
+	assert.EqualValues(t, 3, gate.Logins.Load())
+
 	target.Host = "loop"
 	assert.ErrorContains(t, reach(t, d, target), "reached through itself")
 }

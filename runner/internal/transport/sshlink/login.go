@@ -54,11 +54,7 @@ type handshake struct {
 	agent        io.Closer
 }
 
-func (l *login) attempt(ctx context.Context) (*client, error) {
-	dial, err := l.path(ctx)
-	if err != nil {
-		return nil, err
-	}
+func (l *login) attemptBy(ctx context.Context, dial dialFunc) (*client, error) {
 	turn, err := l.turns.Take(ctx)
 	if err != nil {
 		return nil, err

@@ -3,6 +3,7 @@ package sshlink
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net"
 	"net/netip"
 	"reflect"
@@ -38,6 +39,17 @@ func (o *origin) Persists() time.Duration {
 		return 0
 	}
 	return o.settings.Persist
+}
+
+// Address is the same for logins that reach one port by one way.
+func (o *origin) Address() string {
+	switch {
+	case o.settings == nil:
+		return ""
+	case o.peer.IsValid():
+		return fmt.Sprintln(o.peer, o.settings.Port)
+	}
+	return fmt.Sprintln(o.settings.HostName, o.settings.Port, o.settings.ProxyJump, o.settings.ProxyCommand)
 }
 
 // Moved reports whether the configuration or a name has changed under the connection.

@@ -15,18 +15,31 @@ import (
 
 type dialFunc func(context.Context) (net.Conn, error)
 
-// path returns the way to the host's port, once any bastion on it is connected.
-func (l *login) path(ctx context.Context) (dialFunc, error) {
+// attempt logs in once, by the way to the host's port that the settings give.
+func (l *login) attempt(ctx context.Context) (*client, error) {
 	switch {
 	case l.ProxyCommand != "":
 		l.spawns.Store(true)
-		return l.dialProxy, nil
+		return l.attemptBy(ctx, l.dialProxy)
 	case l.ProxyJump != "":
-		via, err := l.bastion(ctx)
-		l.origin.jump = via
-		return func(ctx context.Context) (net.Conn, error) { return l.dialThrough(ctx, via) }, err
+		return l.attemptThroughBastion(ctx)
 	}
-	return l.dialDirect, nil
+	return l.attemptBy(ctx, l.dialDirect)
+}
+
+func (l *login) attemptThroughBastion(ctx context.Context) (*client, error) {
+	b, err := l.bastion(ctx)
+	if err != nil {
+		return nil, err
+	}
+	l.origin.jump = b.client
+	connected, err := l.attemptBy(ctx, func(ctx context.Context) (net.Conn, error) { return l.dialThrough(ctx, b.client) })
+	if err != nil {
+		l.leave(b)
+		return nil, err
+	}
+	context.AfterFunc(connected.alive, func() { l.leave(b) })
+	return connected, nil
 }
 
 func (l *login) dialDirect(ctx context.Context) (net.Conn, error) {

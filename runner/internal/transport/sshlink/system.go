@@ -131,6 +131,13 @@ func (s *system) Err() error { return context.Cause(s.alive) }
 // User is who logged in.
 func (s *system) User() string { return s.user }
 
+// LogOut ends the master's command, and waits for ssh to exit.
+func (s *system) LogOut(ctx context.Context) {
+	if s.master.CloseWrite() == nil {
+		awaitEnd(ctx, s.alive)
+	}
+}
+
 func (s *system) Close() {
 	s.end(errClosed)
 	s.master.Close()
