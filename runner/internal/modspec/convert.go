@@ -1,7 +1,6 @@
 package modspec
 
 import (
-	"fmt"
 	"math"
 	"reflect"
 	"slices"
@@ -48,8 +47,12 @@ func (d decoder) convert(p *Param, field reflect.Value, v any) error {
 }
 
 func wrongType(p *Param, v any) error {
-	return fmt.Errorf("argument '%s' is of type %s and we were unable to convert to %s: %s",
+	err := diag.Errorf(diag.Pos{}, "argument '%s' is of type %s and we were unable to convert to %s: %s",
 		p.Name, value.TypeName(v), p.Type(), value.Repr(v))
+	if v == nil {
+		return err.WithHint("Give it a value, or leave it out: `default(omit, true)` does that for a null or any other false value.")
+	}
+	return err
 }
 
 func (d decoder) convertText(p *Param, field reflect.Value, v any) error {

@@ -22,21 +22,12 @@ func (s *Spec) Decode(args *value.Map, into any, expand func(string) string) err
 	return s.Rules.check(s.Params(), args)
 }
 
-// DecodeAction is Decode for a module that the controller carries out. Ansible reads the arguments of those more loosely:
-// a required one that is null is missing, so that `dest` never becomes the current folder, and a flag that is null is off.
+// DecodeAction is Decode for a module that the controller carries out. There a required argument that is null is missing,
+// so that `dest` never becomes the current folder.
 func (s *Spec) DecodeAction(args *value.Map, into any) error {
 	for _, p := range s.Params() {
-		if v, given := p.given(args); !given || v != nil {
-			continue
-		}
-		if p.Required {
+		if p.Required && p.isNull(args) {
 			return diag.Errorf(args.PosOf(p.Name), "missing required arguments: %s", p.Name).WithHint("Its value is null.")
-		}
-		if p.Type() == "bool" || p.Choices != nil {
-			args = p.without(args)
-		}
-		if p.Type() == "bool" {
-			args.Set(p.Name, false)
 		}
 	}
 	return s.Decode(args, into, nil)
@@ -111,6 +102,9 @@ func (d decoder) fill(target reflect.Value, args *value.Map) error {
 }
 
 func (d decoder) set(p *Param, field reflect.Value, v any, explicit bool) error {
+	if v == nil && p.null == nullRefused {
+		return wrongType(p, v)
+	}
 	err := d.convert(p, field, v)
 	if err == nil && explicit && p.Refuse != "" && !d.isDefault(p, field) {
 		return fmt.Errorf("hoist cannot honour the parameter '%s': %s", p.Name, p.Refuse)

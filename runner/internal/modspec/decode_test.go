@@ -38,7 +38,7 @@ var sample = Register[sampleParams](Spec{
 
 func TestDecodeConvertsAsAnsibleDoes(t *testing.T) {
 	var p sampleParams
-	args := value.NewMap("dest", "~/a", "state", true, "force", "no", "legacy", nil, "ratio", "0.5", "token", 1234,
+	args := value.NewMap("dest", "~/a", "state", true, "force", "no", "legacy", false, "ratio", "0.5", "token", 1234,
 		"names", "a,b", "ports", value.NewMap("number", "80"))
 	require.NoError(t, sample.Decode(args, &p, strings.ToUpper))
 	assert.Equal(t, []any{"~/A", "yes", false, 3, 0.5, "1234", []string{"a", "b"}, 80},
@@ -91,8 +91,27 @@ func TestNullIsEmptyTextWhereAValueIsNeeded(t *testing.T) {
 func TestAnActionMissesARequiredNull(t *testing.T) {
 	var p sampleParams
 	require.ErrorContains(t, sample.DecodeAction(value.NewMap("dest", nil), &p), "missing required arguments: path")
-	require.NoError(t, sample.DecodeAction(value.NewMap("path", "/a", "state", nil), &p))
-	assert.Equal(t, "present", p.State)
+}
+
+type nullParams struct {
+	Plain    bool     `arg:"plain"`
+	Patterns []string `arg:"patterns" null:"checked"`
+	Message  any      `arg:"message" null:"refused"`
+	Unset    bool     `arg:"unset" default:"true" null:"unset"`
+	Off      bool     `arg:"off" default:"true" null:"off"`
+	Idle     bool     `arg:"idle" default:"true" null:"idle"`
+}
+
+func TestNullRules(t *testing.T) {
+	spec := Register[nullParams](Spec{Name: "nulls"})
+	for _, name := range []string{"plain", "patterns", "message"} {
+		require.ErrorContains(t, spec.Check(value.NewMap(name, nil)), "'"+name+"' is of type NoneType")
+	}
+	var p nullParams
+	require.NoError(t, spec.Decode(value.NewMap("unset", nil, "off", nil, "idle", nil), &p, nil))
+	assert.Equal(t, nullParams{Unset: true}, p)
+	require.NoError(t, spec.CheckBeforeWriting(value.NewMap("off", nil, "idle", false)))
+	require.ErrorContains(t, spec.CheckBeforeWriting(value.NewMap("idle", nil)), "'idle' is of type NoneType")
 }
 
 func TestLookup(t *testing.T) {

@@ -18,6 +18,7 @@ type Param struct {
 	// Expression parameters reach their action unrendered.
 	Expression bool
 	HasDefault bool
+	null       nullRule
 	index      []int
 	goType     reflect.Type
 }
@@ -47,6 +48,7 @@ func paramsOf(t reflect.Type) []Param {
 			index: field.Index, goType: field.Type,
 		}
 		p.Default, p.HasDefault = field.Tag.Lookup("default")
+		p.null = p.nullRule(field.Tag.Get("null"))
 		params = append(params, p)
 	}
 	paramCache.Store(t, params)
@@ -97,35 +99,6 @@ func (p *Param) written(args *value.Map) (v any, present bool) {
 		}
 	}
 	return v, present
-}
-
-// given returns the value that args gives the parameter. It is not given if it is left out, or is a null that stands for that.
-func (p *Param) given(args *value.Map) (v any, given bool) {
-	v, present := p.written(args)
-	return v, present && (v != nil || p.takesNull())
-}
-
-// takesNull reports whether a null is converted and checked like any value: as text it is empty, and most other types refuse it.
-// So a variable with no value never picks a default such as `state: present` or `force: true`.
-func (p *Param) takesNull() bool {
-	if p.Required || p.Choices != nil {
-		return true
-	}
-	isOn, isFlag := value.ParseBool(p.Default)
-	if p.Type() == "bool" && isFlag {
-		return isOn
-	}
-	return p.Default != ""
-}
-
-// without returns a copy of args that has the parameter under none of its names.
-func (p *Param) without(args *value.Map) *value.Map {
-	rest := args.Clone()
-	rest.Delete(p.Name)
-	for _, alias := range p.Aliases {
-		rest.Delete(alias)
-	}
-	return rest
 }
 
 // Secrets returns the texts that args gives for the module's secret parameters.

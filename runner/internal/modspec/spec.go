@@ -6,11 +6,12 @@
 //	                   expression (handed to the action unrendered)
 //	alias:"a,b"  default:"x"  choices:"a,b"  doc:"One sentence."
 //	refuse:"why"       Ansible honours the parameter and hoist cannot: any value but the default is an error
+//	null:"rule"        what a null means, where the rule below is not Ansible's: unset, checked, refused, off or idle (see null.go)
 //
 // A field is a string, bool, int, float64, any, *value.Map, a struct of sub-options, a slice of those,
 // or a pointer to one where "not given" differs from the zero value.
 //
-// A null counts as not given, except for a parameter that is required, has choices, or has a default other than false or "".
+// A null counts as not given, except for a parameter that is required, has choices, has a default, or is a plain bool.
 // There it is empty text, or the wrong type.
 package modspec
 

@@ -9,8 +9,8 @@ import (
 
 type assertParams struct {
 	That       any  `arg:"that,required,expression" doc:"A condition, or a list of them, that must hold."`
-	FailMsg    any  `arg:"fail_msg" alias:"msg" default:"Assertion failed" doc:"What to say when one does not."`
-	SuccessMsg any  `arg:"success_msg" default:"All assertions passed" doc:"What to say when all do."`
+	FailMsg    any  `arg:"fail_msg" alias:"msg" default:"Assertion failed" null:"refused" doc:"What to say when one does not."`
+	SuccessMsg any  `arg:"success_msg" default:"All assertions passed" null:"refused" doc:"What to say when all do."`
 	Quiet      bool `arg:"quiet" default:"false" doc:"Say nothing when all hold."`
 }
 

@@ -20,12 +20,12 @@ type includeVarsParams struct {
 	File          string   `arg:"file" alias:"_raw_params" doc:"The file to read, looked for under vars/ too."`
 	Dir           string   `arg:"dir" doc:"A folder whose files are read in order."`
 	Name          string   `arg:"name" doc:"Put everything that is read under this one variable."`
-	Depth         int      `arg:"depth" default:"0" doc:"How many levels of dir to read; 0 is all."`
+	Depth         int      `arg:"depth" default:"0" null:"unset" doc:"How many levels of dir to read; 0 is all."`
 	FilesMatching string   `arg:"files_matching" doc:"Read only the files whose names match this regular expression."`
 	IgnoreFiles   any      `arg:"ignore_files" doc:"Skip the files whose names end in a match of one of these regular expressions."`
 	Extensions    []string `arg:"extensions" default:"json,yaml,yml" doc:"The extensions that the files in dir may have."`
-	IgnoreUnknown bool     `arg:"ignore_unknown_extensions" default:"false" doc:"Skip files with other extensions, rather than fail."`
-	HashBehaviour string   `arg:"hash_behaviour" choices:"replace,merge" doc:"Whether a mapping replaces an existing one or merges into it."`
+	IgnoreUnknown bool     `arg:"ignore_unknown_extensions" default:"false" null:"off" doc:"Skip files with other extensions, rather than fail."`
+	HashBehaviour string   `arg:"hash_behaviour" choices:"replace,merge" null:"unset" doc:"Whether a mapping replaces an existing one or merges into it."`
 }
 
 func init() {

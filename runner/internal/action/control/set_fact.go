@@ -14,9 +14,9 @@ type setFactParams struct {
 }
 
 type setStatsParams struct {
-	Data      *value.Map `arg:"data" doc:"The statistics, by name."`
-	PerHost   bool       `arg:"per_host" default:"false" doc:"Keep them for this host, not for the run."`
-	Aggregate bool       `arg:"aggregate" default:"true" doc:"Add to the values so far, rather than replace them."`
+	Data      *value.Map `arg:"data" null:"checked" doc:"The statistics, by name."`
+	PerHost   bool       `arg:"per_host" default:"false" null:"unset" doc:"Keep them for this host, not for the run."`
+	Aggregate bool       `arg:"aggregate" default:"true" null:"unset" doc:"Add to the values so far, rather than replace them."`
 }
 
 func init() {

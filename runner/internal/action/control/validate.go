@@ -11,7 +11,7 @@ import (
 
 type validateParams struct {
 	Spec     any        `arg:"argument_spec,required,expression" doc:"The arguments' descriptions, by name."`
-	Provided *value.Map `arg:"provided_arguments" doc:"Values to check. Any others are taken from the variables."`
+	Provided *value.Map `arg:"provided_arguments" null:"checked" doc:"Values to check. Any others are taken from the variables."`
 	Context  *value.Map `arg:"validate_args_context" doc:"What is being checked; it is returned as it is."`
 }
 

@@ -13,6 +13,13 @@ import (
 
 // gather runs each of the configured fact modules in turn, and merges what they find.
 func gather(c *action.Context) (*action.Outcome, error) {
+	// Unlike setup itself, gather_facts takes a null for an argument that is left out.
+	for _, name := range c.Args.Keys() {
+		if c.Args.At(name) == nil {
+			c.Args = c.Args.Clone()
+			c.Args.Delete(name)
+		}
+	}
 	if err := c.Spec.Check(c.Args); err != nil {
 		return nil, err
 	}

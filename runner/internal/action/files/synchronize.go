@@ -30,15 +30,15 @@ type syncParams struct {
 	DelayUpdates bool     `arg:"delay_updates" default:"true" doc:"Puts the files in place only when all have arrived. It also turns on .rsync-filter files."`
 	Compress     bool     `arg:"compress" default:"true" doc:"Compresses content on its way."`
 	LinkDest     []string `arg:"link_dest" doc:"Directories at the receiver whose files, where they are the same, are hard-linked instead of sent."`
-	Options      []string `arg:"rsync_opts" doc:"More of rsync's options. One that hoist lacks is an error."`
+	Options      []string `arg:"rsync_opts" null:"checked" doc:"More of rsync's options. One that hoist lacks is an error."`
 	RsyncPath    string   `arg:"rsync_path" doc:"'sudo rsync' acts as become; in 'COMMAND && rsync' the command runs first."`
 	DestPort     int      `arg:"dest_port" doc:"The host's SSH port, which must be that of its connection."`
 	SetUser      bool     `arg:"set_remote_user" default:"true" doc:"Has no effect: the host's own connection is used."`
 	PrivateKey   string   `arg:"private_key" doc:"Has no effect: the host's own connection is used."`
-	UseSSHArgs   bool     `arg:"use_ssh_args" doc:"Has no effect: the host's own connection is used."`
+	UseSSHArgs   bool     `arg:"use_ssh_args" null:"unset" doc:"Has no effect: the host's own connection is used."`
 	Multiplexing bool     `arg:"ssh_connection_multiplexing" doc:"Has no effect: the host's own connection is used."`
 	VerifyHost   bool     `arg:"verify_host" doc:"Has no effect: host_key_checking decides, as for every task."`
-	Timeout      int      `arg:"rsync_timeout" doc:"Has no effect: the connection's heartbeat finds a silent host."`
+	Timeout      int      `arg:"rsync_timeout" null:"checked" doc:"Has no effect: the connection's heartbeat finds a silent host."`
 	Partial      bool     `arg:"partial" doc:"Has no effect: a file is either old or whole."`
 }
 

@@ -20,8 +20,8 @@ import (
 type templateParams struct {
 	Src string `arg:"src,required" doc:"The template on the controller. A relative path is looked for under templates/."`
 	files.Destination
-	TrimBlocks    bool   `arg:"trim_blocks" default:"true" doc:"Drops the newline after a block tag."`
-	LstripBlocks  bool   `arg:"lstrip_blocks" doc:"Drops the spaces and tabs before a block tag."`
+	TrimBlocks    bool   `arg:"trim_blocks" default:"true" null:"off" doc:"Drops the newline after a block tag."`
+	LstripBlocks  bool   `arg:"lstrip_blocks" null:"off" doc:"Drops the spaces and tabs before a block tag."`
 	Newline       string `arg:"newline_sequence" default:"\\n" doc:"The line ending to write: \\n, \\r or \\r\\n."`
 	Encoding      string `arg:"output_encoding" default:"utf-8" doc:"The encoding of the file that is written."`
 	BlockStart    string `arg:"block_start_string" default:"{%" doc:"What opens a block tag."`
@@ -31,8 +31,8 @@ type templateParams struct {
 	CommentStart  string `arg:"comment_start_string" default:"{#" doc:"What opens a comment."`
 	CommentEnd    string `arg:"comment_end_string" default:"#}" doc:"What closes a comment."`
 	// Ansible hands these on to copy, so playbooks have them.
-	Decrypt   bool `arg:"decrypt" default:"true" refuse:"a template that is a vault file is always decrypted" doc:"Decrypts a template that is a vault file."`
-	RemoteSrc bool `arg:"remote_src" doc:"Has no effect: a template is always on the controller."`
+	Decrypt   bool `arg:"decrypt" default:"true" refuse:"a template that is a vault file is always decrypted" null:"unset" doc:"Decrypts a template that is a vault file."`
+	RemoteSrc bool `arg:"remote_src" null:"idle" doc:"Has no effect: a template is always on the controller."`
 }
 
 func init() {

@@ -29,7 +29,7 @@ type userParams struct {
 	SEUser     string   `arg:"seuser" doc:"The SELinux user of a new account."`
 	Force      bool     `arg:"force" default:"false" doc:"Remove a user who is logged in; replace an existing SSH key."`
 	Remove     bool     `arg:"remove" default:"false" doc:"Delete the home and the mail spool with the account."`
-	Local      bool     `arg:"local" doc:"Look only at /etc/passwd, and change it with libuser's programs."`
+	Local      bool     `arg:"local" null:"unset" doc:"Look only at /etc/passwd, and change it with libuser's programs."`
 
 	Password       *string  `arg:"password,secret" doc:"The password's hash, as /etc/shadow holds it."`
 	UpdatePassword string   `arg:"update_password" default:"always" choices:"always,on_create" doc:"Whether password applies to an account that exists."`
@@ -40,14 +40,14 @@ type userParams struct {
 	ExpireWarn     *int     `arg:"password_expire_warn" doc:"Days of warning before the password expires."`
 	Inactive       *int     `arg:"password_expire_account_disable" doc:"Days from the password's expiry until the account is disabled."`
 
-	GenerateKey   bool    `arg:"generate_ssh_key" doc:"Make an SSH key for the user, if there is none."`
+	GenerateKey   bool    `arg:"generate_ssh_key" null:"unset" doc:"Make an SSH key for the user, if there is none."`
 	KeyType       string  `arg:"ssh_key_type" default:"rsa" doc:"The key's algorithm."`
-	KeyBits       int     `arg:"ssh_key_bits" doc:"The key's size. ssh-keygen chooses by default."`
+	KeyBits       int     `arg:"ssh_key_bits" null:"checked" doc:"The key's size. ssh-keygen chooses by default."`
 	KeyFile       string  `arg:"ssh_key_file,path" doc:"The private key's path, from the home folder. By default .ssh/id_TYPE."`
-	KeyComment    *string `arg:"ssh_key_comment" doc:"The key's comment. By default 'ansible-generated on HOST'."`
+	KeyComment    *string `arg:"ssh_key_comment" null:"checked" doc:"The key's comment. By default 'ansible-generated on HOST'."`
 	KeyPassphrase string  `arg:"ssh_key_passphrase,secret" doc:"The passphrase that protects the key."`
 
-	Hidden        bool   `arg:"hidden" doc:"For macOS. It has no effect on Linux."`
+	Hidden        bool   `arg:"hidden" null:"unset" doc:"For macOS. It has no effect on Linux."`
 	LoginClass    string `arg:"login_class" doc:"For the BSDs. It has no effect on Linux."`
 	Profile       string `arg:"profile" doc:"For Solaris. It has no effect on Linux."`
 	Authorization string `arg:"authorization" doc:"For Solaris. It has no effect on Linux."`

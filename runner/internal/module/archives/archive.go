@@ -22,7 +22,7 @@ type archiveParams struct {
 	Path              []string `arg:"path,required,path" doc:"The files and directories to pack, which may hold wildcards."`
 	Dest              string   `arg:"dest,path" doc:"The archive. For a single file it defaults to the file's name and the format."`
 	Format            string   `arg:"format" default:"gz" choices:"bz2,gz,tar,xz,zip" doc:"The format. bz2 needs the bzip2 program on the host."`
-	ExcludePath       []string `arg:"exclude_path,path" doc:"Paths to take out of the list that path expands to."`
+	ExcludePath       []string `arg:"exclude_path,path" null:"checked" doc:"Paths to take out of the list that path expands to."`
 	ExclusionPatterns []string `arg:"exclusion_patterns,path" doc:"Shell patterns for members to leave out."`
 	ForceArchive      bool     `arg:"force_archive" doc:"Makes a tar file of a single file too, instead of only compressing it."`
 	Remove            bool     `arg:"remove" doc:"Removes what was packed."`

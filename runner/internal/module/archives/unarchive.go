@@ -21,15 +21,15 @@ import (
 type UnarchiveParams struct {
 	Src           string   `arg:"src,required,path" doc:"A zip file, or a tar file that may be compressed with gzip, bzip2, xz or zstd. With remote_src it may be a URL."`
 	Dest          string   `arg:"dest,required,path" doc:"The directory to unpack in, which must exist."`
-	RemoteSrc     *bool    `arg:"remote_src" doc:"Takes src from the host, not from the controller."`
-	Copy          *bool    `arg:"copy" doc:"The older opposite of remote_src."`
+	RemoteSrc     *bool    `arg:"remote_src" null:"checked" doc:"Takes src from the host, not from the controller."`
+	Copy          *bool    `arg:"copy" null:"off" doc:"The older opposite of remote_src."`
 	Creates       string   `arg:"creates,path" doc:"Skips the task if this path exists."`
-	Decrypt       bool     `arg:"decrypt" default:"true" doc:"Decrypts a source that is a vault file."`
-	Include       []string `arg:"include" doc:"Unpacks only these members."`
-	Exclude       []string `arg:"exclude" doc:"Leaves out the members that match these patterns."`
+	Decrypt       bool     `arg:"decrypt" default:"true" null:"off" doc:"Decrypts a source that is a vault file."`
+	Include       []string `arg:"include" null:"checked" doc:"Unpacks only these members."`
+	Exclude       []string `arg:"exclude" null:"checked" doc:"Leaves out the members that match these patterns."`
 	KeepNewer     bool     `arg:"keep_newer" doc:"Leaves files that are newer than the archive's."`
 	ListFiles     bool     `arg:"list_files" doc:"Returns the members' names, as files."`
-	ExtraOpts     []string `arg:"extra_opts" doc:"Options of GNU tar or unzip, such as --strip-components=1. One that hoist lacks is an error."`
+	ExtraOpts     []string `arg:"extra_opts" null:"checked" doc:"Options of GNU tar or unzip, such as --strip-components=1. One that hoist lacks is an error."`
 	ValidateCerts bool     `arg:"validate_certs" default:"true" doc:"Checks the certificate of an https source."`
 	BufferSize    int      `arg:"io_buffer_size" default:"65536" doc:"How many bytes are compared at a time."`
 	fsutil.Attrs

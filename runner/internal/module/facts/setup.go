@@ -18,7 +18,7 @@ import (
 type setupParams struct {
 	Subsets  []string `arg:"gather_subset" default:"all" doc:"The subsets to gather, besides min. A leading ! leaves one out; '!all,!min' leaves out all but those named."`
 	Timeout  int      `arg:"gather_timeout" default:"10" doc:"Seconds to wait for a mount, a name server or a system tool."`
-	Filter   []string `arg:"filter" doc:"Return only the facts whose names match one of these globs."`
+	Filter   []string `arg:"filter" null:"checked" doc:"Return only the facts whose names match one of these globs."`
 	FactPath string   `arg:"fact_path,path" default:"/etc/ansible/facts.d" doc:"The folder whose *.fact files (JSON, INI or programs) become ansible_local."`
 }
 

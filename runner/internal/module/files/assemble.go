@@ -21,11 +21,11 @@ import (
 type AssembleParams struct {
 	Src          string `arg:"src,required,path" doc:"The directory of fragments, which are joined in the order of their names."`
 	Dest         string `arg:"dest,required,path" doc:"The file to make."`
-	RemoteSrc    bool   `arg:"remote_src" default:"true" doc:"Takes src from the host. If false, from the controller."`
+	RemoteSrc    bool   `arg:"remote_src" default:"true" null:"off" doc:"Takes src from the host. If false, from the controller."`
 	Regexp       string `arg:"regexp" doc:"Takes only the fragments whose names hold a match."`
-	IgnoreHidden bool   `arg:"ignore_hidden" doc:"Leaves out names that start with a dot."`
+	IgnoreHidden bool   `arg:"ignore_hidden" null:"off" doc:"Leaves out names that start with a dot."`
 	Delimiter    string `arg:"delimiter" doc:"A line to put between fragments. Backslash escapes are read."`
-	Decrypt      bool   `arg:"decrypt" default:"true" doc:"Decrypts fragments on the controller that are vault files."`
+	Decrypt      bool   `arg:"decrypt" default:"true" null:"off" doc:"Decrypts fragments on the controller that are vault files."`
 	Backup       bool   `arg:"backup" doc:"Keeps a dated copy of a file that is replaced."`
 	Check        string `arg:"validate" doc:"A command that must accept the new file, whose path stands for %s, before it is put in place."`
 	fsutil.Attrs

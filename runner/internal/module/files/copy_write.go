@@ -15,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"hoist/runner/internal/modspec"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/fsutil"
 	"hoist/runner/internal/module/tree"
@@ -23,6 +24,11 @@ import (
 // transfer writes the files that differ. Check mode reads only those that --diff will show.
 func (k *copier) transfer() error {
 	needed := k.wanted
+	if len(needed) > 0 && !k.call.Check || k.onHost {
+		if err := modspec.Lookup(k.call.Module).CheckBeforeWriting(k.call.Args); err != nil {
+			return err
+		}
+	}
 	if k.call.Check {
 		needed = slices.DeleteFunc(slices.Clone(needed), func(index int) bool { return !k.shows(index) })
 	}

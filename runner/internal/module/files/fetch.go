@@ -16,9 +16,9 @@ import (
 type FetchParams struct {
 	Src              string `arg:"src,required,path" doc:"The file on the host."`
 	Dest             string `arg:"dest,required" doc:"A folder on the controller. The file goes to DEST/HOST/SRC."`
-	Flat             bool   `arg:"flat" doc:"Stores the file as dest itself, or directly in it if dest ends in a slash."`
-	FailOnMissing    bool   `arg:"fail_on_missing" default:"true" doc:"Fails if the file is missing or cannot be read."`
-	ValidateChecksum bool   `arg:"validate_checksum" default:"true" doc:"Keeps the file only if both ends have the same checksum."`
+	Flat             bool   `arg:"flat" null:"off" doc:"Stores the file as dest itself, or directly in it if dest ends in a slash."`
+	FailOnMissing    bool   `arg:"fail_on_missing" default:"true" null:"off" doc:"Fails if the file is missing or cannot be read."`
+	ValidateChecksum bool   `arg:"validate_checksum" default:"true" null:"off" doc:"Keeps the file only if both ends have the same checksum."`
 }
 
 type fetchReply struct {

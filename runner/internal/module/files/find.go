@@ -16,7 +16,7 @@ import (
 
 type findParams struct {
 	Paths         []string `arg:"paths,required,path" alias:"name,path" doc:"The directories to search."`
-	Patterns      []string `arg:"patterns" alias:"pattern" doc:"A name must match one of these shell patterns."`
+	Patterns      []string `arg:"patterns" alias:"pattern" null:"checked" doc:"A name must match one of these shell patterns."`
 	Excludes      []string `arg:"excludes" alias:"exclude" doc:"A name must match none of these."`
 	UseRegex      bool     `arg:"use_regex" doc:"Reads patterns and excludes as regular expressions, matched from the start."`
 	FileType      string   `arg:"file_type" default:"file" choices:"any,directory,file,link" doc:"The kind to find."`

@@ -22,7 +22,7 @@ type Attrs struct {
 	SEType       string `arg:"setype" doc:"The type of the SELinux context; _default takes the policy's."`
 	SELevel      string `arg:"selevel" doc:"The level of the SELinux context; _default takes the policy's."`
 	Attributes   string `arg:"attributes" alias:"attr" doc:"Flags as chattr takes them: +i adds, -i removes, and i alone sets exactly."`
-	UnsafeWrites *bool  `arg:"unsafe_writes" doc:"Overwrites the file in place where it cannot be replaced by a rename, as with a bind mount."`
+	UnsafeWrites *bool  `arg:"unsafe_writes" null:"checked" doc:"Overwrites the file in place where it cannot be replaced by a rename, as with a bind mount."`
 
 	owner, group knownID
 }

@@ -22,7 +22,7 @@ import (
 type URIParams struct {
 	URL           string     `arg:"url,required" doc:"The URL to ask."`
 	Method        string     `arg:"method" default:"GET" doc:"The HTTP method."`
-	Headers       *value.Map `arg:"headers" doc:"Headers to send."`
+	Headers       *value.Map `arg:"headers" null:"checked" doc:"Headers to send."`
 	Body          any        `arg:"body" doc:"What to send: text, or data for body_format to encode."`
 	BodyFormat    string     `arg:"body_format" default:"raw" choices:"form-urlencoded,json,raw,form-multipart" doc:"How body is encoded. It also sets Content-Type."`
 	Src           string     `arg:"src,path" doc:"A file to send as the body."`

@@ -15,7 +15,7 @@ type aptParams struct {
 	Deb     string   `arg:"deb,path" doc:"A .deb file on the host, or its URL, to install with what it depends on."`
 	Upgrade string   `arg:"upgrade" default:"no" choices:"dist,full,no,safe,yes" doc:"Upgrade every package. dist and full may remove some to do so."`
 
-	UpdateCache    bool `arg:"update_cache" alias:"update-cache" doc:"First fetch the package lists."`
+	UpdateCache    bool `arg:"update_cache" alias:"update-cache" null:"unset" doc:"First fetch the package lists."`
 	CacheValidTime int  `arg:"cache_valid_time" default:"0" doc:"Fetch the lists only if they are older than this many seconds. It implies update_cache."`
 	updateRetries
 

@@ -9,7 +9,7 @@ import (
 )
 
 type dnfParams struct {
-	Name  []string `arg:"name" alias:"pkg" doc:"Packages (foo, foo-1.0, 'foo >= 1.0'), @groups, @modules, or the paths or URLs of .rpm files. * with latest is everything."`
+	Name  []string `arg:"name" alias:"pkg" null:"checked" doc:"Packages (foo, foo-1.0, 'foo >= 1.0'), @groups, @modules, or the paths or URLs of .rpm files. * with latest is everything."`
 	State string   `arg:"state" choices:"absent,installed,latest,present,removed" doc:"What should hold. present by default, or absent with autoremove."`
 	List  string   `arg:"list" doc:"Change nothing, and list installed, available, updates, repos, or the packages that match."`
 
@@ -25,12 +25,12 @@ type dnfParams struct {
 	Best            *bool    `arg:"best" doc:"Insist on the highest version."`
 	NoBest          *bool    `arg:"nobest" doc:"The opposite of best."`
 	InstallWeakDeps bool     `arg:"install_weak_deps" default:"true" doc:"Whether recommended packages come too."`
-	Exclude         []string `arg:"exclude" doc:"Packages to leave out."`
+	Exclude         []string `arg:"exclude" null:"checked" doc:"Packages to leave out."`
 	DisableExcludes string   `arg:"disable_excludes" doc:"Ignore the exclusions of all, main, or one repository."`
-	EnableRepo      []string `arg:"enablerepo" doc:"Repositories to use for this task."`
-	DisableRepo     []string `arg:"disablerepo" doc:"Repositories to ignore for this task."`
-	EnablePlugin    []string `arg:"enable_plugin" doc:"Plugins to use for this task."`
-	DisablePlugin   []string `arg:"disable_plugin" doc:"Plugins to ignore for this task."`
+	EnableRepo      []string `arg:"enablerepo" null:"checked" doc:"Repositories to use for this task."`
+	DisableRepo     []string `arg:"disablerepo" null:"checked" doc:"Repositories to ignore for this task."`
+	EnablePlugin    []string `arg:"enable_plugin" null:"checked" doc:"Plugins to use for this task."`
+	DisablePlugin   []string `arg:"disable_plugin" null:"checked" doc:"Plugins to ignore for this task."`
 	DownloadOnly    bool     `arg:"download_only" default:"false" doc:"Download the packages and install nothing."`
 	DownloadDir     string   `arg:"download_dir" doc:"Where download_only puts them."`
 	ConfFile        string   `arg:"conf_file" doc:"Another dnf.conf."`

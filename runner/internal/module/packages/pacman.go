@@ -15,8 +15,8 @@ import (
 type pacmanParams struct {
 	Name         []string `arg:"name" alias:"package,pkg" doc:"Packages, groups, or the paths or URLs of package files."`
 	State        string   `arg:"state" default:"present" choices:"present,installed,latest,absent,removed" doc:"What should hold."`
-	UpdateCache  bool     `arg:"update_cache" doc:"First fetch the databases."`
-	Upgrade      bool     `arg:"upgrade" doc:"Upgrade every package."`
+	UpdateCache  bool     `arg:"update_cache" null:"unset" doc:"First fetch the databases."`
+	Upgrade      bool     `arg:"upgrade" null:"unset" doc:"Upgrade every package."`
 	Force        bool     `arg:"force" default:"false" doc:"Remove packages that others need; fetch databases that seem current."`
 	RemoveNoSave bool     `arg:"remove_nosave" default:"false" doc:"Keep no .pacsave copy of changed configuration."`
 	Reason       string   `arg:"reason" choices:"explicit,dependency" doc:"Why the packages are recorded as installed."`

@@ -27,7 +27,7 @@ type params struct {
 	CertName    string     `arg:"certname" doc:"The node's name."`
 	Tags        []string   `arg:"tags" doc:"Apply only resources with these tags."`
 	SkipTags    []string   `arg:"skip_tags" doc:"Leave out resources with these tags."`
-	Noop        bool       `arg:"noop" doc:"Change nothing. Check mode does the same, and also reports pending changes as changed."`
+	Noop        bool       `arg:"noop" null:"unset" doc:"Change nothing. Check mode does the same, and also reports pending changes as changed."`
 	Facts       *value.Map `arg:"facts" doc:"External facts, written to Facter's facts.d before the run."`
 	FactsName   string     `arg:"facter_basename" default:"ansible" doc:"The name of that file, without .json."`
 	Timeout     string     `arg:"timeout" default:"30m" doc:"How long the run may take: a number with s, m, h or d. 0 sets no limit."`

@@ -32,7 +32,7 @@ type GitParams struct {
 	Recursive       bool     `arg:"recursive" default:"true" doc:"Check out submodules too."`
 	TrackSubmodules bool     `arg:"track_submodules" doc:"Move submodules to the tips of their branches, not to the recorded commits."`
 	VerifyCommit    bool     `arg:"verify_commit" doc:"Check the GPG signature of the commit or tag before it is checked out."`
-	GPGAllowlist    []string `arg:"gpg_allowlist" alias:"gpg_whitelist" doc:"The only key fingerprints that verify_commit accepts."`
+	GPGAllowlist    []string `arg:"gpg_allowlist" alias:"gpg_whitelist" null:"checked" doc:"The only key fingerprints that verify_commit accepts."`
 	AcceptHostKey   bool     `arg:"accept_hostkey" doc:"Accept any SSH host key."`
 	AcceptNewKey    bool     `arg:"accept_newhostkey" doc:"Accept the SSH key of a host that is not known yet."`
 	KeyFile         string   `arg:"key_file,path" doc:"The private SSH key to use, on the host."`

@@ -18,7 +18,7 @@ type systemdParams struct {
 	State        string `arg:"state" choices:"reloaded,restarted,started,stopped" doc:"What the unit should be doing. restarted and reloaded always act, and start a stopped unit."`
 	Enabled      *bool  `arg:"enabled" doc:"Whether the unit starts at boot."`
 	Masked       *bool  `arg:"masked" doc:"Whether the unit is barred from starting."`
-	Force        bool   `arg:"force" doc:"Replace links that are in the way."`
+	Force        bool   `arg:"force" null:"unset" doc:"Replace links that are in the way."`
 	DaemonReload bool   `arg:"daemon_reload" alias:"daemon-reload" default:"false" doc:"First have systemd read its unit files again."`
 	DaemonReexec bool   `arg:"daemon_reexec" alias:"daemon-reexec" default:"false" doc:"First have systemd execute itself again."`
 	Scope        string `arg:"scope" default:"system" choices:"system,user,global" doc:"Whose units: the system's, this user's, or all users'."`

@@ -17,17 +17,17 @@ type firewallRule struct {
 	DestinationRange string   `arg:"dst_range" doc:"A range of destination addresses."`
 	SourcePort       string   `arg:"source_port" doc:"The source port, or FIRST:LAST."`
 	DestinationPort  string   `arg:"destination_port" doc:"The destination port, or FIRST:LAST."`
-	DestinationPorts []string `arg:"destination_ports" doc:"Several destination ports or ranges."`
+	DestinationPorts []string `arg:"destination_ports" null:"checked" doc:"Several destination ports or ranges."`
 	InInterface      string   `arg:"in_interface" doc:"The interface that the packet came by."`
 	OutInterface     string   `arg:"out_interface" doc:"The interface that it leaves by."`
-	Match            []string `arg:"match" doc:"Match extensions to load."`
-	States           []string `arg:"ctstate" doc:"The connection states to match."`
+	Match            []string `arg:"match" null:"checked" doc:"Match extensions to load."`
+	States           []string `arg:"ctstate" null:"checked" doc:"The connection states to match."`
 	TCPFlags         tcpFlags `arg:"tcp_flags" doc:"A mapping of flags, those to look at, and flags_set, those of them that must be set."`
 	Syn              string   `arg:"syn" default:"ignore" choices:"ignore,match,negate" doc:"Match the packets that open a TCP connection, or the others."`
 	Fragment         string   `arg:"fragment" doc:"Match the later fragments of a packet; with !, all else."`
 	ICMPType         string   `arg:"icmp_type" doc:"The ICMP type."`
 	MatchSet         string   `arg:"match_set" doc:"The ipset to match."`
-	MatchSetFlags    string   `arg:"match_set_flags" doc:"What to look up in it: src or dst, or two of those with a comma."`
+	MatchSetFlags    string   `arg:"match_set_flags" null:"refused" doc:"What to look up in it: src or dst, or two of those with a comma."`
 	Limit            string   `arg:"limit" doc:"The highest average rate that matches, such as 5/minute."`
 	LimitBurst       string   `arg:"limit_burst" doc:"How many packets match before limit applies."`
 	UIDOwner         string   `arg:"uid_owner" doc:"The user that sent the packet."`

@@ -28,7 +28,7 @@ type Options struct {
 	ForceBasicAuth bool     `arg:"force_basic_auth" doc:"Send the credentials at once, without waiting to be asked."`
 	UseNetrc       bool     `arg:"use_netrc" default:"true" doc:"Take credentials from ~/.netrc if no others are given."`
 	UseGSSAPI      bool     `arg:"use_gssapi" refuse:"Kerberos needs a C library that the agent does not link" doc:"Authenticate with Kerberos."`
-	Unredirected   []string `arg:"unredirected_headers" doc:"Headers that are not sent on after a redirect."`
+	Unredirected   []string `arg:"unredirected_headers" null:"checked" doc:"Headers that are not sent on after a redirect."`
 	Decompress     bool     `arg:"decompress" default:"true" doc:"Unpack a response whose Content-Encoding is gzip."`
 }
 
