@@ -60,6 +60,8 @@ func Acquire(ctx context.Context, path string, options Options) (*Lock, error) {
 
 // Destination takes the lock on a path that is about to be created or replaced, and touches nothing there.
 // It is independent of Acquire's lock on the same path, so a holder of that one may take this one too.
+//
+// The holder's descendants wait like anyone else, because they may work for another host. Lend lets in those that work for the holder.
 func Destination(ctx context.Context, path string, options Options) (*Lock, error) {
 	path, err := canonical(path)
 	if err != nil {
@@ -71,6 +73,17 @@ func Destination(ctx context.Context, path string, options Options) (*Lock, erro
 		return nil, fmt.Errorf("cannot lock %s: %w", path, err)
 	}
 	return acquire(ctx, &seat{board: board{file: root, topic: path}}, path, options)
+}
+
+// Lend lets the descendants of a program that the holder has started take a child lock, as a git hook may need to.
+// It does nothing on nil.
+func (l *Lock) Lend(pid int) {
+	if l == nil {
+		return
+	}
+	if borrower, _, ok := inspect(pid); ok {
+		_ = l.seat.mark(holdsMark + borrower.String())
+	}
 }
 
 // Release frees the lock. It may be called again, and on nil.

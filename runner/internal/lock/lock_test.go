@@ -26,7 +26,11 @@ func TestMain(m *testing.M) {
 	if path == "" {
 		os.Exit(m.Run())
 	}
-	held, err := Acquire(context.Background(), path, Options{Playbook: "child.yml", OnWait: func(holder string) { fmt.Println(holder) }})
+	take := Acquire
+	if filepath.Base(path) == "destination" {
+		take = Destination
+	}
+	held, err := take(context.Background(), path, Options{Playbook: "child.yml", OnWait: func(holder string) { fmt.Println(holder) }})
 	fmt.Println("held", err)
 	_, _ = io.Copy(io.Discard, os.Stdin)
 	held.Release()
@@ -87,6 +91,24 @@ func TestChildrenOfTheHolderTakeTurns(t *testing.T) {
 	held.Release()
 	_, err = Acquire(t.Context(), dir, noWait)
 	assert.ErrorIs(t, err, ErrTimeout, "a child lock outlives its parent's")
+}
+
+func TestOnlyThoseWhoAreLentADestinationGetIn(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "destination")
+	held, err := Destination(t.Context(), path, Options{})
+	require.NoError(t, err)
+	defer held.Release()
+	other := startChild(t, path)
+	require.Contains(t, other.line(), fmt.Sprintf("pid %d ", os.Getpid()))
+
+	hook := startChild(t, path, "/bin/sh", "-c", `"$0"; true`)
+	require.Contains(t, hook.line(), fmt.Sprintf("pid %d ", os.Getpid()))
+	held.Lend(hook.Process.Pid)
+	require.Equal(t, "held <nil>", hook.line())
+
+	require.NoError(t, hook.input.Close())
+	held.Release()
+	assert.Equal(t, "held <nil>", other.line())
 }
 
 func TestFlockCommandCountsAsAHolder(t *testing.T) {

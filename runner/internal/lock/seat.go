@@ -14,7 +14,7 @@ import (
 // The names on a lock's board. All but the first are followed by a process.
 const (
 	nestedMark = "nested"    // some child lock is held
-	holdsMark  = "holds "    // the process holds the lock, or a child lock
+	holdsMark  = "holds "    // the process holds the lock or a child lock, or was lent one
 	underMark  = "under "    // the claim on the child lock under the process
 	holderNote = "held for " // who holds the child lock under the process
 )
@@ -48,6 +48,7 @@ func lineage() []process {
 type seat struct {
 	board
 	// flock says that the lock itself is a flock, which flock(1) respects too, and not a claim.
+	// Only then are all of a holder's descendants let in.
 	flock bool
 	line  []process
 	// under is the ancestor whose child lock the last attempt was for.
@@ -106,7 +107,9 @@ func (s *seat) heldBy(p process) bool {
 
 // announce tells descendants and waiters who holds the lock. The lock holds even where marks cannot be made.
 func (s *seat) announce(playbook string) {
-	_ = s.mark(holdsMark + s.line[0].String())
+	if s.flock {
+		_ = s.mark(holdsMark + s.line[0].String())
+	}
 	details := "user " + userName(os.Geteuid()) + ", since " + time.Now().Format("2006-01-02 15:04:05 MST")
 	if playbook != "" {
 		details += ", playbook " + playbook

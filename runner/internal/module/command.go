@@ -34,6 +34,8 @@ type Command struct {
 	Stream bool
 	// Finish lets the program run to its end when the task is cancelled, as a package manager must.
 	Finish bool
+	// Started is told the program's pid. It may be nil.
+	Started func(pid int)
 }
 
 // Output is how a program ended. A signal gives a negative RC.
@@ -98,6 +100,9 @@ func (c *Call) Exec(command Command) (Output, error) {
 	output, err := startPiped(cmd, stdout, stderr)
 	if err != nil {
 		return Output{RC: -1}, err
+	}
+	if command.Started != nil {
+		command.Started(cmd.Process.Pid)
 	}
 	ended := make(chan struct{})
 	if !command.Finish {

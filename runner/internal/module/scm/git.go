@@ -73,14 +73,15 @@ func RunGit(c *module.Call, p *GitParams, choose func(*Program) Backend) (any, e
 	if err := p.normalise(c); err != nil {
 		return nil, err
 	}
+	program := &Program{call: c, GitParams: p}
 	if p.Dest != "" {
 		held, err := lock.Destination(c.Ctx, p.Dest, lock.Options{})
 		if err != nil {
 			return nil, err
 		}
 		defer held.Release()
+		program.held = held
 	}
-	program := &Program{call: c, GitParams: p}
 	job := &checkout{Program: program, backend: choose(program)}
 	err := job.run()
 	return &job.result, p.hidePassword(err)

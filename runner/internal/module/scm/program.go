@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"hoist/runner/internal/lock"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/fsutil"
 	"hoist/runner/internal/shell"
@@ -18,6 +19,8 @@ import (
 type Program struct {
 	*GitParams
 	call *module.Call
+	// held is the lock on dest, or nil.
+	held *lock.Lock
 }
 
 // Installed reports whether there is a git program to run.
@@ -42,7 +45,7 @@ func (g *Program) gitIn(folder string, args ...string) (module.Output, error) {
 	}
 	// With no optional locks, a look at the status does not rewrite the index.
 	env := []string{"LC_ALL=C", "LANGUAGE=C", "GIT_TERMINAL_PROMPT=0", "GIT_OPTIONAL_LOCKS=0", "GIT_SSH_COMMAND=" + g.sshCommand()}
-	return g.call.Must(module.Command{Argv: argv, Dir: folder, Env: env})
+	return g.call.Must(module.Command{Argv: argv, Dir: folder, Env: env, Started: g.held.Lend})
 }
 
 func (g *Program) sshCommand() string {
