@@ -31,10 +31,8 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 func Main() int {
 	// A reader that goes away must not end a run half done. Notify, unlike Ignore, is not inherited by children.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := untilSignal()
 	defer stop()
-	// The first signal asks for an orderly end; a second one kills.
-	context.AfterFunc(ctx, stop)
 
 	// A run keeps little and renders much, so collecting half as often is cheap in memory.
 	if os.Getenv("GOGC") == "" {

@@ -1,7 +1,7 @@
 // Package proctree runs a command on the controller that can be ended together with all that it has started.
 //
 // A process group would do that too, but only the terminal's own group may ask there for a passphrase. So the command stays
-// in ours, and its processes are known by their parents, or, once orphaned, by a mark in their environment.
+// in ours, and its processes are known by their parents, or, once orphaned, by a mark in their environment or by holding its output.
 package proctree
 
 import (
@@ -11,6 +11,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"syscall"
 )
 
 // Output runs cmd, and returns what it printed once it has exited and its output is closed.
@@ -24,11 +25,14 @@ func Output(ctx context.Context, cmd *exec.Cmd, limit int) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	outputPipe := inodeOf(cmd.Stdout)
 	enterTerminal()
 	defer leaveTerminal()
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
+	processes := newTree(cmd.Process.Pid, mark)
+	processes.outputPipe, processes.began = outputPipe, startOf(cmd.Process.Pid)
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	type ending struct {
@@ -51,11 +55,24 @@ func Output(ctx context.Context, cmd *exec.Cmd, limit int) ([]byte, error) {
 		err = e.err
 	case <-ctx.Done():
 	}
-	newTree(cmd.Process.Pid, mark).end()
+	processes.end()
 	_ = pipe.Close() // a process of another user's may still hold it
 	restoreTerminal()
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
 	return nil, err
+}
+
+// inodeOf returns the number of a pipe, or 0.
+func inodeOf(pipe io.Writer) uint64 {
+	file, ok := pipe.(*os.File)
+	if !ok {
+		return 0
+	}
+	info, err := file.Stat()
+	if err != nil {
+		return 0
+	}
+	return info.Sys().(*syscall.Stat_t).Ino
 }

@@ -43,6 +43,7 @@ func TestCancellingEndsEveryProcess(t *testing.T) {
 		"a child without marks":  `env -i /bin/sh -c 'echo $$ >pid; exec /bin/sleep 600'; true`,
 		"an orphan":              `(sleep 600 >/dev/null & echo $! >pid); sleep 600`,
 		"a holder of the output": `sleep 600 & echo $! >pid`,
+		"a holder without marks": `env -i /bin/sh -c 'echo $$ >pid; exec /bin/sleep 600' &`,
 		"one that ignores TERM":  `trap '' TERM; sleep 600 & echo $! >pid; wait`,
 	} {
 		t.Run(name, func(t *testing.T) {

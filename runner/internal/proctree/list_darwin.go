@@ -1,8 +1,6 @@
 package proctree
 
 import (
-	"fmt"
-
 	"golang.org/x/sys/unix"
 )
 
@@ -15,7 +13,12 @@ func listProcesses() (all []process) {
 		}
 		pid, start := int(info.Proc.P_pid), info.Proc.P_starttime
 		environment, _ := unix.SysctlRaw("kern.procargs2", pid)
-		all = append(all, process{identity{pid, fmt.Sprint(start.Sec, start.Usec)}, int(info.Eproc.Ppid), marksIn(environment)})
+		all = append(all, process{identity{pid, start.Nano()}, int(info.Eproc.Ppid), marksIn(environment), noPipes})
 	}
 	return all
 }
+
+// noPipes is all that can be told here without cgo, so a command's start is not needed either.
+func noPipes() []uint64 { return nil }
+
+func startOf(int) int64 { return 0 }

@@ -21,7 +21,7 @@ const (
 // identity tells a process from a later one that has its pid.
 type identity struct {
 	pid   int
-	start string
+	start int64
 }
 
 // process is one that is alive.
@@ -29,6 +29,8 @@ type process struct {
 	identity
 	parent int
 	marks  []string
+	// pipes lists those that the process can write to.
+	pipes func() []uint64
 }
 
 func marksIn(environment []byte) (marks []string) {
@@ -62,6 +64,9 @@ func currentProcesses() []process {
 type tree struct {
 	root int
 	mark string
+	// outputPipe is the command's output, or 0, and began is its start.
+	outputPipe uint64
+	began      int64
 	// known are the members that were seen, and which stay members when their parents have gone.
 	known map[identity]bool
 }
@@ -74,7 +79,7 @@ func (t *tree) members() (members []process) {
 	children := map[int][]process{}
 	for _, p := range currentProcesses() {
 		isRoot := p.pid == t.root && p.parent == os.Getpid()
-		if isRoot || t.known[p.identity] || slices.Contains(p.marks, t.mark) {
+		if isRoot || t.known[p.identity] || slices.Contains(p.marks, t.mark) || t.holdsOutput(p) {
 			members = append(members, p)
 		} else {
 			children[p.parent] = append(children[p.parent], p)
@@ -84,6 +89,11 @@ func (t *tree) members() (members []process) {
 		members = append(members, children[members[i].pid]...)
 	}
 	return members
+}
+
+// holdsOutput spares a process that is older than the command, and so was handed the pipe, as the master of an SSH connection is.
+func (t *tree) holdsOutput(p process) bool {
+	return t.outputPipe != 0 && p.start >= t.began && p.pid != os.Getpid() && slices.Contains(p.pipes(), t.outputPipe)
 }
 
 // end asks each member to exit, and kills those that stay. It gives up on one that it may not signal.
