@@ -100,6 +100,8 @@ type (
 		Number int
 		Hosts  []string `mask:"never"`
 		Check  bool
+		// Vars and ExtraVars are the play's and those of -e, unrendered. Either may be nil.
+		Vars, ExtraVars *value.Map
 	}
 	// NoHostsMatched follows the PlayStart of a play that has no hosts.
 	NoHostsMatched struct{}

@@ -109,8 +109,9 @@ func (c *Callbacks) Emit(e event.Event) {
 		return
 	}
 	for _, h := range c.hooks(e) {
+		args := withoutVaults(value.NewList(h.args...))
 		for _, to := range c.running {
-			if _, err := c.call(to, "callbacks.hear", "method", h.method, "args", value.NewList(h.args...), "keywords", h.keywords.Clone()); err != nil {
+			if _, err := c.call(to, "callbacks.hear", "method", h.method, "args", args, "keywords", h.keywords.Clone()); err != nil {
 				c.warn(fmt.Sprintf("Failure using method (%s) in callback plugin", h.method), err)
 			}
 		}

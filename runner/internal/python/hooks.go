@@ -6,6 +6,7 @@ import (
 
 	"hoist/runner/internal/diag"
 	"hoist/runner/internal/event"
+	"hoist/runner/internal/secret"
 	"hoist/runner/internal/value"
 )
 
@@ -31,7 +32,8 @@ func hooksOf(e event.Event) []hook {
 		return one("playbook_on_start", "playbook", e.Path)
 	case *event.PlayStart:
 		return one("playbook_on_play_start", "play", value.NewMap(
-			"name", e.Name, "hosts", value.Strings(strings.Split(e.Pattern, ",")), "strategy", e.Strategy, "check_mode", e.Check, "path", place(e.Pos)))
+			"name", e.Name, "hosts", value.Strings(strings.Split(e.Pattern, ",")), "strategy", e.Strategy, "check_mode", e.Check, "path", place(e.Pos),
+			"vars", e.Vars.Clone(), "extra_vars", e.ExtraVars.Clone()))
 	case *event.NoHostsMatched:
 		return one("playbook_on_no_hosts_matched")
 	case *event.NoHostsRemaining:
@@ -67,6 +69,29 @@ func hooksOf(e event.Event) []hook {
 		return one("playbook_on_stats", "stats", value.NewMap("hosts", hosts, "custom", e.Custom.Clone()))
 	}
 	return nil
+}
+
+// withoutVaults masks the vault strings, which would be opened on their way to a plugin.
+func withoutVaults(v any) any {
+	switch v := v.(type) {
+	case *value.Vault:
+		return secret.Masked
+	case value.Unsafe:
+		return value.Unsafe{Value: withoutVaults(v.Value)}
+	case *value.List:
+		masked := value.NewList()
+		for _, item := range v.Items {
+			masked.Items = append(masked.Items, withoutVaults(item))
+		}
+		return masked
+	case *value.Map:
+		masked := value.NewMap()
+		for key, item := range v.All() {
+			masked.SetKey(key, withoutVaults(item))
+		}
+		return masked
+	}
+	return v
 }
 
 func place(pos diag.Pos) string { return pos.File + ":" + strconv.Itoa(pos.Line) }

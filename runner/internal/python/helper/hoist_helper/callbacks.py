@@ -62,10 +62,26 @@ def as_playbook(path: str) -> Any:
     return playbook
 
 
+class VariableManager:
+    """Knows the variables that a play starts with, unrendered and with secrets masked."""
+
+    def __init__(self, play: dict[str, Any]) -> None:
+        self.extra_vars = self._extra_vars = play["extra_vars"]
+        self.of_play = play["vars"] | {"ansible_play_name": play["name"]}
+        folder = os.path.dirname(os.path.abspath(play["path"].rpartition(":")[0]))
+        self.of_run = {"ansible_check_mode": play["check_mode"], "playbook_dir": folder}
+
+    def get_vars(self, play: Any = None, host: Any = None, task: Any = None, **_: Any) -> dict[str, Any]:
+        if host is not None or task is not None:
+            raise AnsibleError("hoist does not give a callback the variables of a host or a task")
+        return dict((self.of_play if play is not None else {}) | self.extra_vars | self.of_run)
+
+
 def as_play(described: dict[str, Any]) -> Any:
     play = Play()
     play.get_path = lambda: described["path"]
-    for name in "name", "hosts", "strategy", "check_mode":
+    play._variable_manager = VariableManager(described)
+    for name in "name", "hosts", "strategy", "check_mode", "vars":
         setattr(play, name, described[name])
     return play
 
