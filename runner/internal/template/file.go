@@ -55,7 +55,7 @@ func (t *Templar) RenderFile(path string, options FileOptions) (string, error) {
 
 // RenderFileValue renders a template file as the template lookup does: a sole value keeps its type, and may be deferred.
 func (t *Templar) RenderFileValue(path string, options FileOptions) (any, error) {
-	v := t.renderFile(path, &options, append([]string{filepath.Dir(path)}, withTemplates(t.searchPath)...), false)
+	v := t.renderFile(path, &options, append([]string{filepath.Dir(path)}, withTemplates(t.LookupPath())...), false)
 	if u, ok := v.(*jinja.Undefined); ok {
 		return nil, u
 	}
@@ -79,7 +79,11 @@ func (t *Templar) renderFile(path string, options *FileOptions, folders []string
 		func(mark string) bool { return strings.Contains(c.text, mark) }) && !t.classic {
 		return c.text // it is not a template, so even its line ends stay as they are
 	}
-	inner := t.over(overlay{options.Vars, &fileScope{t, path, options}})
+	scope := &fileScope{outer: t, path: path, options: options, ofTask: asText}
+	inner := t.over(overlay{options.Vars, scope})
+	if scope.ofTask {
+		inner.templateFolder = filepath.Dir(path)
+	}
 	result := inner.run(c, diag.Pos{File: path}, jinja.Settings{Load: t.loader(folders, c.syntax), Convert: t.converter(!options.KeepText)})
 	v := inner.inDialect(c, result, !options.KeepText)
 	if _, failed := v.(*jinja.Undefined); asText && t.classic && !failed {
@@ -145,6 +149,8 @@ type fileScope struct {
 	outer   *Templar
 	path    string
 	options *FileOptions
+	// ofTask is set for the source of a template task. Unlike the lookup, that adds its folder to the search path.
+	ofTask bool
 }
 
 var fileVariables = []string{
@@ -171,7 +177,7 @@ func (s *fileScope) Lookup(name string) (any, bool) {
 		name, err := os.Hostname()
 		return name, err == nil
 	case "template_run_date":
-		return jinja.Naive(timezone.Now()), true
+		return jinja.Naive(s.outer.Now(diag.Pos{File: s.path})), true
 	case "template_mtime":
 		return jinja.Naive(s.modified()), true
 	case "template_uid":
@@ -180,6 +186,9 @@ func (s *fileScope) Lookup(name string) (any, bool) {
 	v, ok := s.outer.scope.Lookup(name)
 	if !ok && name == "ansible_managed" {
 		return s.managed(), true
+	}
+	if ok && s.ofTask && name == "ansible_search_path" {
+		return value.NewList(append(slices.Clip(value.Listify(v)), s.outer.PlaybookFolder(), filepath.Dir(s.path))...), true
 	}
 	return v, ok
 }

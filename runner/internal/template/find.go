@@ -16,7 +16,15 @@ import (
 // A ".." in the name stays, because it leads somewhere only if the folder before it exists.
 // The error lists where it looked, suggests the nearest name, and wraps fs.ErrNotExist.
 func (t *Templar) FindFile(subfolder, name string) (string, error) {
-	return firstFound(name, candidates(t.searchPath, subfolder, name))
+	return firstFound(name, candidates(t.LookupPath(), subfolder, name))
+}
+
+// LookupPath is the search path, and then the folder of the file that a template task is rendering.
+func (t *Templar) LookupPath() []string {
+	if t.templateFolder == "" {
+		return t.searchPath
+	}
+	return append(slices.Clip(t.searchPath), t.templateFolder)
 }
 
 // FindForLookup is FindFile for a lookup. In a role, one that stands in tasks/FOLDER also finds what is in tasks.
@@ -25,7 +33,7 @@ func (t *Templar) FindForLookup(subfolder, name string) (string, error) {
 		return t.FindFile(subfolder, name)
 	}
 	var paths []string
-	for _, folder := range t.searchPath {
+	for _, folder := range t.LookupPath() {
 		if parent := filepath.Dir(folder); filepath.Base(parent) == "tasks" {
 			paths = append(paths, pypath.Join(filepath.Dir(parent), subfolder, name), pypath.Join(parent, name))
 		}

@@ -2,7 +2,6 @@ package template
 
 import (
 	"hoist/runner/internal/jinja"
-	"hoist/runner/internal/timezone"
 )
 
 var globals = map[string]any{"omit": jinja.Omit}
@@ -29,7 +28,7 @@ func init() {
 }
 
 func now(c *Call) (any, error) {
-	moment := timezone.Now()
+	moment := TemplarOf(c).Now(c.Pos())
 	if c.Bool("utc") {
 		moment = moment.UTC()
 	}

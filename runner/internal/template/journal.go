@@ -8,6 +8,7 @@ import (
 )
 
 // journal holds what the lookups of one template gave, so that trying it in the other dialect runs none of them again.
+// It also holds the times and the chance that the template drew, of which a lookup's arguments may be made.
 type journal struct {
 	// open counts the attempts that are under way.
 	open    int

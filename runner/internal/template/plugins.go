@@ -93,7 +93,8 @@ func (t *Templar) function(kind PluginKind, name string, natives map[string]*jin
 	}
 	return &jinja.Func{Name: name, Signature: "*args, **kwargs", Run: func(c *Call) (any, error) {
 		call := PluginCall{t, c.Rest, c.Keywords}
-		result, err := plugin(call)
+		// A plugin may draw at random, as random_mac does.
+		result, err := t.recall(callKey(name, c), func() (any, error) { return plugin(call) })
 		if kind == TestPlugin {
 			return value.Truthy(result), err
 		}

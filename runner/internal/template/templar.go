@@ -30,13 +30,15 @@ func IsUndefined(err error) bool {
 // Templar renders values against one scope, and remembers what it rendered.
 // It belongs to one goroutine, together with those that are made from it.
 type Templar struct {
-	engine      *Engine
-	scope       value.View
-	searchPath  []string
-	collections []string
-	action      string
-	classic     bool
-	rendered    map[*value.Template]rendering
+	engine     *Engine
+	scope      value.View
+	searchPath []string
+	// templateFolder holds the source of the template task that is being rendered.
+	templateFolder string
+	collections    []string
+	action         string
+	classic        bool
+	rendered       map[*value.Template]rendering
 
 	*trace
 	taintsAtStart int
@@ -53,7 +55,7 @@ type trace struct {
 	ciphertexts map[string]string
 	limiter     Limiter
 	ctx         context.Context //nolint:containedctx // a Templar lives no longer than its task
-	// acts counts the uses of lookups that act. acted holds the variables that used one, as the present template has read them.
+	// acts counts the uses of lookups that act, of the clock and of chance. acted holds the variables that used one, as the present template has read them.
 	acts     int
 	acted    map[actedKey]rendering
 	journal  journal

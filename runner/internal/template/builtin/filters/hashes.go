@@ -18,6 +18,7 @@ import (
 	_ "golang.org/x/crypto/blake2s"
 	_ "golang.org/x/crypto/ripemd160" //nolint:staticcheck // weak, but hashlib has it
 
+	"hoist/runner/internal/template"
 	"hoist/runner/internal/template/builtin/passhash"
 )
 
@@ -26,7 +27,7 @@ func init() {
 	register("sha1 checksum", "data", func(c *call) (any, error) { return digest("sha1", c.Input()) })
 	register("hash", "data, hashtype='sha1'", func(c *call) (any, error) { return digest(c.Text("hashtype"), c.Input()) })
 	register("to_uuid", "string, namespace='361E6D51-FAEC-444A-9079-341386DA8E2E'", toUUID)
-	register("password_hash", "password, hashtype='sha512', salt=None, salt_size=None, rounds=None, ident=None", passwordHash)
+	register("password_hash", "password, hashtype='sha512', salt=None, salt_size=None, rounds=None, ident=None", template.Salted("password_hash", passwordHash))
 }
 
 var algorithms = map[string]crypto.Hash{

@@ -17,8 +17,19 @@ func init() {
 	register("shuffle", "mylist, seed=None", shuffle, jinja.Lazy)
 }
 
+func unseeded(c *call) *pyrandom.Random {
+	return pyrandom.Replayable(template.TemplarOf(c).Chance(c.Pos()))
+}
+
+func generator(c *call) (*pyrandom.Random, error) {
+	if seed := c.Plain("seed"); seed != nil {
+		return pyrandom.New(seed)
+	}
+	return unseeded(c), nil
+}
+
 func random(c *call) (any, error) {
-	source, err := pyrandom.New(c.Plain("seed"))
+	source, err := generator(c)
 	if err != nil {
 		return nil, err
 	}
@@ -52,12 +63,13 @@ func shuffle(c *call) (any, error) {
 	if err != nil {
 		return c.Input(), nil //nolint:nilerr // Ansible leaves alone what it cannot shuffle
 	}
-	source := pyrandom.Secure()
-	if c.Bool("seed") {
-		if source, err = pyrandom.New(c.Plain("seed")); err != nil {
-			template.TemplarOf(c).Warn("The shuffle filter kept the order, because "+err.Error()+".", c.Pos())
-			return value.NewList(slices.Clone(items)...), nil
-		}
+	if !c.Bool("seed") {
+		return value.NewList(unseeded(c).Shuffled(items)...), nil
+	}
+	source, err := pyrandom.New(c.Plain("seed"))
+	if err != nil {
+		template.TemplarOf(c).Warn("The shuffle filter kept the order, because "+err.Error()+".", c.Pos())
+		return value.NewList(slices.Clone(items)...), nil
 	}
 	return value.NewList(source.Shuffled(items)...), nil
 }

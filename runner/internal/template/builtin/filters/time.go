@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"hoist/runner/internal/jinja"
+	"hoist/runner/internal/template"
 	"hoist/runner/internal/template/builtin/strptime"
-	"hoist/runner/internal/timezone"
 )
 
 func init() {
@@ -18,7 +18,7 @@ func init() {
 }
 
 func strftime(c *call) (any, error) {
-	moment := timezone.Now()
+	moment := template.TemplarOf(c).Now(c.Pos())
 	if c.Arg("second") != nil {
 		const farthest = 1 << 55
 		seconds, err := jinja.ToFloat(c.Arg("second"))

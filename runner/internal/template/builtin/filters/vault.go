@@ -9,7 +9,7 @@ import (
 )
 
 func init() {
-	register("vault", "data, secret, salt=None, vault_id='filter_default', wrap_object=False", encrypt)
+	register("vault", "data, secret, salt=None, vault_id='filter_default', wrap_object=False", template.Salted("vault", encrypt))
 	register("unvault", "vault, secret, vault_id='filter_default'", decrypt, jinja.AcceptsUndefined)
 }
 

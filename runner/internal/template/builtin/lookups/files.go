@@ -78,7 +78,7 @@ func fileglob(c *call, term string) (paths []any, err error) {
 	dir, pattern := pypath.Split(term)
 	var folders []string
 	if dir == "" {
-		for _, folder := range c.Templar.SearchPath() {
+		for _, folder := range c.Templar.LookupPath() {
 			folders = append(folders, filepath.Join(folder, "files"), folder)
 		}
 	} else if folder, err := c.Templar.FindForLookup("files", dir); err == nil {

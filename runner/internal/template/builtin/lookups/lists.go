@@ -140,5 +140,5 @@ func randomChoice(c *call) ([]any, error) {
 	if len(c.Terms) == 0 {
 		return nil, nil
 	}
-	return []any{c.Terms[pyrandom.Secure().Below(len(c.Terms))]}, nil
+	return []any{c.Terms[pyrandom.Replayable(c.Templar.Chance(c.Pos)).Below(len(c.Terms))]}, nil
 }

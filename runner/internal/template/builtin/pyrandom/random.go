@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"math"
 	"math/big"
+	mathrand "math/rand/v2"
 	"slices"
 
 	"hoist/runner/internal/jinja"
@@ -43,6 +44,11 @@ func Secure() *Random {
 		_, _ = rand.Read(word[:]) // it never fails
 		return binary.BigEndian.Uint32(word[:])
 	}}
+}
+
+// Replayable returns a generator that is as secure as its seed, and gives the same numbers for the same seed.
+func Replayable(seed [32]byte) *Random {
+	return &Random{word: mathrand.New(mathrand.NewChaCha8(seed)).Uint32} //nolint:gosec // ChaCha8 is a secure generator
 }
 
 func seedNumber(seed any) (*big.Int, error) {
