@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"hoist/runner/internal/diag"
 	"hoist/runner/internal/timezone"
 	"hoist/runner/internal/value"
 )
@@ -143,10 +144,18 @@ func addDateTimeMethods() {
 	})
 }
 
+// now asks the host, if that has a clock of its own.
+func now(c *Call) time.Time {
+	if clock, ok := c.Host.(interface{ Now(diag.Pos) time.Time }); ok {
+		return clock.Now(c.Pos())
+	}
+	return timezone.Now()
+}
+
 // addDateTimeConstructors adds the class methods, which templates reach through now().
 func addDateTimeConstructors() {
-	dateTimeMethod("now today", "", func(*Call, value.DateTime) any { return Naive(timezone.Now()) })
-	dateTimeMethod("utcnow", "", func(*Call, value.DateTime) any { return Naive(time.Now().UTC()) })
+	dateTimeMethod("now today", "", func(c *Call, _ value.DateTime) any { return Naive(now(c)) })
+	dateTimeMethod("utcnow", "", func(c *Call, _ value.DateTime) any { return Naive(now(c).UTC()) })
 	dateTimeMethod("fromtimestamp utcfromtimestamp", "timestamp, tz=None", func(c *Call, _ value.DateTime) any {
 		t := time.UnixMicro(int64(math.RoundToEven(c.Float("timestamp") * microsPerSecond)))
 		if c.Arg("tz") != nil {

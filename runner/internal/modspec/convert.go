@@ -50,7 +50,7 @@ func wrongType(p *Param, v any) error {
 	err := diag.Errorf(diag.Pos{}, "argument '%s' is of type %s and we were unable to convert to %s: %s",
 		p.Name, value.TypeName(v), p.Type(), value.Repr(v))
 	if v == nil {
-		return err.WithHint("Give it a value, or leave it out: `default(omit, true)` does that for a null or any other false value.")
+		return err.WithHint("Give it a value, or leave it out with `{{ omit if x is none else x }}`.")
 	}
 	return err
 }
