@@ -121,8 +121,9 @@ func (l *load) dynamicInclude(t *Task, entry *value.Map, owner string, options [
 		}
 	}
 	t.Params = layered(t.Params, lastOwn(t.Vars, t.outer.Vars))
-	apply, _ := t.Args.Delete("apply")
-	if t.applied = mapAt(apply); t.applied == nil && value.Truthy(apply) {
+	apply, given := t.Args.Delete("apply")
+	t.applied = mapAt(apply)
+	if t.applied == nil && value.Truthy(apply) || given && apply == nil {
 		return diag.Syntaxf(t.Pos, "Expected a dict for apply but got %s instead", value.TypeName(apply))
 	}
 	return checkKeywords(t.applied, "Block", blockKeywords)

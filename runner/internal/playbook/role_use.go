@@ -130,6 +130,10 @@ func (l *load) roleInclusion(t *Task, entry *value.Map, static bool) (Node, erro
 	}
 	args := value.NewMap()
 	for key, v := range t.Args.Fields() {
+		if key != "name" && !strings.HasSuffix(key, "_from") {
+			args.Set(key, v) // a flag, which may be null
+			continue
+		}
 		text, err := l.staticText(t.Context, v, t.Args.PosOf(key))
 		if err != nil {
 			return nil, err
@@ -153,7 +157,7 @@ func (l *load) includedRole(args, vars *value.Map, c *Context, pos diag.Pos, sta
 	}{
 		"public":            {&use.public, (static || l.Config.IsSet("DEFAULT_PRIVATE_ROLE_VARS")) && !l.Config.PrivateRoleVars},
 		"allow_duplicates":  {use.allowDuplicates, true},
-		"rolespec_validate": {&use.validate, true},
+		"rolespec_validate": {&use.validate, !args.Has("rolespec_validate")}, // a null is off
 	} {
 		var err error
 		if *option.into, err = l.flag(c, args, key, option.otherwise); err != nil {
