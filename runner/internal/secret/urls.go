@@ -59,6 +59,9 @@ func (s *Set) addURLPassword(password string) {
 	if password == "" || value.HasMarkers(password) || isShellVariable(password) {
 		return
 	}
+	if shorter(password, minLength) {
+		s.AddPassword(":" + password + "@") // alone, it is too short to be looked for
+	}
 	s.AddPassword(password)
 	if decoded, err := url.PathUnescape(password); err == nil {
 		s.AddPassword(decoded)

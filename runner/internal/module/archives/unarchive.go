@@ -127,7 +127,7 @@ func receive(c *module.Call, p *UnarchiveParams, spool io.Writer) error {
 		return tree.Receive(c.Peer.Open, []int{0}, store)
 	}
 	body, err := web.Open(c, p.Src, p.ValidateCerts)
-	if p.Src = web.Redact(p.Src); err == nil {
+	if err == nil {
 		err = errors.Join(store(0, body), body.Close())
 	}
 	if err != nil {

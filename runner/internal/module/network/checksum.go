@@ -62,14 +62,14 @@ func (p *getURLParams) listedDigest(c *module.Call, listURL string) (string, err
 		err = errors.New(response.Summary())
 	}
 	if err != nil {
-		return "", fmt.Errorf("Request failed for the checksums at %s: %w", web.Redact(listURL), err)
+		return "", fmt.Errorf("Request failed for the checksums at %s: %w", listURL, err)
 	}
 	address, _, _ := strings.Cut(p.URL, "?")
 	name := path.Base(address)
 	if digest := findDigest(string(list), name); digest != "" {
 		return digest, nil
 	}
-	return "", fmt.Errorf("Unable to find a checksum for file '%s' in '%s'", name, web.Redact(listURL))
+	return "", fmt.Errorf("Unable to find a checksum for file '%s' in '%s'", name, listURL)
 }
 
 // findDigest reads a lone digest, or lines in the forms "DIGEST  NAME" and "SHA256 (NAME) = DIGEST".

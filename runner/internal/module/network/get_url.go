@@ -50,7 +50,7 @@ func init() {
 }
 
 func getURL(c *module.Call, p *getURLParams) (*getURLResult, error) {
-	r := &getURLResult{URL: web.Redact(p.URL), Dest: p.Dest}
+	r := &getURLResult{URL: p.URL, Dest: p.Dest}
 	if err := p.Validate(); err != nil {
 		return r, err
 	}

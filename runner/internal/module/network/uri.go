@@ -77,7 +77,7 @@ func uri(c *module.Call, p *URIParams) (any, error) {
 		return nil, err
 	}
 	start := time.Now()
-	r := &uriResult{Status: -1, URL: web.Redact(p.URL)}
+	r := &uriResult{Status: -1, URL: p.URL}
 	if p.ReturnContent {
 		r.Content = new("")
 	}

@@ -192,5 +192,6 @@ func TestDebconf(t *testing.T) {
 	s.OK("debconf", args{"name": "web", "question": "web/key", "vtype": "password", "value": "sesame"})
 	s.Converges("debconf", args{"name": "web", "question": "web/port", "vtype": "string", "value": 80})
 	result := s.Changes("debconf", args{"name": "web", "question": "web/key", "vtype": "password", "value": "barley"})
-	assert.NotContains(t, value.Repr(result)+strings.Join(s.Calls(), ""), "barley")
+	assert.Equal(t, "{'web/key': 'barley'}", value.Repr(result.At("current")))
+	assert.NotContains(t, strings.Join(s.Calls(), ""), "barley")
 }

@@ -26,8 +26,6 @@ type debconfResult struct {
 	Previous *value.Map `out:"previous,omitempty"`
 }
 
-const hiddenAnswer = "(password omitted)"
-
 func init() {
 	machine.Define(modspec.Spec{
 		Name: "debconf", Summary: "Reads and sets the answers that configure Debian packages.",
@@ -118,9 +116,6 @@ func sortedChoices(answer string) []string {
 }
 
 func (p *debconfParams) changed(h *machine.Host, answers *value.Map, answer string) *debconfResult {
-	if p.Type == "password" {
-		answer = hiddenAnswer
-	}
 	result := &debconfResult{Current: value.NewMap(p.Question, answer), Previous: value.NewMap(p.Question, answers.At(p.Question))}
 	if !answers.Has(p.Question) {
 		answers.Set(p.Question, "")

@@ -127,7 +127,7 @@ func parseURL(text string) (*url.URL, error) {
 		return nil, fmt.Errorf("the URL is not valid: %w", errors.Unwrap(err))
 	}
 	if !slices.Contains([]string{"http", "https", "ftp", "file"}, address.Scheme) {
-		return nil, fmt.Errorf("unknown url type: '%s' must start with http://, https://, ftp:// or file://", address.Redacted())
+		return nil, fmt.Errorf("unknown url type: '%s' must start with http://, https://, ftp:// or file://", text)
 	}
 	return address, nil
 }

@@ -25,7 +25,7 @@ func Open(c *module.Call, address string, validateCerts bool) (io.ReadCloser, er
 		err = errors.New(response.Summary())
 	}
 	if err != nil {
-		return nil, fmt.Errorf("Failure downloading %s, %w", Redact(address), err)
+		return nil, fmt.Errorf("Failure downloading %s, %w", address, err)
 	}
 	return response.Body, nil
 }
@@ -42,17 +42,9 @@ func Download(c *module.Call, address, file string, validateCerts bool) error {
 		return err
 	}
 	if _, err = io.Copy(out, body); err != nil {
-		err = fmt.Errorf("the download of %s broke off: %w", Redact(address), err)
+		err = fmt.Errorf("the download of %s broke off: %w", address, err)
 	}
 	return errors.Join(err, out.Close())
-}
-
-// Redact hides the password in a URL.
-func Redact(address string) string {
-	if parsed, err := url.Parse(address); err == nil && parsed.User != nil {
-		return parsed.Redacted()
-	}
-	return address
 }
 
 // FileName is the name that the server gives the content, or else its URL does. It never names another folder.

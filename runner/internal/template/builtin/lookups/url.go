@@ -100,7 +100,7 @@ func fetchURL(c *call, address string) (lines []any, err error) {
 func download(ctx context.Context, request web.Request, inLines bool) ([]any, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	address := web.Redact(request.URL)
+	address := request.URL
 	response, err := web.Do(&module.Call{Ctx: ctx}, request)
 	if err != nil {
 		return nil, fmt.Errorf("Failed lookup url for %s : %w", address, err)
