@@ -27,7 +27,7 @@ func (a *app) openRun(ctx context.Context, f *playFlags, output report.Options) 
 	}
 	a.config.ModulePath = prependPaths(f.modulePath, a.config.ModulePath)
 	if output.Check = f.check; !f.onlyLists() {
-		output.Live, output.JUnitFile, output.Sinks = true, f.junit, append(output.Sinks, &f.recorded.Recorder)
+		output.Live, output.JUnitFile, output.Record = true, f.junit, &f.recorded.Recorder
 		if err := a.openReporter(output); err != nil {
 			return nil, err
 		}

@@ -57,6 +57,7 @@ func (p *pass) prepareCall() (*call, error) {
 		for _, text := range c.Spec.Secrets(c.Args) {
 			p.Secrets.AddPassword(text)
 		}
+		p.hideSplitSecrets(c)
 		if err := c.Spec.CheckNames(c.Args); err != nil {
 			return nil, err
 		}

@@ -40,7 +40,7 @@ func (b *batch) checkCasualties() {
 
 // imposeFatal is any_errors_fatal for hosts that go at their own pace. place is where the job's host stood.
 func (b *batch) imposeFatal(j *job, place []frame) {
-	h := &halt{reason: j.failureNote(), cause: j, place: place, catch: noCatch}
+	h := &halt{reason: b.failureNote(j), cause: j, place: place, catch: noCatch}
 	key := visitKey{j.task, flushTask(place)}
 	for depth := range place {
 		if place[depth].rescues() {

@@ -100,7 +100,7 @@ func (a *aheadRun) run(candidates []*cursor, decision *prephase.Decision) {
 		for _, c := range a.live() {
 			c.failed = true
 			if c != j.cursor {
-				c.stopped = "the setup task '" + j.announced.Title() + "' failed"
+				c.stopped = "the setup task '" + a.storedTitle(j.announced) + "' failed"
 			}
 			a.end(c)
 		}

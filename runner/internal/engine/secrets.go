@@ -2,7 +2,10 @@ package engine
 
 import (
 	"hoist/runner/internal/action"
+	"hoist/runner/internal/event"
+	"hoist/runner/internal/modspec"
 	"hoist/runner/internal/playbook"
+	"hoist/runner/internal/secret"
 	"hoist/runner/internal/value"
 )
 
@@ -17,6 +20,24 @@ func (b *batch) hideWrittenSecrets(task *playbook.Task) {
 			b.Secrets.AddPassword(text)
 		}
 	}
+}
+
+// hideSplitSecrets masks the words into which a command's line splits a secret.
+func (p *pass) hideSplitSecrets(c *call) {
+	if p.Secrets.Empty() || !c.Spec.Has(modspec.RunsCommand) {
+		return
+	}
+	for _, name := range []string{modspec.RawParams, "cmd"} {
+		line, _ := value.Text(c.Args.At(name))
+		p.Secrets.NoteCommand(line)
+	}
+}
+
+// storedTitle is a task's title for a text that is not masked again.
+func (e *Engine) storedTitle(task *event.Task) string {
+	masked := *task
+	masked.Name = e.Secrets.MaskName(secret.Strict, task.Name, task.Written)
+	return masked.Title()
 }
 
 // hidePlayPasswords masks the passwords of all of a play's hosts before the first of them runs a task.

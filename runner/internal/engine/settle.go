@@ -126,13 +126,13 @@ func (b *batch) stop(c *cursor, j *job) {
 		return
 	}
 	if !c.rescuable() {
-		c.stopped = j.failureNote()
+		c.stopped = b.failureNote(j)
 	}
 	b.failWith(c, j)
 }
 
-func (j *job) failureNote() string {
-	return "'" + j.announced.Title() + "' failed on " + j.cursor.host.Name
+func (b *batch) failureNote(j *job) string {
+	return "'" + b.storedTitle(j.announced) + "' failed on " + j.cursor.host.Name
 }
 
 func (b *batch) failWith(c *cursor, j *job) {

@@ -5,6 +5,8 @@
 //	never   it identifies something, or is read back: a host, a path of the project, a word of hoist's own
 //	host    never, if the inventory has that host
 //	name    only what was rendered into it, which the field Written tells
+//	prose   all but the names of hosts and groups
+//	result  a mapping whose keys are never masked if a module named them
 //	values  a mapping whose keys are never masked
 package event
 
@@ -144,7 +146,7 @@ type (
 		NoLog            bool
 		Style            Style
 		// Data is what register would hold.
-		Data *value.Map
+		Data *value.Map `mask:"result"`
 		// Diffs are set in diff mode. Each has before, after, before_header, after_header or prepared, as in Ansible.
 		Diffs []*value.Map
 		// IsItem marks one loop item, shown as Label. Looped marks the result that sums up a loop's items.
@@ -200,8 +202,9 @@ type (
 	Interrupted struct{}
 	// HostStopped says that a host that did not fail was stopped before its end.
 	HostStopped struct {
-		Host   string `mask:"never"`
-		Reason string
+		Host string `mask:"never"`
+		// Reason is hoist's own words. A task's name in it is masked already.
+		Reason string `mask:"never"`
 	}
 	// Message is a line for the console, shown from the given verbosity.
 	Message struct {
@@ -209,11 +212,13 @@ type (
 		Verbosity int
 		Stderr    bool
 	}
-	// Notice is hoist's own news, which Ansible would not print.
-	Notice struct{ Text string }
+	// Notice is hoist's own news, which Ansible would not print. It names nothing but hosts and runs.
+	Notice struct {
+		Text string `mask:"never"`
+	}
 	// Warning is shown once for each text and place.
 	Warning struct {
-		Text        string
+		Text        string   `mask:"prose"`
 		Pos         diag.Pos `mask:"never"`
 		Deprecation bool
 	}

@@ -32,7 +32,19 @@ type Definition struct {
 
 func byName(a, b Variable) int { return strings.Compare(a.Name, b.Name) }
 
+// namesProject tells the variables that hoist sets to the names of hosts and groups, and to the project's paths.
+func namesProject(name string) bool {
+	switch name {
+	case "inventory_hostname", "inventory_hostname_short", "group_names", "groups", "inventory_file", "inventory_dir", "playbook_dir":
+		return true
+	}
+	return false
+}
+
 func (q *Query) describe(scope *vars.Scope, name string, definitions []vars.Definition) Variable {
+	if namesProject(name) && len(definitions) == 1 {
+		q = &Query{Vars: q.Vars, Name: q.Name} // it has no secrets to mask
+	}
 	variable, templar := Variable{Name: name}, scope.Templar()
 	for _, d := range definitions {
 		q.conceal(name, d.Value)
@@ -102,7 +114,7 @@ func (q *Query) json(v any) string { return value.JSON(q.printable(v), value.JSO
 // printableKey masks a key that a template made of a secret, and keeps it apart from the others.
 func (q *Query) printableKey(key any, others *value.Map) any {
 	text, _ := secret.Spelling(key)
-	if !q.Secrets.Has(text) && q.Secrets.MaskAt(secret.Console, text) == text {
+	if q.Secrets.MaskKey(secret.Strict, text) == text {
 		return key
 	}
 	return q.mask(text) + " #" + value.Str(others.Len()+1)

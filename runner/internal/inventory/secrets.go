@@ -9,6 +9,17 @@ func (inv *Inventory) SourceVars() []*value.Map {
 	return inv.graph.allVars()
 }
 
+// IsSourceGroup returns a test for the names of the groups that there are now.
+func (inv *Inventory) IsSourceGroup() func(name string) bool {
+	inv.mutex.Lock()
+	defer inv.mutex.Unlock()
+	names := make(map[string]bool, len(inv.graph.groups))
+	for _, in := range inv.graph.groups {
+		names[in.name] = true
+	}
+	return func(name string) bool { return names[name] }
+}
+
 // SourceDirs returns the folders beside which the sources keep their group_vars and host_vars.
 func (inv *Inventory) SourceDirs() []string { return inv.files.sourceDirs }
 
@@ -23,9 +34,13 @@ func (g *graph) allVars() []*value.Map {
 	return all
 }
 
-// hideVars makes secrets of the variables of a source that was encrypted. The names of its hosts and groups are none.
+// hideVars makes secrets of the variables of a source that was encrypted. The names of its hosts and groups are none, nor is its path.
 func (d *draft) hideVars() {
 	for _, vars := range d.allVars() {
-		d.options.Loader.Secrets.AddValues(vars)
+		for name, v := range vars.Fields() {
+			if name != "inventory_file" && name != "inventory_dir" {
+				d.options.Loader.Secrets.AddValues(v)
+			}
+		}
 	}
 }

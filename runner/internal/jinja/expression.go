@@ -237,6 +237,7 @@ func (e concatenation) eval(f *frame) (any, error) {
 		}
 		if watches(f.run.Observer, "~") {
 			pieces = append(pieces, text)
+			f.run.observePrinted(text, v)
 		}
 		if safe := f.run.autoescape && is[markup](v); safe && !escaping { // one safe part has all the others escaped
 			before := html.EscapeString(out.String())

@@ -2,6 +2,7 @@ package jinja
 
 import (
 	"math/big"
+	"slices"
 
 	"hoist/runner/internal/value"
 )
@@ -42,6 +43,13 @@ func (r *run) observe(name string, result any, inputs ...any) {
 	observe(r.Observer, name, true, result, inputs...)
 }
 
+// observePrinted tells of a container that became text, which puts its elements side by side.
+func (r *run) observePrinted(text string, v any) {
+	if r.watchesJoins() && !isLeaf(v) {
+		r.observe("string", text, v)
+	}
+}
+
 // observeArithmetic tells of an operator. Adding texts only joins them, unless one is markup and has the other escaped.
 func (r *run) observeArithmetic(operator string, result, left, right any) {
 	if operator != "+" || !is[string](result) {
@@ -56,7 +64,9 @@ func (c *Call) observe(result any) {
 	if c.Keywords != nil {
 		inputs = append(inputs, c.Keywords)
 	}
-	observe(c.observer, c.function.Name, c.function.Mode&Lazy != 0, result, inputs...)
+	// A function such as zip has no first parameter: it takes apart whichever argument is a text.
+	splitsText := c.function.parameters().positional == 0 && slices.ContainsFunc(c.Rest, isLeaf)
+	observe(c.observer, c.function.Name, c.function.Mode&Lazy != 0 && !splitsText, result, inputs...)
 }
 
 func isLeaf(v any) bool {

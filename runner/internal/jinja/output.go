@@ -69,7 +69,9 @@ func (r *run) printed(piece any) (string, error) {
 	if b, ok := piece.(value.Bytes); ok && !r.Text {
 		return string(b), err
 	}
-	return value.Str(piece), err
+	text := value.Str(piece)
+	r.observePrinted(text, piece)
+	return text, err
 }
 
 func (o *output) value(r *run) any {

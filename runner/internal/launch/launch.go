@@ -120,6 +120,7 @@ var errFailures = errors.New("hosts failed")
 
 // Run runs everything that was asked for, and returns the exit code. An error is a fault that ended the run.
 func (l *Launch) Run(ctx context.Context) (int, error) {
+	l.noteLaterPlaybooks()
 	code := 0
 	err := l.Each(func(book *playbook.Playbook) (err error) {
 		if err := l.refuseUnknownPlugins(book); err != nil {
@@ -127,6 +128,7 @@ func (l *Launch) Run(ctx context.Context) (int, error) {
 		}
 		for _, play := range book.Plays {
 			l.Project.NotePasswordsBeside(play.Dir)
+			l.noteVaults(play)
 		}
 		if code, err = l.Engine.Run(ctx, book, cmp.Or(l.LockFile, lock.ProjectDir(book.File))); err == nil && code != 0 {
 			l.writeRetryFile(book)

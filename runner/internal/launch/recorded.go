@@ -155,6 +155,7 @@ func (r *Recorded) Run(ctx context.Context, request Request) (int, error) {
 		exit = diag.ExitCode(err)
 	}
 	if err != nil {
+		p.Secrets.OpenSealed()
 		fault = p.Secrets.Mask(diag.Line(err))
 	}
 	var lost error

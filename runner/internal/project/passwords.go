@@ -32,16 +32,19 @@ func (p *Project) notePasswords() {
 		p.NotePasswordsBeside(dir)
 	}
 	p.Secrets.IsHost = func(name string) bool { return inventory.IsLocalhost(name) || p.Inventory.Host(name) != nil }
+	// A group that a play makes may be named after a secret.
+	p.Secrets.IsGroup = p.Inventory.IsSourceGroup()
 }
 
 // NotePasswordsBeside remembers the passwords in a folder's group_vars and host_vars, even of hosts that no play will have.
-// It decrypts nothing, and leaves a file's faults to whoever needs that file.
+// It decrypts nothing yet, and leaves a file's faults to whoever needs that file.
 func (p *Project) NotePasswordsBeside(dir string) {
 	dir, _ = filepath.Abs(dir)
 	if p.skimmed[dir] {
 		return
 	}
 	p.skimmed[dir] = true
+	p.Vaults.Beside(dir)
 	quiet := &yamlx.Loader{Secrets: p.Secrets}
 	for _, folder := range []string{"group_vars", "host_vars"} {
 		// The slash follows a link to the folder.

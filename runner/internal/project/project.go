@@ -45,6 +45,7 @@ type Project struct {
 	Secrets   *secret.Set
 	Events    event.Sink
 	Keyring   *vault.Keyring
+	Vaults    *Vaults
 	Loader    *yamlx.Loader
 	Templates *template.Engine
 	Inventory *inventory.Inventory
@@ -110,6 +111,10 @@ func (p *Project) openLoader(ctx context.Context, options Options) (err error) {
 		Secrets:       p.Secrets,
 		Warn:          func(text string, pos diag.Pos) { p.warn(&event.Warning{Text: text, Pos: pos}) },
 		DuplicateKeys: p.Config.DuplicateDictKey,
+	}
+	p.Vaults = &Vaults{secrets: p.Secrets}
+	if len(p.Keyring.Secrets) > 0 {
+		p.Vaults.quiet = &yamlx.Loader{Decrypt: p.Keyring.Decrypt, Secrets: p.Secrets}
 	}
 	if p.Python = options.Python; p.Python == nil {
 		p.Python = python.New(p.Config)

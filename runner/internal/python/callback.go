@@ -52,6 +52,9 @@ func (c *Callbacks) Add(name string, stdout bool) (bool, error) {
 	return err == nil, err
 }
 
+// Running reports whether any plugin is loaded.
+func (c *Callbacks) Running() bool { return len(c.running) > 0 }
+
 func (c *Callbacks) warn(what string, err error) {
 	c.out.Emit(&event.Warning{Text: what + ": " + diag.Line(err)})
 }

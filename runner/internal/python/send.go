@@ -51,12 +51,15 @@ func (r *Runtime) runModule(c *action.Context, module catalog.Plugin, name strin
 	if request.Payload, err = wire.Pack(job); err != nil {
 		return nil, err
 	}
-	return c.Send(request, wire.Peer{Open: func(hash string) (io.ReadCloser, error) {
+	result, err := c.Send(request, wire.Peer{Open: func(hash string) (io.ReadCloser, error) {
 		if i := slices.IndexFunc(blobs, func(blob foreign.Blob) bool { return blob.Hash == hash }); i >= 0 {
 			return io.NopCloser(bytes.NewReader(blobs[i].Data)), nil
 		}
 		return nil, fmt.Errorf("the task offers no file named %q", hash)
 	}})
+	invocation, _ := result.At("invocation").(*value.Map)
+	noteHiddenArguments(c.Templar.Secrets(), c.Args, invocation.At("module_args"))
+	return result, err
 }
 
 // baseDir is the playbook's folder.

@@ -3,6 +3,7 @@ package report
 import (
 	"hoist/runner/internal/event"
 	"hoist/runner/internal/secret"
+	"hoist/runner/internal/value"
 )
 
 // audience decides what a sink may see.
@@ -39,4 +40,30 @@ func (a audience) level() secret.Level {
 		return secret.Strict
 	}
 	return secret.Console
+}
+
+// showsHostText reports whether a sink may show or keep, of this event, text that came from a host.
+func (r *reporter) showsHostText(e event.Event) bool {
+	switch e := e.(type) {
+	case *event.Result:
+		wentWell := e.Status == event.OK || e.Status == event.Skipped
+		return r.showsAll() || !wentWell || len(e.Diffs) > 0 || e.Style == event.Verbose
+	case *event.TaskStart:
+		return value.HasMarkers(e.Task.Written)
+	case *event.PlayStart:
+		return value.HasMarkers(e.Written)
+	case *event.Retry, *event.Included, *event.Message:
+		return r.showsAll()
+	case *event.Stats:
+		return e.Custom.Len() > 0
+	case *event.Output, *event.Warning, *event.Error:
+		return true
+	}
+	return false
+}
+
+func (r *reporter) showsAll() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return !r.terse || r.plugins != nil && r.plugins.Running()
 }

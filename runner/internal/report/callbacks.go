@@ -123,6 +123,11 @@ func (r *reporter) assemble(cfg *config.Config, options Options) error {
 	for _, sink := range options.Sinks {
 		r.add(sink, stores)
 	}
+	if options.Record != nil {
+		r.add(options.Record, stores)
+	}
+	hasOtherSinks := len(others) > 0 || len(options.Sinks) > 0 || len(a.printers) > 1 || options.JUnitFile != ""
+	r.terse = shortName(stdout) == "default" && options.Verbosity == 0 && !hasOtherSinks
 	for _, text := range a.warnings {
 		r.Emit(&event.Warning{Text: strings.TrimSpace(text)})
 	}

@@ -68,6 +68,7 @@ type journal struct{ out event.Sink }
 
 func (j *journal) Attach(out event.Sink)                 { j.out = out }
 func (j *journal) Add(name string, _ bool) (bool, error) { return name == "journal", nil }
+func (j *journal) Running() bool                         { return true }
 func (j *journal) Emit(event.Event) {
 	j.out.Emit(&event.Message{Text: "the journal heard", Stderr: true})
 }

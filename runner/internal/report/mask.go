@@ -107,6 +107,14 @@ func (m masker) tagged(tag string, field, owner reflect.Value) (reflect.Value, b
 	case "name":
 		name := m.secrets.MaskName(m.level, field.String(), owner.FieldByName("Written").String())
 		return reflect.ValueOf(name), name != field.String()
+	case "prose":
+		text := m.secrets.MaskAroundNames(m.level, field.String())
+		return reflect.ValueOf(text), text != field.String()
+	case "result":
+		if owner.FieldByName("Style").Interface() != event.Printed { // debug's key is what it was asked for
+			masked, changed := m.mapping(field.Interface().(*value.Map), m.resultKey)
+			return reflect.ValueOf(masked), changed
+		}
 	case "values":
 		masked, changed := m.values(field.Interface().(*value.Map))
 		return reflect.ValueOf(masked), changed

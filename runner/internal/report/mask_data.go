@@ -23,6 +23,9 @@ func (m masker) value(v any) (masked any, changed bool) {
 		if masked, changed := m.sequence(items); changed {
 			return value.NewList(masked...), true
 		}
+		if m.spellsSecret(items) {
+			return value.NewList(secret.Masked), true
+		}
 		return v, false
 	}
 	text, ok := secret.Spelling(v)
@@ -33,6 +36,12 @@ func (m masker) value(v any) (masked any, changed bool) {
 		}
 	}
 	return v, false
+}
+
+// spellsSecret tells a list of a secret's pieces, each too short to be masked.
+func (m masker) spellsSecret(items []any) bool {
+	text, ok := secret.Reassembled(items)
+	return ok && m.secrets.Has(text) && m.text(text) != text
 }
 
 func (m masker) sequence(items []any) (masked []any, changed bool) {
@@ -63,16 +72,24 @@ func isField(key any) bool {
 	return false
 }
 
-// key leaves a short secret that is only a part of a key, as "host" is of ansible_hostname.
 func (m masker) key(key any) (any, bool) {
-	text, _ := secret.Spelling(key)
+	text, isText := key.(string)
+	if !isText {
+		return m.value(key)
+	}
 	if isField(key) {
 		return key, false
 	}
-	if !m.secrets.Has(text) {
-		m.level = secret.Console
+	masked := m.secrets.MaskKey(m.level, text)
+	return masked, masked != text
+}
+
+// resultKey masks a key at the top of a result.
+func (m masker) resultKey(key any) (any, bool) {
+	if text, isText := key.(string); isText && secret.IsFieldName(text) {
+		return key, false
 	}
-	return m.value(key)
+	return m.key(key)
 }
 
 func (m masker) mapping(data *value.Map, maskKey func(any) (any, bool)) (*value.Map, bool) {

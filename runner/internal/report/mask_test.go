@@ -52,3 +52,20 @@ func TestMaskingKeepsAResultsStructure(t *testing.T) {
 	assert.Equal(t, "{'rc': 1234, 'stdout': '********', 'msg': '********', 'mtime': 1712345678, 'cmd': ['echo', '********'], "+
 		"'ansible_facts': {'ansible_hostname': 'h1', '********': 1, '******** #3': 2}}", value.Repr(masked.Data))
 }
+
+func TestAModulesOwnKeysStayWhole(t *testing.T) {
+	m := maskerOf("owner")
+	result := m.event(&event.Result{Data: value.NewMap("owner", "owner")}).(*event.Result)
+	assert.Equal(t, "{'owner': '********'}", value.Repr(result.Data))
+	printed := m.event(&event.Result{Style: event.Printed, Data: value.NewMap("owner", 1)}).(*event.Result)
+	assert.Equal(t, "{'********': 1}", value.Repr(printed.Data))
+}
+
+func TestVaultsAreOpenedOnlyForTextThatShows(t *testing.T) {
+	terse, verbose := &reporter{terse: true}, &reporter{}
+	assert.False(t, terse.showsHostText(&event.Result{Changed: true}))
+	assert.True(t, terse.showsHostText(&event.Result{Status: event.Failed}))
+	assert.True(t, terse.showsHostText(&event.Result{Diffs: []*value.Map{value.NewMap()}}))
+	assert.True(t, verbose.showsHostText(&event.Result{}))
+	assert.False(t, verbose.showsHostText(&event.HostStart{}))
+}

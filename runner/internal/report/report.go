@@ -34,6 +34,8 @@ type Options struct {
 	TreeDir, JUnitFile string
 	// Sinks get every event, masked, one at a time. Those that are an io.Closer are closed with the reporter.
 	Sinks []event.Sink
+	// Record is one more sink, which keeps a result's text only if it failed or has a diff. It may be nil.
+	Record event.Sink
 	// Plugins runs the callbacks that are not built in. It may be nil.
 	Plugins Plugins
 }
@@ -45,6 +47,8 @@ type Plugins interface {
 	Attach(out event.Sink)
 	// Add loads a callback by its name, and reports whether there is one.
 	Add(name string, stdout bool) (bool, error)
+	// Running reports whether any is loaded. Some need no name, and load when a playbook starts.
+	Running() bool
 }
 
 // Reporter is a sink that any goroutine may use.
@@ -59,6 +63,9 @@ type Reporter interface {
 type reporter struct {
 	secrets *secret.Set
 	console *screen.Console
+	// terse says that no sink but plugins, which may be nil, looks into a result that went well.
+	terse   bool
+	plugins Plugins
 
 	mu            sync.Mutex
 	outlets       []outlet
@@ -80,7 +87,7 @@ func New(cfg *config.Config, options Options) (Reporter, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &reporter{secrets: options.Secrets, console: screen.NewConsole(options.Stdout, options.Stderr, colors)}
+	r := &reporter{secrets: options.Secrets, plugins: options.Plugins, console: screen.NewConsole(options.Stdout, options.Stderr, colors)}
 	if options.Live {
 		r.leaveTerminal = prompt.ShareTerminal(r.console)
 	}
@@ -115,6 +122,9 @@ func (r *reporter) Emit(e event.Event) {
 	e = censor(e)
 	if e == nil {
 		return
+	}
+	if r.secrets.HasSealed() && r.showsHostText(e) {
+		r.secrets.OpenSealed()
 	}
 	views := viewsOf(e, r.secrets)
 	r.mu.Lock()

@@ -83,6 +83,40 @@ func (f *Follower) Join(pieces []string) {
 	finish()
 }
 
+// NoteList is told a template's result. If that is a list of crumbs, they make a secret in this order too.
+func (f *Follower) NoteList(items []any) {
+	password := false
+	text, ok := reassembled(items, 0, func(piece string) bool {
+		ofPassword, isCrumb := f.crumbs[piece]
+		password = password || ofPassword
+		return isCrumb || !strings.ContainsFunc(piece, isWordCharacter)
+	})
+	if ok && strings.ContainsFunc(text, isWordCharacter) {
+		f.Set.add(text, password)
+	}
+}
+
+// Reassembled joins a list of texts, or of lists of them, if each is too short to be a secret.
+func Reassembled(items []any) (string, bool) {
+	return reassembled(items, 0, func(string) bool { return true })
+}
+
+func reassembled(items []any, depth int, accept func(piece string) bool) (string, bool) {
+	var whole strings.Builder
+	for _, item := range items {
+		piece, ok := value.Text(item)
+		ok = ok && shorter(piece, minLength) && accept(piece)
+		if inner, isList := value.Items(item); isList && depth == 0 {
+			piece, ok = reassembled(inner, depth+1, accept)
+		}
+		if !ok {
+			return "", false
+		}
+		whole.WriteString(piece)
+	}
+	return whole.String(), true
+}
+
 func (f *Follower) remember(text string, password bool) {
 	f.Set.add(text, password)
 	if shorter(text, minConsoleLength) && strings.ContainsFunc(text, isWordCharacter) && !isKeyword(text) {

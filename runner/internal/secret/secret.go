@@ -30,14 +30,16 @@ const (
 
 // Set is the secrets known so far. It is safe for concurrent use; the zero value is empty, and so is nil.
 type Set struct {
-	// IsHost tells the names of the inventory's hosts. It may be nil, and is set before a run starts.
-	IsHost func(name string) bool
+	// IsHost and IsGroup tell the names in the inventory. They may be nil, and are set before a run starts.
+	IsHost, IsGroup func(name string) bool
 
 	used atomic.Bool
 	mu   sync.RWMutex
 	// added holds each secret as it was given, and whether it is a password. index holds their spellings.
 	added map[string]bool
 	index index
+
+	sealed sealed
 
 	// passwordSources holds the templates and vault strings that are the values of password variables.
 	passwordSources sync.Map
@@ -47,19 +49,23 @@ type Set struct {
 }
 
 // Add remembers a value that came out of a vault.
-func (s *Set) Add(text string) { s.add(text, false) }
+func (s *Set) Add(text string) {
+	if s.add(text, false) {
+		s.addMadeUpWords(text)
+	}
+}
 
-// AddPassword remembers a password.
-func (s *Set) AddPassword(text string) { s.add(text, true) }
-
-// AddFile remembers the text of an encrypted file, and the value on each of its lines that sets one.
-func (s *Set) AddFile(text string) {
-	if s.add(text, false) && utf8.ValidString(text) {
-		for _, setting := range settings(text) {
-			s.Add(setting)
+// AddRendered remembers what a secret template gave, but not its words: the template's own are known, and the others are public.
+func (s *Set) AddRendered(leaves []any) {
+	for _, leaf := range leaves {
+		if text, ok := Spelling(leaf); ok {
+			s.add(text, false)
 		}
 	}
 }
+
+// AddPassword remembers a password.
+func (s *Set) AddPassword(text string) { s.add(text, true) }
 
 // add reports whether the secret is new.
 func (s *Set) add(given string, password bool) bool {
@@ -115,10 +121,12 @@ func (s *Set) Has(text string) bool {
 func (s *Set) Mask(text string) string { return s.MaskAt(Strict, text) }
 
 // MaskAt returns text with each secret replaced. Secrets that overlap or touch become one mask, so that no part of either shows.
-func (s *Set) MaskAt(level Level, text string) string {
+func (s *Set) MaskAt(level Level, text string) string { return mask(level, text, s.find(text)) }
+
+func mask(level Level, text string, secrets []span) string {
 	var out strings.Builder
 	done := 0
-	for _, found := range s.find(text) {
+	for _, found := range secrets {
 		if level == Console && !found.password && shorter(found.of(text), minConsoleLength) {
 			continue
 		}

@@ -3,6 +3,7 @@ package secret
 import (
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -107,9 +108,11 @@ func TestPasswordOfURL(t *testing.T) {
 
 func TestAnyTextCanBeNoted(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		text := rapid.StringMatching(`(://|[a1:@/# {}%\\u&;'\n]|ansible_pass){0,20}`).Draw(t, "text")
+		text := rapid.StringMatching(`(://|</|- |[a1:@/# {}%\\u&;'\n"=<>\[\],]|ansible_pass){0,20}`).Draw(t, "text")
 		var set Set
 		set.AddFile(text)
+		set.AddTemplate(text + ".")
+		set.NoteCommand(text)
 		assert.Equal(t, text == "", MaskWrittenPasswords(text) == "")
 		bare := skeletonOf(text)
 		assert.Len(t, bare.starts, len(bare.text))
@@ -147,4 +150,73 @@ func TestWorkersShareASet(t *testing.T) {
 		})
 	}
 	workers.Wait()
+}
+
+func TestNamesOfHostsAndGroupsStayWhole(t *testing.T) {
+	set := Set{IsHost: func(name string) bool { return name == "prod-db.example" }, IsGroup: func(name string) bool { return name == "servers" }}
+	set.Add("prod")
+	set.Add("servers")
+	assert.Equal(t, "on prod-db.example. In servers as ********", set.MaskAroundNames(Strict, "on prod-db.example. In servers as prod"))
+}
+
+func TestMaskKey(t *testing.T) {
+	var set Set
+	set.AddPassword("ansible")
+	set.Add("distribution")
+	set.Add("made_up_42")
+	for key, want := range map[string]string{
+		"ansible_distribution": "ansible_distribution", "ansible": Masked, "app:ansible": "app:" + Masked, "x_made_up_42": "x_" + Masked,
+	} {
+		assert.Equal(t, want, set.MaskKey(Strict, key))
+	}
+}
+
+func TestAShortPasswordIsMaskedInItsURL(t *testing.T) {
+	var set Set
+	set.NoteURLs("http://bob:abc@host/")
+	assert.Equal(t, "abc http://bob********host/", set.MaskAt(Console, "abc http://bob:abc@host/"))
+}
+
+func TestNoteCommand(t *testing.T) {
+	var set Set
+	for _, text := range []string{"correct horse;battery", "kept together", "--token apples --user=pears", "systemctl stop nginx"} {
+		set.Add(text)
+	}
+	set.NoteCommand(`ls correct horse;battery "kept together" --token apples --user=pears`)
+	set.NoteCommand("systemctl stop nginx")
+	for _, word := range []string{"correct", "horse", "battery", "apples", "pears"} {
+		assert.Equal(t, Masked, set.Mask(word))
+	}
+	const public = "together --token --user stop"
+	assert.Equal(t, public, set.Mask(public))
+}
+
+func TestMadeUpWordsOfAValueAreSecrets(t *testing.T) {
+	var set Set
+	set.Add("--token k3yk3yk3y for the database {{ some_name2 }}")
+	assert.Equal(t, "--token, ********, database, some_name2", set.Mask("--token, k3yk3yk3y, database, some_name2"))
+}
+
+func TestEveryCallerWaitsForTheSealedVaults(t *testing.T) {
+	var set Set
+	var opened atomic.Int32
+	for i := range 20 {
+		set.AddSealed(func() {
+			set.AddSealed(func() {
+				opened.Add(1)
+				set.Add(fmt.Sprint("inner-", i))
+			})
+		})
+	}
+	assert.True(t, set.Empty(), "nothing is opened unasked")
+	var workers sync.WaitGroup
+	for i := range 20 {
+		workers.Go(func() {
+			set.OpenSealed()
+			assert.True(t, set.Has(fmt.Sprint("inner-", i)))
+		})
+	}
+	workers.Wait()
+	assert.EqualValues(t, 20, opened.Load())
+	assert.False(t, set.HasSealed())
 }

@@ -51,13 +51,13 @@ func quoted(text string) []string {
 	if !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII || !isWordCharacter(r) }) {
 		return nil
 	}
-	unquoted := func(quoted string) string { return quoted[1 : len(quoted)-1] }
+	inner := func(quoted string) string { return quoted[1 : len(quoted)-1] }
 	inQuery := url.QueryEscape(text)
 	inPath := strings.ReplaceAll(inQuery, "+", "%20")
 	return []string{
-		unquoted(value.JSON(text, value.JSONOptions{})),
-		unquoted(value.JSON(text, value.JSONOptions{ASCII: true})),
-		unquoted(value.Repr(text)),
+		inner(value.JSON(text, value.JSONOptions{})),
+		inner(value.JSON(text, value.JSONOptions{ASCII: true})),
+		inner(value.Repr(text)),
 		strings.ReplaceAll(text, "'", `'"'"'`),
 		strings.ReplaceAll(text, "'", `'\''`),
 		withoutQuotes.Replace(text), // as a command's arguments have it
@@ -81,19 +81,24 @@ func encodedWithin(text string) []string {
 var (
 	tagSyntax     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)\{\{.*?\}\}|\{%.*?%\}|\{#.*?#\}`) })
 	literalSyntax = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`'[^'\n]*'|"[^"\n]*"|\b\d+\b`) })
-	settingSyntax = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:export |- )?["']?[\w.\-]+["']?[ \t]*(?:=>?|:[ \t])[ \t]*(.+?)[,;]?$`)
-	})
 )
+
+// BetweenTags splits a template at its tags.
+func BetweenTags(template string) []string { return tagSyntax().Split(template, -1) }
 
 // literalParts lists what a template puts into its result of its own: the text between its tags, and the literals inside them.
 func literalParts(template string) []string {
-	parts := tagSyntax().Split(template, -1)
+	parts := BetweenTags(template)
 	for _, tag := range tagSyntax().FindAllString(template, -1) {
 		for _, literal := range literalSyntax().FindAllString(tag, -1) {
 			parts = append(parts, strings.Trim(literal, `'"`))
 		}
 	}
+	return tellingLines(parts)
+}
+
+// tellingLines lists the lines of a template's own text that may be secrets by themselves.
+func tellingLines(parts []string) []string {
 	var kept []string
 	for _, part := range parts {
 		for line := range strings.Lines(part) {
@@ -106,19 +111,4 @@ func literalParts(template string) []string {
 		}
 	}
 	return kept
-}
-
-// settings lists the values of a file's `key = value` and `key: value` lines.
-func settings(text string) []string {
-	var values []string
-	for line := range strings.Lines(text) {
-		if !strings.ContainsAny(line, "=:") {
-			continue
-		}
-		match := settingSyntax().FindStringSubmatch(strings.TrimSpace(line))
-		if match != nil && strings.ContainsFunc(match[1], isWordCharacter) {
-			values = append(values, strings.Trim(match[1], `'"`))
-		}
-	}
-	return values
 }

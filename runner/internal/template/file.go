@@ -114,7 +114,7 @@ func (e *Engine) file(key fileKey) (*compiled, error) {
 		c = e.compile(string(data), origin, key.syntax, key.allowHeader)
 		c.encrypted = encrypted
 		if encrypted {
-			e.options.Secrets.AddFile(c.text)
+			e.options.Secrets.AddTemplate(c.text)
 		}
 		e.options.Secrets.NoteURLs(c.text)
 		e.files.put(key, c)

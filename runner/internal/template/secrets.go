@@ -117,13 +117,17 @@ func (t *Templar) noteRendered(source *value.Template, result any) {
 	if text, ok := result.(string); ok {
 		secrets.NoteURLs(text)
 	}
+	if t.follower.HasCrumbs() {
+		items, _ := value.Items(result)
+		t.follower.NoteList(items)
+	}
 	if secrets.GivesPassword(source) {
 		for _, password := range jinja.Leaves(result) {
 			secrets.AddPasswordValue(password)
 		}
 	}
 	if secrets.Has(source.Text) && hasTextOfItsOwn(source.Text) {
-		secrets.AddValues(value.Tuple(jinja.Leaves(result)))
+		secrets.AddRendered(jinja.Leaves(result))
 	}
 }
 
@@ -140,7 +144,7 @@ func (t *Templar) noteRenderedFile(c *compiled, result any) {
 		t.Secrets().NoteURLs(text)
 	}
 	if c.encrypted && hasTextOfItsOwn(strings.TrimSpace(c.text)) {
-		t.Secrets().AddValues(value.Tuple(jinja.Leaves(result)))
+		t.Secrets().AddRendered(jinja.Leaves(result))
 	}
 }
 

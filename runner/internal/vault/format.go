@@ -53,7 +53,7 @@ func (s Secret) Encrypt(plaintext []byte, salt string) ([]byte, error) {
 		e.salt = make([]byte, keySize)
 		_, _ = rand.Read(e.salt) // it never fails
 	}
-	stream, sign, err := derive(s.Password, e.salt)
+	stream, sign, err := keyDeriver(deriveKeys).cipher(s.Password, e.salt)
 	if err != nil {
 		return nil, err
 	}
@@ -64,9 +64,16 @@ func (s Secret) Encrypt(plaintext []byte, salt string) ([]byte, error) {
 	return e.format(), nil
 }
 
-// derive returns the cipher and the signing function for one password and salt.
-func derive(password, salt []byte) (cipher.Stream, func([]byte) []byte, error) {
-	keys, err := pbkdf2.Key(sha256.New, string(password), salt, iterations, 2*keySize+aes.BlockSize)
+func deriveKeys(password, salt []byte) ([]byte, error) {
+	return pbkdf2.Key(sha256.New, string(password), salt, iterations, 2*keySize+aes.BlockSize)
+}
+
+// keyDeriver gives the keys of one password and salt.
+type keyDeriver func(password, salt []byte) ([]byte, error)
+
+// cipher returns the cipher and the signing function for one password and salt.
+func (derive keyDeriver) cipher(password, salt []byte) (cipher.Stream, func([]byte) []byte, error) {
+	keys, err := derive(password, salt)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -131,8 +138,8 @@ func parse(text []byte) (envelope, error) {
 }
 
 // open reports false if the password is wrong or the text was altered.
-func (e envelope) open(password []byte) ([]byte, bool) {
-	stream, sign, err := derive(password, e.salt)
+func (e envelope) open(password []byte, derive keyDeriver) ([]byte, bool) {
+	stream, sign, err := derive.cipher(password, e.salt)
 	if err != nil || len(e.data) == 0 || !hmac.Equal(sign(e.data), e.mac) {
 		return nil, false
 	}

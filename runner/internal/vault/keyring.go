@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"sync"
 
 	"hoist/runner/internal/diag"
 )
@@ -14,6 +15,16 @@ type Keyring struct {
 	// MatchID tries only the secrets whose id the text names. Text that names none is taken to name Identity.
 	MatchID  bool
 	Identity string
+
+	// derived maps a password and a salt to a function that gives their keys.
+	derived sync.Map
+}
+
+// derive is deriveKeys, once for each vault however often that is read.
+func (k *Keyring) derive(password, salt []byte) ([]byte, error) {
+	first := sync.OnceValues(func() ([]byte, error) { return deriveKeys(password, salt) })
+	keys, _ := k.derived.LoadOrStore([2]string{string(password), string(salt)}, first)
+	return keys.(func() ([]byte, error))()
 }
 
 // Decrypt opens vault text with whichever secret fits.
@@ -35,11 +46,11 @@ func (k *Keyring) Open(text []byte) ([]byte, Secret, error) {
 		}
 	}
 	for _, secret := range k.candidates(cmp.Or(e.id, k.Identity, DefaultID)) {
-		plaintext, ok := e.open(secret.Password)
+		plaintext, ok := e.open(secret.Password, k.derive)
 		// Ansible takes a password file's byte order mark for part of the password, so either may be right.
 		if bare := withoutMark(secret.Password); !ok && len(bare) < len(secret.Password) {
 			secret.Password = bare
-			plaintext, ok = e.open(secret.Password)
+			plaintext, ok = e.open(secret.Password, k.derive)
 		}
 		if ok {
 			return plaintext, Secret{ID: e.id, Password: secret.Password}, nil

@@ -87,7 +87,7 @@ func TestAnyBytesComeBackAndNoAlterationDoes(t *testing.T) {
 		if altered {
 			parts.data[rapid.IntRange(0, len(parts.data)-1).Draw(t, "at")] ^= 1
 		}
-		opened, ok := parts.open(tulip.Password)
+		opened, ok := parts.open(tulip.Password, deriveKeys)
 		require.Equal(t, !altered, ok)
 		require.True(t, altered || string(opened) == string(plaintext))
 	})

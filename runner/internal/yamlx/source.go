@@ -119,7 +119,7 @@ func (s *source) str(text string, pos diag.Pos, unsafe bool) any {
 
 func (s *source) vault(ciphertext string, pos diag.Pos) *value.Vault {
 	loader := s.loader
-	return &value.Vault{Ciphertext: ciphertext, Pos: pos, Open: sync.OnceValues(func() (string, error) {
+	sealed := &value.Vault{Ciphertext: ciphertext, Pos: pos, Open: sync.OnceValues(func() (string, error) {
 		data, err := loader.decrypt([]byte(ciphertext))
 		if err != nil {
 			return "", diag.At(pos, err)
@@ -127,6 +127,10 @@ func (s *source) vault(ciphertext string, pos diag.Pos) *value.Vault {
 		loader.Secrets.Add(string(data))
 		return string(data), nil
 	})}
+	if loader != nil && loader.Decrypt != nil {
+		loader.Secrets.AddSealed(func() { _, _ = sealed.Open() })
+	}
+	return sealed
 }
 
 // adoptJSON trusts the strings of freshly parsed JSON, and reads the objects that stand for !vault and !unsafe.
