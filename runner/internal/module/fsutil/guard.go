@@ -145,7 +145,7 @@ func Unchanged(before, after fs.FileInfo) bool {
 	_, changedBefore := Times(before)
 	_, changedAfter := Times(after)
 	return os.SameFile(before, after) && changedBefore.Equal(changedAfter) && before.ModTime().Equal(after.ModTime()) &&
-		before.Size() == after.Size() && before.Mode() == after.Mode() && Sys(before).Uid == Sys(after).Uid && Sys(before).Gid == Sys(after).Gid
+		before.Size() == after.Size() && sameAccess(before, after)
 }
 
 // stillAt returns ErrChanged unless path is as os.Lstat saw it.

@@ -144,25 +144,24 @@ func (w *replacement) finish(locked string, check func() error) (backup string, 
 	if err := w.dress(); err != nil {
 		return "", cmp.Or(check(), err) // the old file may have gone
 	}
-	if w.Validate != "" {
-		if err := w.guard.validate(w.validate); err != nil {
-			return "", err
-		}
-		if err := w.guard.lock(locked); err != nil {
-			return "", err
-		}
-	}
 	if w.Backup {
 		if backup, err = Backup(w.call, w.path); err != nil {
 			return "", cmp.Or(check(), err)
 		}
 	}
+	defer func() {
+		if backup != "" && !w.touched {
+			_ = os.Remove(backup)
+			backup = ""
+		}
+	}()
+	if w.Validate != "" {
+		if check, err = w.validateBeside(locked, check); err != nil {
+			return backup, err
+		}
+	}
 	if err = cmp.Or(w.call.Ctx.Err(), check()); err == nil {
 		err = w.commit()
-	}
-	if backup != "" && !w.touched {
-		_ = os.Remove(backup)
-		backup = ""
 	}
 	if err != nil {
 		return backup, fmt.Errorf("cannot replace %s: %w", w.path, Cause(err))

@@ -1,0 +1,49 @@
+package fsutil
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+)
+
+// validateBeside runs `validate`, and returns the check that must hold before the rename.
+//
+// A piece of nginx's configuration can only be tested in its place, so a command may copy the candidate over the file, and
+// put the old content back or not. Neither is another program's edit, and starting again would meet the same for ever.
+func (w *replacement) validateBeside(locked string, check func() error) (func() error, error) {
+	before := contentSum(locked)
+	if err := check(); err != nil {
+		return nil, err
+	}
+	if err := w.guard.validate(w.validate); err != nil {
+		return nil, err
+	}
+	if err := w.guard.lock(locked); err != nil {
+		return nil, err
+	}
+	if !errors.Is(check(), ErrChanged) {
+		return check, nil
+	}
+	current, err := Lstat(locked)
+	if err != nil || current == nil || w.old != nil && !sameAccess(w.old, current) {
+		return check, err
+	}
+	if after := contentSum(locked); after == "" || after != before && after != contentSum(w.temp) {
+		return check, nil
+	}
+	w.isNew = false
+	return func() error { return stillAt(locked, current) }, nil
+}
+
+func sameAccess(a, b fs.FileInfo) bool {
+	return a.Mode() == b.Mode() && Sys(a).Uid == Sys(b).Uid && Sys(a).Gid == Sys(b).Gid
+}
+
+// contentSum returns "" for anything but a regular file that can be read.
+func contentSum(path string) string {
+	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	sum, _ := Checksum(path, "sha256")
+	return sum
+}
