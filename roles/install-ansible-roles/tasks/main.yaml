@@ -8,9 +8,9 @@
   block:
     - name: Clone the roles
       ansible.builtin.git:
-        repo: "{{ install_role.repo }}"
+        repo: "{{ install_role.repo if ':' in install_role.repo else '/' ~ install_role.repo | expanduser | relpath('/') }}"
         version: "{{ install_role.version | default('HEAD') | string }}"
-        dest: "{{ install_roles_dir }}/{{ install_role.name }}"
+        dest: "{{ install_roles_folder }}/{{ install_role.name }}"
       loop: "{{ install_roles }}"
       loop_control:
         loop_var: install_role
@@ -18,7 +18,7 @@
 
     - name: Install the required roles
       ansible.builtin.command:
-        argv: [ansible-galaxy, role, install, -r, "{{ install_roles_requirements }}", -p, "{{ install_roles_dir }}"]
+        argv: [ansible-galaxy, role, install, -r, "{{ install_roles_file }}", -p, "{{ install_roles_folder }}"]
       when: install_roles_requirements | length > 0
       register: install_roles_galaxy
       changed_when: "'installed successfully' in install_roles_galaxy.stdout | default('')"

@@ -20,15 +20,15 @@
 
     - name: Make the cache
       ansible.builtin.file:
-        path: "{{ puppet_cache_dir }}"
+        path: "{{ puppet_setup_cache }}"
         state: directory
         mode: "0700"
 
     - name: Clone the control repo and the modules
       ansible.builtin.git:
-        repo: "{{ puppet_source.repo }}"
+        repo: "{{ puppet_source.repo if ':' in puppet_source.repo else '/' ~ puppet_source.repo | expanduser | relpath('/') }}"
         version: "{{ puppet_source.version | default('HEAD') | string }}"
-        dest: "{{ puppet_cache_dir }}/clones/{{ puppet_setup_places[puppet_source_index] }}"
+        dest: "{{ puppet_setup_cache }}/clones/{{ puppet_setup_places[puppet_source_index] }}"
         force: true
       loop: "{{ puppet_setup_sources }}"
       loop_control:
@@ -47,7 +47,7 @@
       vars:
         puppet_setup_commits: "{{ puppet_setup_clones.results | map(attribute='after') | list }}"
         puppet_setup_arguments:
-          - "{{ puppet_cache_dir | expanduser }}"
+          - "{{ puppet_setup_cache }}"
           - "{{ ((puppet_setup_places + puppet_setup_commits) | join(' ') | hash('sha256'))[:16] }}"
           - "{{ puppet_snapshots_kept | string }}"
           - "{{ puppet_snapshot_grace_minutes | string }}"
