@@ -34,6 +34,8 @@ type Command struct {
 	Stream bool
 	// Finish lets the program run to its end when the task is cancelled, as a package manager must.
 	Finish bool
+	// Detach ends the output soon after the program, and lets what that left behind go on printing, to nowhere.
+	Detach bool
 	// Started is told the program's pid. It may be nil.
 	Started func(pid int)
 }
@@ -101,6 +103,7 @@ func (c *Call) Exec(command Command) (Output, error) {
 	if err != nil {
 		return Output{RC: -1}, err
 	}
+	output.detach = command.Detach
 	if command.Started != nil {
 		command.Started(cmd.Process.Pid)
 	}

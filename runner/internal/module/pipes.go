@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"sync"
+	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -21,6 +22,7 @@ var readBuffers = sync.Pool{New: func() any { return new([32 << 10]byte) }}
 // piped is a running program, and the pipes of its stdout and stderr.
 type piped struct {
 	streams []stream
+	detach  bool
 	// exited is closed once exitTime and exitErr are set.
 	exited   chan struct{}
 	exitTime time.Time
@@ -30,6 +32,8 @@ type piped struct {
 type stream struct {
 	pipe *os.File
 	into io.Writer
+	// ended is set once nothing holds the pipe's other end.
+	ended bool
 }
 
 func startPiped(cmd *exec.Cmd, stdout, stderr io.Writer) (*piped, error) {
@@ -47,7 +51,7 @@ func startPiped(cmd *exec.Cmd, stdout, stderr io.Writer) (*piped, error) {
 		_, _ = outRead.Close(), errRead.Close()
 		return nil, err
 	}
-	p := &piped{streams: []stream{{outRead, stdout}, {errRead, stderr}}, exited: make(chan struct{})}
+	p := &piped{streams: []stream{{pipe: outRead, into: stdout}, {pipe: errRead, into: stderr}}, exited: make(chan struct{})}
 	go func() {
 		if err := cmd.Wait(); cmd.ProcessState == nil {
 			p.exitErr = err
@@ -62,10 +66,22 @@ func startPiped(cmd *exec.Cmd, stdout, stderr io.Writer) (*piped, error) {
 func (p *piped) wait(ctx context.Context) error {
 	err := p.drain(ctx)
 	for _, s := range p.streams {
+		if p.detach && !s.ended {
+			discardRest(s.pipe)
+		}
 		_ = s.pipe.Close()
 	}
 	<-p.exited
 	return errors.Join(err, p.exitErr)
+}
+
+// discardRest leaves a reader on a pipe that outlives the agent, or a daemon would die of its next line.
+func discardRest(pipe *os.File) {
+	reader := exec.Command("cat")
+	reader.Stdin, reader.Dir, reader.SysProcAttr = pipe, "/", &syscall.SysProcAttr{Setsid: true}
+	if reader.Start() == nil {
+		go func() { _ = reader.Wait() }()
+	}
 }
 
 // drain polls both pipes from one goroutine, so that time spent handing output on is never taken for silence.
@@ -97,10 +113,11 @@ func (p *piped) drain(ctx context.Context) error {
 			heard = time.Now()
 			if err != nil {
 				polled[i].Fd = -1 // which poll passes over
+				p.streams[i].ended = true
 				open--
 			}
 		}
-		if last && ctx.Err() != nil && time.Since(p.exitTime) > outputGrace {
+		if last && (p.detach || ctx.Err() != nil) && time.Since(p.exitTime) > outputGrace {
 			return nil
 		}
 	}
@@ -111,7 +128,7 @@ func (p *piped) drain(ctx context.Context) error {
 func (p *piped) patience(ctx context.Context, heard time.Time) (wait time.Duration, last bool) {
 	select {
 	case <-p.exited:
-		if ctx.Err() != nil || heard.Before(p.exitTime) {
+		if p.detach || ctx.Err() != nil || heard.Before(p.exitTime) {
 			heard = p.exitTime
 		}
 		return max(0, outputGrace-time.Since(heard)), true

@@ -78,7 +78,8 @@ func runScript(c *module.Call, p *ScriptParams) (any, error) {
 	}
 	defer func() { _ = os.RemoveAll(filepath.Dir(path)) }()
 	line := strings.TrimSpace(p.Executable + " " + shell.Quote(path) + " " + script.Arguments)
-	out, err := c.Exec(module.Command{Argv: []string{"/bin/sh", "-c", line}, Dir: p.Chdir, Stream: true})
+	// Ansible gives a script a terminal, so a daemon that it starts with nohup neither holds the task nor ends with it.
+	out, err := c.Exec(module.Command{Argv: []string{"/bin/sh", "-c", line}, Dir: p.Chdir, Stream: true, Detach: true})
 	if err != nil {
 		return nil, err
 	}
