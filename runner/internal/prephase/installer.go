@@ -98,6 +98,8 @@ func commandPart(words []string) part {
 	switch {
 	case slices.Contains([]string{"cd", "mkdir", "test", "["}, program):
 		return preparing
+	case program == "set": // the shell's own options
+		return preparing
 	case slices.Contains([]string{"sh", "bash", "dash", "su"}, program):
 		return shellPart(program, args)
 	case program == "bundle" && len(args) > 1 && args[0] == "exec":

@@ -21,7 +21,7 @@ var others = []string{
 	"bash -c 'git pull; ./migrate.sh'", "git clone $(./migrate.sh)", "git clone `./migrate.sh`", `sh -c "git pull $MORE"`, "sudo", "true", gap + " pull",
 }
 
-var preparations = []string{"cd x", "mkdir -p x", "test -d x", "[ -d x ]", "[[ -d x ]]", "A=1"}
+var preparations = []string{"cd x", "mkdir -p x", "test -d x", "[ -d x ]", "[[ -d x ]]", "A=1", "set -euo pipefail"}
 
 func TestWhatIsAnInstall(t *testing.T) {
 	for _, script := range installs {

@@ -53,7 +53,8 @@ func (p *planner) reads(s *step) *reading {
 		t.task, t.scopes = gate.Task, nil
 		t.conditions(gate.When, "")
 	}
-	if t.gate = cmp.Or(t.acts, t.looks); len(t.files) > 0 {
+	t.gate = cmp.Or(t.acts, t.looks)
+	if len(t.files) > 0 {
 		t.gate = "the lookup file"
 	}
 	t.task, t.scopes = task, nil

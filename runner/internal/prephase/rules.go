@@ -21,7 +21,8 @@ func (p *planner) decide(s *step) error {
 		s.Hoisted, s.Reason, s.needs = true, "nothing before it changes a host", s.index
 		return nil
 	case !s.tagged():
-		if s.Reason = p.outsideRuleTwo(s); s.Reason != "" {
+		s.Reason = p.outsideRuleTwo(s)
+		if s.Reason != "" {
 			return nil
 		}
 	}

@@ -35,7 +35,10 @@ func (s *Scope) loadFile(entry any) (*value.Map, error) {
 	for _, alternative := range alternatives {
 		name, err := s.fileName(alternative)
 		if template.IsUndefined(err) && (s.host == nil || !s.host.Gathered()) {
-			return nil, nil // the name may need facts that are yet to come
+			if s.host != nil { // the name may need facts that are yet to come
+				s.manager.Events.Emit(&event.Warning{Pos: s.play.Pos, Text: "An entry of vars_files is left out until its name can be rendered: " + value.Str(alternative)})
+			}
+			return nil, nil
 		} else if err != nil {
 			return nil, err
 		}
