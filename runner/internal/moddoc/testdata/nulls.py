@@ -1,4 +1,4 @@
-"""Prints the parameters of each module that is named, with a ! where its argument spec refuses a null. No module does any work."""
+"""Prints each named module's parameters, with a ! where its argument spec refuses a null. No module does any work."""
 
 import runpy
 import sys
@@ -21,7 +21,9 @@ def declare(_: object, argument_spec: dict[str, Any], **options: Any) -> None:
 
 def spec_of(module: str) -> dict[str, Any]:
     collection, _, name = module.rpartition(".")
-    package = "ansible.modules" if collection == "ansible.builtin" else f"ansible_collections.{collection}.plugins.modules"
+    package = f"ansible_collections.{collection}.plugins.modules"
+    if collection == "ansible.builtin":
+        package = "ansible.modules"
     try:
         runpy.run_module(f"{package}.{name}", run_name="__main__")
     except Declared as stop:
