@@ -89,7 +89,8 @@ func isForeignGroup(word string) bool {
 func (w *Watch) addEnvironmentFiles(line string) {
 	for _, rest := range strings.Split(line, "env_file")[1:] {
 		path, _, _ := strings.Cut(strings.TrimLeft(rest, " \t="), ",")
-		if path = strings.Trim(path, "\" \t\\"); filepath.IsAbs(path) {
+		path = strings.Trim(path, "\" \t\\")
+		if filepath.IsAbs(path) {
 			w.add(path)
 		}
 	}

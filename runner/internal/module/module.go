@@ -50,6 +50,13 @@ type Call struct {
 	warnings []string
 }
 
+// DryRun returns a copy of the call in check mode, to learn what a step would change.
+func (c *Call) DryRun() *Call {
+	dry := *c
+	dry.Check = true
+	return &dry
+}
+
 // Warnf adds a warning to the result, once: an edit may be worked out several times.
 func (c *Call) Warnf(format string, args ...any) {
 	if warning := fmt.Sprintf(format, args...); !slices.Contains(c.warnings, warning) {

@@ -46,8 +46,8 @@ func (p *planner) writes(s *step) *writing {
 	default:
 		for _, param := range params {
 			for _, path := range p.sketches(s, s.argument(param)) {
-				if path = knownPart(path); path != "" {
-					w.paths = append(w.paths, p.absolute(path))
+				if known := knownPart(path); known != "" {
+					w.paths = append(w.paths, p.absolute(known))
 				} else {
 					w.anywhere = true
 				}
@@ -69,8 +69,8 @@ func (p *planner) installerPaths(s *step) (paths []string) {
 				paths = append(paths, folder)
 			}
 			for _, word := range words {
-				if word = knownPart(word); word != "" {
-					paths = append(paths, absoluteIn(folder, word))
+				if known := knownPart(word); known != "" {
+					paths = append(paths, absoluteIn(folder, known))
 				}
 			}
 		}

@@ -2,7 +2,6 @@ package project
 
 import (
 	"bytes"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -109,13 +108,7 @@ func (v *Vaults) openTemplate(path string) { v.secrets.AddTemplate(v.plainText(p
 
 // plainText returns "" unless the file is a vault that opens.
 func (v *Vaults) plainText(path string) string {
-	file, err := os.Open(path)
-	if err != nil {
-		return ""
-	}
-	defer func() { _ = file.Close() }()
-	start, _ := io.ReadAll(io.LimitReader(file, 64))
-	if !yamlx.IsVault(start) {
+	if !yamlx.IsVaultFile(path) {
 		return ""
 	}
 	data, _, _ := v.quiet.ReadPlain(path)

@@ -72,7 +72,7 @@ func (s *Scope) fileName(written any) (string, error) {
 
 // hides reports whether a rank is out of the scope's sight. The names in vars_files see what ranks below those files, and -e.
 func (s *Scope) hides(rank string) bool {
-	return s.namesFiles && !slices.Contains([]string{"extra vars", "vars_files", "vars_prompt", "play vars", "fact", inventoryRank, "role default"}, rank)
+	return s.namesFiles && !slices.Contains([]string{extraRank, filesRank, promptRank, playRank, factRank, inventoryRank, defaultRank}, rank)
 }
 
 // variablesIn gives a file's variables as they are now: a task may have rewritten it. Every task asks, so it reads only on need.

@@ -186,7 +186,7 @@ func (s *Scope) eachLayer(visit func(rank string, layer *value.Map) bool) {
 		set, included = append(set, promise.Set), append(included, promise.Included)
 	}
 	host := s.host
-	_ = down("extra vars", s.manager.Extra) &&
+	_ = down(extraRank, s.manager.Extra) &&
 		down("include parameter", s.context.Params...) &&
 		down("role parameter", role.Params...) &&
 		(host == nil || down("set_fact or register", set...) && down("set_fact or register", &host.set)) &&
@@ -194,9 +194,9 @@ func (s *Scope) eachLayer(visit func(rank string, layer *value.Map) bool) {
 		down("task or block vars", s.context.Vars...) &&
 		down("role vars", role.Vars...) &&
 		down("role vars", exported.Vars...) &&
-		down("vars_files", s.files...) &&
-		down("vars_prompt", answers) &&
-		down("play vars", playVars) &&
+		down(filesRank, s.files...) &&
+		down(promptRank, answers) &&
+		down(playRank, playVars) &&
 		(host == nil || down(factRank, host.currentFacts().injected) && down(inventoryRank, s.listed.layers...)) &&
 		down(defaultRank, role.Defaults...) &&
 		down(defaultRank, exported.Defaults...)
@@ -249,6 +249,10 @@ func (s *Scope) OutranksFacts(name string) bool {
 
 // The ranks that code tells apart.
 const (
+	extraRank     = "extra vars"
+	filesRank     = "vars_files"
+	promptRank    = "vars_prompt"
+	playRank      = "play vars"
 	factRank      = "fact"
 	inventoryRank = "inventory"
 	defaultRank   = "role default"

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"sync"
@@ -105,6 +106,17 @@ func (l *Loader) ReadPlain(path string) (data []byte, encrypted bool, err error)
 	}
 	data, err = l.open(raw, path)
 	return data, err == nil && IsVault(raw), err
+}
+
+// IsVaultFile reports whether a file is encrypted as a whole. It reads only the start.
+func IsVaultFile(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = file.Close() }()
+	start, _ := io.ReadAll(io.LimitReader(file, 64))
+	return IsVault(start)
 }
 
 func readRaw(path string) ([]byte, error) {

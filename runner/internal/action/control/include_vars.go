@@ -62,19 +62,8 @@ func includeVars(c *action.Context, p *includeVarsParams) (*action.Outcome, erro
 	}
 	return &action.Outcome{
 		Data:    value.NewMap("ansible_included_var_files", value.Strings(files), "ansible_facts", vars),
-		Effects: []action.Effect{action.IncludeVars{Vars: vars}}, Unrendered: true, Secret: slices.ContainsFunc(files, isEncrypted),
+		Effects: []action.Effect{action.IncludeVars{Vars: vars}}, Unrendered: true, Secret: slices.ContainsFunc(files, yamlx.IsVaultFile),
 	}, nil
-}
-
-func isEncrypted(path string) bool {
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer func() { _ = file.Close() }()
-	start := make([]byte, 64)
-	n, _ := file.Read(start)
-	return yamlx.IsVault(start[:n])
 }
 
 func readInto(vars *value.Map, c *action.Context, path string) error {

@@ -127,9 +127,7 @@ func (d *document) applyAttrs(willWrite bool) (fsutil.Changes, error) {
 	if !willWrite {
 		return d.Apply(d.call, d.file.Real)
 	}
-	dry := *d.call
-	dry.Check = true
-	return d.Apply(&dry, d.written())
+	return d.Apply(d.call.DryRun(), d.written())
 }
 
 // written is the path that a write replaces.

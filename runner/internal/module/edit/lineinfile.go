@@ -62,7 +62,8 @@ func (p *lineParams) apply(d *document, finder *pyre.Regexp) (found *int, err er
 	case p.State == "absent":
 		count := len(lines)
 		lines, err = p.remove(lines, finder)
-		if found = new(count - len(lines)); count > len(lines) {
+		found = new(count - len(lines))
+		if count > len(lines) {
 			message = fmt.Sprintf("%d line(s) removed", *found)
 		}
 	case !d.exists && !p.Create:

@@ -90,9 +90,7 @@ func (a *Attrs) ApplyTo(c *module.Call, path string, info fs.FileInfo) (Changes,
 	if c.Check || !info.Mode().IsRegular() {
 		return a.apply(c, path, info)
 	}
-	dry := *c
-	dry.Check = true
-	if changes, err := a.apply(&dry, path, info); err == nil && !changes.Any() {
+	if changes, err := a.apply(c.DryRun(), path, info); err == nil && !changes.Any() {
 		return changes, nil
 	}
 	// An edit that is under way would put back the attributes that it found.

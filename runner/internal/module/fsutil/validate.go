@@ -17,9 +17,6 @@ func CheckValidate(command string) error {
 }
 
 func (w *replacement) validate() error {
-	if w.Validate == "" {
-		return nil
-	}
 	argv, err := shell.Split(w.Validate)
 	if err != nil {
 		return fmt.Errorf("cannot read the validate command: %w", err)

@@ -104,7 +104,8 @@ func (m *mountPoint) editTable(present bool) (undo func() error, err error) {
 	var changed bool
 	err = m.host.Edit(m.FstabPath, func(f *machine.File) (err error) {
 		before = f.Text
-		if after, changed = editFstab(before, wanted, present); changed {
+		after, changed = editFstab(before, wanted, present)
+		if changed {
 			m.result.BackupFile, err = f.SaveWithBackup(after, m.Backup)
 		}
 		return err

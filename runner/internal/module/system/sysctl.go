@@ -60,7 +60,8 @@ func sysctl(h *machine.Host, p *sysctlParams) (*module.Result, error) {
 	if err == nil {
 		err = h.Edit(p.File, func(f *machine.File) error {
 			var after string
-			if after, edited = p.edit(f.Text); !edited {
+			after, edited = p.edit(f.Text)
+			if !edited {
 				return nil
 			}
 			return f.Save(after)
