@@ -10,6 +10,8 @@ RACY   := $(addprefix ./runner/internal/,engine/... vars/... launch/... lock/...
 E2E     = cd e2e && $(GO) test -timeout 3h -v -run 'TestCases/$(CASES)'
 
 export CGO_ENABLED := 0
+# The linter caches findings with absolute paths. In a shared cache, those of a deleted clone come back without their //nolint.
+export GOLANGCI_LINT_CACHE := $(CURDIR)/.tools/lint-cache
 
 .PHONY: build dev agents demo dist bench test test-unit test-e2e record lint clean
 
