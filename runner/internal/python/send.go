@@ -57,8 +57,7 @@ func (r *Runtime) runModule(c *action.Context, module catalog.Plugin, name strin
 		}
 		return nil, fmt.Errorf("the task offers no file named %q", hash)
 	}})
-	invocation, _ := result.At("invocation").(*value.Map)
-	noteHiddenArguments(c.Templar.Secrets(), c.Args, invocation.At("module_args"))
+	c.Templar.Secrets().NoteModuleResult(c.Args, result)
 	return result, err
 }
 

@@ -46,6 +46,9 @@ type Set struct {
 	// unresolved holds the names of those variables, under mu.
 	unresolved    []string
 	hasUnresolved atomic.Bool
+
+	// jobArguments holds, by id, the arguments of the background jobs that have yet to tell which are hidden.
+	jobArguments sync.Map
 }
 
 // Add remembers a value that came out of a vault.

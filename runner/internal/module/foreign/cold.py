@@ -7,10 +7,12 @@ import os
 import runpy
 import sys
 
+import hoist_no_log
 from ansible.module_utils import basic
 
 entry = sys.argv.pop()
 basic._ANSIBLE_ARGS = getattr(sys.stdin, "buffer", sys.stdin).read()
 basic._ANSIBLE_PROFILE = "legacy"
 whereabouts = {"_module_fqn": entry, "_modlib_path": os.path.dirname(os.path.abspath(__file__))}
-runpy.run_module(entry, whereabouts, "__main__", alter_sys=True)
+with hoist_no_log.hiding(basic):
+    runpy.run_module(entry, whereabouts, "__main__", alter_sys=True)

@@ -14,8 +14,7 @@ import (
 func readResult(out module.Output, path string) *value.Map {
 	result, junk := findObject(out.Stdout)
 	if result == nil {
-		return value.NewMap("changed", false, "failed", true, "msg", "MODULE FAILURE: "+path+" "+failure(out),
-			"module_stdout", out.Stdout, "module_stderr", out.Stderr, "rc", out.RC)
+		return missingResult(out, path)
 	}
 	dropInternalKeys(result)
 	for _, key := range []string{wire.PythonKey, "add_host", "add_group"} {
@@ -32,6 +31,18 @@ func readResult(out module.Output, path string) *value.Map {
 		result.Delete("results")
 		result.Set("ansible_module_results", results)
 		warn("The module's 'results' is not a list, and is renamed to 'ansible_module_results'.")
+	}
+	return result
+}
+
+// missingResult stands for the result of a module that printed none.
+func missingResult(out module.Output, path string) *value.Map {
+	invocation, stderr := cutInvocation(out.Stderr)
+	out.Stderr = stderr
+	result := value.NewMap("changed", false, "failed", true, "msg", "MODULE FAILURE: "+path+" "+failure(out),
+		"module_stdout", out.Stdout, "module_stderr", out.Stderr, "rc", out.RC)
+	if invocation != nil {
+		result.Set("invocation", invocation)
 	}
 	return result
 }

@@ -192,6 +192,7 @@ def main() -> None:
     importer = Importer(unpack(read_part(sys.stdin.buffer)))
     sys.meta_path.insert(0, importer)
     basic = importlib.import_module("ansible.module_utils.basic")
+    no_log = importlib.import_module("hoist_no_log")
     for name in "pkgutil", "random", "tempfile":
         importlib.import_module(name)
     # What the imports printed must not reach every task.
@@ -199,7 +200,8 @@ def main() -> None:
     task = serve(importer)
     if task is None:
         os._exit(0)
-    run(task, basic)
+    with no_log.hiding(basic):
+        run(task, basic)
 
 
 if __name__ == "__main__":

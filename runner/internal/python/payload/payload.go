@@ -97,6 +97,7 @@ func (b *Builder) newBundle(core *catalog.Core) *bundle {
 
 func (b *Builder) packBase(core *catalog.Core) (err error) {
 	base := b.newBundle(core)
+	base.files[foreign.NoLogFile] = foreign.NoLogSource
 	for _, name := range baseModules {
 		if strings.HasPrefix(name, "_") && !base.inCore("_internal") {
 			continue
