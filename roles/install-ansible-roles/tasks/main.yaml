@@ -8,7 +8,9 @@
   block:
     - name: Clone the roles
       ansible.builtin.git:
-        repo: "{{ install_role.repo if ':' in install_role.repo else '/' ~ install_role.repo | expanduser | relpath('/') }}"
+        repo: >-
+          {{ install_role.repo if install_role.repo is match('[^/]*:')
+             else '/' ~ install_role.repo | expandvars | expanduser | relpath('/') }}
         version: "{{ install_role.version | default('HEAD') | string }}"
         dest: "{{ install_roles_folder }}/{{ install_role.name }}"
       loop: "{{ install_roles }}"
@@ -19,6 +21,7 @@
     - name: Install the required roles
       ansible.builtin.command:
         argv: [ansible-galaxy, role, install, -r, "{{ install_roles_file }}", -p, "{{ install_roles_folder }}"]
+        chdir: "{{ '.' | realpath }}"
       when: install_roles_requirements | length > 0
       register: install_roles_galaxy
       changed_when: "'installed successfully' in install_roles_galaxy.stdout | default('')"

@@ -26,7 +26,9 @@
 
     - name: Clone the control repo and the modules
       ansible.builtin.git:
-        repo: "{{ puppet_source.repo if ':' in puppet_source.repo else '/' ~ puppet_source.repo | expanduser | relpath('/') }}"
+        repo: >-
+          {{ puppet_source.repo if puppet_source.repo is match('[^/]*:')
+             else '/' ~ puppet_source.repo | expandvars | expanduser | relpath('/') }}
         version: "{{ puppet_source.version | default('HEAD') | string }}"
         dest: "{{ puppet_setup_cache }}/clones/{{ puppet_setup_places[puppet_source_index] }}"
         force: true

@@ -68,7 +68,6 @@ func (p *pass) attempt(c *call) error {
 	if err == nil && c.Async > 0 && c.poll > 0 && outcome.Data.Has("ansible_job_id") {
 		outcome.Data, err = p.awaitJob(&run, outcome.Data, c.poll)
 	}
-	p.Secrets.NoteJobResult(outcome.Data)
 	// An action may make its change in steps of which none reports it.
 	if c.session != nil && !c.Check && value.Truthy(outcome.Data.At("changed")) {
 		c.session.NoteChange(c.Spec.Has(modspec.ChangesController))

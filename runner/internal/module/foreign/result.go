@@ -14,7 +14,8 @@ import (
 func readResult(out module.Output, path string) *value.Map {
 	result, junk := findObject(out.Stdout)
 	if result == nil {
-		return missingResult(out, path)
+		return value.NewMap("changed", false, "failed", true, "msg", "MODULE FAILURE: "+path+" "+failure(out),
+			"module_stdout", out.Stdout, "module_stderr", out.Stderr, "rc", out.RC)
 	}
 	dropInternalKeys(result)
 	for _, key := range []string{wire.PythonKey, "add_host", "add_group"} {
@@ -31,18 +32,6 @@ func readResult(out module.Output, path string) *value.Map {
 		result.Delete("results")
 		result.Set("ansible_module_results", results)
 		warn("The module's 'results' is not a list, and is renamed to 'ansible_module_results'.")
-	}
-	return result
-}
-
-// missingResult stands for the result of a module that printed none.
-func missingResult(out module.Output, path string) *value.Map {
-	invocation, stderr := cutInvocation(out.Stderr)
-	out.Stderr = stderr
-	result := value.NewMap("changed", false, "failed", true, "msg", "MODULE FAILURE: "+path+" "+failure(out),
-		"module_stdout", out.Stdout, "module_stderr", out.Stderr, "rc", out.RC)
-	if invocation != nil {
-		result.Set("invocation", invocation)
 	}
 	return result
 }
