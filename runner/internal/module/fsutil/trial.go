@@ -16,6 +16,7 @@ func (w *replacement) validateBeside(locked string, check func() error) (func() 
 		return nil, err
 	}
 	if err := w.guard.validate(w.validate); err != nil {
+		w.touched = contentSum(locked) != before
 		return nil, err
 	}
 	if err := w.guard.lock(locked); err != nil {
@@ -25,13 +26,16 @@ func (w *replacement) validateBeside(locked string, check func() error) (func() 
 		return check, nil
 	}
 	current, err := Lstat(locked)
-	if err != nil || current == nil || w.old != nil && !sameAccess(w.old, current) {
+	if err != nil || current == nil {
 		return check, err
 	}
-	if after := contentSum(locked); after == "" || after != before && after != contentSum(w.temp) {
+	after := contentSum(locked)
+	leftInPlace := after != before && after == contentSum(w.temp)
+	putBack := after == before && (w.old == nil || sameAccess(w.old, current))
+	if after == "" || !leftInPlace && !putBack {
 		return check, nil
 	}
-	w.isNew = false
+	w.isNew, w.touched = false, leftInPlace
 	return func() error { return stillAt(locked, current) }, nil
 }
 
