@@ -18,7 +18,7 @@ func (s *Set) NoteModuleResult(args, result *value.Map) {
 	}
 }
 
-// NoteJobResult takes any task's result, and acts on one that tells how a background job ended.
+// NoteJobResult takes what a host says of a background job, and acts once that is the job's own result.
 func (s *Set) NoteJobResult(result *value.Map) {
 	id, isJob := value.Text(result.At("ansible_job_id"))
 	if s == nil || !isJob || !result.Has("invocation") {

@@ -11,6 +11,9 @@ import (
 // PythonKey is where a result answers Request.Pythons.
 const PythonKey = "_hoist_interpreter"
 
+// NoLogKey is where a result lists the no_log values of a Python module, for the controller to mask.
+const NoLogKey = "_hoist_no_log"
+
 // Request asks the agent to run one module.
 type Request struct {
 	// Module is the short name that the module registered.

@@ -14,5 +14,5 @@ entry = sys.argv.pop()
 basic._ANSIBLE_ARGS = getattr(sys.stdin, "buffer", sys.stdin).read()
 basic._ANSIBLE_PROFILE = "legacy"
 whereabouts = {"_module_fqn": entry, "_modlib_path": os.path.dirname(os.path.abspath(__file__))}
-with hoist_no_log.hiding(basic):
-    runpy.run_module(entry, whereabouts, "__main__", alter_sys=True)
+hoist_no_log.watch(basic)
+runpy.run_module(entry, whereabouts, "__main__", alter_sys=True)

@@ -69,7 +69,16 @@ func run(c *module.Call) (any, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the module %s could not be run: %w", job.Path, err)
 	}
-	return readResult(out, job.Path), nil
+	hidden, stderr := cutNoLogValues(out.Stderr)
+	out.Stderr = stderr
+	result := readResult(out, job.Path)
+	if c.Async > 0 { // a job's result is stored on the host, and must gain no secret
+		hidden = quotedIn(result, hidden)
+	}
+	if len(hidden) > 0 {
+		result.Set(wire.NoLogKey, value.Strings(hidden))
+	}
+	return result, nil
 }
 
 // command returns the interpreter's command line, which is empty for a binary.

@@ -1,64 +1,58 @@
-"""Keeps a module's no_log values hidden if it ends without a result, since AnsibleModule hides them only in a result.
+"""Tells the agent a module's no_log values, which AnsibleModule hides only in a result that it prints itself.
 
 Python 2.7 runs this too, so its annotations are comments.
 """
 
-import contextlib
+import atexit
 import functools
 import json
 import os
-import sys
-import traceback
 
 MYPY = False
 if MYPY:
-    from typing import Any, Iterator  # noqa: F401
+    from typing import Any  # noqa: F401
 
 # The agent takes the lines that start so out of stderr.
-MARK = "<hoist:invocation>"
-# Shorter text is no secret: it is too likely to occur by chance.
-MIN_LENGTH = 4
+MARK = "<hoist:no_log>"
 
 
-def declare(basic, module):
-    # type: (Any, Any) -> None
-    """Tells the agent which arguments are hidden, before the module's own code can die."""
-    try:
-        shown = basic.remove_values(module.params, module.no_log_values)
-        os.write(2, (MARK + json.dumps({"module_args": shown}, default=str) + "\n").encode())
-    except (OSError, TypeError, ValueError):  # no reason to fail a module that would work
-        pass
+def listener():
+    # type: () -> object
+    """Tells apart this process, and the file that its stderr is."""
+    status = os.fstat(2)
+    return os.getpid(), status.st_dev, status.st_ino
 
 
-@contextlib.contextmanager
-def hiding(basic):
-    # type: (Any) -> Iterator[None]
-    """Surrounds the run of a module."""
-    modules = []  # type: list[Any]
+def hidden_values(module):
+    # type: (Any) -> list[Any]
+    """AnsibleModule notes a value as it was given, and a module works with it converted: "a,b" as a list, say."""
+    values = list(getattr(module, "no_log_values", ()))
+    if values:
+        values += [module.params.get(name) for name, option in module.argument_spec.items() if option.get("no_log")]
+    return values
+
+
+def watch(basic):
+    # type: (Any) -> None
+    """Has each AnsibleModule declare its values once it is made, in case it is killed, and again at the end."""
+    agent = listener()
     construct = basic.AnsibleModule.__init__
+
+    def declare(module):
+        # type: (Any) -> None
+        try:
+            values = hidden_values(module)
+            # The module may have sent its stderr to a log, or be a child that has stayed behind.
+            if values and listener() == agent:
+                os.write(2, (MARK + json.dumps(values, default=str) + "\n").encode())
+        except Exception:  # no reason to fail a module that would work
+            pass
 
     @functools.wraps(construct)
     def construct_and_declare(self, *args, **kwargs):
         # type: (Any, *Any, **Any) -> None
-        modules.append(self)
+        atexit.register(declare, self)
         construct(self, *args, **kwargs)
-        if self.no_log_values:
-            declare(basic, self)
-
-    def exit_masked(last_words):
-        # type: (str) -> None
-        values = [value for module in modules for value in getattr(module, "no_log_values", ())]
-        hidden = [value for value in values if len(str(value)) >= MIN_LENGTH]
-        if hidden:
-            sys.exit(basic.remove_values(last_words, hidden))
+        declare(self)
 
     basic.AnsibleModule.__init__ = construct_and_declare
-    try:
-        yield
-    except SystemExit as ending:
-        if ending.code is not None and not isinstance(ending.code, int):
-            exit_masked(str(ending.code))
-        raise
-    except Exception:
-        exit_masked(traceback.format_exc().rstrip("\n"))
-        raise

@@ -3,6 +3,8 @@ package foreign
 import (
 	_ "embed"
 	"regexp"
+	"slices"
+	"strings"
 
 	"hoist/runner/internal/value"
 )
@@ -10,19 +12,47 @@ import (
 // NoLogFile is the name of NoLogSource in a Job's Base, from which warm.py and cold.py import it.
 const NoLogFile = "hoist_no_log.py"
 
-// NoLogSource hides the no_log values of a module that ends without a result.
+// NoLogSource writes a module's no_log values to its stderr.
 //
 //go:embed hoist_no_log.py
 var NoLogSource []byte
 
-var declaration = regexp.MustCompile(`<hoist:invocation>(.*)\n`)
+// A line may lack its end, if the module was killed as it wrote.
+var declaration = regexp.MustCompile(`<hoist:no_log>(.*)\n?`)
 
-// cutInvocation takes out of stderr what NoLogSource wrote there: the arguments, as a result would have shown them.
-func cutInvocation(stderr string) (invocation *value.Map, rest string) {
-	// A module may make several AnsibleModules, and the last is the one that it works with.
+// cutNoLogValues takes out of stderr what NoLogSource wrote there.
+func cutNoLogValues(stderr string) (values []string, rest string) {
 	for _, found := range declaration.FindAllStringSubmatch(stderr, -1) {
-		parsed, _ := value.ParseJSON(found[1])
-		invocation, _ = parsed.(*value.Map)
+		declared, _ := value.ParseJSON(found[1])
+		values = appendLeaves(values, declared)
 	}
-	return invocation, declaration.ReplaceAllString(stderr, "")
+	slices.Sort(values)
+	return slices.Compact(values), declaration.ReplaceAllString(stderr, "")
+}
+
+// appendLeaves appends the texts and numbers in v.
+func appendLeaves(leaves []string, v any) []string {
+	switch v := v.(type) {
+	case nil, bool:
+	case *value.List:
+		for _, item := range v.Items {
+			leaves = appendLeaves(leaves, item)
+		}
+	case *value.Map:
+		for _, item := range v.Fields() {
+			leaves = appendLeaves(leaves, item)
+		}
+	default:
+		leaves = append(leaves, value.Str(v))
+	}
+	return leaves
+}
+
+// quotedIn returns the values that a result holds, as they are or as Python prints them.
+func quotedIn(result *value.Map, values []string) []string {
+	asPart := func(quoted string) string { return quoted[1 : len(quoted)-1] }
+	text := asJSON(result)
+	return slices.DeleteFunc(values, func(v string) bool {
+		return !strings.Contains(text, asPart(asJSON(v))) && !strings.Contains(text, asPart(asJSON(asPart(value.Repr(v)))))
+	})
 }

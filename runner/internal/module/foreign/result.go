@@ -18,7 +18,7 @@ func readResult(out module.Output, path string) *value.Map {
 			"module_stdout", out.Stdout, "module_stderr", out.Stderr, "rc", out.RC)
 	}
 	dropInternalKeys(result)
-	for _, key := range []string{wire.PythonKey, "add_host", "add_group"} {
+	for _, key := range []string{wire.PythonKey, wire.NoLogKey, "add_host", "add_group"} {
 		result.Delete(key)
 	}
 	flattenNotices(result)

@@ -200,8 +200,8 @@ def main() -> None:
     task = serve(importer)
     if task is None:
         os._exit(0)
-    with no_log.hiding(basic):
-        run(task, basic)
+    no_log.watch(basic)
+    run(task, basic)
 
 
 if __name__ == "__main__":
