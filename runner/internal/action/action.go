@@ -91,14 +91,12 @@ func (c *Context) Send(request wire.Request, peer wire.Peer) (*value.Map, error)
 	if found, _ := result.Delete(wire.PythonKey); found != nil && request.Pythons != nil {
 		c.Discovery.Found = value.Str(found)
 	}
-	if hidden, _ := result.Delete(wire.NoLogKey); hidden != nil {
-		for _, v := range value.Listify(hidden) {
-			c.Templar.Secrets().AddPasswordValue(v)
-		}
+	secrets := c.Templar.Secrets()
+	hidden, _ := result.Delete(wire.NoLogKey)
+	for _, v := range value.Listify(hidden) {
+		secrets.AddPasswordValue(v)
 	}
-	if result.Has("ansible_job_id") {
-		c.Templar.Secrets().NoteJobResult(result)
-	}
+	secrets.NoteJobResult(result)
 	return result, err
 }
 

@@ -12,13 +12,13 @@ import (
 type part int
 
 const (
-	// preparing is cd, mkdir or a test.
+	// preparing is cd, mkdir, set or a test.
 	preparing part = iota
 	installing
 	other
 )
 
-// isInstall reports whether a shell script has an installer, and no other part but cd, mkdir or a test.
+// isInstall reports whether a shell script has an installer, and no other part but cd, mkdir, set or a test.
 func isInstall(script string) bool { return scriptPart(script) == installing }
 
 func scriptPart(script string) part {
@@ -96,9 +96,7 @@ func commandPart(words []string) part {
 		return commandPart(args)
 	}
 	switch {
-	case slices.Contains([]string{"cd", "mkdir", "test", "["}, program):
-		return preparing
-	case program == "set": // the shell's own options
+	case slices.Contains([]string{"cd", "mkdir", "set", "test", "["}, program):
 		return preparing
 	case slices.Contains([]string{"sh", "bash", "dash", "su"}, program):
 		return shellPart(program, args)

@@ -1,6 +1,7 @@
 package prephase
 
 import (
+	"cmp"
 	"path"
 	"slices"
 
@@ -64,11 +65,9 @@ func (p *planner) holdStrays(members []*step) (found bool) {
 				reason = "it prepares for " + s.label() + ", which stays"
 			}
 		}
-		if s.Moved && !s.tagged() && reason+roles[s.Task.Role] != "" {
-			s.held, found = roles[s.Task.Role], true
-			if s.held == "" {
-				s.held = reason
-			}
+		held := cmp.Or(roles[s.Task.Role], reason)
+		if s.Moved && !s.tagged() && held != "" {
+			s.held, found = held, true
 		}
 	}
 	return found

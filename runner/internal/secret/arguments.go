@@ -18,7 +18,7 @@ func (s *Set) NoteModuleResult(args, result *value.Map) {
 	}
 }
 
-// NoteJobResult takes what a host says of a background job, and acts once that is the job's own result.
+// NoteJobResult takes any result from a host, and acts on one that a background job has ended with.
 func (s *Set) NoteJobResult(result *value.Map) {
 	id, isJob := value.Text(result.At("ansible_job_id"))
 	if s == nil || !isJob || !result.Has("invocation") {

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"hoist/runner/internal/value"
 )
@@ -18,16 +19,16 @@ const NoLogFile = "hoist_no_log.py"
 var NoLogSource []byte
 
 // A line may lack its end, if the module was killed as it wrote.
-var declaration = regexp.MustCompile(`<hoist:no_log>(.*)\n?`)
+var declaration = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`<hoist:no_log>(.*)\n?`) })
 
 // cutNoLogValues takes out of stderr what NoLogSource wrote there.
 func cutNoLogValues(stderr string) (values []string, rest string) {
-	for _, found := range declaration.FindAllStringSubmatch(stderr, -1) {
+	for _, found := range declaration().FindAllStringSubmatch(stderr, -1) {
 		declared, _ := value.ParseJSON(found[1])
 		values = appendLeaves(values, declared)
 	}
 	slices.Sort(values)
-	return slices.Compact(values), declaration.ReplaceAllString(stderr, "")
+	return slices.Compact(values), declaration().ReplaceAllString(stderr, "")
 }
 
 // appendLeaves appends the texts and numbers in v.
