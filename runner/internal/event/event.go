@@ -149,6 +149,8 @@ type (
 		Data *value.Map `mask:"result"`
 		// Diffs are set in diff mode. Each has before, after, before_header, after_header or prepared, as in Ansible.
 		Diffs []*value.Map
+		// Resources are those of a Puppet run that were not in order.
+		Resources []Resource
 		// IsItem marks one loop item, shown as Label. Looped marks the result that sums up a loop's items.
 		IsItem, Looped bool
 		Label          any
