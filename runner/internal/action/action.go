@@ -52,6 +52,7 @@ type Context struct {
 	NoLog bool
 	// VariableOf returns a variable of any host, rendered, as the task would see it there.
 	VariableOf func(host, name string) (v any, defined bool, err error)
+	Play       Play
 	// Templar has the task's variables.
 	Templar   *template.Templar
 	Loader    *yamlx.Loader

@@ -41,7 +41,7 @@ func (p *pass) prepareCall() (*call, error) {
 	c := &call{Context: action.Context{
 		Host: p.host.Name, Pos: p.task.Pos, Templar: p.templar, SearchPath: p.scope.SearchPath(), Events: p.Events,
 		Loader: p.Vars.Files, Config: p.Vars.Config, Inventory: p.Vars.Inventory, SessionOf: p.session, SessionAs: p.sessionAs, Again: p.again,
-		Task: p.task, VariableOf: p.variableOf, Foreign: p.foreign,
+		Task: p.task, VariableOf: p.variableOf, Foreign: p.foreign, Play: wholePlay{p},
 	}}
 	if runnable, foreign := module.Foreign.(Runnable); foreign {
 		c.run, c.Module = runnable.Run, runnable.FullName()

@@ -52,6 +52,9 @@ type Options struct {
 	// HostTimeout bounds the time that one host's tasks take over a play, if it is not zero.
 	HostTimeout time.Duration
 
+	// RunName names the run, once its first playbook has started.
+	RunName func() string
+
 	NoHoist     bool
 	LockTimeout time.Duration
 	// Owed lists, by host, the handlers that an earlier run left undone. The engine removes those that it takes up.

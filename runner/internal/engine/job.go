@@ -34,7 +34,7 @@ func (b *batch) start(j *job) {
 	}
 	b.running++
 	b.Events.Emit(&event.HostStart{Host: c.host.Name, Task: j.announced})
-	w := &worker{Options: &b.Options, lock: b.lock, play: b.play, host: c.host, job: j}
+	w := &worker{Options: &b.Options, lock: b.lock, play: b.play, kept: &b.setup.kept, host: c.host, job: j}
 	b.queue <- func() {
 		defer cancel()
 		began := time.Now()

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"sync"
 
 	"hoist/runner/internal/diag"
 	"hoist/runner/internal/event"
@@ -37,6 +38,7 @@ type playSetup struct {
 	// gather is gather_facts, if it is set.
 	gather *bool
 	body   *playbook.Block
+	kept   sync.Map
 }
 
 // Outline is a play's heading, rendered.

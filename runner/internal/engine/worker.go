@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"sync"
 
 	"hoist/runner/internal/diag"
 	"hoist/runner/internal/event"
@@ -21,6 +22,8 @@ type worker struct {
 	*Options
 	lock *projectLock
 	play *vars.Play
+	// kept holds what tasks keep for the whole play, by their routes.
+	kept *sync.Map
 	host *vars.Host
 	job  *job
 	// locked is set once the worker holds the project's lock, which it keeps for all items of a loop.

@@ -165,6 +165,10 @@ type (
 		Left     int
 		Data     *value.Map
 	}
+	// Progress says how far a long task is, for the status on a terminal. Note is hoist's own words.
+	Progress struct {
+		Host, Note string `mask:"never"`
+	}
 	// Async reports on a polled job. State is "poll", "ok" or "failed".
 	Async struct {
 		Host, JobID, State string `mask:"never"`
@@ -262,6 +266,7 @@ func (*TaskStart) isEvent()        {}
 func (*HostStart) isEvent()        {}
 func (*Result) isEvent()           {}
 func (*Retry) isEvent()            {}
+func (*Progress) isEvent()         {}
 func (*Async) isEvent()            {}
 func (*Output) isEvent()           {}
 func (*Included) isEvent()         {}

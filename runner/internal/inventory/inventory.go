@@ -151,6 +151,17 @@ func (inv *Inventory) GroupNames(h *Host) []string {
 	return inv.graph.groupNames(inv.graph.current(h))
 }
 
+// GroupsByRank returns the groups that hold h at any depth: the one whose variables win first, and `all` last.
+func (inv *Inventory) GroupsByRank(h *Host) []string {
+	inv.mutex.Lock()
+	defer inv.mutex.Unlock()
+	var names []string
+	for _, in := range slices.Backward(inv.graph.ancestry(inv.graph.current(h))) {
+		names = append(names, in.name)
+	}
+	return append(names, allGroup)
+}
+
 // Group is one group's place in the inventory.
 type Group struct {
 	Name string

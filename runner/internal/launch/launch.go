@@ -39,6 +39,8 @@ type Request struct {
 	HostTimeout, LockTimeout   time.Duration
 	// Owed lists, by host, the handlers that an earlier run left undone.
 	Owed map[string][]event.Debt
+
+	runName func() string
 }
 
 // Launch is a run that is ready to start. It connects to nothing until Run.
@@ -75,6 +77,7 @@ func New(r Request) *Launch {
 		Forks: r.Forks, Verbosity: r.Verbosity, Check: r.Check, Diff: r.Diff, Stream: r.Stream,
 		Connection: cmp.Or(r.Login.Connection, settings.Transport), Login: r.Login,
 		StartAt: r.StartAt, Step: r.Step, HostTimeout: r.HostTimeout, NoHoist: r.NoHoist, LockTimeout: r.LockTimeout, Owed: r.Owed,
+		RunName: r.runName,
 	})
 	return l
 }

@@ -142,6 +142,7 @@ func (r *Recorded) Run(ctx context.Context, request Request) (int, error) {
 	p.Secrets.AddPassword(request.Login.BecomePassword)
 	r.Recorder.Prepare(r.setup)
 	defer context.AfterFunc(ctx, func() { p.Events.Emit(&event.Interrupted{}) })()
+	request.runName = r.Recorder.Name
 	run := New(request)
 	defer run.Close()
 	code, err := run.Run(ctx)

@@ -30,6 +30,8 @@ type Command struct {
 	Dir   string
 	Env   []string
 	Stdin io.Reader
+	// Files become the program's descriptors from 3 on.
+	Files []*os.File
 	// Stream sends the lines to the controller as they come, if it asked for them.
 	Stream bool
 	// Finish lets the program run to its end when the task is cancelled, as a package manager must.
@@ -95,7 +97,7 @@ func (c *Call) Exec(command Command) (Output, error) {
 		stdout.emit, stderr.emit = c.Peer.Output, c.Peer.Output
 	}
 	cmd := &exec.Cmd{
-		Path: path, Args: command.Argv, Dir: command.Dir, Stdin: command.Stdin,
+		Path: path, Args: command.Argv, Dir: command.Dir, Stdin: command.Stdin, ExtraFiles: command.Files,
 		Env: append(append(os.Environ(), c.Env...), command.Env...), WaitDelay: outputGrace,
 		SysProcAttr: &syscall.SysProcAttr{Setsid: true},
 	}

@@ -102,6 +102,14 @@ func (r *Recorder) flush() {
 	}
 }
 
+// Name tells the run that has begun from any other, on other machines too.
+func (r *Recorder) Name() string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	header := &r.setup.Header
+	return header.ID + " of " + header.User + "@" + header.Machine
+}
+
 // Unseen lists the hosts that a retry was for and no play had, and says whether any play had any host.
 func (r *Recorder) Unseen() (hosts []string, anyRan bool) {
 	r.mu.Lock()

@@ -96,6 +96,13 @@ func (p *Play) SetRemoved(host string, removed bool) {
 	p.removed[host], p.hostLists = removed, nil
 }
 
+// Remaining lists the hosts that have not left the play, in every batch.
+func (p *Play) Remaining() []string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.DeleteFunc(slices.Clone(p.all), func(host string) bool { return p.removed[host] })
+}
+
 // hostList returns one of the magic lists of hosts.
 func (p *Play) hostList(name string) *value.List {
 	p.mu.Lock()

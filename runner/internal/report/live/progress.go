@@ -68,6 +68,8 @@ func (p *progress) update(e event.Event, now time.Time) {
 		}
 	case *event.Retry:
 		p.hear(e.Host, "retrying")
+	case *event.Progress:
+		p.hear(e.Host, e.Note)
 	case *event.HostDone:
 		if p.through++; e.Failed {
 			p.failed[e.Host] = true

@@ -1,0 +1,20 @@
+package action
+
+import "hoist/runner/internal/value"
+
+// Play is what an action may know of its play as a whole, beyond its own host and batch.
+type Play interface {
+	// Hosts lists those that are still in the play, the hosts of later batches too.
+	Hosts() []string
+	// ArgumentsOf renders the task's arguments for any host. They are nil if the task's condition does not hold there.
+	ArgumentsOf(host string) (*value.Map, error)
+	// Sees reports whether the play's own keywords can see a variable. Those of the inventory they cannot.
+	Sees(variable string) (bool, error)
+	// Keep returns the value that the task has kept for the play, which is fresh if it has kept none.
+	// All its hosts and batches get the same one.
+	Keep(fresh any) any
+	// RunName names the run as its record does.
+	RunName() string
+	// Progress shows, on a terminal, how far the task is.
+	Progress(note string)
+}

@@ -1,0 +1,46 @@
+package engine
+
+import (
+	"hoist/runner/internal/event"
+	"hoist/runner/internal/value"
+)
+
+// wholePlay is the action.Play of a pass.
+type wholePlay struct{ *pass }
+
+func (w wholePlay) Hosts() []string { return w.play.Remaining() }
+
+func (w wholePlay) ArgumentsOf(host string) (*value.Map, error) {
+	scope, err := w.scopeOf(host)
+	if err != nil {
+		return nil, err
+	}
+	other := w.newPass(w.ctx, scope)
+	failing, err := firstFalse(other.templar, w.task.When)
+	if err != nil || failing != nil {
+		return nil, err
+	}
+	args, err := other.arguments(w.task.Module)
+	w.Secrets.NotePasswords(args)
+	return args, err
+}
+
+func (w wholePlay) Sees(variable string) (bool, error) {
+	scope, err := w.play.Scope(nil, w.play.Context)
+	if err != nil {
+		return false, err
+	}
+	_, defined := scope.Defined(variable)
+	return defined, nil
+}
+
+func (w wholePlay) Keep(fresh any) any {
+	kept, _ := w.kept.LoadOrStore(w.task.Route, fresh)
+	return kept
+}
+
+func (w wholePlay) RunName() string { return w.Options.RunName() }
+
+func (w wholePlay) Progress(note string) {
+	w.Events.Emit(&event.Progress{Host: w.host.Name, Note: note})
+}
