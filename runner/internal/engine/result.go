@@ -31,6 +31,8 @@ type result struct {
 	style         event.Style
 	diffs         []*value.Map
 	noLog, looped bool
+	// managed is set for a module that lists its resources.
+	managed managed
 	// delegate is the host that did the work, if another, and address is where it was reached.
 	delegate, address string
 
@@ -120,6 +122,7 @@ func (r *result) event(host string, task *event.Task) *event.Result {
 	shown := &event.Result{
 		Host: host, Delegate: r.delegate, Address: r.address, Task: task, Status: r.status, Changed: r.changed, Ignored: r.ignored,
 		NoLog: r.noLog, Style: r.style, Data: r.data, Diffs: r.diffs, Looped: r.looped, Err: r.err,
+		Resources: r.managed.resources, Warnings: r.managed.warnings,
 	}
 	if r.err != nil && r.data.At("msg") == diag.Unplaced(r.err) {
 		shown.Data = r.data.Clone()
@@ -127,6 +130,7 @@ func (r *result) event(host string, task *event.Task) *event.Result {
 	}
 	if r.noLog {
 		shown.Data, shown.Diffs, shown.Err = value.NewMap("censored", censored), nil, nil
+		shown.Resources, shown.Warnings = nil, nil
 		for _, key := range []string{"attempts", "changed", "retries"} {
 			if v, ok := r.data.Get(key); ok {
 				shown.Data.Set(key, v)

@@ -151,6 +151,8 @@ type (
 		Diffs []*value.Map
 		// Resources are those of a Puppet run that were not in order.
 		Resources []Resource
+		// Warnings are that run's own. Unlike a module's, they are shown with their host.
+		Warnings []string
 		// IsItem marks one loop item, shown as Label. Looped marks the result that sums up a loop's items.
 		IsItem, Looped bool
 		Label          any

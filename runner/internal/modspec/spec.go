@@ -58,6 +58,8 @@ const (
 	NoCheckMode
 	// NoAsync modules need the controller while they run, so they cannot be background jobs.
 	NoAsync
+	// ListsResources modules manage many things in one task, and return them as the fields of puppet.Report.
+	ListsResources
 )
 
 // Spec describes one module.

@@ -47,7 +47,7 @@ func (r *reporter) showsHostText(e event.Event) bool {
 	switch e := e.(type) {
 	case *event.Result:
 		wentWell := e.Status == event.OK || e.Status == event.Skipped
-		return r.showsAll() || !wentWell || len(e.Diffs) > 0 || e.Style == event.Verbose
+		return r.showsAll() || !wentWell || len(e.Diffs)+len(e.Resources)+len(e.Warnings) > 0 || e.Style == event.Verbose
 	case *event.TaskStart:
 		return value.HasMarkers(e.Task.Written)
 	case *event.PlayStart:

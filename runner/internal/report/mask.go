@@ -177,7 +177,9 @@ func censor(e event.Event) event.Event {
 	switch e := e.(type) {
 	case *event.Result:
 		if e.NoLog {
-			return edit(e, func(e *event.Result) { e.Diffs, e.Err, e.Style = nil, nil, plainUnlessSilent(e.Style) })
+			return edit(e, func(e *event.Result) {
+				e.Diffs, e.Resources, e.Warnings, e.Err, e.Style = nil, nil, nil, nil, plainUnlessSilent(e.Style)
+			})
 		}
 	case *event.Retry:
 		if e.Task.NoLog {

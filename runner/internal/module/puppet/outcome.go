@@ -21,9 +21,6 @@ const (
 	timedOut         = 124
 )
 
-// maxErrors bounds msg. All of them are in stderr.
-const maxErrors = 20
-
 type result struct {
 	module.Result
 	RC       int    `out:"rc"`

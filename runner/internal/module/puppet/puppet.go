@@ -44,20 +44,21 @@ type params struct {
 func init() {
 	module.Define(modspec.Spec{
 		Name: "puppet", Collection: "community.general", Summary: "Applies a Puppet manifest, or runs the Puppet agent once.",
-		Notes: "The agent mode was not tried against a real Puppet server.",
-		Rules: modspec.Rules{Exclusive: [][]string{{"puppetmaster", "manifest", "execute"}, {"puppetmaster", "modulepath"}}},
+		Notes:  "The agent mode was not tried against a real Puppet server.",
+		Traits: modspec.ListsResources,
+		Rules:  modspec.Rules{Exclusive: [][]string{{"puppetmaster", "manifest", "execute"}, {"puppetmaster", "modulepath"}}},
 	}, run)
 }
 
 func run(c *module.Call, p *params) (*result, error) {
-	limit, err := parseTimeout(p.Timeout)
+	limit, err := ParseTimeout(p.Timeout)
 	if err != nil {
 		return nil, err
 	}
 	if p.Manifest != "" && !fsutil.Exists(p.Manifest) {
 		return nil, fmt.Errorf("Manifest file %s not found.", p.Manifest)
 	}
-	program, err := findPuppet(c)
+	program, err := Find(c, "puppet")
 	if err != nil {
 		return nil, err
 	}
@@ -122,17 +123,22 @@ func (p *params) execute(c *module.Call, argv []string, limit time.Duration) (*r
 	return interpret(out)
 }
 
-func findPuppet(c *module.Call) (string, error) {
-	const packaged = "/opt/puppetlabs/bin/puppet"
-	program, err := c.LookPath("puppet")
-	if err != nil && fsutil.Exists(packaged) {
-		return packaged, nil
+// Find returns the path of Puppet's program. Puppet's own packages put it in a folder that sudo leaves out of PATH.
+func Find(c *module.Call, command string) (string, error) {
+	program, err := c.LookPath(command)
+	if err == nil || strings.Contains(command, "/") {
+		return program, err
 	}
-	return program, err
+	for _, folder := range []string{"/opt/puppetlabs/bin", "/usr/local/bin"} {
+		if packaged := filepath.Join(folder, command); fsutil.Exists(packaged) {
+			return packaged, nil
+		}
+	}
+	return "", err
 }
 
-// parseTimeout reads what the timeout command does.
-func parseTimeout(text string) (time.Duration, error) {
+// ParseTimeout reads what the timeout command does.
+func ParseTimeout(text string) (time.Duration, error) {
 	number := strings.TrimRight(text, "smhd")
 	unit := map[string]time.Duration{"": time.Second, "s": time.Second, "m": time.Minute, "h": time.Hour, "d": 24 * time.Hour}[text[len(number):]]
 	amount, err := strconv.ParseFloat(number, 64)
