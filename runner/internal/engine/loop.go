@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"time"
 
@@ -141,6 +142,7 @@ func (l *looping) runItem(ctx context.Context, scope *vars.Scope, i int) (r *res
 	p := l.newPass(ctx, scope.Under(l.carried).With(marked))
 	p.item = marked
 	r = p.run()
+	r.cutOff = r.stops() && ctx.Err() != nil && !errors.Is(context.Cause(ctx), errHostTimeout)
 	l.carried.Update(p.learnt())
 	r.data.Update(plain)
 	r.trusted = r.trusted && l.trusted

@@ -97,7 +97,7 @@ func (e *Engine) announcePlay(setup *playSetup, hosts []string) {
 	check, plain := value.ParseBool(setup.Context.Setting(playbook.CheckMode))
 	e.Events.Emit(&event.PlayStart{
 		Name: setup.name, Pattern: strings.Join(setup.patterns, ","), Strategy: setup.strategy, Pos: setup.Pos, Hosts: hosts, Check: check || !plain && e.Check,
-		Number: setup.place.number, Written: writtenName(setup.Play), Vars: setup.Vars, ExtraVars: e.Vars.Extra,
+		AllHosts: setup.hosts, Number: setup.place.number, Written: writtenName(setup.Play), Vars: setup.Vars, ExtraVars: e.Vars.Extra,
 	})
 }
 

@@ -35,6 +35,9 @@ type result struct {
 	managed managed
 	// delegate is the host that did the work, if another, and address is where it was reached.
 	delegate, address string
+	// hostAddress is the ansible_host of the task's own host.
+	hostAddress string
+	cutOff      bool
 
 	// ignored is ignore_errors or ignore_unreachable, for a result that needs it; fatal is any_errors_fatal.
 	ignored, fatal bool
@@ -122,7 +125,7 @@ func (r *result) event(host string, task *event.Task) *event.Result {
 	shown := &event.Result{
 		Host: host, Delegate: r.delegate, Address: r.address, Task: task, Status: r.status, Changed: r.changed, Ignored: r.ignored,
 		NoLog: r.noLog, Style: r.style, Data: r.data, Diffs: r.diffs, Looped: r.looped, Err: r.err,
-		Resources: r.managed.resources, Warnings: r.managed.warnings,
+		Resources: r.managed.resources, Warnings: r.managed.warnings, HostAddress: r.hostAddress, CutOff: r.cutOff,
 	}
 	if r.err != nil && r.data.At("msg") == diag.Unplaced(r.err) {
 		shown.Data = r.data.Clone()

@@ -56,7 +56,11 @@ func (p *pass) sessionWith(host string, fixed *value.Map) (transport.Session, er
 		if v, ok := fixed.Get(name); ok {
 			return v, true, nil
 		}
-		return p.connectionVariable(scope, name)
+		v, defined, err := p.connectionVariable(scope, name)
+		if defined && host == p.host.Name && (name == "ansible_host" || name == "ansible_ssh_host") {
+			p.result.hostAddress, _ = value.Text(v)
+		}
+		return v, defined, err
 	})
 }
 

@@ -68,7 +68,7 @@ func (w *worker) run(ctx context.Context) (r *result) {
 	}
 	if cause := context.Cause(ctx); cause != nil && (r.status == event.Failed || r.status == event.Unreachable) {
 		if !errors.Is(cause, errHostTimeout) {
-			cause = errors.New("the run was interrupted")
+			cause, r.cutOff = errors.New("the run was interrupted"), true
 		}
 		r.data.Delete("unreachable")
 		r.failWith(cause)

@@ -101,7 +101,9 @@ type (
 		// Number is the play's place in its playbook, from 1.
 		Number int
 		Hosts  []string `mask:"never"`
-		Check  bool
+		// AllHosts are those of all the play's batches.
+		AllHosts []string `mask:"never"`
+		Check    bool
 		// Vars and ExtraVars are the play's and those of -e, unrendered. Either may be nil.
 		Vars, ExtraVars *value.Map
 	}
@@ -138,13 +140,17 @@ type (
 		Host string `mask:"never"`
 		// Delegate is the host that ran the task, if it is another; Address is where that host was reached.
 		Delegate, Address string `mask:"host"`
-		Task              *Task
-		Status            Status
-		Changed           bool
+		// HostAddress is the ansible_host of Host, if it has one and the task connected to it.
+		HostAddress string `mask:"host"`
+		Task        *Task
+		Status      Status
+		Changed     bool
 		// Ignored is a failure under ignore_errors or ignore_unreachable; Rescued is one that a rescue takes up.
 		Ignored, Rescued bool
-		NoLog            bool
-		Style            Style
+		// CutOff is a failure that an interrupt of the run caused.
+		CutOff bool
+		NoLog  bool
+		Style  Style
 		// Data is what register would hold.
 		Data *value.Map `mask:"result"`
 		// Diffs are set in diff mode. Each has before, after, before_header, after_header or prepared, as in Ansible.
