@@ -65,7 +65,7 @@ func (m *minimal) Emit(e event.Event) {
 	case r.Status == event.OK:
 		m.printf(tone, "%s | %s => %s", r.Host, word, m.format.dump(m.shown(r), true))
 	default:
-		m.printf(tone, "%s | %s! => %s", r.Host, word, m.format.dump(m.abridged(r.Data), true))
+		m.printf(tone, "%s | %s! => %s", r.Host, word, m.format.dump(m.abridgedResult(r), true))
 	}
 }
 
@@ -101,7 +101,7 @@ func (o *oneline) Emit(e event.Event) {
 }
 
 func (o *oneline) data(r *event.Result) string {
-	return compact(o.abridged(r.Data), choose(speaks(r) || o.verbosity > 2, "    ", ""))
+	return compact(o.abridgedResult(r), choose(speaks(r) || o.verbosity > 2, "    ", ""))
 }
 
 func unbroken(text string) string {

@@ -156,7 +156,12 @@ func (a *assembly) addMain(name string) error {
 	for _, p := range a.printers {
 		a.add(&notices{printer: p}, p.audience)
 	}
-	return a.addStdout(name)
+	err := a.addStdout(name)
+	// These lines follow their host's result.
+	for _, p := range a.printers {
+		a.add(&resourceLog{printer: p}, p.audience)
+	}
+	return err
 }
 
 // addJobEvents adds the callback that ansible-runner put aside, and has it print inside the runner's events.

@@ -56,7 +56,7 @@ func speaks(r *event.Result) bool {
 
 // shown returns the part of a result that a person is shown.
 func (p *printer) shown(r *event.Result) *value.Map {
-	data := p.abridged(r.Data)
+	data := p.abridgedResult(r)
 	switch {
 	case r.Status != event.Unreachable && isDebug(r):
 		return printed(data)
@@ -76,6 +76,16 @@ func (p *printer) abridged(data *value.Map) *value.Map {
 	if p.verbosity < 3 {
 		data.Delete("invocation")
 		data.Delete("diff")
+	}
+	return data
+}
+
+// abridgedResult also leaves out what has lines of its own.
+func (p *printer) abridgedResult(r *event.Result) *value.Map {
+	data := p.abridged(r.Data)
+	if p.verbosity < 3 && len(r.Resources)+len(r.Warnings) > 0 {
+		data.Delete("resources")
+		data.Delete("puppet_warnings")
 	}
 	return data
 }

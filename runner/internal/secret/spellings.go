@@ -2,8 +2,10 @@ package secret
 
 import (
 	"encoding/base64"
+	"fmt"
 	"net/url"
 	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 	"unicode"
@@ -26,6 +28,7 @@ func spellings(text, given string) []string {
 		forms = append(forms, quoted(text)...)
 		forms = append(forms, encode(text), encode(text+"\n"))
 		forms = append(forms, encodedWithin(text)...)
+		forms = append(forms, inDiff(text)...)
 	}
 	if strings.Contains(text, "\n") {
 		for line := range strings.Lines(text) {
@@ -60,9 +63,44 @@ func quoted(text string) []string {
 		inner(value.Repr(text)),
 		strings.ReplaceAll(text, "'", `'"'"'`),
 		strings.ReplaceAll(text, "'", `'\''`),
+		strings.ReplaceAll(text, "'", `\'`), inPuppetQuotes(text), inRubyQuotes(text),
 		withoutQuotes.Replace(text), // as a command's arguments have it
 		inQuery, inPath, strings.ReplaceAll(inPath, "%2F", "/"),
 	}
+}
+
+// inPuppetQuotes is text between the double quotes that Puppet gives a value which has a line break.
+func inPuppetQuotes(text string) string {
+	var out strings.Builder
+	for _, r := range text {
+		switch {
+		case strings.ContainsRune(`"$\`, r):
+			out.WriteString(`\` + string(r))
+		case strings.ContainsRune("\t\n\r", r):
+			out.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		case r < ' ':
+			fmt.Fprintf(&out, `\u{%X}`, r)
+		default:
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}
+
+var interpolations = strings.NewReplacer("#{", `\#{`, "#$", `\#$`, "#@", `\#@`)
+
+// inRubyQuotes is text as the errors of Puppet's types and providers quote it.
+func inRubyQuotes(text string) string {
+	quoted := value.JSON(text, value.JSONOptions{})
+	return interpolations.Replace(quoted[1 : len(quoted)-1])
+}
+
+// inDiff is a text of several lines as a unified diff has it. Its short lines would not be found alone.
+func inDiff(text string) []string {
+	if !strings.Contains(text, "\n") {
+		return nil
+	}
+	return []string{strings.ReplaceAll(text, "\n", "\n+"), strings.ReplaceAll(text, "\n", "\n-"), strings.ReplaceAll(text, "\n", "\n ")}
 }
 
 // encodedWithin is what text becomes in the base64 of a longer one, such as a file that slurp reads, at each of its three offsets.

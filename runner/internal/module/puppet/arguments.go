@@ -4,8 +4,10 @@ import "strings"
 
 func (p *params) applies() bool { return p.Manifest != "" || p.Execute != "" }
 
+func (p *params) asksNoop() bool { return p.Noop != nil && *p.Noop }
+
 // arguments always ask for detailed exit codes: without them a failed resource exits 0.
-func (p *params) arguments(check bool) []string {
+func (p *params) arguments(check, diff bool) []string {
 	args := []string{"agent", "--onetime", "--no-daemonize", "--no-usecacheonfailure", "--no-splay", "--verbose"}
 	if p.applies() {
 		args = []string{"apply"}
@@ -23,7 +25,7 @@ func (p *params) arguments(check bool) []string {
 		name string
 		on   bool
 	}{
-		{"noop", check || p.Noop}, {"no-noop", !check && !p.Noop}, {"show_diff", p.ShowDiff}, {"summarize", p.Summarize},
+		{"noop", check || p.asksNoop()}, {"no-noop", !check && p.Noop != nil && !*p.Noop}, {"show_diff", p.ShowDiff || diff}, {"summarize", p.Summarize},
 		{"debug", p.Debug}, {"verbose", p.Verbose && p.applies()},
 		{"use_srv_records", p.UseSRV != nil && *p.UseSRV}, {"no-use_srv_records", p.UseSRV != nil && !*p.UseSRV},
 		{"logdest=syslog", p.LogDest != "stdout"}, {"logdest=console", p.LogDest == "all"},

@@ -1,28 +1,91 @@
 package puppet
 
 import (
+	"slices"
 	"strings"
 
 	"hoist/runner/internal/module"
 )
 
-func readConsole(stderr string) (warnings, errors []string) {
+const (
+	warningLabel = "Warning: "
+	errorLabel   = "Error: "
+)
+
+// consoleMessages splits stderr into Puppet's warnings and errors, each with its label. It alone has those of the compiler.
+func consoleMessages(stderr string) []string {
+	var messages []string
+	start, at := -1, 0
 	for line := range strings.Lines(stderr) {
-		line = strings.TrimSpace(line)
-		if text, ok := strings.CutPrefix(line, "Warning: "); ok {
-			warnings = append(warnings, text)
-		} else if strings.HasPrefix(line, "Error: ") {
-			errors = append(errors, line)
+		if isLabelled(line) {
+			if start >= 0 {
+				messages = append(messages, strings.TrimSpace(stderr[start:at]))
+			}
+			start = at
 		}
+		at += len(line)
 	}
-	return warnings, errors
+	if start >= 0 {
+		messages = append(messages, strings.TrimSpace(stderr[start:]))
+	}
+	return messages
 }
 
-// lastWords are all there is of a program that failed before Puppet's log began.
+func isLabelled(line string) bool {
+	label, _, _ := strings.Cut(line, ": ")
+	return slices.Contains([]string{"Warning", "Error", "Alert", "Emergency", "Critical"}, label)
+}
+
+func (e logEntry) isError() bool {
+	return slices.Contains([]string{"err", "alert", "emerg", "crit"}, e.Level)
+}
+
+// messages gives the report's warnings and errors as the console would have, for a run that logged elsewhere.
+func (d *document) messages() []string {
+	var messages []string
+	for _, entry := range d.Logs {
+		text := entry.Message
+		if entry.Source != "Puppet" {
+			text = entry.Source + ": " + text
+		}
+		if entry.isError() {
+			messages = append(messages, errorLabel+text)
+		} else if entry.Level == "warning" {
+			messages = append(messages, warningLabel+text)
+		}
+	}
+	return messages
+}
+
+// withoutEchoes drops the bare error that Puppet logs just before it logs the same under its resource's name.
+func withoutEchoes(errors []string) []string {
+	var kept []string
+	for _, text := range errors {
+		for len(kept) > 0 && repeats(text, kept[len(kept)-1]) {
+			kept = kept[:len(kept)-1]
+		}
+		kept = append(kept, text)
+	}
+	return kept
+}
+
+func repeats(later, earlier string) bool {
+	said, _, _ := strings.Cut(strings.TrimPrefix(earlier, errorLabel), "\nWrapped exception:")
+	return strings.HasSuffix(later, " failed: "+said)
+}
+
+// lastWords are all there is of a failure for which Puppet logged no error: Ruby's own, or a wrapper's.
 func lastWords(out module.Output) []string {
-	said := strings.TrimSpace(out.Stdout + "\n" + out.Stderr)
-	if said == "" {
+	lines := strings.Split(strings.TrimSpace(out.Stderr), "\n")
+	if lines[0] != "" && !slices.ContainsFunc(lines, isLabelled) {
+		return lines
+	}
+	if lines[0] == "" {
+		lines = strings.Split(strings.TrimSpace(out.Stdout), "\n")
+	}
+	last := lines[len(lines)-1]
+	if last == "" || strings.HasPrefix(last, warningLabel) {
 		return nil
 	}
-	return []string{said[strings.LastIndexByte(said, '\n')+1:]}
+	return []string{last}
 }

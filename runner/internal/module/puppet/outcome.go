@@ -1,11 +1,9 @@
 package puppet
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -28,10 +26,11 @@ type result struct {
 	Stderr   string `out:"stderr"`
 	Disabled *bool  `out:"disabled,omitempty"`
 	Error    bool   `out:"error,omitempty"`
+	Report
 }
 
-func interpret(out module.Output) (*result, error) {
-	r := &result{RC: out.RC, Stdout: out.Stdout, Stderr: out.Stderr}
+func interpret(out module.Output, report Report) (*result, error) {
+	r := &result{RC: out.RC, Stdout: out.Stdout, Stderr: out.Stderr, Report: report}
 	r.Changed = out.RC == changed || out.RC == failedAndChanged
 	summary := fmt.Sprintf("puppet failed with return code: %d", out.RC)
 	switch out.RC {
@@ -44,23 +43,7 @@ func interpret(out module.Output) (*result, error) {
 			summary = "Puppet agent is administratively disabled."
 		}
 	}
-	return r, errors.New(strings.TrimSpace(summary + "\n" + ownErrors(out)))
-}
-
-// ownErrors picks Puppet's errors from its log, or else gives its last words.
-func ownErrors(out module.Output) string {
-	var found []string
-	var last string
-	for line := range strings.Lines(out.Stdout + "\n" + out.Stderr) {
-		line = strings.TrimSpace(line)
-		if last = cmp.Or(line, last); strings.HasPrefix(line, "Error: ") && !slices.Contains(found, line) {
-			found = append(found, line)
-		}
-		if len(found) == maxErrors {
-			return strings.Join(found, "\n") + "\nAny more errors are in stderr."
-		}
-	}
-	return cmp.Or(strings.Join(found, "\n"), last)
+	return r, errors.New(strings.TrimSpace(summary + "\n" + report.Cause()))
 }
 
 // pendingChanges reads how many resources were out of sync from a run's summary.

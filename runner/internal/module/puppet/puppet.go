@@ -2,11 +2,11 @@
 package puppet
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -27,7 +27,7 @@ type params struct {
 	CertName    string     `arg:"certname" doc:"The node's name."`
 	Tags        []string   `arg:"tags" doc:"Apply only resources with these tags."`
 	SkipTags    []string   `arg:"skip_tags" doc:"Leave out resources with these tags."`
-	Noop        bool       `arg:"noop" null:"unset" doc:"Change nothing. Check mode does the same, and also reports pending changes as changed."`
+	Noop        *bool      `arg:"noop" doc:"Change nothing; false overrides the host's puppet.conf, which otherwise decides. Check mode changes nothing either, and reports pending changes as changed."`
 	Facts       *value.Map `arg:"facts" doc:"External facts, written to Facter's facts.d before the run."`
 	FactsName   string     `arg:"facter_basename" default:"ansible" doc:"The name of that file, without .json."`
 	Timeout     string     `arg:"timeout" default:"30m" doc:"How long the run may take: a number with s, m, h or d. 0 sets no limit."`
@@ -62,25 +62,28 @@ func run(c *module.Call, p *params) (*result, error) {
 	if err != nil {
 		return nil, err
 	}
-	argv := append([]string{program}, p.arguments(c.Check)...)
-	if !c.Check {
-		if err := p.writeFacts(c, factsFolder(c)); err != nil {
-			return nil, err
-		}
-		return p.execute(c, argv, limit)
-	}
-	return p.rehearse(c, argv, limit)
-}
-
-// rehearse is check mode. With --noop Puppet exits 0 whatever is pending, so that is read from the run's summary.
-func (p *params) rehearse(c *module.Call, argv []string, limit time.Duration) (*result, error) {
 	scratch, err := os.MkdirTemp("", "hoist-puppet-")
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
-	summary := filepath.Join(scratch, "summary.yaml")
-	argv = append(argv, "--lastrunfile="+summary)
+	argv := slices.Concat([]string{program}, p.arguments(c.Check, c.Diff), []string{reportArgument(scratch)})
+	if c.Check {
+		return p.rehearse(c, argv, scratch, limit)
+	}
+	if err := p.writeFacts(c, factsFolder(c)); err != nil {
+		return nil, err
+	}
+	return p.execute(c, argv, scratch, limit)
+}
+
+// rehearse is check mode. With --noop Puppet exits 0 whatever is pending, so that is read from what the run wrote.
+func (p *params) rehearse(c *module.Call, argv []string, scratch string, limit time.Duration) (*result, error) {
+	if p.applies() {
+		argv = append(argv, DryRunArguments(scratch)...)
+	} else {
+		argv = append(argv, summaryArgument(scratch)) // whether the server gets a report stays the host's choice
+	}
 	if p.applies() && p.Facts.Len() > 0 {
 		// Facter also reads this folder, so the rehearsal sees the facts that a real run would write.
 		facts := filepath.Join(scratch, "facts.d")
@@ -89,38 +92,47 @@ func (p *params) rehearse(c *module.Call, argv []string, limit time.Duration) (*
 		}
 		argv = append(argv, "--pluginfactdest="+facts)
 	}
-	r, err := p.execute(c, argv, limit)
+	r, err := p.execute(c, argv, scratch, limit)
 	if err != nil {
 		return r, err
 	}
-	pending, known := pendingChanges(summary)
+	pending, known := r.Counts.Pending, r.Found
+	if !known {
+		pending, known = pendingChanges(filepath.Join(scratch, summaryFile))
+	}
 	if !known {
 		c.Warnf("Puppet wrote no summary, so it is not known whether a real run would change anything.")
 	}
 	// A task that never applies anything would change nothing in a real run either.
-	r.Changed = !p.Noop && (pending > 0 || !known)
+	r.Changed = r.Changed || !p.asksNoop() && (pending > 0 || !known)
 	return r, nil
 }
 
-func (p *params) execute(c *module.Call, argv []string, limit time.Duration) (*result, error) {
-	limited := *c
-	if limit > 0 {
-		var cancel context.CancelFunc
-		limited.Ctx, cancel = context.WithTimeout(c.Ctx, limit)
-		defer cancel()
-	}
+func (p *params) execute(c *module.Call, argv []string, scratch string, limit time.Duration) (*result, error) {
 	language := p.Language
 	if language == "auto" {
 		language = "C.UTF-8"
 	}
-	out, err := limited.Exec(module.Command{Argv: argv, Env: []string{"LANGUAGE=" + language, "LC_ALL=" + language}, Stream: true})
-	if errors.Is(limited.Ctx.Err(), context.DeadlineExceeded) && c.Ctx.Err() == nil {
-		return &result{RC: timedOut, Stdout: out.Stdout, Stderr: out.Stderr}, fmt.Errorf("puppet timed out after %s", p.Timeout)
-	}
-	if err != nil {
+	command := module.Command{Argv: argv, Env: []string{"LANGUAGE=" + language, "LC_ALL=" + language}, Stream: true}
+	out, err := Run(c, command, limit)
+	if err != nil && !errors.Is(err, ErrTimeout) {
 		return nil, err
 	}
-	return interpret(out)
+	if !c.Check {
+		KeepReport(c, scratch, command)
+	}
+	report := ReadReport(scratch, "", out)
+	if !c.Diff {
+		for i := range report.Resources {
+			report.Resources[i].Diff = "" // show_diff alone is for Puppet's log
+		}
+	}
+	if err != nil {
+		r := &result{RC: timedOut, Stdout: out.Stdout, Stderr: out.Stderr, Report: report}
+		r.Changed = report.Counts.Changed > 0
+		return r, fmt.Errorf("puppet timed out after %s", p.Timeout)
+	}
+	return interpret(out, report)
 }
 
 // Find returns the path of Puppet's program. Puppet's own packages put it in a folder that sudo leaves out of PATH.

@@ -3,6 +3,7 @@ package puppet
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -37,8 +38,9 @@ func TestExitCodes(t *testing.T) {
 
 func TestArguments(t *testing.T) {
 	result := with(t, `printf '%s ' "$@"`, false, moduletest.Args{"puppetmaster": "master", "tags": "a,b", "use_srv_records": false, "logdest": "all"})
+	arguments, _, _ := strings.Cut(value.Str(result.At("stdout")), "--lastrunreport=")
 	assert.Equal(t, "agent --onetime --no-daemonize --no-usecacheonfailure --no-splay --verbose --detailed-exitcodes --color=false "+
-		"--server=master --tags=a,b --no-noop --no-use_srv_records --logdest=syslog --logdest=console ", result.At("stdout"))
+		"--server=master --tags=a,b --no-use_srv_records --logdest=syslog --logdest=console ", arguments)
 }
 
 func TestCheckModeReadsTheSummary(t *testing.T) {

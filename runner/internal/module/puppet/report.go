@@ -1,7 +1,9 @@
 package puppet
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -23,7 +25,7 @@ const (
 	statusSkipped = "skipped"
 )
 
-// maxErrors bounds a Cause. All of them are in Errors.
+// maxErrors bounds a Cause. All of them are in stderr.
 const maxErrors = 20
 
 // Report is what a run did, as fields of a result. Embed it in that of a module with the trait modspec.ListsResources.
@@ -32,7 +34,8 @@ type Report struct {
 	Resources []Resource `out:"resources"`
 	Counts    Counts     `out:"resource_counts"`
 	Warnings  []string   `out:"puppet_warnings"`
-	Errors    []string   `out:"puppet_errors"`
+	// Errors are those of a run that failed. They are no field, because msg and stderr have them.
+	Errors []string
 	// Noop says that the whole run was one, whether the command line or the host's puppet.conf asked for it.
 	Noop          bool   `out:"noop"`
 	ConfigVersion string `out:"config_version"`
@@ -80,19 +83,74 @@ func reportArgument(scratch string) string {
 	return "--lastrunreport=" + filepath.Join(scratch, reportFile)
 }
 
+func summaryArgument(scratch string) string {
+	return "--lastrunfile=" + filepath.Join(scratch, summaryFile)
+}
+
 // DryRunArguments go with --noop and ReportArguments. They keep a dry run out of the host's summary and report processors.
 func DryRunArguments(scratch string) []string {
-	return []string{"--lastrunfile=" + filepath.Join(scratch, summaryFile), "--report", "--reports=none"}
+	return []string{summaryArgument(scratch), "--report", "--reports=none"}
 }
 
 // ReadReport reads what a run left in scratch, and what it printed. Paths under environmentDir, which may be empty, become relative to it.
 func ReadReport(scratch, environmentDir string, out module.Output) Report {
 	var r Report
-	r.Warnings, r.Errors = readConsole(out.Stderr)
-	if len(r.Errors) == 0 && out.RC != unchanged && out.RC != changed {
-		r.Errors = lastWords(out)
+	place := newPlaceless(environmentDir)
+	messages := consoleMessages(out.Stderr)
+	doc, err := readDocument(filepath.Join(scratch, reportFile))
+	switch {
+	case err == nil:
+		r.Found, r.Noop, r.ConfigVersion, r.Resources = true, doc.Noop, doc.ConfigVersion, doc.resources()
+		if len(messages) == 0 {
+			messages = doc.messages()
+		}
+	case !errors.Is(err, fs.ErrNotExist):
+		r.Warnings = []string{"Puppet's report could not be read, so no resources are listed: " + err.Error()}
+	}
+	for i := range r.Resources {
+		place.resource(&r.Resources[i])
+		r.Counts.add(r.Resources[i].Status)
+	}
+	succeeded := out.RC == unchanged || out.RC == changed
+	r.addMessages(messages, place, succeeded)
+	if len(r.Errors) == 0 && !succeeded {
+		for _, line := range lastWords(out) {
+			r.Errors = append(r.Errors, place.fault(line))
+		}
 	}
 	return r
+}
+
+func (c *Counts) add(status string) {
+	switch status {
+	case statusChanged:
+		c.Changed++
+	case statusPending:
+		c.Pending++
+	case statusFailed:
+		c.Failed++
+	case statusSkipped:
+		c.Skipped++
+	}
+}
+
+// addMessages sorts Puppet's messages into warnings and errors, each once.
+func (r *Report) addMessages(messages []string, place placeless, succeeded bool) {
+	seen := map[string]bool{}
+	for _, message := range withoutEchoes(messages) {
+		message = withoutNode(place.fault(message))
+		if seen[message] || r.Found && strings.HasSuffix(message, ": "+skippedForDependency) {
+			continue
+		}
+		seen[message] = true
+		text, isWarning := strings.CutPrefix(message, warningLabel)
+		// An error that fails nothing, such as a fact's, would be seen nowhere else.
+		if isWarning || succeeded {
+			r.Warnings = append(r.Warnings, text)
+		} else {
+			r.Errors = append(r.Errors, text)
+		}
+	}
 }
 
 // Cause is why the run failed, in Puppet's words.
@@ -100,6 +158,6 @@ func (r Report) Cause() string {
 	if len(r.Errors) <= maxErrors {
 		return strings.Join(r.Errors, "\n")
 	}
-	rest := fmt.Sprintf("... and %d more errors", len(r.Errors)-maxErrors)
+	rest := fmt.Sprintf("... and %d more, in stderr", len(r.Errors)-maxErrors)
 	return strings.Join(append(slices.Clone(r.Errors[:maxErrors]), rest), "\n")
 }
