@@ -20,7 +20,10 @@ import (
 // which hiera-eyaml would pass on as text. A value that names no scheme is PKCS7, whose base64 starts with MI.
 const Pattern = `ENC\[(?:\w+,|\s*MI)[A-Za-z0-9+/=\s]+\]|ENC\[PKCS7,\s*[A-Za-z0-9+/][^\]]*\]?`
 
-var pattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(Pattern) })
+var (
+	pattern    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(Pattern) })
+	wellFormed = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^ENC\[(?:\w+,)?[A-Za-z0-9+/= ]+\]$`) })
+)
 
 // The reasons why a value cannot be decrypted.
 var (
@@ -40,6 +43,9 @@ func Find(text string) []string {
 	}
 	return pattern().FindAllString(text, -1)
 }
+
+// IsWellFormed reports whether hiera-eyaml sees a value in what Find returned.
+func IsWellFormed(written string) bool { return wellFormed().MatchString(written) }
 
 // Unfold makes a Value of what Find returned.
 func Unfold(written string) Value {

@@ -1,33 +1,16 @@
 // Package hiera decides which Hiera data a host gets, from the control repo and from the bridge, and decrypts it.
+//
+// Data files keep their encrypted values. A host gets a table of the plain texts that are its own, and a Puppet
+// function, the guard, which takes the place of each level's backend that could meet an encrypted value.
+// So Puppet still resolves the hierarchy, and where the bridge could not foresee that, the lookup fails.
 package hiera
 
 import (
-	"errors"
+	"maps"
+	"slices"
 
 	"hoist/runner/internal/puppet/eyaml"
 )
-
-// Repo is the Hiera data of one environment in a snapshot. It is safe for concurrent use.
-type Repo struct{}
-
-// OpenRepo reads the hiera.yaml of the environment whose folder is dir.
-func OpenRepo(dir, environment string) (*Repo, error) { return &Repo{}, nil }
-
-// Bridge is the data that the bridge keeps outside the repo, as one host sees it.
-type Bridge struct {
-	// Dir is puppet_hieradata and Config is puppet_hiera_config. Either may be empty.
-	Dir, Config string
-	// Host is the name in the inventory, and Groups are its groups, strongest first.
-	Host   string
-	Groups []string
-	// Read returns a file's content. It opens a vault, and registers its values as secrets.
-	Read func(path string) ([]byte, error)
-	// Decrypt opens the text of an inline !vault value.
-	Decrypt func(ciphertext []byte) ([]byte, error)
-}
-
-// CheckBridge finds the faults that are the same for every host.
-func CheckBridge(b Bridge) error { return nil }
 
 // File is one of a host's own files.
 type File struct {
@@ -37,39 +20,121 @@ type File struct {
 }
 
 // Plan is what one host gets.
-type Plan struct{}
+type Plan struct {
+	repo   *Repo
+	survey *survey
+	bridge Bridge
+	global *hierarchy
+	keys   *eyaml.Keys
+	secret func(plain string)
+	// guarded are the repo's levels that are read through the guard.
+	guarded map[*level]bool
+	// rewritten are the repo's hierarchies that the host gets in another form, by name.
+	rewritten map[string]*hierarchy
+}
 
 // NewPlan plans for one host. keys may be nil. secret is told each value that is decrypted.
 func NewPlan(repo *Repo, bridge Bridge, keys *eyaml.Keys, secret func(plain string)) (*Plan, error) {
-	return &Plan{}, nil
+	surveyed, err := repo.survey()
+	if err != nil {
+		return nil, err
+	}
+	global, err := bridge.hierarchy(repo.environment)
+	if err != nil {
+		return nil, err
+	}
+	p := &Plan{
+		repo: repo, survey: surveyed, bridge: bridge, global: global, keys: keys, secret: secret,
+		guarded: map[*level]bool{}, rewritten: map[string]*hierarchy{},
+	}
+	for _, h := range surveyed.hierarchies {
+		for _, l := range h.levels {
+			if p.needsGuard(l, surveyed.reaches[l]) {
+				p.guarded[l] = true
+			}
+			if p.guarded[l] || h.mustRewrite {
+				p.rewritten[h.name] = h
+			}
+		}
+	}
+	return p, nil
+}
+
+func (p *Plan) needsGuard(l *level, r reach) bool {
+	if l.backend.isEyaml() {
+		// eyaml_lookup_key needs the gem even where nothing is encrypted.
+		return p.keys != nil || r.missedByEyaml
+	}
+	return r.sealed
 }
 
 // Private reports whether a file of the environment is left out of the code that all hosts share.
-func (p *Plan) Private(name string) bool { return false }
+func (p *Plan) Private(name string) bool {
+	return p.survey.nodeFiles[name] || p.rewritten[name] != nil || p.survey.recoded[name] != nil
+}
 
 // Questions returns the variables, as getvar takes them, whose values on the host decide what it gets.
-func (p *Plan) Questions() []string { return nil }
+func (p *Plan) Questions() []string {
+	asked := map[string]bool{}
+	ask := func(s source) {
+		for _, variable := range s.variables() {
+			if kind, isName := IsName(variable); isName {
+				asked[kind.variable()] = true
+			}
+			if canAsk(variable) {
+				asked[variable] = true
+			}
+		}
+	}
+	for _, h := range p.survey.hierarchies {
+		judgesValues := p.keys != nil || slices.ContainsFunc(h.levels, func(l *level) bool { return p.guarded[l] })
+		for _, s := range h.sources {
+			reached := p.survey.reaches[s.level]
+			if reached.nodeFiles || reached.sealed && judgesValues {
+				ask(s)
+			}
+		}
+	}
+	for _, s := range p.global.sources {
+		if len(s.variables()) > 0 && (s.tree.hasMatch(s.anyHost()) || s.tree.hasMatch(s.reach())) {
+			ask(s)
+		}
+	}
+	return slices.Sorted(maps.Keys(asked))
+}
 
 // Files returns the host's own files, sorted by name. An answer is a string, a number or a boolean as Puppet
 // interpolates it, or a list as JSON. A variable that is undef has no answer.
 func (p *Plan) Files(answers map[string]string) ([]File, error) {
-	return nil, errors.New("Hiera data cannot be sent yet")
+	d := &delivery{Plan: p, answers: answers, files: map[string][]byte{}, table: newTable()}
+	for _, h := range p.survey.hierarchies {
+		if err := d.addRepoData(h); err != nil {
+			return nil, err
+		}
+	}
+	d.addRecoded()
+	globalGuards, err := d.addBridgeData()
+	if err != nil {
+		return nil, err
+	}
+	if len(p.guarded)+len(globalGuards) > 0 {
+		if err := d.table.addTo(d.files); err != nil {
+			return nil, err
+		}
+	}
+
+	var files []File
+	for _, name := range slices.Sorted(maps.Keys(d.files)) {
+		files = append(files, File{name, d.files[name]})
+	}
+	return files, nil
 }
 
 // ModulePath returns the folders, relative to the release, that Puppet's module path needs at its end.
-func (p *Plan) ModulePath() []string { return nil }
-
-// NameKind says which of a host's names a variable holds.
-type NameKind int
-
-// The names that Puppet knows a host by.
-const (
-	Certname NameKind = iota + 1
-	// ShortCertname is the certname up to its first dot.
-	ShortCertname
-	FQDN
-	Hostname
-)
-
-// IsName reports which of the host's names a variable holds.
-func IsName(variable string) (NameKind, bool) { return 0, false }
+// They need not exist: whether the bridge's data needs the guard is known only to Files.
+func (p *Plan) ModulePath() []string {
+	if len(p.guarded) == 0 && len(p.global.levels) == 0 {
+		return nil
+	}
+	return []string{guardModulePath}
+}

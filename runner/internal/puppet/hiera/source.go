@@ -1,0 +1,165 @@
+package hiera
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// A template is the text of a datadir, a path or a glob, cut at its variables.
+type template []piece
+
+// A piece is text, or else a variable.
+type piece struct{ text, variable string }
+
+var interpolation = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`%\{([^}]*)\}`) })
+
+func parseTemplate(text string) (template, error) {
+	var parsed template
+	end := 0
+	for _, at := range interpolation().FindAllStringSubmatchIndex(text, -1) {
+		variable, err := parseVariable(text[at[2]:at[3]])
+		if err != nil {
+			return nil, err
+		}
+		parsed = append(parsed, piece{text: text[end:at[0]]}, piece{variable: variable})
+		end = at[1]
+	}
+	return append(parsed, piece{text: text[end:]}), nil
+}
+
+// A source is one path or glob of a level.
+type source struct {
+	level *level
+	tree  *tree
+	// folder is the datadir, from the root of the tree.
+	folder, location template
+	// list and item are the first two words of mapped_paths.
+	list, item string
+}
+
+// sourcesOf returns the level's sources. An absolute path is none: it means a file of the host's.
+func sourcesOf(l *level, t *tree, folder, environment string) []source {
+	var sources []source
+	for _, location := range l.locations {
+		if path.IsAbs(location) {
+			continue
+		}
+		s := source{level: l, tree: t, folder: inEnvironment(folder, environment), location: inEnvironment(location, environment)}
+		if l.mapped != nil {
+			s.list, s.item = normalize(l.mapped[0]), l.mapped[1]
+		}
+		sources = append(sources, s)
+	}
+	return sources
+}
+
+// inEnvironment parses text, which reading its level has checked, and fills in the environment if that is known.
+func inEnvironment(text, environment string) template {
+	parsed, _ := parseTemplate(text)
+	for i, p := range parsed {
+		if environment != "" && (p.variable == "environment" || p.variable == "server_facts.environment") {
+			parsed[i] = piece{text: environment}
+		}
+	}
+	return parsed
+}
+
+// variables returns those whose values decide which files the source reads.
+func (s source) variables() []string {
+	var found []string
+	for _, p := range slices.Concat(s.folder, s.location) {
+		if p.variable != "" && rootOf(p.variable) != s.item {
+			found = append(found, p.variable)
+		}
+	}
+	if s.list != "" {
+		found = append(found, s.list)
+	}
+	return found
+}
+
+// perNode reports whether the source has one of the host's names in it.
+func (s source) perNode() bool {
+	return slices.ContainsFunc(s.variables(), func(variable string) bool {
+		_, isName := IsName(variable)
+		return isName
+	})
+}
+
+// pattern returns the source as a glob, with each variable replaced by what fill makes of it.
+func (s source) pattern(fill func(variable string) string) string {
+	location := s.expand(s.location, fill)
+	if path.IsAbs(location) {
+		return nothing
+	}
+	return path.Join(".", s.expand(s.folder, fill), location)
+}
+
+func (s source) expand(t template, fill func(variable string) string) string {
+	var out strings.Builder
+	for _, p := range t {
+		switch {
+		case p.variable != "":
+			out.WriteString(fill(p.variable))
+		case s.level.isGlob:
+			out.WriteString(p.text)
+		default:
+			out.WriteString(literal(p.text))
+		}
+	}
+	return out.String()
+}
+
+// anyHost is the pattern for any values, each of which is taken to stay within one folder's name.
+func (s source) anyHost() string {
+	return s.pattern(func(string) string { return unknown })
+}
+
+// reach is a pattern that also covers values with slashes in them, such as the role "db/primary".
+func (s source) reach() string {
+	pattern := s.anyHost()
+	if !strings.Contains(pattern, unknown) {
+		return pattern
+	}
+	ending := pattern[strings.LastIndexAny(pattern, unknown+"/")+1:]
+	if strings.Count(ending, "{") != strings.Count(ending, "}") {
+		ending = ""
+	}
+	return path.Join(fixedFolder(pattern), "**", unknown+ending)
+}
+
+// resolve returns the files that the source reads on a host. A variable that only a manifest can set
+// is replaced by unset: "" gives the files that it reads until then, and unknown those that it may come to read.
+func (s source) resolve(a answers, unset string) []match {
+	turns := []answers{nil}
+	_, listIsFinal := a.lookup(s.list)
+	if s.list != "" && listIsFinal {
+		turns = a.mapped(s.list, s.item)
+	}
+	var found []match
+	for _, turn := range turns {
+		pattern := s.pattern(func(variable string) string {
+			text, final := a.lookup(variable)
+			if rootOf(variable) == s.item {
+				text, final = turn[variable], listIsFinal
+			}
+			if !final {
+				return unset
+			}
+			return answered(text)
+		})
+		found = append(found, s.tree.glob(pattern)...)
+	}
+	return found
+}
+
+// answered puts a host's answer into a pattern. It is never a wildcard, and never climbs out of its level's folder.
+func answered(text string) string {
+	if strings.Contains(text, unknown) || strings.Contains(text, "..") || text == "." {
+		return nothing
+	}
+	return literal(text)
+}
