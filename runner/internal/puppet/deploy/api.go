@@ -35,6 +35,8 @@ type Options struct {
 
 	Progress func(done, total int)
 	Warn     func(text string)
+	// Waiting is told who holds the cache, when the wait for it begins.
+	Waiting func(holder string)
 	// Secret is told of each password in a URL.
 	Secret func(text string)
 	// Check sees a draft before it gets its name, and a snapshot that is reused. Its error keeps the draft out.
