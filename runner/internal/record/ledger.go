@@ -3,13 +3,19 @@ package record
 import (
 	"maps"
 	"slices"
+
+	"hoist/runner/internal/event"
 )
 
 // ledger works out a run's outcome from its lines: as they are written, or from what a crash left of them.
 type ledger struct {
 	scope Scope
 	hosts map[string]*account
-	owed  map[string][]Debt
+	// awaited has the hosts of every play that began, whether or not their batch did.
+	awaited map[string]bool
+	owed    map[string][]Debt
+	// changes has the numbers of the resources that changed.
+	changes map[int]bool
 	// playbooksLeft have yet to start. plays is how many the current one has.
 	playbooksLeft, plays int
 	inLastPlay           bool
@@ -18,9 +24,15 @@ type ledger struct {
 	recapped, broken bool
 }
 
-type account struct{ changed, failed, unreachable, through bool }
+type account struct {
+	changed, failed, unreachable, through bool
+	// inTask says that the host has begun a task, and not come to its end.
+	inTask bool
+}
 
-func newLedger() *ledger { return &ledger{hosts: map[string]*account{}, owed: map[string][]Debt{}} }
+func newLedger() *ledger {
+	return &ledger{hosts: map[string]*account{}, awaited: map[string]bool{}, changes: map[int]bool{}, owed: map[string][]Debt{}}
+}
 
 func (l *ledger) of(host string) *account {
 	if l.hosts[host] == nil {
@@ -30,9 +42,18 @@ func (l *ledger) of(host string) *account {
 }
 
 func (l *ledger) add(line *Line) {
+	// A Puppet run that failed has still made its other changes.
+	if slices.ContainsFunc(line.Resources, func(number int) bool { return l.changes[number] }) {
+		l.of(line.Host).changed = true
+	}
 	switch {
+	case line.Type == TypeResource && line.Resource != nil:
+		l.changes[line.Number] = event.ResourceStatus(line.Resource.Status) == event.ResourceChanged
+	case line.Type == TypeBegin:
+		l.of(line.Host).inTask = true
 	case line.Type == TypeResult:
-		a, counts := l.of(line.Host), !line.Ignored && !line.Rescued
+		a, counts := l.of(line.Host), !line.Ignored && !line.Rescued && !line.CutOff
+		a.inTask = line.CutOff
 		a.changed = a.changed || line.Changed && (line.Status == StatusOK || line.Ignored)
 		a.failed = a.failed || counts && line.Status == StatusFailed
 		a.unreachable = a.unreachable || counts && line.Status == StatusUnreachable
@@ -49,6 +70,9 @@ func (l *ledger) add(line *Line) {
 		l.inLastPlay = l.playbooksLeft == 0 && line.Number == l.plays
 		for _, host := range line.Hosts {
 			l.of(host)
+		}
+		for _, host := range line.AllHosts {
+			l.awaited[host] = true
 		}
 	case line.Type == TypeDone:
 		l.of(line.Host).through = l.inLastPlay
@@ -88,7 +112,17 @@ func (l *ledger) unseen() []string {
 func (l *ledger) outcome(exit int) *Outcome {
 	unfinished, open := l.unfinished()
 	o := &Outcome{Exit: exit, Hosts: len(l.hosts), Unfinished: slices.Sorted(maps.Keys(unfinished)), Open: open, Owed: map[string][]Debt{}}
+	absent := maps.Clone(l.awaited)
+	maps.Copy(absent, unfinished)
+	for host := range absent {
+		if l.hosts[host] == nil {
+			o.Hosts++
+		}
+	}
 	for _, a := range l.hosts {
+		if a.inTask {
+			o.CutOff++
+		}
 		switch {
 		case a.unreachable:
 			o.Unreachable++

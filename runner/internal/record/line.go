@@ -17,6 +17,8 @@ const (
 	TypePrePhaseStart = "prephase_start"
 	TypePrePhaseEnd   = "prephase_end"
 	TypeTask          = "task"
+	TypeBegin         = "begin"
+	TypeResource      = "resource"
 	TypeItem          = "item"
 	TypeResult        = "result"
 	TypeNotified      = "notified"
@@ -49,15 +51,25 @@ type Line struct {
 
 	Host  string   `json:"host,omitempty"`
 	Hosts []string `json:"hosts,omitempty"`
-	Task  int      `json:"task,omitempty"`
+	// AllHosts are those of all a play's batches. Only the first of several batches has them.
+	AllHosts []string `json:"all_hosts,omitempty"`
+	Task     int      `json:"task,omitempty"`
 
 	Status   string  `json:"status,omitempty"`
 	Took     float64 `json:"took,omitempty"`
 	Changed  bool    `json:"changed,omitempty"`
 	Ignored  bool    `json:"ignored,omitempty"`
 	Rescued  bool    `json:"rescued,omitempty"`
+	CutOff   bool    `json:"cut_off,omitempty"`
 	Delegate string  `json:"delegate,omitempty"`
+	Address  string  `json:"address,omitempty"`
 	Diff     string  `json:"diff,omitempty"`
+	// Warnings are those that belong to this host alone, as Puppet's do. WarningsCut counts any more.
+	Warnings    []string `json:"warnings,omitempty"`
+	WarningsCut int      `json:"warnings_cut,omitempty"`
+	// Resources are the numbers of earlier resource lines. ResourcesCut counts those that the record had no room for.
+	Resources    []int `json:"resources,omitempty"`
+	ResourcesCut int   `json:"resources_cut,omitempty"`
 
 	Name     string `json:"name,omitempty"`
 	Action   string `json:"action,omitempty"`
@@ -68,8 +80,9 @@ type Line struct {
 	Plays    int    `json:"plays,omitempty"`
 	Text     string `json:"text,omitempty"`
 
-	Scope   *Scope   `json:"scope,omitempty"`
-	Outcome *Outcome `json:"outcome,omitempty"`
+	Resource *Resource `json:"resource,omitempty"`
+	Scope    *Scope    `json:"scope,omitempty"`
+	Outcome  *Outcome  `json:"outcome,omitempty"`
 }
 
 // Header is the first line of a record.
@@ -101,6 +114,8 @@ type Output struct {
 	RC      *int   `json:"rc,omitempty"`
 	Stdout  string `json:"stdout,omitempty"`
 	Stderr  string `json:"stderr,omitempty"`
+	// Details are the result's other fields that tell why, as lines of "name: value".
+	Details string `json:"details,omitempty"`
 }
 
 // Scope is what a run sets out with.
@@ -116,11 +131,12 @@ type Scope struct {
 // Outcome sums up a run.
 type Outcome struct {
 	Exit int `json:"exit"`
-	// These four count hosts.
+	// These five count hosts.
 	Hosts       int `json:"hosts"`
 	Changed     int `json:"changed"`
 	Failed      int `json:"failed"`
 	Unreachable int `json:"unreachable"`
+	CutOff      int `json:"cut_off,omitempty"`
 	// Unfinished are the hosts for a retry. With Open, so are those that the inventory does not list.
 	Unfinished []string          `json:"unfinished,omitempty"`
 	Open       bool              `json:"open,omitempty"`

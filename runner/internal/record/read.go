@@ -69,7 +69,7 @@ func Read(path string, visit func(*Line)) (*Summary, error) {
 	if last.Type == TypeEnd && last.Outcome != nil {
 		summary.Outcome, summary.State = *last.Outcome, stateOf(last.Outcome.Exit)
 	} else if summary.Outcome = *book.outcome(-1); running {
-		summary.State = StateRunning
+		summary.State, summary.CutOff = StateRunning, 0
 	}
 	return summary, nil
 }

@@ -107,7 +107,7 @@ func TestALongRecordIsClippedAndSummarised(t *testing.T) {
 		}
 	})
 	require.NoError(t, err)
-	assert.Regexp(t, `^firsté+\n\[\d+ bytes left out\]\né+last$`, stderr)
+	assert.Regexp(t, `^firsté+\n\[\d+ bytes left out, digest \w{8}\]\né+last$`, stderr)
 	assert.Less(t, len(stderr), maxText+100)
 }
 

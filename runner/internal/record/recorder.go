@@ -11,17 +11,18 @@ import (
 	"hoist/runner/internal/event"
 )
 
-// Lines wait this long at most to be written, so a crash loses little. Debts are written at once.
-const flushDelay = 100 * time.Millisecond
+// Lines wait this long at most to be written, so a crash loses little. Those that are urgent do not wait.
+const flushDelay = 20 * time.Millisecond
 
 // Recorder is the sink that writes a record. It must get events that are masked already.
 // The zero value ignores them until Prepare. No failure of its own ever reaches the run.
 type Recorder struct {
 	mu sync.Mutex
 	// setup waits for the first playbook to load: a run that cannot start must not hide the one before it from a retry.
-	setup *Setup
-	book  *ledger
-	lines translator
+	setup     *Setup
+	book      *ledger
+	lines     translator
+	resources resourceTable
 
 	file    *os.File
 	buffer  *bufio.Writer
@@ -55,11 +56,19 @@ func (r *Recorder) Emit(e event.Event) {
 	if _, starts := e.(*event.PlaybookStart); starts && r.book == nil && r.setup != nil {
 		r.begin()
 	}
-	if r.book != nil {
-		if line := r.lines.line(e); line != nil {
-			r.write(line)
+	if r.book == nil {
+		return
+	}
+	line := r.lines.line(e)
+	if line == nil {
+		return
+	}
+	if result, ok := e.(*event.Result); ok && r.file != nil {
+		for _, added := range r.resources.attach(line, result.Resources) {
+			r.write(added)
 		}
 	}
+	r.write(line)
 }
 
 func (r *Recorder) begin() {
@@ -67,6 +76,7 @@ func (r *Recorder) begin() {
 	header.Version, header.Started = Version, time.Now()
 	header.ID = newID(header.Started)
 	r.book, r.lines = newLedger(), newTranslator(header.Started, r.setup.DiffContext)
+	r.resources = resourceTable{room: resourceRoom}
 	if store.Keep > 0 {
 		r.file, r.err = store.create(header.ID, r.setup.Series)
 	}
@@ -84,7 +94,7 @@ func (r *Recorder) write(line *Line) {
 		return
 	}
 	r.err = r.encoder.Encode(line)
-	if line.Debt != nil || line.Scope != nil || line.Type == TypeRecap {
+	if isUrgent(line) {
 		r.flush()
 	} else if r.timer == nil {
 		r.timer = time.AfterFunc(flushDelay, func() {
@@ -94,6 +104,13 @@ func (r *Recorder) write(line *Line) {
 			r.flush()
 		})
 	}
+}
+
+// isUrgent tells the lines that must outlive a kill -9. The engine tells that a host begins a task before any work on it,
+// so no task acts on a host without the record saying so.
+func isUrgent(line *Line) bool {
+	hasNews := line.Changed || line.Output != nil
+	return hasNews || line.Type == TypeBegin || line.Type == TypeRecap || line.Debt != nil || line.Scope != nil
 }
 
 func (r *Recorder) flush() {

@@ -1,9 +1,6 @@
 package record
 
 import (
-	"cmp"
-	"fmt"
-	"strings"
 	"time"
 
 	"hoist/runner/internal/diag"
@@ -12,23 +9,24 @@ import (
 	"hoist/runner/internal/value"
 )
 
-// A record keeps this many bytes of one text, and of one diff.
-const (
-	maxText = 8 << 10
-	maxDiff = 64 << 10
-)
-
 // translator turns events into lines.
 type translator struct {
 	started     time.Time
 	diffContext int
 	// busySince holds when each host began the task that it is at.
 	busySince map[string]time.Time
-	warned    map[string]bool
+	warned    map[warning]bool
+	// play is the number of the play that is under way.
+	play int
+}
+
+type warning struct {
+	text string
+	pos  diag.Pos
 }
 
 func newTranslator(started time.Time, diffContext int) translator {
-	return translator{started: started, diffContext: diffContext, busySince: map[string]time.Time{}, warned: map[string]bool{}}
+	return translator{started: started, diffContext: diffContext, busySince: map[string]time.Time{}, warned: map[warning]bool{}}
 }
 
 func seconds(d time.Duration) float64 { return float64(d.Milliseconds()) / 1000 }
@@ -40,12 +38,18 @@ func (t *translator) line(e event.Event) (line *Line) {
 	switch e := e.(type) {
 	case *event.HostStart:
 		t.busySince[e.Host] = time.Now()
+		line = &Line{Type: TypeBegin, Host: e.Host, Task: e.Task.ID}
 	case *event.Result:
 		line = t.result(e)
 	case *event.PlaybookStart:
+		t.play = 0
 		line = &Line{Type: TypePlaybook, Path: e.Path, Plays: e.Plays}
 	case *event.PlayStart:
 		line = &Line{Type: TypePlay, Name: e.Name, Number: e.Number, Strategy: e.Strategy, Hosts: e.Hosts}
+		if e.Number != t.play && len(e.AllHosts) > len(e.Hosts) {
+			line.AllHosts = e.AllHosts
+		}
+		t.play = e.Number
 	case *event.TaskStart:
 		task := e.Task
 		line = &Line{Type: TypeTask, Task: task.ID, Name: task.Title(), Action: task.Action, Path: task.Pos.File, Line: task.Pos.Line}
@@ -72,9 +76,9 @@ func (t *translator) line(e event.Event) (line *Line) {
 	case *event.Interrupted:
 		line = &Line{Type: TypeInterrupted}
 	case *event.Warning:
-		if text := clip(e.Text, maxText); !t.warned[text] {
-			t.warned[text] = true
-			line = &Line{Type: TypeWarning, Text: text, Path: e.Pos.File, Line: e.Pos.Line}
+		if key := (warning{clip(e.Text, maxText), e.Pos}); !t.warned[key] {
+			t.warned[key] = true
+			line = &Line{Type: TypeWarning, Text: key.text, Path: e.Pos.File, Line: e.Pos.Line}
 		}
 	case *event.Error:
 		line = &Line{Type: TypeError, Text: clip(diag.Line(e.Err), maxText)}
@@ -91,51 +95,30 @@ func (t *translator) result(r *event.Result) *Line {
 	failed := r.Status == event.Failed || r.Status == event.Unreachable
 	line := &Line{
 		Type: TypeResult, Host: r.Host, Task: r.Task.ID, Status: r.Status.String(),
-		Changed: r.Changed, Ignored: r.Ignored, Rescued: r.Rescued, Delegate: r.Delegate,
+		Changed: r.Changed, Ignored: r.Ignored, Rescued: r.Rescued, CutOff: r.CutOff, Delegate: r.Delegate,
 	}
 	if failed {
 		line.Output = outputOf(r.Data)
+	}
+	for _, text := range r.Warnings[:min(len(r.Warnings), maxWarnings)] {
+		line.Warnings = append(line.Warnings, clip(text, maxValue))
+	}
+	line.WarningsCut = len(r.Warnings) - len(line.Warnings)
+	hasWords := failed || len(r.Resources) > 0 || len(r.Warnings) > 0
+	if hasWords {
+		line.Address = r.HostAddress
 	}
 	if r.Changed && len(r.Diffs) > 0 {
 		line.Diff = clip(report.DiffText(r.Diffs, t.diffContext), maxDiff)
 	}
 	if r.IsItem {
-		if !failed && line.Diff == "" {
+		if !hasWords && line.Diff == "" {
 			return nil
 		}
-		line.Type, line.Name = TypeItem, clip(value.Str(r.Label), 200)
+		line.Type, line.Name = TypeItem, clip(value.Str(r.Label), maxValue)
 	} else if since, busy := t.busySince[r.Host]; busy {
 		line.Took = seconds(time.Since(since))
 		delete(t.busySince, r.Host)
 	}
 	return line
-}
-
-func outputOf(data *value.Map) *Output {
-	text := func(key string) string {
-		if v := data.At(key); v != nil {
-			return clip(value.Str(v), maxText)
-		}
-		return ""
-	}
-	out := &Output{
-		Message: cmp.Or(text("msg"), text("censored")),
-		Stdout:  cmp.Or(text("stdout"), text("module_stdout")), Stderr: cmp.Or(text("stderr"), text("module_stderr")),
-	}
-	if rc, ok := data.At("rc").(int); ok {
-		out.RC = &rc
-	}
-	if *out == (Output{}) {
-		out.Message = clip(value.JSON(data, value.JSONOptions{SortKeys: true}), maxText)
-	}
-	return out
-}
-
-// clip keeps both ends of a long text: a command says what it set out to do first, and what went wrong last.
-func clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	head, tail := strings.ToValidUTF8(text[:limit/2], ""), strings.ToValidUTF8(text[len(text)-limit/2:], "")
-	return fmt.Sprintf("%s\n[%d bytes left out]\n%s", head, len(text)-limit, tail)
 }
