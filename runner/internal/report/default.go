@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"hoist/runner/internal/event"
+	"hoist/runner/internal/grouping"
 	"hoist/runner/internal/report/screen"
 	"hoist/runner/internal/value"
 )
@@ -13,7 +14,8 @@ import (
 type playLog struct {
 	*printer
 	// current is the task whose banner is the last one shown.
-	current *event.Task
+	current   *event.Task
+	resources grouping.Resources
 }
 
 func newDefault(p *printer) (event.Sink, error) { return &playLog{printer: p}, nil }
@@ -52,6 +54,7 @@ func (l *playLog) Emit(e event.Event) {
 		}
 	case *event.Result:
 		l.result(e)
+		l.noteResources(e)
 	case *event.Retry:
 		l.retry(e)
 	case *event.Async:

@@ -27,6 +27,7 @@ func (l *playLog) recap(stats *event.Stats) {
 		l.customStats(stats)
 	}
 	l.dryRunBanner()
+	l.recapResources()
 }
 
 func (l *playLog) blank() { l.Write(screen.Line{Spacing: true}) }

@@ -1,0 +1,63 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"hoist/runner/internal/event"
+	"hoist/runner/internal/grouping"
+	"hoist/runner/internal/report/screen"
+)
+
+// The recap has this many lines of resources, and about this many bytes of a name or a cause.
+const (
+	recapResources = 20
+	recapWidth     = 400
+)
+
+// noteResources keeps what the recap says of a result's resources, which is less than the report does.
+func (l *playLog) noteResources(r *event.Result) {
+	for _, resource := range r.Resources {
+		l.resources.Add(grouping.Host{Name: r.Host, Address: r.HostAddress}, event.Resource{Name: resource.Name, Status: resource.Status, Cause: resource.Cause})
+	}
+}
+
+// recapResources follows Ansible's recap on stderr, which leaves stdout as scripts expect it.
+func (l *playLog) recapResources() {
+	groups := l.resources.Groups()
+	if len(groups) == 0 {
+		return
+	}
+	say := func(tone screen.Tone, text string) {
+		l.Write(screen.Text(tone, "[hoist] "+strings.ReplaceAll(text, "\n", `\n`)).OnStderr(true))
+	}
+	tones := map[event.ResourceStatus]screen.Tone{event.ResourceFailed: screen.Failed, event.ResourceSkipped: screen.Skipped}
+	shown := min(len(groups), recapResources)
+	for _, group := range groups[:shown] {
+		tone, known := tones[group.Status]
+		say(choose(known, tone, screen.Changed), resourceSummary(group))
+	}
+	if rest := groups[shown:]; len(rest) > 0 {
+		say(screen.Verbose, fmt.Sprintf("and %s: %s", grouping.Count(len(rest), "more resource"), grouping.Tally(rest)))
+	}
+	if l.cfg.KeepRuns > 0 {
+		say(screen.Verbose, choose(shown < len(groups), "hoist report --all", "hoist report")+" has each resource's hosts, values and manifest line")
+	}
+}
+
+func resourceSummary(group *grouping.ResourceGroup) string {
+	text := grouping.Shorten(group.Headline(), recapWidth)
+	if group.Status != event.ResourceFailed {
+		return text
+	}
+	text += " (" + event.SomeOf(group.Hosts) + ")"
+	if group.Cause == nil {
+		return text
+	}
+	excerpt := group.Cause.Excerpt(0)
+	text += ": " + grouping.Shorten(excerpt.Headline, recapWidth)
+	if excerpt.Omitted > 0 {
+		text += " (and " + grouping.Count(excerpt.Omitted, "more line") + ")"
+	}
+	return text
+}
