@@ -63,10 +63,11 @@ func (a *app) recordedRuns(limit int) ([]*record.Summary, error) {
 func tableOfRuns(runs []*record.Summary) string {
 	var out strings.Builder
 	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
-	_, _ = fmt.Fprintln(table, "RUN\tSTARTED\tTOOK\tSTATE\tHOSTS\tCHANGED\tFAILED\tWHAT")
+	_, _ = fmt.Fprintln(table, "RUN\tSTARTED\tTOOK\tSTATE\tHOSTS\tCHANGED\tFAILED\tUNFINISHED\tWHAT")
 	for _, run := range runs {
-		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%d\t%d\t%d\t%s\n", screen.Fit(run.ID, 40), run.Started.Local().Format(time.DateTime),
-			story.Duration(run.Took), run.State, run.Hosts, run.Changed, run.Failed+run.Unreachable, screen.Fit(story.Title(run), 200))
+		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%d\t%d\t%d\t%d\t%s\n", screen.Fit(run.ID, 40), run.Started.Local().Format(time.DateTime),
+			story.Duration(run.Took), run.State, run.Hosts, run.Changed, run.Failed+run.Unreachable, len(run.Unfinished),
+			screen.Fit(story.Title(run), 200))
 	}
 	_ = table.Flush()
 	return out.String()
@@ -74,11 +75,13 @@ func tableOfRuns(runs []*record.Summary) string {
 
 func (a *app) reportCommand() *cobra.Command {
 	var html string
+	var all bool
 	command := &cobra.Command{
 		Use:   "report [RUN]",
 		Short: "Say what a run did, in short or as a web page",
 		Long:  "Say what a run did. RUN is an id from hoist runs, a part of one, or the path of a record. It is the newest run by default.",
 		Example: `  hoist report
+  hoist report --all
   hoist report 20260302-101500 --html run.html`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
@@ -91,18 +94,19 @@ func (a *app) reportCommand() *cobra.Command {
 			case err != nil:
 				return err
 			case html == "":
-				return a.print("%s", run.Text())
+				return a.print("%s", run.Text(all))
 			}
-			return a.writePage(run, html)
+			return a.writePage(run, html, all)
 		},
 	}
 	command.Flags().StringVar(&html, "html", "", "write one self-contained page to this `FILE`, or to stdout if it is -")
+	command.Flags().BoolVar(&all, "all", false, "show every cause, host, item, line and resource that would only be counted")
 	return command
 }
 
-func (a *app) writePage(run *story.Story, path string) error {
+func (a *app) writePage(run *story.Story, path string, all bool) error {
 	var text bytes.Buffer
-	if err := page.Write(&text, run); err != nil {
+	if err := page.Write(&text, run, all); err != nil {
 		return err
 	}
 	if path == "-" {

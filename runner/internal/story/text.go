@@ -1,97 +1,178 @@
 package story
 
 import (
-	"cmp"
-	"fmt"
-	"maps"
-	"slices"
-	"strings"
 	"time"
 
-	"hoist/runner/internal/event"
-	"hoist/runner/internal/record"
-	"hoist/runner/internal/report/screen"
+	"hoist/runner/internal/grouping"
 )
 
-// Duration writes seconds with the precision that a person wants.
-func Duration(seconds float64) string {
-	if seconds < 60 {
-		return fmt.Sprintf("%.*f", map[bool]int{true: 2, false: 1}[seconds < 10], seconds) + "s"
-	}
-	return (time.Duration(seconds) * time.Second).String()
-}
-
-// Count writes a number of things.
-func Count(n int, thing string) string {
-	if n == 1 {
-		return "1 " + thing
-	}
-	return fmt.Sprintf("%d %ss", n, thing)
-}
-
-// Title names a run, and says if it was a dry run or a retry.
-func Title(s *record.Summary) string {
-	title := s.Title
-	if s.Limit != "" {
-		title += " --limit " + s.Limit
-	}
-	if s.Check {
-		title += " --check"
-	}
-	if s.RetryOf != "" {
-		title += " --retry-failed"
-	}
-	return title
-}
-
-// Place is where the task is written.
-func (t *Task) Place() string {
-	if t.Line == 0 {
-		return t.Path
-	}
-	return fmt.Sprintf("%s:%d", t.Path, t.Line)
-}
-
-// SlowestTasks returns at most n tasks, by the time of their slowest host.
-func (s *Story) SlowestTasks(n int) []*Task {
-	tasks := slices.DeleteFunc(slices.Clone(s.Tasks), func(t *Task) bool { return t.Results == 0 })
-	slices.SortStableFunc(tasks, func(a, b *Task) int { return cmp.Compare(b.Longest, a.Longest) })
-	return tasks[:min(n, len(tasks))]
-}
-
-// Debts groups the hosts by the handlers that they still owe.
-func (s *Story) Debts() []*Group {
-	var debts grouping
-	for _, host := range slices.Sorted(maps.Keys(s.Owed)) {
-		for _, debt := range s.Owed[host] {
-			debts.add(groupKey{text: debt.Play + "\n" + debt.Handler}, Group{Cause: debt.Handler}, host)
-		}
-	}
-	return debts.groups
-}
-
-// Text is the story in short, safe for a terminal.
-func (s *Story) Text() string {
-	var out strings.Builder
-	fmt.Fprintf(&out, "%s: %s after %s\nrun %s, started %s\n%s: %d changed, %d failed, %d unreachable\n", Title(s.Summary), s.State, Duration(s.Took),
-		s.ID, s.Started.Local().Format(time.DateTime), Count(s.Hosts, "host"), s.Changed, s.Failed, s.Unreachable)
+// Text is the story for a terminal: in short, or with all that the record has.
+func (s *Story) Text(all bool) string {
+	w := &writer{all: all}
+	s.writeHeading(w)
 	for _, text := range s.Errors {
-		fmt.Fprintf(&out, "\nerror: %s\n", text)
+		w.blank()
+		w.block(0, "error: ", text, fewGroups)
 	}
-	for _, group := range s.Failures {
-		fmt.Fprintf(&out, "\n%s (%s)\n  %s\n  on %s: %s\n", group.Task.Name, group.Task.Place(), group.Cause, Count(len(group.Hosts), "host"), event.SomeOf(group.Hosts))
+	writeFailures(w, s.Failures, fewGroups)
+	s.writeUnfinished(w)
+	writeResources(w, s.Resources)
+	writeFailures(w, s.Tolerated, fewTolerated)
+	s.writeDiffs(w)
+	s.writeWarnings(w)
+	s.writeSlowest(w)
+	if w.hasCut {
+		w.blank()
+		w.line(0, "hoist report %s --all shows the rest", s.ID)
+	}
+	return w.out.String()
+}
+
+func (s *Story) writeHeading(w *writer) {
+	w.line(0, "%s: %s after %s", Title(s.Summary), s.State, Duration(s.Took))
+	w.line(0, "run %s, started %s", s.ID, s.Started.Local().Format(time.DateTime))
+	format, counts := "%s: %d changed, %d failed, %d unreachable", []any{grouping.Count(s.Hosts, "host"), s.Changed, s.Failed, s.Unreachable}
+	if s.CutOff > 0 {
+		format, counts = format+", %d cut off", append(counts, s.CutOff)
+	}
+	w.line(0, format, counts...)
+}
+
+func writeFailures(w *writer, failures []*Failure, few int) {
+	shown, rest := some(w, failures, few)
+	for _, failure := range shown {
+		w.blank()
+		w.line(0, "%s (%s): %s", failure.Task.Name, failure.Task.Place(), failure.Fate)
+		w.cause(1, failure.Cause)
+		if len(failure.Items) > 0 {
+			w.line(1, "for %s: %s", grouping.Count(len(failure.Items), "item"), w.names(failure.Items))
+		}
+		w.line(1, "%s", w.on(failure.Hosts))
+		w.quotes(1, failure.Quotes)
+	}
+	if len(rest) == 0 {
+		return
+	}
+	w.blank()
+	if fate := rest[0].Fate; fate == FateIgnored || fate == FateRescued {
+		w.line(0, "and %s (ignored or rescued)", MoreFailures(rest))
+	} else {
+		w.line(0, "and %s", MoreFailures(rest))
+	}
+}
+
+func (s *Story) writeUnfinished(w *writer) {
+	unended, rest := some(w, s.Unended, fewGroups)
+	for _, group := range unended {
+		w.blank()
+		w.line(0, "%s (%s): %s", group.Task.Name, group.Task.Place(), group.Text)
+		w.line(1, "%s", w.on(group.Hosts))
+	}
+	w.more(0, len(rest), "task")
+	debts := s.Debts()
+	if len(s.Stops)+len(s.Untouched)+len(s.Unfinished)+len(debts) > 0 {
+		w.blank()
+	}
+	stops, rest := some(w, s.Stops, fewGroups)
+	for _, group := range stops {
+		w.line(0, "stopped early (%s): %s", group.Text, w.names(group.Hosts))
+	}
+	w.more(0, len(rest), "reason")
+	if len(s.Untouched) > 0 {
+		w.line(0, "no task began %s", w.on(s.Untouched))
 	}
 	if len(s.Unfinished) > 0 {
-		fmt.Fprintf(&out, "\nunfinished: %s\n", event.SomeOf(s.Unfinished))
+		w.line(0, "unfinished: %s", w.names(s.Unfinished))
 	}
-	for _, debt := range s.Debts() {
-		fmt.Fprintf(&out, "the handler '%s' is owed by %s\n", debt.Cause, event.SomeOf(debt.Hosts))
+	debts, rest = some(w, debts, fewGroups)
+	for _, debt := range debts {
+		w.line(0, "the handler '%s' is owed by %s", debt.Text, w.names(debt.Hosts))
 	}
-	for i, task := range s.SlowestTasks(5) {
-		if i == 0 {
-			out.WriteString("\nslowest tasks\n")
+	w.more(0, len(rest), "handler")
+}
+
+func writeResources(w *writer, groups []*grouping.ResourceGroup) {
+	shown, rest := some(w, groups, 2*fewGroups)
+	for _, group := range shown {
+		w.blank()
+		w.line(0, "%s: %s", w.short(group.Headline()), w.names(group.Hosts))
+		if group.Cause != nil {
+			w.cause(1, group.Cause)
+			w.quotes(1, group.Quotes)
 		}
-		fmt.Fprintf(&out, "%9s  %s (%s)\n", Duration(task.Longest), task.Name, task.Slowest)
+		writeVariants(w, group.Variants)
 	}
-	return screen.Sanitize(out.String())
+	if len(rest) > 0 {
+		w.blank()
+		w.line(0, "and %s", MoreResources(rest))
+	}
+}
+
+func writeVariants(w *writer, variants []*grouping.Variant) {
+	shown, rest := some(w, variants, fewVariants)
+	for _, variant := range shown {
+		depth := 1
+		if len(variants) > 1 {
+			w.line(depth, "%s", w.on(variant.Hosts))
+			depth++
+		}
+		if variant.Place != "" {
+			w.line(depth, "at %s", variant.Place)
+		}
+		changes, others := some(w, variant.Changes, fewLines)
+		for _, change := range changes {
+			w.line(depth, "%s", w.short(change))
+		}
+		w.more(depth, len(others), "change")
+		w.block(depth+1, "", variant.Diff, 2*fewLines)
+	}
+	if len(rest) > 0 {
+		w.line(1, "and %s", MoreVariants(rest))
+	}
+}
+
+func (s *Story) writeDiffs(w *writer) {
+	shown, rest := some(w, s.Diffs, 0)
+	for _, group := range shown {
+		w.blank()
+		w.line(0, "%s (%s): a diff %s", group.Task.Name, group.Task.Place(), w.on(group.Hosts))
+		w.block(1, "", group.Text, 0)
+	}
+	if len(rest) > 0 {
+		w.blank()
+		w.line(0, "%s of tasks, not shown", grouping.Count(len(rest), "diff"))
+	}
+}
+
+func (s *Story) writeWarnings(w *writer) {
+	if len(s.Warnings)+len(s.Lost) > 0 {
+		w.blank()
+	}
+	shown, rest := some(w, s.Warnings, fewWarnings)
+	for _, warning := range shown {
+		w.line(0, "warning: %s", w.short(warning.Text))
+		if len(warning.Hosts) > 0 {
+			w.line(1, "%s", w.on(warning.Hosts))
+		}
+	}
+	w.more(0, len(rest), "warning")
+	shown, rest = some(w, s.Lost, fewWarnings)
+	for _, group := range shown {
+		w.line(0, "%s: the record had no room for %s %s", group.Task.Name, group.Text, w.on(group.Hosts))
+	}
+	w.more(0, len(rest), "such gap")
+}
+
+func (s *Story) writeSlowest(w *writer) {
+	tasks := s.SlowestTasks()
+	if len(tasks) == 0 {
+		return
+	}
+	w.blank()
+	w.line(0, "slowest tasks")
+	shown, rest := some(w, tasks, fewTasks)
+	for _, task := range shown {
+		w.line(0, "%9s  %s (%s)", Duration(task.Longest), task.Name, task.Slowest)
+	}
+	w.more(1, len(rest), "task")
 }

@@ -15,6 +15,8 @@ type matrix struct {
 	Rows []*row
 	// Merged says that a cell may span several tasks.
 	Merged bool
+	// Marks are those that some cell has, for the legend.
+	Marks []story.Mark
 }
 
 type row struct {
@@ -52,6 +54,9 @@ func newMatrix(s *story.Story) matrix {
 			if i < len(r.first.Marks) {
 				mark = r.first.Marks[i]
 			}
+			if !slices.Contains(m.Marks, mark) {
+				m.Marks = append(m.Marks, mark)
+			}
 			if last := len(r.Cells) - 1; m.Merged && last >= 0 && r.Cells[last].Mark == mark {
 				r.Cells[last].Span++
 			} else {
@@ -59,5 +64,6 @@ func newMatrix(s *story.Story) matrix {
 			}
 		}
 	}
+	slices.Sort(m.Marks)
 	return m
 }

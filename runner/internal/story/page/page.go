@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"hoist/runner/internal/event"
+	"hoist/runner/internal/grouping"
 	"hoist/runner/internal/report/screen"
 	"hoist/runner/internal/story"
 )
@@ -18,6 +19,8 @@ import (
 var (
 	//go:embed page.html
 	layout string
+	//go:embed cards.html
+	cards string
 	//go:embed page.css
 	style string
 	//go:embed page.js
@@ -31,31 +34,35 @@ type view struct {
 	// Policy lets the page load nothing, and run no script but its own.
 	Policy string
 	Matrix matrix
+
+	all bool
+	// lists has the id of each long list of hosts that is written. nested counts the variants and quotes that are.
+	lists  map[string]string
+	nested int
 }
 
-// Write writes the page.
-func Write(w io.Writer, s *story.Story) error {
+// Write writes the page. With all, it leaves out nothing that the record has.
+func Write(w io.Writer, s *story.Story, all bool) error {
+	sum := sha256.Sum256([]byte(script))
+	v := &view{
+		Story: s, Style: template.CSS(style), Script: template.JS(script), Matrix: newMatrix(s), all: all, lists: map[string]string{},
+		Policy: "default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'",
+	}
 	page, err := template.New("page").Funcs(template.FuncMap{
-		"duration": story.Duration, "count": story.Count, "title": story.Title, "some": event.SomeOf, "text": screen.Sanitize,
-		"join": strings.Join, "diff": diffLines, "class": classOf, "marks": allMarks,
-		"mean": func(t *story.Task) float64 { return t.Total / float64(max(t.Results, 1)) },
-		"at":   func(span story.Span) template.CSS { return position(span, s.Took) },
-	}).Parse(layout)
+		"duration": story.Duration, "count": grouping.Count, "title": story.Title, "some": event.SomeOf, "text": screen.Sanitize,
+		"join": strings.Join, "diff": diffLines, "class": classOf, "list": v.listOf,
+		"failures": v.someFailures, "resources": v.someResources, "groups": v.someGroups, "variants": v.someVariants, "quotes": v.someQuotes,
+		"headline": func(cause *grouping.Cause) string { return cause.Excerpt(0).Headline },
+		"mean":     func(t *story.Task) float64 { return t.Total / float64(max(t.Results, 1)) },
+		"at":       func(span story.Span) template.CSS { return position(span, s.Took) },
+	}).Parse(cards + layout)
 	if err != nil {
 		return err
 	}
-	sum := sha256.Sum256([]byte(script))
-	return page.Execute(w, &view{
-		Story: s, Style: template.CSS(style), Script: template.JS(script), Matrix: newMatrix(s),
-		Policy: "default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'",
-	})
+	return page.Execute(w, v)
 }
 
-func classOf(mark story.Mark) string { return string("nsoctfu"[mark]) }
-
-func allMarks() []story.Mark {
-	return []story.Mark{story.OK, story.Changed, story.Skipped, story.Tolerated, story.Failed, story.Unreachable, story.NotRun}
-}
+func classOf(mark story.Mark) string { return string("nsoctkrxfu"[mark]) }
 
 func position(span story.Span, whole float64) template.CSS {
 	whole = max(whole, 0.001)

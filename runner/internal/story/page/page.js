@@ -10,6 +10,15 @@ filter.addEventListener("input", () => {
   }
 });
 
+// A list of hosts that a link leads to may be folded away.
+addEventListener("hashchange", () => {
+  const list = document.getElementById(location.hash.slice(1));
+  for (let fold = list?.closest("details"); fold; fold = fold.parentElement.closest("details")) {
+    fold.open = true;
+  }
+  list?.scrollIntoView();
+});
+
 // A cell may span several tasks, so the pointer's place says which is meant.
 matrix.addEventListener("mousemove", ({ target, clientX }) => {
   if (target.tagName === "TD") {

@@ -8,7 +8,8 @@ import (
 )
 
 const (
-	maxLanes = 15
+	maxLanes   = 15
+	maxSlowest = 15
 	// A step shorter than this share of the run is too thin to see.
 	thinnest = 0.001
 )
@@ -22,12 +23,17 @@ func (v *view) Ticks() []float64 {
 func (v *view) Lanes() []story.Host {
 	hosts := slices.SortedStableFunc(slices.Values(v.Machines), func(a, b *story.Host) int { return cmp.Compare(b.Busy, a.Busy) })
 	var lanes []story.Host
-	for _, host := range hosts[:min(maxLanes, len(hosts))] {
+	for _, host := range cut(v, hosts, maxLanes, counter[*story.Host]("host")).Shown {
 		lane := *host
 		lane.Steps = slices.DeleteFunc(slices.Clone(lane.Steps), func(step story.Step) bool {
-			return step.Length() < thinnest*v.Took && step.Mark < story.Failed
+			return !v.all && step.Length() < thinnest*v.Took && step.Mark < story.Running
 		})
 		lanes = append(lanes, lane)
 	}
 	return lanes
+}
+
+// Slowest returns the tasks that took longest.
+func (v *view) Slowest() portion[*story.Task] {
+	return cut(v, v.SlowestTasks(), maxSlowest, counter[*story.Task]("task"))
 }
