@@ -56,6 +56,7 @@ linters:
             - hoist/runner/internal/modspec
             - hoist/runner/internal/module
             - hoist/runner/internal/nss
+            - hoist/runner/internal/proctree
             - hoist/runner/internal/pypath
             - hoist/runner/internal/pyre
             - hoist/runner/internal/shell

@@ -51,15 +51,15 @@ func (l *resourceLog) say(tone screen.Tone, who, text string) {
 	l.Write(screen.Text(tone, "[hoist] "+strings.ReplaceAll(who+": "+text, "\n", `\n`)).OnStderr(true))
 }
 
-// sayText writes a text's first line after the heading, and the others indented.
+// sayText writes a text's first line after the heading, and the others indented. Of a long one it keeps the end, where programs say what is wrong.
 func (l *resourceLog) sayText(tone screen.Tone, who, heading, text string) {
 	lines := linesOf(text)
-	shown := l.limit(len(lines), maxCauseLines)
+	cut := len(lines) - l.limit(len(lines), maxCauseLines)
 	l.say(tone, who, heading+lines[0])
-	for _, line := range lines[1:shown] {
+	l.sayCut(who, "    ", cut, "lines")
+	for _, line := range lines[1+cut:] {
 		l.say(tone, who, "    "+line)
 	}
-	l.sayCut(who, "    ", len(lines)-shown, "lines")
 }
 
 func (l *resourceLog) sayCut(who, indent string, count int, what string) {

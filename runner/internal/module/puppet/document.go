@@ -54,7 +54,7 @@ func (s *statuses) UnmarshalYAML(mapping *yaml.Node) error {
 	return nil
 }
 
-// pieceSize is about how much YAML is decoded at once. The tree of a whole report takes some forty times its size.
+// pieceSize is about how much YAML is decoded at once. The tree of a whole report takes many times its size.
 const pieceSize = 64 << 10
 
 func readDocument(path string) (*document, error) {
@@ -124,13 +124,28 @@ func startsEntry(section, line string) bool {
 }
 
 func (d *document) add(piece []byte) error {
+	var root yaml.Node
+	if err := yaml.Unmarshal(piece, &root); err != nil {
+		return err
+	}
+	retagBinary(&root)
 	earlier := d.Logs
 	d.Logs = nil
-	err := yaml.Unmarshal(piece, d)
+	err := root.Decode(d)
 	d.Logs = append(earlier, d.Logs...)
 	// A type error quotes the value, which may be one that Puppet redacts.
 	if _, mistyped := errors.AsType[*yaml.TypeError](err); mistyped {
 		return fmt.Errorf("its format (%d) is not one that hoist knows", d.Format)
 	}
 	return err
+}
+
+// retagBinary gives the standard tag to the text that Ruby wrote in base64, under a tag of its own.
+func retagBinary(node *yaml.Node) {
+	if node.Tag == "!binary" {
+		node.Tag = "!!binary"
+	}
+	for _, child := range node.Content {
+		retagBinary(child)
+	}
 }

@@ -1,6 +1,7 @@
 package puppet
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"os"
@@ -15,7 +16,9 @@ import (
 
 const (
 	keepTimeout = time.Minute
-	reportMode  = 0o640
+	// sameRun is the most that a run is taken to need from saving its state to saving its report.
+	sameRun    = 2 * time.Second
+	reportMode = 0o640
 )
 
 // KeepReport copies a real run's report from scratch to where the host's settings put it, which is where monitoring reads it.
@@ -45,17 +48,21 @@ func ownReportPath(c *module.Call, scratch string, run module.Command) (string, 
 	if slices.Index(run.Argv, "agent") == 1 {
 		section = "agent"
 	}
-	argv := []string{run.Argv[0], "config", "print", "lastrunreport", "--section=" + section}
+	var moves []string
 	for i, argument := range run.Argv {
 		name, _, joined := strings.Cut(argument, "=")
 		switch {
 		case !movesReport(name) || argument == reportArgument(scratch):
 		case joined:
-			argv = append(argv, argument)
+			moves = append(moves, argument)
 		case i+1 < len(run.Argv):
-			argv = append(argv, name+"="+run.Argv[i+1])
+			moves = append(moves, name+"="+run.Argv[i+1])
 		}
 	}
+	if path := packagedReportPath(scratch); path != "" && len(moves) == 0 {
+		return path, nil
+	}
+	argv := append([]string{run.Argv[0], "config", "print", "lastrunreport", "--section=" + section}, moves...)
 	out, err := c.Must(module.Command{Argv: argv, Dir: run.Dir, Env: run.Env})
 	if err != nil {
 		return "", err
@@ -66,6 +73,30 @@ func ownReportPath(c *module.Call, scratch string, run module.Command) (string, 
 		return "", fmt.Errorf("Puppet gave '%s' as its lastrunreport", path)
 	}
 	return path, nil
+}
+
+// packagedReportPath spares the usual host a second start of Ruby, which takes most of a second. It is empty unless
+// this run saved its state in a packaging's own folder, and that packaging's puppet.conf moves nothing.
+func packagedReportPath(scratch string) string {
+	report, err := os.Stat(filepath.Join(scratch, reportFile))
+	if err != nil || os.Getuid() != 0 {
+		return ""
+	}
+	for _, packaging := range []struct{ settings, stateDir string }{
+		{"/etc/puppetlabs/puppet/puppet.conf", "/opt/puppetlabs/puppet/cache/state"},
+		{"/etc/puppet/puppet.conf", "/var/cache/puppet/state"},
+	} {
+		state, err := os.Stat(filepath.Join(packaging.stateDir, "state.yaml"))
+		if err != nil || report.ModTime().Sub(state.ModTime()).Abs() > sameRun {
+			continue
+		}
+		settings, err := os.ReadFile(packaging.settings)
+		mentions := func(name string) bool { return bytes.Contains(settings, []byte(name)) }
+		if err == nil && !slices.ContainsFunc([]string{"lastrunreport", "statedir", "statefile", "vardir"}, mentions) {
+			return filepath.Join(packaging.stateDir, "last_run_report.yaml")
+		}
+	}
+	return ""
 }
 
 func movesReport(option string) bool {

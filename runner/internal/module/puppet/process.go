@@ -7,49 +7,57 @@ import (
 	"time"
 
 	"hoist/runner/internal/module"
+	"hoist/runner/internal/proctree"
 )
 
+// How long Puppet has to write its report after SIGTERM. The controller waits only two seconds for a task that it cancels.
 const (
-	// endGrace is how long a process has to end after each signal.
-	endGrace = 3 * time.Second
-	endPoll  = 20 * time.Millisecond
+	timeoutGrace = 10 * time.Second
+	cancelGrace  = 1500 * time.Millisecond
 )
 
-// ErrTimeout is Run's error when its limit has passed. The output comes with it.
-var ErrTimeout = errors.New("puppet timed out")
+var errTimeout = errors.New("puppet timed out")
 
-// Run runs Puppet for at most limit, or without one if that is 0. However the run is cut short, Puppet has ended when Run returns.
-func Run(c *module.Call, command module.Command, limit time.Duration) (module.Output, error) {
+// runWithin runs Puppet for at most limit, or without one if that is 0. With errTimeout comes the output so far.
+// However the run is cut short, Puppet and the commands that it was running have ended when it returns.
+func runWithin(c *module.Call, command module.Command, limit time.Duration) (module.Output, error) {
 	limited := *c
 	if limit > 0 {
 		var cancel context.CancelFunc
-		limited.Ctx, cancel = context.WithTimeoutCause(c.Ctx, limit, ErrTimeout)
+		limited.Ctx, cancel = context.WithTimeoutCause(c.Ctx, limit, errTimeout)
 		defer cancel()
 	}
-	group := 0
-	command.Started = func(pid int) { group = pid }
+	exited, stopped := make(chan struct{}), make(chan struct{})
+	disarm := func() bool { return true }
+	command.Finish = true // the signals are sent here
+	command.Started = func(pid int) {
+		disarm = context.AfterFunc(limited.Ctx, func() {
+			defer close(stopped)
+			stop(pid, c.Ctx.Err() != nil, exited)
+		})
+	}
 	out, err := limited.Exec(command)
-	if limited.Ctx.Err() == nil {
+	close(exited)
+	if disarm() {
 		return out, err
 	}
-	// Exec has sent SIGTERM, and waited for the program that it started. That may be a wrapper, which Puppet outlives.
-	if group != 0 && !groupEnds(group) {
-		_ = syscall.Kill(-group, syscall.SIGKILL)
-		groupEnds(group)
-	}
-	if errors.Is(context.Cause(limited.Ctx), ErrTimeout) {
-		return out, ErrTimeout
-	}
-	return out, err
+	<-stopped
+	return out, context.Cause(limited.Ctx)
 }
 
-func groupEnds(group int) bool {
-	deadline := time.Now().Add(endGrace)
-	for syscall.Kill(-group, 0) == nil {
-		if time.Now().After(deadline) {
-			return false
-		}
-		time.Sleep(endPoll)
+func stop(pid int, cancelled bool, exited <-chan struct{}) {
+	grace := timeoutGrace
+	if cancelled {
+		grace = cancelGrace
 	}
-	return true
+	expired := time.After(grace)
+	// Puppet's commands have sessions of their own, so they are noted while it is still their parent.
+	endCommands := proctree.Descendants(pid)
+	_ = syscall.Kill(pid, syscall.SIGTERM)
+	endCommands()
+	select {
+	case <-exited:
+	case <-expired:
+		_ = syscall.Kill(-pid, syscall.SIGKILL)
+	}
 }

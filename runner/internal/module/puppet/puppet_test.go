@@ -2,6 +2,7 @@ package puppet
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -57,4 +58,32 @@ func TestFailuresThatAreNotResources(t *testing.T) {
 	assert.Equal(t, 124, with(t, "sleep 60", false, moduletest.Args{"timeout": "0.05s"}).At("rc"))
 	assert.Contains(t, with(t, "", false, moduletest.Args{"timeout": "soon"}).At("msg"), "such as 30m")
 	assert.Contains(t, with(t, "", false, moduletest.Args{"manifest": "/absent.pp"}).At("msg"), "not found")
+}
+
+func TestNoopIsTheHostsUnlessGiven(t *testing.T) {
+	for noop, want := range map[any]string{nil: "", true: "--noop", false: "--no-noop"} {
+		result := with(t, `for a; do case $a in *noop) printf %s "$a";; esac; done`, false, moduletest.Args{"execute": "x", "noop": noop})
+		assert.Equal(t, want, result.At("stdout"))
+	}
+}
+
+func TestTheHostKeepsTheReportOfARealRunOnly(t *testing.T) {
+	own := filepath.Join(t.TempDir(), "last_run_report.yaml")
+	script := `[ "$1" = config ] && echo ` + own + `
+		for a; do case $a in --lastrunreport=*) cp testdata/report.yaml "${a#*=}";; esac; done`
+	args := moduletest.Args{"execute": "x", "confdir": "/elsewhere"}
+	assert.Equal(t, true, with(t, script, true, args).At("changed"))
+	assert.NoFileExists(t, own)
+	result := with(t, script, false, args)
+	assert.FileExists(t, own)
+	assert.Contains(t, value.Str(result.At("resources")), "File[/etc/p1]")
+	assert.NotContains(t, value.Str(result.At("resources")), "new line", "a diff needs diff mode")
+	assert.Equal(t, false, with(t, "", false, args).At("report_found"))
+}
+
+func TestATimeoutEndsWhatIgnoresSIGTERM(t *testing.T) {
+	lock := filepath.Join(t.TempDir(), "lock")
+	result := with(t, `exec 9>`+lock+`; flock 9; setsid sh -c 'trap "" TERM; sleep 60' & wait`, false, moduletest.Args{"timeout": "0.5s"})
+	assert.Equal(t, 124, result.At("rc"))
+	assert.NoError(t, exec.Command("flock", "-n", lock, "true").Run())
 }

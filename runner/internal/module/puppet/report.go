@@ -25,8 +25,11 @@ const (
 	statusSkipped = "skipped"
 )
 
-// maxErrors bounds a Cause. All of them are in stderr.
-const maxErrors = 20
+// These bound a Cause.
+const (
+	maxErrors     = 20
+	errorEndLines = 8
+)
 
 // Report is what a run did, as fields of a result. Embed it in that of a module with the trait modspec.ListsResources.
 type Report struct {
@@ -155,9 +158,22 @@ func (r *Report) addMessages(messages []string, place placeless, succeeded bool)
 
 // Cause is why the run failed, in Puppet's words.
 func (r Report) Cause() string {
-	if len(r.Errors) <= maxErrors {
-		return strings.Join(r.Errors, "\n")
+	var lines []string
+	for _, text := range r.Errors[:min(len(r.Errors), maxErrors)] {
+		// The indent keeps a title or a command's output from starting a line of the console.
+		lines = append(lines, strings.Join(abridged(strings.Split(text, "\n")), "\n  "))
 	}
-	rest := fmt.Sprintf("... and %d more, in stderr", len(r.Errors)-maxErrors)
-	return strings.Join(append(slices.Clone(r.Errors[:maxErrors]), rest), "\n")
+	if cut := len(r.Errors) - maxErrors; cut > 0 {
+		lines = append(lines, fmt.Sprintf("... and %d more, in stderr", cut))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// abridged keeps both ends of a long error: a package manager says what is wrong last.
+func abridged(lines []string) []string {
+	cut := len(lines) - 2*errorEndLines
+	if cut <= 1 {
+		return lines
+	}
+	return slices.Concat(lines[:errorEndLines], []string{fmt.Sprintf("... %d more lines, in stderr", cut)}, lines[errorEndLines+cut:])
 }
