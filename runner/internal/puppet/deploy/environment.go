@@ -30,14 +30,16 @@ func environmentName(given, branch string, branches []string) (string, error) {
 	return name, nil
 }
 
-// spelling is r10k's: an underscore for each character that Puppet refuses.
+// spelling is r10k's: an underscore for each byte that Puppet refuses, so two for an ü.
 func spelling(branch string) string {
-	return strings.Map(func(r rune) rune {
-		if 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' {
-			return r
+	name := []byte(branch)
+	for i, c := range name {
+		allowed := 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9'
+		if !allowed {
+			name[i] = '_'
 		}
-		return '_'
-	}, branch)
+	}
+	return string(name)
 }
 
 // branchHint helps with a version that the control repo lacks, which may be an environment's spelling of a branch.

@@ -2,6 +2,7 @@ package deploy
 
 import (
 	"context"
+	"io"
 	"net/http"
 	"net/http/cgi"
 	"net/http/httptest"
@@ -71,6 +72,7 @@ func TestAPasswordInAURLReachesTheServerAlone(t *testing.T) {
 	withAndWithoutGit(t, func(t *testing.T, b *bridge) {
 		git, _ := exec.LookPath("git")
 		backend := &cgi.Handler{Path: git, Args: []string{"http-backend"}, Env: []string{"GIT_PROJECT_ROOT=" + b.dir, "GIT_HTTP_EXPORT_ALL=1"}}
+		backend.Stderr = io.Discard
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 			if user, password, _ := request.BasicAuth(); user != "ci" || password != "s3cret/'$x" {
 				w.Header().Set("WWW-Authenticate", `Basic realm="git"`)
