@@ -99,6 +99,9 @@ func (o options) race(w workload) error {
 		slices.SortFunc(rest, func(a, b sample) int { return cmp.Compare(a.Seconds, b.Seconds) })
 		median, peak := rest[len(rest)/2], slices.MaxFunc(samples, func(a, b sample) int { return cmp.Compare(a.PeakMB, b.PeakMB) })
 		yardstick = cmp.Or(yardstick, median.Seconds)
+		if c.name == hoist && w.target > 0 {
+			median.Note = verdict(median.Seconds/yardstick, w.target)
+		}
 		fmt.Printf("%-12s%-14s%9.3f%10.3f%9.2f%9d  %s\n", w.name, c.name, first.Seconds, median.Seconds, median.Seconds/yardstick, peak.PeakMB, median.Note)
 		recap := first.Recap + "\n" + median.Recap
 		if recaps[c.playbook] = cmp.Or(recaps[c.playbook], recap); recaps[c.playbook] != recap {
@@ -106,6 +109,13 @@ func (o options) race(w workload) error {
 		}
 	}
 	return nil
+}
+
+func verdict(ratio, target float64) string {
+	if ratio > target {
+		return fmt.Sprint("MISSES the target of ", target)
+	}
+	return fmt.Sprint("meets the target of ", target)
 }
 
 func (o options) sample(w workload, c contender) (samples []sample, err error) {
@@ -119,7 +129,7 @@ func (o options) sample(w workload, c contender) (samples []sample, err error) {
 			args = append(args, "-view", path)
 		}
 	}
-	request, _ := json.Marshal(order{Prepare: w.prepare, Reset: w.reset, Command: c.command, Runs: o.runs})
+	request, _ := json.Marshal(order{Prepare: w.prepare, Reset: w.reset, Command: c.command, Verify: w.verify, Runs: o.runs})
 	cmd := exec.Command(self, append(args, "--", self, measureMode, string(request))...)
 	cmd.Dir, cmd.Stderr = o.folder, os.Stderr
 	cmd.Env = append(os.Environ(), "HOIST="+o.hoist, "ANSIBLE="+o.ansible, "MITOGEN="+o.mitogen)

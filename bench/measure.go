@@ -16,8 +16,8 @@ import (
 
 // order is what the bridge of a fleet is asked to measure.
 type order struct {
-	Prepare, Reset, Command string
-	Runs                    int
+	Prepare, Reset, Command, Verify string
+	Runs                            int
 }
 
 // sample is one run.
@@ -47,6 +47,9 @@ func measure(request string) error {
 		_, err := timed(o.Reset, run)
 		if err == nil {
 			samples[run], err = timed(o.Command, run)
+		}
+		if err == nil {
+			_, err = timed(o.Verify, run)
 		}
 		if err != nil {
 			return err

@@ -5,8 +5,10 @@ package main
 // workload is one job, and the ways of doing it. Each way gets a fresh fleet.
 type workload struct {
 	name, fleet string
-	// prepare runs once on the bridge, and reset before each run. Neither is timed.
-	prepare, reset string
+	// prepare runs once on the bridge, reset before each run, and verify after it. None is timed.
+	prepare, reset, verify string
+	// target is the most that hoist may take, as a multiple of the yardstick. Zero is none.
+	target float64
 	// The first contender is the yardstick.
 	contenders []contender
 }
@@ -56,6 +58,19 @@ const (
 	makeNodes = `echo 'n[0001:2000]' >/scratch/2000; echo 'n[00001:20000]' >/scratch/20000`
 )
 
+// The tools deploy the Puppetfile that puppetfile.sh writes, each into /scratch/out.
+var deployers = []contender{
+	{name: "g10k", command: "g10k -config /scratch/deploy.yaml"},
+	{name: hoist, command: `"$HOIST" role puppet-setup localhost -i localhost, -c local ` +
+		"-e puppet_repo=file:///scratch/repos/control -e puppet_cache_dir=/scratch/out"},
+	{name: "r10k", command: "r10k deploy environment --modules --config /scratch/deploy.yaml"},
+}
+
+const (
+	makeModules   = "sh puppetfile.sh"
+	verifyModules = `[ "$(find /scratch/out/*/ -path '*/production/modules/*' -name 'file*' -type f -size +0 | wc -l)" = 4000 ]`
+)
+
 var treeSenders = []contender{rsync, byHoist("synchronize", "tree.yml -e module=synchronize"), byHoist("copy", "tree.yml -e module=copy")}
 
 var workloads = []workload{
@@ -69,6 +84,8 @@ var workloads = []workload{
 	}},
 	{name: "tree-new", fleet: "-n 1", prepare: makeTree, reset: "ssh h1 rm -rf /srv/tree", contenders: treeSenders},
 	{name: "tree-same", fleet: "-n 1", prepare: makeTree, contenders: treeSenders},
+	{name: "deploy-cold", fleet: "-n 1", prepare: makeModules, reset: "rm -rf /scratch/out", verify: verifyModules, target: 0.8, contenders: deployers},
+	{name: "deploy-warm", fleet: "-n 1", prepare: makeModules, verify: verifyModules, target: 0.4, contenders: deployers},
 	{name: "loop", fleet: "-n 1", contenders: []contender{
 		byHoist("1,000 items", "loop.yml -e count=1000"), byHoist("10,000 items", "loop.yml -e count=10000"),
 	}},
