@@ -16,7 +16,7 @@ Puppet::Functions.create_function(:'hoist_hiera::guard') do
     path = options['path']
     read(options['hoist_backend'], path, context).each_with_object({}) do |(key, value), data|
       catch(:left_to_eyaml) do
-        data[key] = reveal(value) do
+        data[key] = reveal(value, pattern) do
           throw :left_to_eyaml if listed?('read_by_eyaml', path)
           undecrypted(key, path, 'this level does not use eyaml_lookup_key')
         end
@@ -27,7 +27,9 @@ Puppet::Functions.create_function(:'hoist_hiera::guard') do
   def lookup_key(key, options, context)
     data = context.cached_value(nil) || context.cache(nil, read('yaml_data', options['path'], context))
     context.not_found unless data.key?(key)
-    context.interpolate(reveal(data[key]) { |sealed| decrypt_here(sealed, key, options) })
+    # eyaml_lookup_key also drops the line break of a text that only looks encrypted.
+    marks = Regexp.union(pattern, /ENC\[.*\]/)
+    context.interpolate(reveal(data[key], marks) { |sealed| decrypt_here(sealed, key, options) })
   end
 
   def read(backend, path, context)
@@ -38,19 +40,19 @@ Puppet::Functions.create_function(:'hoist_hiera::guard') do
     call_function(backend, { 'path' => path }, context)
   end
 
-  # Yields each encrypted value that the bridge sent no plain text for.
-  def reveal(value, &otherwise)
+  # Decrypts the texts that match marks, and yields each value that the bridge sent no plain text for.
+  def reveal(value, marks, &otherwise)
     case value
-    when Hash then value.transform_values { |item| reveal(item, &otherwise) }
-    when Array then value.map { |item| reveal(item, &otherwise) }
-    when String then reveal_text(value, &otherwise)
+    when Hash then value.transform_values { |item| reveal(item, marks, &otherwise) }
+    when Array then value.map { |item| reveal(item, marks, &otherwise) }
+    when String then reveal_text(value, marks, &otherwise)
     else value
     end
   end
 
   # Works on bytes, because a plain text need not be UTF-8. Like eyaml, it drops one line break at the end.
-  def reveal_text(text)
-    return text unless text.b.match?(pattern)
+  def reveal_text(text, marks)
+    return text unless text.b.match?(marks)
 
     revealed = text.b.gsub(pattern) do |written|
       sealed = written.gsub(/\s/, '')
