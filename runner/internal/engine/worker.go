@@ -9,6 +9,7 @@ import (
 
 	"hoist/runner/internal/diag"
 	"hoist/runner/internal/event"
+	"hoist/runner/internal/modspec"
 	"hoist/runner/internal/playbook"
 	"hoist/runner/internal/template"
 	"hoist/runner/internal/value"
@@ -178,6 +179,9 @@ func (p *pass) execute() error {
 	}
 	if p.task.Includes() {
 		return p.requestInclude()
+	}
+	if !p.task.Module.Spec.Has(modspec.NoConnection) {
+		p.Events.Emit(&event.Acting{})
 	}
 	call, err := p.prepareCall()
 	if err != nil {

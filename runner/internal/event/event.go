@@ -135,6 +135,8 @@ type (
 		Host string `mask:"never"`
 		Task *Task
 	}
+	// Acting says that a task is about to do what may outlast the run. A sink that must not lose its HostStart stores that now.
+	Acting struct{}
 	// Result ends a task, or one loop item, on one host. Under NoLog, Data and Label are already censored.
 	Result struct {
 		Host string `mask:"never"`
@@ -272,6 +274,7 @@ func (*LockWait) isEvent()         {}
 func (*LockHeld) isEvent()         {}
 func (*TaskStart) isEvent()        {}
 func (*HostStart) isEvent()        {}
+func (*Acting) isEvent()           {}
 func (*Result) isEvent()           {}
 func (*Retry) isEvent()            {}
 func (*Progress) isEvent()         {}

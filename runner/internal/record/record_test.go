@@ -152,6 +152,7 @@ func BenchmarkResult(b *testing.B) {
 	r, task := begin(Store{Dir: b.TempDir(), Keep: 1}, "s"), &event.Task{ID: 1}
 	for b.Loop() {
 		r.Emit(&event.HostStart{Host: "web0001.example.test", Task: task})
+		r.Emit(&event.Acting{})
 		r.Emit(&event.Result{Host: "web0001.example.test", Task: task})
 	}
 	_, _, err := r.End(0, "")

@@ -59,6 +59,10 @@ func (r *Recorder) Emit(e event.Event) {
 	if r.book == nil {
 		return
 	}
+	// Flushing here, and not at each begin line, spares the tasks that are skipped or only handle variables.
+	if _, acts := e.(*event.Acting); acts {
+		r.flush()
+	}
 	line := r.lines.line(e)
 	if line == nil {
 		return
@@ -106,11 +110,10 @@ func (r *Recorder) write(line *Line) {
 	}
 }
 
-// isUrgent tells the lines that must outlive a kill -9. The engine tells that a host begins a task before any work on it,
-// so no task acts on a host without the record saying so.
+// isUrgent tells the lines that must outlive a kill -9.
 func isUrgent(line *Line) bool {
 	hasNews := line.Changed || line.Output != nil
-	return hasNews || line.Type == TypeBegin || line.Type == TypeRecap || line.Debt != nil || line.Scope != nil
+	return hasNews || line.Type == TypeRecap || line.Debt != nil || line.Scope != nil
 }
 
 func (r *Recorder) flush() {

@@ -60,6 +60,7 @@ func TestACrashLeavesEveryHostAccountedFor(t *testing.T) {
 	r.finish(task, &event.Result{Host: "a"})
 	r.Emit(&event.Result{Host: "b", Task: task, IsItem: true, Label: "vim", Status: event.Failed, Data: value.NewMap("msg", "no vim")})
 	r.Emit(&event.HostStart{Host: "b", Task: task})
+	r.Emit(&event.Acting{})
 
 	assert.Contains(t, r.read(r.path()).Text(false), "upgrade (site.yml:1): running\n  on 1 host: b\n")
 	s := r.crash()
