@@ -63,11 +63,10 @@ func (a *app) recordedRuns(limit int) ([]*record.Summary, error) {
 func tableOfRuns(runs []*record.Summary) string {
 	var out strings.Builder
 	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
-	_, _ = fmt.Fprintln(table, "RUN\tSTARTED\tTOOK\tSTATE\tHOSTS\tCHANGED\tFAILED\tUNFINISHED\tWHAT")
+	_, _ = fmt.Fprintln(table, "RUN\tSTARTED\tTOOK\tSTATE\tHOSTS\tCHANGED\tFAILED\tWHAT")
 	for _, run := range runs {
-		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%d\t%d\t%d\t%d\t%s\n", screen.Fit(run.ID, 40), run.Started.Local().Format(time.DateTime),
-			story.Duration(run.Took), run.State, run.Hosts, run.Changed, run.Failed+run.Unreachable, len(run.Unfinished),
-			screen.Fit(story.Title(run), 200))
+		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%d\t%d\t%d\t%s\n", screen.Fit(run.ID, 40), run.Started.Local().Format(time.DateTime),
+			story.Duration(run.Took), run.State, run.Hosts, run.Changed, run.Failed+run.Unreachable, screen.Fit(story.Title(run), 200))
 	}
 	_ = table.Flush()
 	return out.String()
