@@ -38,12 +38,11 @@ func (d *delivery) addBridgeData() (map[*level]bool, error) {
 	}
 
 	guarded := map[*level]bool{}
-	ofNodes := sync.OnceValue(d.bridgeNodeFiles)
 	for _, s := range d.global.sources {
 		for _, m := range d.mayRead(s) {
 			var data *dataFile
 			err := errKeptBack
-			if own[m] || s.perNode() || !ofNodes()[m] {
+			if own[m] || s.perNode() || !d.mayBeANodes(m) {
 				data, err = d.readBridgeFile(m, s.level.backend, own[m])
 			}
 			switch {
@@ -83,18 +82,10 @@ func (d *delivery) mayRead(s source) []match {
 	return perhaps
 }
 
-// bridgeNodeFiles returns the files that may be some node's.
-func (d *delivery) bridgeNodeFiles() map[match]bool {
-	files := map[match]bool{}
-	for _, s := range d.global.sources {
-		if !s.perNode() {
-			continue
-		}
-		for m := range s.tree.matches(s.anyHost()) {
-			files[m] = true
-		}
-	}
-	return files
+func (d *delivery) mayBeANodes(m match) bool {
+	return slices.ContainsFunc(d.global.sources, func(s source) bool {
+		return s.tree == m.tree && s.perNode() && matchesPath(s.anyHost(), m.name)
+	})
 }
 
 type dataKey struct {

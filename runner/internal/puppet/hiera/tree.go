@@ -9,20 +9,6 @@ import (
 	"strings"
 )
 
-// Patterns are Ruby's globs, with two more marks that are in no file's name.
-const (
-	// unknown stands for a variable's value. Unlike two stars, two of them never cross folders.
-	unknown = "\x00"
-	// nothing makes a pattern match no file.
-	nothing = "\x01\x02"
-)
-
-const (
-	wildcards = `*?[]{}\` + unknown
-	// maxAlternatives bounds what the braces of one glob expand to.
-	maxAlternatives = 1024
-)
-
 // A tree is a folder on the bridge whose files go to hosts.
 type tree struct {
 	// dir has no symbolic link in it.
@@ -42,27 +28,9 @@ type match struct {
 func (m match) path() string   { return filepath.Join(m.tree.dir, filepath.FromSlash(m.name)) }
 func (m match) onHost() string { return path.Join(m.tree.onHost, m.name) }
 
-// literal returns the pattern that matches text alone.
-func literal(text string) string {
-	var out strings.Builder
-	for i := range len(text) {
-		if strings.IndexByte(wildcards+",", text[i]) >= 0 {
-			out.WriteByte('\\')
-		}
-		out.WriteByte(text[i])
-	}
-	return out.String()
+func (t *tree) glob(pattern string) []match {
+	return slices.SortedFunc(t.matches(pattern), func(a, b match) int { return strings.Compare(a.name, b.name) })
 }
-
-// fixedFolder returns the folders of a pattern that come before its first wildcard.
-func fixedFolder(pattern string) string {
-	if at := strings.IndexAny(pattern, wildcards); at >= 0 {
-		pattern = pattern[:at]
-	}
-	return path.Dir(pattern)
-}
-
-func (t *tree) glob(pattern string) []match { return slices.Collect(t.matches(pattern)) }
 
 func (t *tree) hasMatch(pattern string) bool {
 	for range t.matches(pattern) {
@@ -102,9 +70,7 @@ func (t *tree) descend(name string, segments []string, yield func(match) bool) b
 		}
 		rest = segments
 	}
-	// As for Puppet, what cannot be listed has no files.
-	entries, _ := os.ReadDir(filepath.Join(t.dir, name))
-	for _, entry := range entries {
+	for entry := range entriesOf(filepath.Join(t.dir, name)) {
 		if recursive && !entry.IsDir() || !matchesName(segment, entry.Name()) {
 			continue
 		}
@@ -115,14 +81,28 @@ func (t *tree) descend(name string, segments []string, yield func(match) bool) b
 	return true
 }
 
-func matchesName(segment, name string) bool {
-	if strings.HasPrefix(name, ".") && !strings.HasPrefix(segment, ".") {
-		return false
+// entriesOf reads a folder a part at a time, since each host may look for one file among those of all hosts.
+// As for Puppet, what cannot be listed has no files.
+func entriesOf(name string) iter.Seq[os.DirEntry] {
+	return func(yield func(os.DirEntry) bool) {
+		if !isFolder(name) {
+			return
+		}
+		folder, err := os.Open(name)
+		if err != nil {
+			return
+		}
+		defer folder.Close()
+		for err == nil {
+			var entries []os.DirEntry
+			entries, err = folder.ReadDir(32)
+			for _, entry := range entries {
+				if !yield(entry) {
+					return
+				}
+			}
+		}
 	}
-	segment = strings.ReplaceAll(segment, unknown, "*")
-	segment = strings.ReplaceAll(segment, "[!", "[^")
-	matched, _ := path.Match(segment, name)
-	return matched
 }
 
 // file returns the name under which a file arrives. A file that may not be looked at counts, so that reading it says why.
@@ -158,42 +138,4 @@ func within(dir, name string) (string, bool) {
 func isFolder(name string) bool {
 	info, err := os.Stat(name)
 	return err == nil && info.IsDir()
-}
-
-// alternatives expands braces. It gives up, with more than maxAlternatives results, where there would be more.
-func alternatives(pattern string) []string {
-	cuts := firstBraces(pattern)
-	if cuts == nil {
-		return []string{pattern}
-	}
-	before, after := pattern[:cuts[0]], pattern[cuts[len(cuts)-1]+1:]
-	var expanded []string
-	for i := 1; i < len(cuts) && len(expanded) <= maxAlternatives; i++ {
-		expanded = slices.Concat(expanded, alternatives(before+pattern[cuts[i-1]+1:cuts[i]]+after))
-	}
-	return expanded
-}
-
-// firstBraces returns where the first pair of braces opens, has its own commas, and closes.
-func firstBraces(pattern string) []int {
-	var cuts []int
-	depth := 0
-	for i := 0; i < len(pattern); i++ {
-		switch c := pattern[i]; {
-		case c == '\\':
-			i++
-		case c == '{' && depth == 0:
-			cuts = []int{i}
-			depth++
-		case c == '{':
-			depth++
-		case c == ',' && depth == 1:
-			cuts = append(cuts, i)
-		case c == '}' && depth == 1:
-			return append(cuts, i)
-		case c == '}' && depth > 1:
-			depth--
-		}
-	}
-	return nil
 }
