@@ -36,8 +36,9 @@ func (r *reader) result(task *Task, line *record.Line) {
 		}
 		return
 	}
-	// The result of a loop only sums up its items.
-	if isFailure(mark) && len(host.items) == 0 {
+	// The result of a loop only sums up its items, unless it failed for more than they did.
+	explained := slices.ContainsFunc(host.items, func(item *record.Line) bool { return line.Ignored || !item.Ignored })
+	if isFailure(mark) && !explained {
 		r.fail(line, line.Rescued)
 	}
 	r.failItems(host, line.Rescued)

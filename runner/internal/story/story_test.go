@@ -100,6 +100,14 @@ func TestFatesAndItemsAreToldApart(t *testing.T) {
 	assert.Equal(t, []int{3, 1, 1}, []int{s.Failed, s.Unreachable, s.CutOff})
 }
 
+func TestIgnoredItemsDoNotHideWhatStoppedTheirLoop(t *testing.T) {
+	r := startPlay(t, "a")
+	task := r.task("install")
+	r.Emit(&event.Result{Host: "a", Task: task, IsItem: true, Status: event.Failed, Ignored: true, Data: value.NewMap("msg", "no vim")})
+	r.finish(task, &event.Result{Host: "a", Status: event.Failed, Data: value.NewMap("msg", "out of time")})
+	assert.Regexp(t, `(?s): failed\n  out of time\n.*: ignored\n  no vim\n`, r.end().Text(false))
+}
+
 func TestACauseOutsideTheMessageIsSeen(t *testing.T) {
 	noise := strings.Repeat("unpacking\n", 2000)
 	for name, pair := range map[string][2]*value.Map{
