@@ -107,7 +107,8 @@ func TestADamagedCacheMendsItself(t *testing.T) {
 		do      func(path string) error
 	}{
 		"short pack": {"mirrors/*/objects/pack/*.pack", halve}, "short index": {"mirrors/*/objects/pack/*.idx", halve},
-		"no objects": {"mirrors/*/objects", os.RemoveAll}, "no HEAD": {"mirrors/*/HEAD", os.Remove},
+		"loose objects": {"mirrors/*/objects/??/*", halve},
+		"no objects":    {"mirrors/*/objects", os.RemoveAll}, "no HEAD": {"mirrors/*/HEAD", os.Remove},
 		"config": {"mirrors/*/config", garble}, "refs": {"mirrors/*/packed-refs", garble},
 		"lock":    {"mirrors/*/refs/heads", func(path string) error { return garble(path + "/master.lock") }},
 		"release": {"releases/*/*", halve}, "record": {"records/*", garble}, "file": {"files/*", garble},
@@ -116,6 +117,7 @@ func TestADamagedCacheMendsItself(t *testing.T) {
 			b := newBridge(t)
 			b.forge.Add(b.release("acme-f-1.0.0", files{"a": "forge"}))
 			pinned := b.commit("lib", files{"a": "pinned"})
+			b.git("lib", "repack", "-adq")
 			b.commit("control", files{"Puppetfile": "mod 'lib', git: 'file://$DIR/lib', ref: '" + pinned[:10] + "'\nmod 'acme/f', '1.0.0'"})
 			source := Source{Repo: "file://" + b.path("control")}
 			b.deploy(source)
