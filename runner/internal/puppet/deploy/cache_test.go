@@ -157,3 +157,19 @@ func TestDeploysTakeTurnsAtOneCache(t *testing.T) {
 	_, err = Deploy(t.Context(), b.options, []Source{b.source("")})
 	assert.ErrorIs(t, err, lock.ErrTimeout)
 }
+
+func TestATrialVersionDoesNotMoveTheOtherHosts(t *testing.T) {
+	b := newBridge(t)
+	b.forge.Add(b.release("acme-f-1.0.0", files{"a": "old"}))
+	b.git("control", "tag", "trial", b.commit("control", files{"Puppetfile": "mod 'acme/f', '2.0.0'"}))
+	b.commit("control", files{"Puppetfile": "mod 'acme/f'"})
+	b.deploy(b.source(""))
+	b.forge.Add(b.release("acme-f-2.0.0", files{"a": "new"}))
+	b.deploy(b.source("", Module{Name: "acme-f", Version: "2.0.0"}))
+	_, err := Deploy(t.Context(), b.options, []Source{b.source(""), b.source("trial")})
+	require.NoError(t, err)
+	assert.Equal(t, "old", b.read(b.deploy(b.source("")), "modules/f/a"))
+
+	b.deploy(b.source("trial"))
+	assert.Equal(t, "new", b.read(b.deploy(b.source("")), "modules/f/a"), "the whole environment had moved")
+}

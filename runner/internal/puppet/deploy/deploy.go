@@ -51,10 +51,8 @@ func Deploy(ctx context.Context, options Options, sources []Source) ([]Snapshot,
 		made[dir] = made[dir] || snapshots[i].Made
 		snapshots[i].Made = made[dir]
 	}
-	for _, p := range plans {
-		if err := p.saveVersions(cache); err != nil {
-			return nil, err
-		}
+	if err := saveVersions(cache, plans); err != nil {
+		return nil, err
 	}
 	if err := cache.prune(options, snapshots); err != nil {
 		d.warnf("the Puppet cache could not be pruned: %v", err)

@@ -4,11 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
-	"maps"
-	"os"
 	"path"
 	"strings"
 	"sync"
@@ -47,7 +43,7 @@ func (d *deployment) chooseForge(p *plan, file *puppetfile.File) (err error) {
 	if err != nil {
 		return diag.At(pos, err)
 	}
-	p.versions, err = p.loadVersions(d.cache)
+	p.versions, err = loadVersions(p.versionsFile(d.cache))
 	return err
 }
 
@@ -89,47 +85,4 @@ func (p *plan) committedVersion(ctx context.Context, part *part) string {
 		return ""
 	}
 	return metadata.Version
-}
-
-func (p *plan) versionsFile(c *cache) string {
-	return c.path(versionsDir, p.environment+"."+path.Base(p.control.Dir)+".json")
-}
-
-func (p *plan) loadVersions(c *cache) (map[string]string, error) {
-	versions := map[string]string{}
-	err := readJSON(p.versionsFile(c), &versions)
-	if errors.Is(err, fs.ErrNotExist) {
-		return versions, nil
-	}
-	for _, version := range versions {
-		if !puppetfile.IsExactVersion(version) {
-			err = os.ErrInvalid
-		}
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s cannot be read (%w): delete it, and modules with no version get their latest", p.versionsFile(c), err)
-	}
-	return versions, nil
-}
-
-// saveVersions forgets none, since another play may deploy the environment with other puppet_modules.
-func (p *plan) saveVersions(c *cache) error {
-	if p.forge == nil {
-		return nil
-	}
-	saved, err := p.loadVersions(c)
-	if err != nil {
-		return err
-	}
-	versions := map[string]string{}
-	maps.Copy(versions, saved)
-	for _, part := range p.parts {
-		if part.version != "" {
-			versions[part.Slug()] = part.version
-		}
-	}
-	if maps.Equal(versions, saved) {
-		return nil
-	}
-	return writeJSON(p.versionsFile(c), versions)
 }

@@ -19,6 +19,7 @@ import (
 const (
 	maxUnpacked = 1 << 30
 	maxEntries  = 200_000
+	maxPath     = 4096
 )
 
 // each visits an archive's entries, with clean names. It refuses one that would leave the archive's folder.
@@ -48,6 +49,9 @@ func each(archive string, visit func(*tar.Header, io.Reader) error) error {
 		size += min(max(header.Size, 0), maxUnpacked+1)
 		if count > maxEntries || size > maxUnpacked {
 			return fmt.Errorf("the archive holds more than %d files or 1 GiB", maxEntries)
+		}
+		if max(len(header.Name), len(header.Linkname)) > maxPath {
+			return fmt.Errorf("the archive has a path of more than %d bytes", maxPath)
 		}
 		if path.IsAbs(header.Name) || slices.Contains(strings.Split(header.Name, "/"), "..") {
 			return outside(header.Name)

@@ -18,6 +18,8 @@ import (
 // maxEntries bounds a commit's files and folders, since a few trees that name each other can stand for billions.
 const maxEntries = 500_000
 
+const maxPath = 4096
+
 // Exported is what a caller has left to do or to say.
 type Exported struct {
 	// Submodules are empty folders so far.
@@ -56,8 +58,8 @@ func (o objects) walk(tree *object.Tree, folder string, entries *[]object.TreeEn
 		if name == "" || name == "." || name == ".." || strings.Contains(name, "/") || strings.EqualFold(name, ".git") {
 			return fmt.Errorf("the commit has the path %q, which would land outside the module's own files", folder+name)
 		}
-		if len(*entries) == maxEntries {
-			return fmt.Errorf("the commit has more than %d files", maxEntries)
+		if len(*entries) == maxEntries || len(folder)+len(name) > maxPath {
+			return fmt.Errorf("the commit has more than %d files, or a path of more than %d bytes", maxEntries, maxPath)
 		}
 		entry.Name = folder + name
 		*entries = append(*entries, entry)
