@@ -1,8 +1,10 @@
 """What the role puppet-run leaves on a host."""
 
+import json
 from pathlib import PurePosixPath
 from typing import Any
 
+import pytest
 from testinfra.host import Host
 
 
@@ -19,17 +21,19 @@ def test_only_root_can_read_the_code_and_data(managed: Host, home: str) -> None:
 
 
 def test_code_is_there_without_its_history(managed: Host, home: str) -> None:
-    assert managed.file(f"{home}/current/code/production").is_directory
+    environment = json.loads(managed.file(f"{home}/current/run.json").content_string)["environment"]
+    assert managed.file(f"{home}/current/code/{environment}").is_directory
     assert managed.check_output("find %s -name .git", f"{home}/current/code") == ""
 
 
 def test_host_has_only_its_own_data(managed: Host, home: str, variables: dict[str, Any]) -> None:
-    allowed = {
-        "hieradata": ["common"],
-        "group_vars": ["all", *variables["group_names"], *variables.get("puppet_hiera_groups", [])],
-        "host_vars": [variables["inventory_hostname"]],
-    }
-    assert [path for path in hiera_files(managed, home) if path.stem not in allowed[path.parent.name]] == []
+    if variables.get("puppet_hiera_config"):
+        pytest.skip("the data has a hierarchy of its own")
+    groups = ["all", *variables["group_names"], *variables.get("puppet_hiera_groups", [])]
+    levels = ["common", f"host_vars/{variables['inventory_hostname']}", *(f"group_vars/{group}" for group in groups)]
+    allowed = {PurePosixPath(home, "current/hieradata", level) for level in levels}
+    # A level is a file or a folder.
+    assert [path for path in hiera_files(managed, home) if not allowed & {path, path.with_suffix(""), *path.parents}] == []
 
 
 def test_puppet_has_nothing_left_to_change(managed: Host, home: str) -> None:

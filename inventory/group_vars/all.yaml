@@ -1,8 +1,5 @@
 ---
 puppet_repo: https://git.example.org/ops/control.git
-puppet_repo_version: main
-puppet_modules:
-  - name: stdlib
-    repo: https://git.example.org/mirror/stdlib.git
-    version: v9.6.0
+# The branch, and so the environment. Its Puppetfile lists the modules.
+puppet_repo_version: production
 puppet_hieradata: /etc/bridge/hieradata

@@ -1,12 +1,13 @@
 ---
-puppet_manifest: manifests/site.pp
+# puppet_manifest, puppet_repo_modulepath, puppet_hiera_groups and puppet_noop have no default:
+# unless they are set, the control repo, the inventory and the host decide.
 puppet_hieradata: ""
-# As in an inventory, the group whose name sorts last wins.
-puppet_hiera_groups: "{{ group_names | sort(reverse=true) + ['all'] }}"
+puppet_hiera_config: ""
+puppet_eyaml_private_key: ""
+puppet_eyaml_public_key: ""
+puppet_certname: ""
 puppet_facts: {}
-puppet_noop: false
 puppet_timeout: 30m
-puppet_repo_modulepath: [site-modules, site, modules]
 puppet_command: puppet
 puppet_options: []
 puppet_host_dir: /var/lib/puppet-bridge

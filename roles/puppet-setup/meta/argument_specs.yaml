@@ -1,7 +1,7 @@
 ---
 argument_specs:
   main:
-    short_description: Clone Puppet code on the bridge and make a snapshot of it
+    short_description: Deploy a control repo and its modules on the bridge, as a snapshot
     options:
       puppet_repo:
         description: The control repo, as a git URL or a path on the bridge.
@@ -11,26 +11,36 @@ argument_specs:
         description: Its branch, tag or commit.
         type: str
         default: HEAD
+      puppet_environment:
+        description: The environment's name. Unless set, that of the branch, or production for HEAD, a tag or a commit.
+        type: str
+        default: ""
       puppet_modules:
-        description: The Puppet modules to clone.
+        description: Modules that add to the Puppetfile's, and beat them.
         type: list
         elements: dict
         default: []
         options:
           name:
-            description: The module's name in manifests, such as stdlib.
+            description: The module's name in manifests, such as stdlib. For a module of the Forge, its owner's too, as in puppetlabs-stdlib.
             type: str
             required: true
           repo:
-            description: Its git URL or path.
+            description: Its git URL or path. Without one, it comes from the Forge.
             type: str
-            required: true
           version:
-            description: Its branch, tag or commit.
+            description: Its branch, tag or commit, or its version on the Forge.
             type: str
-            default: HEAD
+      puppet_forge_url:
+        description: Another Forge than the Puppetfile's, or the public one.
+        type: str
+        default: ""
+      puppet_forge_token:
+        description: That Forge's token.
+        type: str
+        default: ""
       puppet_cache_dir:
-        description: The folder on the bridge for clones and snapshots.
+        description: The folder on the bridge for mirrors and snapshots.
         type: path
       puppet_snapshots_kept:
         description: How many of the most recently used snapshots are kept.

@@ -69,7 +69,7 @@ func (d *demo) say(format string, args ...any) {
 func (d *demo) play(ctx context.Context) error {
 	d.say("The hosts %s are folders in %s, behind an SSH server on loopback.", strings.Join(hostNames, ", "), d.dir)
 	if !d.hasPuppet {
-		d.say("Puppet is not installed, so the demo clones and sends the code, and does not apply it.")
+		d.say("Puppet is not installed, so the demo fetches and sends the code, and does not apply it.")
 	}
 	d.say("First run: hoist playbook %s", playbook)
 	if _, err := d.runPlaybook(ctx); err != nil {
@@ -93,7 +93,7 @@ func (d *demo) play(ctx context.Context) error {
 func (d *demo) runPlaybook(ctx context.Context) (string, error) {
 	cmd := exec.CommandContext(ctx, d.Hoist, "playbook", "-i", "inventory", playbook)
 	if !d.hasPuppet {
-		cmd.Args = append(cmd.Args, "--skip-tags", "puppet-apply")
+		cmd.Args = append(cmd.Args, "-e", "puppet_command=true")
 	}
 	// The user's own settings, keys and caches play no part.
 	cmd.Dir, cmd.Env = d.dir, append(environment(d.dir), "ANSIBLE_CONFIG="+filepath.Join(d.dir, "ansible.cfg"))

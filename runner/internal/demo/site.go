@@ -3,9 +3,11 @@ package demo
 import (
 	"embed"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/go-git/go-git/v5"
@@ -17,14 +19,17 @@ import (
 //go:embed site
 var site embed.FS
 
-// layOut writes the inventory, the Hiera data, the playbooks and two git repos into dir.
+// layOut writes the inventory, the Hiera data, the playbooks a control repo and the module that its Puppetfile names into dir.
 func layOut(dir string) error {
 	files, err := fs.Sub(site, "site")
 	if err != nil {
 		return err
 	}
+	rubyEscaper := strings.NewReplacer(`\`, `\\`, `'`, `\'`)
+	puppetfile := fmt.Sprintf("mod 'motd', git: '%s', branch: 'master'\n", rubyEscaper.Replace(filepath.Join(dir, "motd")))
 	return errors.Join(
 		os.CopyFS(dir, files),
+		os.WriteFile(filepath.Join(dir, "control", "Puppetfile"), []byte(puppetfile), 0o600),
 		os.CopyFS(filepath.Join(dir, "playbooks"), playbooks.Files),
 		os.Chmod(filepath.Join(dir, "confine", "puppet"), 0o700),
 		os.WriteFile(filepath.Join(dir, "ansible.cfg"), nil, 0o600),

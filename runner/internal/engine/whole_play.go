@@ -30,8 +30,8 @@ func (w wholePlay) Sees(variable string) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	_, defined := scope.Defined(variable)
-	return defined, nil
+	_, defined, err := w.templarOf(scope).Variable(variable)
+	return defined, err
 }
 
 func (w wholePlay) Keep(fresh any) any {

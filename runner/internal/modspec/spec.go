@@ -60,6 +60,8 @@ const (
 	NoAsync
 	// ListsResources modules manage many things in one task, and return them as the fields of puppet.Report.
 	ListsResources
+	// ServesPlay modules read every host's arguments in their one run, so it does not matter which host that is for.
+	ServesPlay
 )
 
 // Spec describes one module.

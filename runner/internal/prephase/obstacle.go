@@ -61,7 +61,7 @@ func (p *planner) ownDoubt(s *step) string {
 		return "the condition of an include around it uses " + reads.gate + ", and may not hold a second time"
 	case reads.opaque != "":
 		return "it may read anything, through " + reads.opaque
-	case reads.perHost != "" && len(p.Hosts) > 1:
+	case reads.perHost != "" && len(p.Hosts) > 1 && !s.Task.Module.Spec.Has(modspec.ServesPlay):
 		return reads.perHost + ", and the first host may fail before its place"
 	}
 	if host := p.fetchesFromHost(s); host != "" {

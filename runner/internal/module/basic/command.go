@@ -39,7 +39,7 @@ type commandResult struct {
 	Stderr  string `out:"stderr"`
 	RC      *int   `out:"rc"`
 	Cmd     any    `out:"cmd"`
-	timing
+	module.Timing
 	Msg string `out:"msg"`
 }
 
@@ -127,7 +127,7 @@ func (p *shellParams) run(c *module.Call, shown any, argv []string) (*commandRes
 		r.RC = new(errnoOf(err))
 		return r, fmt.Errorf("Error executing command: %w", err)
 	}
-	r.Changed, r.RC, r.Stdout, r.Stderr, r.timing = true, &out.RC, out.Stdout, out.Stderr, since(start, c.Zone())
+	r.Changed, r.RC, r.Stdout, r.Stderr, r.Timing = true, &out.RC, out.Stdout, out.Stderr, module.Since(start, c.Zone())
 	if p.StripEmptyEnds {
 		r.Stdout, r.Stderr = strings.TrimRight(r.Stdout, "\r\n"), strings.TrimRight(r.Stderr, "\r\n")
 	}

@@ -25,7 +25,7 @@ type expectResult struct {
 	Cmd    string `out:"cmd"`
 	Stdout string `out:"stdout"`
 	RC     *int   `out:"rc"`
-	timing
+	module.Timing
 }
 
 // question is a prompt and what is left to answer it with.
@@ -59,7 +59,7 @@ func expect(c *module.Call, p *expectParams) (*expectResult, error) {
 	}
 	err = talk.hold(c, terminal)
 	status := terminal.End()
-	r.Changed, r.Stdout, r.timing = true, strings.TrimRight(string(talk.heard), "\r\n"), since(start, c.Zone())
+	r.Changed, r.Stdout, r.Timing = true, strings.TrimRight(string(talk.heard), "\r\n"), module.Since(start, c.Zone())
 	if err != nil {
 		return r, err
 	}

@@ -1,6 +1,7 @@
 # Writes the message of the day.
 class motd (String $path, String $text) {
-  file { $path:
+  file { 'motd':
+    path    => $path,
     content => "${text}\n",
   }
 }

@@ -1,0 +1,3 @@
+package all
+
+import _ "hoist/runner/internal/action/bridge" // registers its modules

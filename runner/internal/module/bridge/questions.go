@@ -1,0 +1,77 @@
+package bridge
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"hoist/runner/internal/module/facts"
+	"hoist/runner/internal/module/fsutil"
+	"hoist/runner/internal/module/puppet"
+	"hoist/runner/internal/wire"
+)
+
+// askPuppet is a manifest that writes the values of the variables that a file lists, with lists as JSON.
+// It then fails, so that Puppet applies nothing, and writes and sends no report.
+const askPuppet = `inline_template('<%
+  require "json"
+  file = ENV["HOIST_QUESTIONS"]
+  answers = JSON.parse(File.read(file)).to_h { |name| [name, (scope.call_function("getvar", [name]) rescue nil)] }
+  answers = answers.compact.transform_values { |answer| answer.is_a?(Array) ? JSON.generate(answer) : answer.to_s }
+  File.write(file + ".answers", JSON.generate(answers))
+%>')
+fail('This run only asks for names and facts.')`
+
+// answerQuestions tells the bridge what Puppet calls this host, and the facts that its hierarchy reads.
+func (r *hostRun) answerQuestions() error {
+	if len(r.Questions) == 0 {
+		return nil
+	}
+	answers, err := r.ask()
+	if err != nil {
+		return err
+	}
+	packed, err := wire.Pack(answers)
+	if err != nil {
+		return err
+	}
+	stream, err := r.call.Peer.Create(AnswersStream)
+	if err != nil {
+		return err
+	}
+	_, err = stream.Write(packed)
+	return errors.Join(err, stream.Close())
+}
+
+// ask runs Puppet as the real run will, with the same options and the facts of the same modules.
+func (r *hostRun) ask() (answers Answers, err error) {
+	file := filepath.Join(r.scratch, "questions")
+	questions, err := json.Marshal(r.Questions)
+	if err == nil {
+		err = os.WriteFile(file, questions, 0o600)
+	}
+	if err != nil {
+		return answers, err
+	}
+	command := r.command(append(r.settings(r.stage), "--noop", "--no-splay", "--execute", askPuppet))
+	command.Env = append(command.Env, "HOIST_QUESTIONS="+file)
+	out, err := r.execute(command)
+	if err != nil {
+		return answers, err
+	}
+	written, answered, err := fsutil.ReadIfExists(file + ".answers")
+	switch {
+	case err != nil:
+		return answers, err
+	case answered:
+		err = json.Unmarshal([]byte(written), &answers.Variables)
+		return answers, err
+	case !endedNormally(out.RC):
+		cause := puppet.ReadReport(r.scratch, r.locate(r.stage, "."), out).Cause()
+		return answers, fmt.Errorf("Puppet could not tell this host's names and facts, and ended with status %d:\n%s", out.RC, cause)
+	}
+	name, err := os.Hostname()
+	return Answers{HostName: facts.FQDN(r.call.Ctx, name)}, err
+}

@@ -1,0 +1,118 @@
+package bridge
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"hoist/runner/internal/module/fsutil"
+	"hoist/runner/internal/module/tree"
+)
+
+const codeName = "code"
+
+// fillStage makes the new release. It shares files with the current one by hard links, so it never writes to a file that exists.
+func (r *hostRun) fillStage() error {
+	for _, folder := range []string{codeName, "hieradata"} {
+		if err := os.MkdirAll(filepath.Join(r.stage, folder), 0o700); err != nil {
+			return err
+		}
+	}
+	if err := r.receiveCode(); err != nil {
+		return err
+	}
+	r.expandModulePath()
+	if err := r.writePrivate(File{"facts/bridge.json", r.Facts}); err != nil {
+		return err
+	}
+	if err := r.answerQuestions(); err != nil {
+		return err
+	}
+	var own []File
+	if err := r.fetch(FilesStream, &own); err != nil {
+		return err
+	}
+	if err := r.writePrivate(own...); err != nil {
+		return err
+	}
+	return r.writePrivate(File{"apply.sh", r.script()})
+}
+
+func (r *hostRun) receiveCode() error {
+	code := filepath.Join(r.stage, codeName)
+	held := heldEnvironment(r.current)
+	var wanted []int
+	for i, entry := range r.Code {
+		path := filepath.Join(code, r.Environment, entry.Name)
+		var err error
+		switch {
+		case entry.IsDir():
+			err = errors.Join(os.Mkdir(path, 0o700), fsutil.Chmod(path, entry.Perm()))
+		case entry.IsLink():
+			err = os.Symlink(entry.Link, path)
+		case held == "" || !linkIfSame(filepath.Join(held, entry.Name), path, entry):
+			wanted = append(wanted, i)
+		}
+		if err := errors.Join(err, r.call.Ctx.Err()); err != nil {
+			return err
+		}
+	}
+	return tree.Receive(r.call.Peer.Open, wanted, func(index int, content io.Reader) error {
+		entry := r.Code[index]
+		return create(filepath.Join(code, r.Environment, entry.Name), content, fs.FileMode(entry.Perm()))
+	})
+}
+
+// heldEnvironment returns the folder of a release's environment, whatever its name, or "".
+func heldEnvironment(release string) string {
+	name := readStamp(release).Environment
+	if name == "" {
+		return ""
+	}
+	return filepath.Join(release, codeName, name)
+}
+
+// linkIfSame reads the old file whole, so one that was edited on the host is sent again.
+func linkIfSame(old, path string, entry tree.Entry) bool {
+	info, err := os.Lstat(old)
+	if err != nil || !info.Mode().IsRegular() || info.Size() != entry.Size || fsutil.Perm(info) != entry.Perm() {
+		return false
+	}
+	if owner, _ := fsutil.Owner(info); owner != os.Geteuid() {
+		return false
+	}
+	sum, err := fsutil.Checksum(old, "sha1")
+	return err == nil && sum == entry.Sum && os.Link(old, path) == nil
+}
+
+func create(path string, content io.Reader, mode fs.FileMode) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = fsutil.Copy(file, content)
+	return errors.Join(err, file.Chmod(mode), file.Close())
+}
+
+// writePrivate puts files into the stage, in place of any of the code's. No link in the code can lead one out of it.
+func (r *hostRun) writePrivate(files ...File) error {
+	stage, err := os.OpenRoot(r.stage)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = stage.Close() }()
+	for _, file := range files {
+		if err := stage.MkdirAll(filepath.Dir(file.Name), 0o700); err != nil {
+			return err
+		}
+		if err := stage.Remove(file.Name); err != nil && !fsutil.Missing(err) {
+			return err
+		}
+		if err := stage.WriteFile(file.Name, file.Content, 0o600); err != nil {
+			return err
+		}
+	}
+	return nil
+}
