@@ -45,8 +45,7 @@ func TestModulesMatchAnsible(t *testing.T) {
 		}
 	}
 	for _, spec := range modspec.All() {
-		// Ansible has dropped include, which hoist still runs.
-		if spec.Name != "include" {
+		if ansibleHas(spec) {
 			assert.Contains(t, listed, spec.FullName(), "remake %s", namesFile)
 		}
 	}
@@ -97,4 +96,9 @@ func rewriteNames(t *testing.T) {
 		text += strings.Join(words, " ") + "\n"
 	}
 	require.NoError(t, os.WriteFile(namesFile, []byte(text), 0o644))
+}
+
+// ansibleHas is false for include, which Ansible has dropped, and for the modules of the shipped roles.
+func ansibleHas(spec *modspec.Spec) bool {
+	return spec.Name != "include" && spec.Collection != "hoist.bridge"
 }

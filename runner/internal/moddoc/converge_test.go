@@ -14,8 +14,8 @@ import (
 
 func TestEveryModuleThatChangesStateIsInTheConvergenceCase(t *testing.T) {
 	const path = "../../../e2e/testdata/modules/every-module-converges.txtar"
-	// These act each time that they run. puppet converges only if its manifest does, and has a case of its own.
-	exempt := []string{"async_status", "puppet", "raw", "reboot", "tempfile", "uri"}
+	// These act each time that they run. puppet converges only if its manifest does, and has cases of its own.
+	exempt := []string{"async_status", "puppet", "puppet_apply", "puppet_deploy", "raw", "reboot", "tempfile", "uri"}
 	text, err := os.ReadFile(path)
 	require.NoError(t, err)
 	for _, spec := range modspec.All() {

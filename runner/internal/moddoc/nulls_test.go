@@ -42,7 +42,7 @@ func TestNullsMatchAnsible(t *testing.T) {
 	}
 	for _, spec := range modspec.All() {
 		entries, listed := recorded[spec.FullName()]
-		assert.True(t, listed || spec.Name == "include", "%s lacks %s", nullsFile, spec.Name)
+		assert.True(t, listed || !ansibleHas(spec), "%s lacks %s", nullsFile, spec.Name)
 		for _, entry := range entries {
 			name, refused := strings.CutSuffix(entry, "!")
 			i := slices.IndexFunc(spec.Params(), func(p modspec.Param) bool { return p.Named(name) })

@@ -1,21 +1,17 @@
 package bridge
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
 
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/puppet"
-	"hoist/runner/internal/proctree"
 )
 
 // holdLock is a shell that keeps the lock until Puppet has ended, even if the agent is killed.
 // Puppet itself does not get the descriptor, or a daemon that it starts would keep the lock.
 const holdLock = `trap : HUP INT TERM; "$@" 3<&-; exit $?`
-
-var errTimedOut = errors.New("Puppet timed out")
 
 func (r *hostRun) findPuppet() (err error) {
 	r.call.Env = append(r.call.Env, "PATH="+r.call.Getenv("PATH")+":"+morePath)
@@ -32,38 +28,13 @@ func (r *hostRun) command(arguments []string) module.Command {
 	return module.Command{Argv: append([]string{r.program}, arguments...)}
 }
 
-// execute runs Puppet. If the task is cancelled or the time is up, it returns once Puppet and what that was running have ended.
+// execute runs Puppet under the lock and the time limit.
 func (r *hostRun) execute(command module.Command) (module.Output, error) {
-	allowed, stop := context.WithCancel(r.call.Ctx)
-	defer stop()
-	if r.Limit > 0 {
-		allowed, stop = context.WithTimeoutCause(allowed, r.Limit, errTimedOut)
-		defer stop()
-	}
-	// Puppet's commands have sessions of their own, so they are noted while it is still their parent.
-	running, end := context.WithCancel(context.WithoutCancel(allowed))
-	defer end()
-	endCommands := make(chan func(), 1)
-	disarm := func() bool { return true }
-	command.Started = func(pid int) {
-		disarm = context.AfterFunc(allowed, func() {
-			endCommands <- proctree.Descendants(pid)
-			end()
-		})
-	}
 	command.Argv = append([]string{"/bin/sh", "-c", holdLock, "puppet"}, command.Argv...)
 	command.Files = []*os.File{r.lock}
-	if err := context.Cause(allowed); err != nil {
-		return module.Output{}, err
+	out, err := puppet.Run(r.call, command, r.Limit)
+	if errors.Is(err, puppet.ErrTimeout) {
+		err = fmt.Errorf("Puppet timed out: it was stopped after %s (puppet_timeout).", r.Limit)
 	}
-	call := &module.Call{Ctx: running, Request: r.call.Request, Peer: r.call.Peer}
-	out, err := call.Exec(command)
-	if disarm() {
-		return out, err
-	}
-	(<-endCommands)()
-	if errors.Is(context.Cause(allowed), errTimedOut) {
-		return out, fmt.Errorf("%w: it was stopped after %s (puppet_timeout).", errTimedOut, r.Limit)
-	}
-	return out, context.Cause(allowed)
+	return out, err
 }

@@ -57,7 +57,7 @@ func (r *hostRun) apply(release string, differs bool) (*result, error) {
 		puppet.KeepReport(r.call, r.scratch, command)
 	}
 	// Under noop Puppet exits 0 whatever is pending.
-	done.Changed = differs || out.RC == changed || out.RC == failedAndChanged || r.Dry && done.Counts.Pending > 0
+	done.Changed = differs || out.RC == changed || out.RC == failedAndChanged || done.Counts.Changed > 0 || r.Dry && done.Counts.Pending > 0
 	switch {
 	case err != nil:
 		done.RC = didNotRun

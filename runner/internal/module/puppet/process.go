@@ -16,15 +16,16 @@ const (
 	cancelGrace  = 1500 * time.Millisecond
 )
 
-var errTimeout = errors.New("puppet timed out")
+// ErrTimeout is the error of a run whose limit has passed.
+var ErrTimeout = errors.New("puppet timed out")
 
-// runWithin runs Puppet for at most limit, or without one if that is 0. With errTimeout comes the output so far.
+// Run runs Puppet for at most limit, or without one if that is 0. With ErrTimeout comes the output so far.
 // However the run is cut short, Puppet and the commands that it was running have ended when it returns.
-func runWithin(c *module.Call, command module.Command, limit time.Duration) (module.Output, error) {
+func Run(c *module.Call, command module.Command, limit time.Duration) (module.Output, error) {
 	limited := *c
 	if limit > 0 {
 		var cancel context.CancelFunc
-		limited.Ctx, cancel = context.WithTimeoutCause(c.Ctx, limit, errTimeout)
+		limited.Ctx, cancel = context.WithTimeoutCause(c.Ctx, limit, ErrTimeout)
 		defer cancel()
 	}
 	exited, stopped := make(chan struct{}), make(chan struct{})
@@ -50,14 +51,14 @@ func stop(pid int, cancelled bool, exited <-chan struct{}) {
 	if cancelled {
 		grace = cancelGrace
 	}
-	expired := time.After(grace)
 	// Puppet's commands have sessions of their own, so they are noted while it is still their parent.
 	endCommands := proctree.Descendants(pid)
-	_ = syscall.Kill(pid, syscall.SIGTERM)
-	endCommands()
+	defer endCommands()
+	// The program may be a wrapper, so all of its group is told.
+	_ = syscall.Kill(-pid, syscall.SIGTERM)
 	select {
 	case <-exited:
-	case <-expired:
+	case <-time.After(grace):
 		_ = syscall.Kill(-pid, syscall.SIGKILL)
 	}
 }

@@ -114,8 +114,8 @@ func (p *params) execute(c *module.Call, argv []string, scratch string, limit ti
 		language = "C.UTF-8"
 	}
 	command := module.Command{Argv: argv, Env: []string{"LANGUAGE=" + language, "LC_ALL=" + language}, Stream: true}
-	out, err := runWithin(c, command, limit)
-	if err != nil && !errors.Is(err, errTimeout) {
+	out, err := Run(c, command, limit)
+	if err != nil && !errors.Is(err, ErrTimeout) {
 		return nil, err
 	}
 	if !c.Check {
