@@ -61,7 +61,7 @@ const (
 // The tools deploy the Puppetfile that puppetfile.sh writes, each into /scratch/out.
 var deployers = []contender{
 	{name: "g10k", command: "g10k -config /scratch/deploy.yaml"},
-	{name: hoist, command: `"$HOIST" role puppet-setup localhost -i localhost, -c local ` +
+	{name: hoist, playbook: "puppet-setup", command: `"$HOIST" role puppet-setup localhost -i localhost, -c local ` +
 		"-e puppet_repo=file:///scratch/repos/control -e puppet_cache_dir=/scratch/out"},
 	{name: "r10k", command: "r10k deploy environment --modules --config /scratch/deploy.yaml"},
 }
