@@ -39,7 +39,7 @@ case $mode in
 esac
 
 # timeout keeps the lock until Puppet has ended. A daemon that Puppet starts must not inherit it.
-timeout -k 10 "$limit" sh -c 'exec "$@" 9<&-' puppet @COMMAND@ "$@" @MANIFEST@ &
+timeout -k 10 "$limit" sh -c 'exec "$@" 9<&-' sh @COMMAND@ "$@" @MANIFEST@ &
 trap 'kill $!; wait; exit 1' HUP INT TERM
 status=0
 wait $! || status=$?
