@@ -145,8 +145,11 @@ func (p *deployParams) options(c *action.Context) deploy.Options {
 		ForgeURL: p.ForgeURL, ForgeToken: p.ForgeToken, Env: c.Env,
 		Progress: func(done, total int) { c.Play.Progress(fmt.Sprintf("%d of %d", done, total)) },
 		Warn:     func(text string) { c.Events.Emit(&event.Warning{Text: text}) },
-		Secret:   c.Templar.Secrets().AddPassword,
-		Check:    checkSnapshot,
+		Waiting: func(holder string) {
+			c.Events.Emit(&event.Notice{Text: "waiting for the Puppet cache, held by " + holder})
+		},
+		Secret: c.Templar.Secrets().AddPassword,
+		Check:  checkSnapshot,
 	}
 }
 
