@@ -1,6 +1,10 @@
 package action
 
-import "hoist/runner/internal/value"
+import (
+	"time"
+
+	"hoist/runner/internal/value"
+)
 
 // Play is what an action may know of its play as a whole, beyond its own host and batch.
 type Play interface {
@@ -15,6 +19,8 @@ type Play interface {
 	Keep(fresh any) any
 	// RunName names the run as its record does.
 	RunName() string
+	// LockTimeout is how long the run waits for a lock on the controller.
+	LockTimeout() time.Duration
 	// Progress shows, on a terminal, how far the task is.
 	Progress(note string)
 }

@@ -3,6 +3,7 @@ package engine
 import (
 	"slices"
 
+	"hoist/runner/internal/modspec"
 	"hoist/runner/internal/playbook"
 )
 
@@ -13,17 +14,18 @@ func (b *batch) runsOnce(c *cursor) bool {
 		b.plan.SharedInstall(task, c.host)
 }
 
-// runFirst runs a task for the first host, and waits for it. Under free and host_pinned, that is the first whose condition holds,
-// and the hosts before it are reported as skipping. It returns nil if the run was given up.
+// runFirst runs a task for the first host, and waits for it. Under free and host_pinned, and for a module that serves the whole play, that is
+// the first whose condition holds, and the hosts before it are reported as skipping. It returns nil if the run was given up.
 func (b *batch) runFirst(candidates []*cursor, task *playbook.Task) *job {
 	announced := b.announce(candidates[0], task, false)
+	firstDecides := b.setup.strategy == linear && !task.Module.Spec.Has(modspec.ServesPlay)
 	for i, c := range candidates {
 		j := &job{cursor: c, task: task, announced: announced, once: true}
 		b.start(j)
 		if b.await() == nil {
 			return nil
 		}
-		if !j.result.passedOver() || b.setup.strategy == linear || i == len(candidates)-1 {
+		if !j.result.passedOver() || firstDecides || i == len(candidates)-1 {
 			return j
 		}
 		b.report(j)

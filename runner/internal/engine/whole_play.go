@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"time"
+
 	"hoist/runner/internal/event"
 	"hoist/runner/internal/value"
 )
@@ -40,6 +42,8 @@ func (w wholePlay) Keep(fresh any) any {
 }
 
 func (w wholePlay) RunName() string { return w.Options.RunName() }
+
+func (w wholePlay) LockTimeout() time.Duration { return w.Options.LockTimeout }
 
 func (w wholePlay) Progress(note string) {
 	w.Events.Emit(&event.Progress{Host: w.host.Name, Note: note})

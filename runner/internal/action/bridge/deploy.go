@@ -71,6 +71,9 @@ func deployPlay(c *action.Context, p *deployParams) (*action.Outcome, error) {
 	deploys, _ := c.Play.Keep(&playDeploys{made: map[string]deployed{}}).(*playDeploys)
 	deploys.Lock()
 	defer deploys.Unlock()
+	for _, earlier := range deploys.made {
+		_ = deploy.Touch(earlier.Snapshot) // a later batch may need it, and its hosts report one that has gone
+	}
 	sources = slices.DeleteFunc(sources, func(source deploy.Source) bool { return deploys.made[sourceKey(source)].Snapshot != "" })
 	result := deployResult{Hosts: value.NewMap()}
 	if result.Changed, err = deploys.add(c, p, sources); err != nil {
@@ -123,7 +126,6 @@ func (d *playDeploys) add(c *action.Context, p *deployParams, sources []deploy.S
 	if len(sources) == 0 {
 		return false, nil
 	}
-	began := time.Since(processStart)
 	snapshots, err := deploy.Deploy(c.Ctx, p.options(c), sources)
 	if err != nil {
 		return false, err
@@ -132,7 +134,7 @@ func (d *playDeploys) add(c *action.Context, p *deployParams, sources []deploy.S
 		key := sourceKey(sources[i])
 		d.made[key] = deployed{
 			Snapshot: snapshot.Dir, Environment: snapshot.Environment, Commit: snapshot.Commit, ModuleDir: snapshot.ModuleDir,
-			Source: key, Fetched: int(began),
+			Source: key, Fetched: int(snapshot.Fetched.Sub(processStart)),
 		}
 		changed = changed || snapshot.Made
 	}
@@ -142,7 +144,7 @@ func (d *playDeploys) add(c *action.Context, p *deployParams, sources []deploy.S
 func (p *deployParams) options(c *action.Context) deploy.Options {
 	return deploy.Options{
 		CacheDir: bridgePath(p.CacheDir), Kept: p.Kept, Grace: time.Duration(p.GraceMinutes) * time.Minute,
-		ForgeURL: p.ForgeURL, ForgeToken: p.ForgeToken, Env: c.Env,
+		ForgeURL: p.ForgeURL, ForgeToken: p.ForgeToken, Env: c.Env, LockTimeout: c.Play.LockTimeout(),
 		Progress: func(done, total int) { c.Play.Progress(fmt.Sprintf("%d of %d", done, total)) },
 		Warn:     func(text string) { c.Events.Emit(&event.Warning{Text: text}) },
 		Waiting: func(holder string) {

@@ -50,4 +50,6 @@ type Snapshot struct {
 	Commit      string // of the control repo
 	ModuleDir   string // the Puppetfile's moduledir, relative to the environment's folder
 	Made        bool   // false if the cache had it already
+	// Fetched is when the fetch began, which is after any wait for the cache.
+	Fetched time.Time
 }

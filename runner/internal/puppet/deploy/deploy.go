@@ -28,6 +28,7 @@ func Deploy(ctx context.Context, options Options, sources []Source) ([]Snapshot,
 		return nil, err
 	}
 	defer cache.close()
+	began := time.Now()
 	d := &deployment{options: options, cache: cache, reporter: newReporter(options)}
 	d.mirrors = mirror.NewSet(cache.path(mirrorsDir), cache.scratch, cache.files, options.Env)
 	plans, err := d.planAll(ctx, sources)
@@ -49,7 +50,7 @@ func Deploy(ctx context.Context, options Options, sources []Source) ([]Snapshot,
 		}
 		dir := snapshots[i].Dir
 		made[dir] = made[dir] || snapshots[i].Made
-		snapshots[i].Made = made[dir]
+		snapshots[i].Made, snapshots[i].Fetched = made[dir], began
 	}
 	if err := saveVersions(cache, plans); err != nil {
 		return nil, err
