@@ -96,7 +96,7 @@ func (l *Launch) Close() { l.pool.Close() }
 // It makes sure first that they all exist.
 func (l *Launch) Each(visit func(book *playbook.Playbook) error) error {
 	if len(l.Playbooks) == 0 {
-		play, err := l.Loader.LoadPlay(l.Play, l.Dir)
+		play, err := l.loadLonePlay()
 		if err != nil {
 			return err
 		}
