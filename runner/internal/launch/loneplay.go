@@ -1,13 +1,10 @@
 package launch
 
 import (
-	"path/filepath"
-
+	"hoist/runner/internal/modspec"
 	"hoist/runner/internal/playbook"
 	"hoist/runner/internal/value"
 )
-
-const deployRole = "puppet-setup"
 
 // loadLonePlay loads the play that a command made up. One that only deploys Puppet code does without Facter and Ohai,
 // which take several times as long as the deploy. Facts that are cached for other runs, or chosen by the user, stay as they are.
@@ -21,11 +18,16 @@ func (l *Launch) loadLonePlay() (*playbook.Play, error) {
 	return l.Loader.LoadPlay(entry, l.Dir)
 }
 
-// onlyDeploys is false for a user's own role of that name.
+// onlyDeploys reports whether a play deploys Puppet code, and has no task that reaches a host.
 func onlyDeploys(play *playbook.Play) bool {
-	if len(play.Roles) != 1 || play.Roles[0].Name != deployRole {
-		return false
-	}
-	shipped, err := shippedRoles(deployRole)
-	return err == nil && play.Roles[0].Path == filepath.Join(shipped, deployRole)
+	deploys, doesMore := false, false
+	play.Body.Walk(func(task *playbook.Task) {
+		switch spec := task.Module.Spec; {
+		case spec.Has(modspec.ServesPlay):
+			deploys = true
+		case !task.Implicit && (task.Includes() || !spec.Has(modspec.NoConnection)):
+			doesMore = true
+		}
+	})
+	return deploys && !doesMore
 }
