@@ -65,7 +65,7 @@ linters:
             - hoist/runner/internal/wire
         base:
           files: ["**/internal/diag/**", "**/internal/event/**", "**/internal/lock/**", "**/internal/modspec/**",
-                  "**/internal/filestamp/**", "**/internal/nss/**", "**/internal/timezone/**",
+                  "**/internal/filestamp/**", "**/internal/nss/**", "**/internal/once/**", "**/internal/timezone/**",
                   "**/internal/pypath/**", "**/internal/pyre/**", "**/internal/shell/**", "**/internal/value/**", "!$test"]
           list-mode: lax
           deny:

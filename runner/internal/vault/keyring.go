@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
-	"sync"
 
 	"hoist/runner/internal/diag"
+	"hoist/runner/internal/once"
 )
 
 // Keyring holds the passwords of a run. It is safe for concurrent use.
@@ -17,14 +17,12 @@ type Keyring struct {
 	Identity string
 
 	// derived maps a password and a salt to a function that gives their keys.
-	derived sync.Map
+	derived once.Map[[2]string, []byte]
 }
 
 // derive is deriveKeys, once for each vault however often that is read.
 func (k *Keyring) derive(password, salt []byte) ([]byte, error) {
-	first := sync.OnceValues(func() ([]byte, error) { return deriveKeys(password, salt) })
-	keys, _ := k.derived.LoadOrStore([2]string{string(password), string(salt)}, first)
-	return keys.(func() ([]byte, error))()
+	return k.derived.Get([2]string{string(password), string(salt)}, func() ([]byte, error) { return deriveKeys(password, salt) })
 }
 
 // Decrypt opens vault text with whichever secret fits.

@@ -34,7 +34,7 @@ func (in *playInputs) eyamlKeys(c *action.Context, privatePath, publicPath strin
 	if privatePath == "" || publicPath == "" {
 		return nil, errors.New("puppet_eyaml_private_key and puppet_eyaml_public_key go together, and only one is set")
 	}
-	return in.keys.of(privatePath+"\x00"+publicPath, func() (*eyaml.Keys, error) {
+	return in.keys.Get(privatePath+"\x00"+publicPath, func() (*eyaml.Keys, error) {
 		private, err := readKey(c, "puppet_eyaml_private_key", privatePath)
 		if err != nil {
 			return nil, err

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
-	"sync"
 
 	"hoist/runner/internal/module/fsutil"
 	"hoist/runner/internal/module/tree"
+	"hoist/runner/internal/once"
 	"hoist/runner/internal/puppet/deploy"
 	"hoist/runner/internal/puppet/environment"
 	"hoist/runner/internal/puppet/eyaml"
@@ -24,16 +24,8 @@ type snapshot struct {
 
 // playInputs is what the hosts of a play share.
 type playInputs struct {
-	snapshots onceEach[*snapshot]
-	keys      onceEach[*eyaml.Keys]
-}
-
-// onceEach works out one value for each key, however many hosts ask at once.
-type onceEach[T any] struct{ results sync.Map }
-
-func (o *onceEach[T]) of(key string, work func() (T, error)) (T, error) {
-	stored, _ := o.results.LoadOrStore(key, sync.OnceValues(work))
-	return stored.(func() (T, error))()
+	snapshots once.Map[string, *snapshot]
+	keys      once.Map[string, *eyaml.Keys]
 }
 
 func (in *playInputs) snapshot(d deployed) (*snapshot, error) {
@@ -41,7 +33,7 @@ func (in *playInputs) snapshot(d deployed) (*snapshot, error) {
 		return nil, fmt.Errorf("the snapshot has gone, perhaps pruned by another run (puppet_snapshot_grace_minutes): %w", err)
 	}
 	dir := filepath.Join(d.Snapshot, d.Environment)
-	return in.snapshots.of(dir, func() (*snapshot, error) { return readSnapshot(dir, d.Environment) })
+	return in.snapshots.Get(dir, func() (*snapshot, error) { return readSnapshot(dir, d.Environment) })
 }
 
 func readSnapshot(dir, name string) (s *snapshot, err error) {

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"hoist/runner/internal/diag"
 	"hoist/runner/internal/puppet/deploy"
+	"hoist/runner/internal/puppet/mirror"
 	"hoist/runner/internal/pypath"
 	"hoist/runner/internal/value"
 )
@@ -83,12 +83,11 @@ func sourceKey(source deploy.Source) string {
 	return fmt.Sprintf("%x", hash.Sum(nil)[:8])
 }
 
-// repoAddress tells a URL from a path as git does: by a colon before the first slash.
 func repoAddress(repo string) string {
-	if head, _, _ := strings.Cut(repo, "/"); strings.Contains(head, ":") {
-		return repo
+	if mirror.IsPath(repo) {
+		return bridgePath(repo)
 	}
-	return bridgePath(repo)
+	return repo
 }
 
 // bridgePath expands a setting's path, which starts at the current folder and not at the playbook's. An empty one stays empty.

@@ -7,26 +7,18 @@ import (
 	"fmt"
 	"path"
 	"strings"
-	"sync"
 
 	"hoist/runner/internal/diag"
+	"hoist/runner/internal/once"
 	"hoist/runner/internal/puppet/forge"
 	"hoist/runner/internal/puppet/puppetfile"
 )
 
 // forges remembers what a deployment has asked, so that its sources agree and nothing is fetched twice.
 type forges struct {
-	clients  memo[*forge.Client]
-	latest   memo[string]
-	releases memo[forge.Release]
-}
-
-// A memo works out each key's value once, for all goroutines.
-type memo[T any] struct{ results sync.Map }
-
-func (m *memo[T]) get(key string, compute func() (T, error)) (T, error) {
-	result, _ := m.results.LoadOrStore(key, sync.OnceValues(compute))
-	return result.(func() (T, error))()
+	clients  once.Map[string, *forge.Client]
+	latest   once.Map[string, string]
+	releases once.Map[string, forge.Release]
 }
 
 // chooseForge ranks puppet_forge_url above the Puppetfile's line. Whoever can push to a branch must not be able to draw the token.
@@ -39,7 +31,7 @@ func (d *deployment) chooseForge(p *plan, file *puppetfile.File) (err error) {
 		}
 	}
 	d.noteSecrets(address)
-	p.forge, err = d.forges.clients.get(address, func() (*forge.Client, error) { return forge.New(address, token, d.options.Env) })
+	p.forge, err = d.forges.clients.Get(address, func() (*forge.Client, error) { return forge.New(address, token, d.options.Env) })
 	if err != nil {
 		return diag.At(pos, err)
 	}
@@ -53,12 +45,12 @@ func (d *deployment) resolveForge(ctx context.Context, p *plan, part *part) (err
 	// As in r10k, a module with no version stays at the one that is there.
 	version := cmp.Or(part.Version, committed, p.versions[slug], puppetfile.Latest)
 	if version == puppetfile.Latest {
-		version, err = d.forges.latest.get(key, func() (string, error) { return p.forge.Latest(ctx, slug) })
+		version, err = d.forges.latest.Get(key, func() (string, error) { return p.forge.Latest(ctx, slug) })
 	}
 	if err != nil || version == committed {
 		return err
 	}
-	release, err := d.forges.releases.get(key+" "+version, func() (forge.Release, error) {
+	release, err := d.forges.releases.Get(key+" "+version, func() (forge.Release, error) {
 		return p.forge.Fetch(ctx, slug, version, d.cache.path(releasesDir), d.cache.scratch)
 	})
 	if err != nil && version != part.Version {

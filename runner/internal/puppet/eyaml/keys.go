@@ -8,15 +8,15 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"sync"
 
+	"hoist/runner/internal/once"
 	"hoist/runner/internal/yamlx"
 )
 
 // Keys is a key pair. It is safe for concurrent use, and decrypts each value once: share one among hosts.
 type Keys struct {
 	private *rsa.PrivateKey
-	opened  sync.Map // Value to func() (string, error)
+	opened  once.Map[Value, string]
 }
 
 // LoadKeys reads the two files of `eyaml createkeys`, and checks that they are a pair.

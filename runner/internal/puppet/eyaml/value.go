@@ -57,8 +57,7 @@ func (k *Keys) Decrypt(v Value) (string, error) {
 	if k == nil {
 		return "", ErrNoKeys
 	}
-	once, _ := k.opened.LoadOrStore(v, sync.OnceValues(func() (string, error) { return k.decrypt(v) }))
-	return once.(func() (string, error))()
+	return k.opened.Get(v, func() (string, error) { return k.decrypt(v) })
 }
 
 func (k *Keys) decrypt(v Value) (string, error) {

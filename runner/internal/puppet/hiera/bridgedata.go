@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
 
 	"hoist/runner/internal/yamlx"
 )
@@ -111,8 +110,7 @@ func (d *delivery) readBridgeFile(m match, b backend, openVaults bool) (*dataFil
 		return nil, err
 	}
 	key := dataKey{reader.file, sha256.Sum256(content), b, openVaults}
-	parse, _ := d.repo.bridgeFiles.LoadOrStore(key, sync.OnceValues(func() (*dataFile, error) { return reader.read(content, b) }))
-	data, err := parse.(func() (*dataFile, error))()
+	data, err := d.repo.bridgeFiles.Get(key, func() (*dataFile, error) { return reader.read(content, b) })
 	if err != nil {
 		return nil, err
 	}

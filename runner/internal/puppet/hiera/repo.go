@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+
+	"hoist/runner/internal/once"
 )
 
 // Repo is the Hiera data of one environment in a snapshot. It is safe for concurrent use.
@@ -17,8 +19,8 @@ type Repo struct {
 	own         *hierarchy
 	// survey runs for the first host, so that a deploy alone does not pay for it.
 	survey func() (*survey, error)
-	// bridgeFiles keeps what hosts share of the bridge's data: a dataKey gives a func() (*dataFile, error).
-	bridgeFiles sync.Map
+	// bridgeFiles keeps what hosts share of the bridge's data.
+	bridgeFiles once.Map[dataKey, *dataFile]
 }
 
 // A hierarchy is a hiera.yaml and the sources of its levels.

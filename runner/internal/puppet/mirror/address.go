@@ -19,7 +19,7 @@ func parseAddress(text string) (address, error) {
 	switch {
 	case text == "" || strings.HasPrefix(text, "-") || strings.ContainsAny(text, "\x00\n"):
 		return address{}, errors.New("this is not a repository's URL or path")
-	case isPath(text):
+	case IsPath(text):
 		// git runs in another folder. What is not here may be a name for its insteadOf.
 		if _, err := os.Stat(text); err != nil {
 			return address{url: text}, nil
@@ -41,13 +41,13 @@ func parseAddress(text string) (address, error) {
 	return address{url: parsed.String(), password: password}, nil
 }
 
-// isPath follows git: a colon before any slash makes a URL, or host:path.
-func isPath(text string) bool {
+// IsPath follows git: a colon before any slash makes a URL, or host:path.
+func IsPath(text string) bool {
 	first, _, _ := strings.Cut(text, "/")
 	return !strings.Contains(first, ":")
 }
 
-func isLocal(text string) bool { return isPath(text) || strings.HasPrefix(text, "file://") }
+func isLocal(text string) bool { return IsPath(text) || strings.HasPrefix(text, "file://") }
 
 func isHTTP(text string) bool {
 	return strings.HasPrefix(text, "http://") || strings.HasPrefix(text, "https://")
@@ -62,7 +62,7 @@ func relativeTo(base, reference string) string {
 		host, folder, _ := strings.Cut(rest, "/")
 		return scheme + "://" + host + path.Join("/", folder, reference)
 	}
-	if isPath(base) {
+	if IsPath(base) {
 		return path.Join(base, reference)
 	}
 	host, folder, _ := strings.Cut(base, ":")

@@ -14,7 +14,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/GehirnInc/crypt"
 	"github.com/GehirnInc/crypt/apr1_crypt"
@@ -22,6 +21,7 @@ import (
 	"github.com/GehirnInc/crypt/sha256_crypt"
 	"github.com/GehirnInc/crypt/sha512_crypt"
 
+	"hoist/runner/internal/once"
 	"hoist/runner/internal/template/builtin/pyrandom"
 )
 
@@ -72,7 +72,7 @@ func NewSalt(name string) (string, error) {
 }
 
 // Hashing is slow on purpose, and every host asks for the same one.
-var known sync.Map // Request -> func() (string, error)
+var known once.Map[Request, string]
 
 // Hash returns the text to store for a password.
 func Hash(r Request) (string, error) {
@@ -82,8 +82,7 @@ func Hash(r Request) (string, error) {
 	}
 	r.Rounds = cmp.Or(r.Rounds, s.rounds)
 	if r.Salt != "" {
-		result, _ := known.LoadOrStore(r, sync.OnceValues(func() (string, error) { return s.hash(r) }))
-		return result.(func() (string, error))()
+		return known.Get(r, func() (string, error) { return s.hash(r) })
 	}
 	const maxSaltSize = 1024
 	if r.SaltSize < 0 || r.SaltSize > maxSaltSize {
