@@ -3,7 +3,8 @@
 - name: Apply Puppet ad hoc
   hosts: all:!disabled
   strategy: free
-  serial: "{{ puppet_serial | default(0) | string | regex_findall('[-A-Za-z0-9.%]+') }}"
+  # A list, or sizes with commas between them.
+  serial: "{{ puppet_serial | default(0) | string | regex_findall('[-A-Za-z0-9.][-A-Za-z0-9.% ]*|^$') }}"
   max_fail_percentage: "{{ puppet_max_fail_percentage | default(omit) }}"
   become: true
   pre_tasks:

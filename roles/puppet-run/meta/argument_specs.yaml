@@ -58,3 +58,13 @@ argument_specs:
         description: The folder on the host for the code and data, which is also the lock.
         type: str
         default: /var/lib/puppet-bridge
+      # puppet-setup describes and checks these. They are listed so that they can be this role's parameters.
+      puppet_repo: {type: raw}
+      puppet_repo_version: {type: raw}
+      puppet_environment: {type: raw}
+      puppet_modules: {type: raw}
+      puppet_forge_url: {type: raw}
+      puppet_forge_token: {type: raw}
+      puppet_cache_dir: {type: raw}
+      puppet_snapshots_kept: {type: raw}
+      puppet_snapshot_grace_minutes: {type: raw}

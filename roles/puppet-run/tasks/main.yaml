@@ -1,15 +1,10 @@
 ---
 - name: Apply
   hoist.bridge.puppet_apply:
-    deployed: "{{ puppet_setup_result.hosts[inventory_hostname] }}"
-    repo: "{{ puppet_repo }}"
-    version: "{{ puppet_repo_version }}"
-    environment: "{{ puppet_environment }}"
-    modules: "{{ puppet_modules }}"
+    round: "{{ puppet_setup_deploy.round | default('') }}"
+    settings: "{{ puppet_setup_settings }}"
     manifest: "{{ puppet_manifest | default(omit) }}"
     modulepath: "{{ puppet_repo_modulepath | default(omit) }}"
-    hieradata: "{{ puppet_hieradata }}"
-    hiera_config: "{{ puppet_hiera_config }}"
     hiera_groups: "{{ puppet_hiera_groups | default(omit) }}"
     eyaml_private_key: "{{ puppet_eyaml_private_key }}"
     eyaml_public_key: "{{ puppet_eyaml_public_key }}"
@@ -20,5 +15,8 @@
     command: "{{ puppet_command }}"
     options: "{{ puppet_options }}"
     host_dir: "{{ puppet_host_dir }}"
+    rollout:
+      serial: "{{ puppet_serial is defined }}"
+      max_fail_percentage: "{{ puppet_max_fail_percentage is defined }}"
   register: puppet_result
   tags: puppet-apply

@@ -14,9 +14,10 @@ type Play interface {
 	ArgumentsOf(host string) (*value.Map, error)
 	// Sees reports whether the play's own keywords can see a variable. Those of the inventory they cannot.
 	Sees(variable string) (bool, error)
-	// Keep returns the value that the task has kept for the play, which is fresh if it has kept none.
-	// All its hosts and batches get the same one.
-	Keep(fresh any) any
+	// Sets reports whether the play has the keyword serial, or max_fail_percentage.
+	Sets(keyword string) bool
+	// Keep returns the value that is kept under a key until the play ends, which is fresh if there was none.
+	Keep(key string, fresh any) any
 	// RunName names the run as its record does.
 	RunName() string
 	// LockTimeout is how long the run waits for a lock on the controller.

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -232,9 +233,11 @@ func inBatches(hosts []string, sizes []any) ([][]string, error) {
 		size := 0
 		if len(sizes) > 0 {
 			given := sizes[min(len(batches), len(sizes)-1)]
-			number, isShare := strings.CutSuffix(value.Str(given), "%")
+			number, isShare := strings.CutSuffix(strings.TrimSpace(value.Str(given)), "%")
 			amount, ok := modspec.ToFloat(number)
-			if !ok {
+			// As text, 0.5 is an error in Ansible too. Read as a number, it would mean all hosts at once.
+			_, isText := given.(string)
+			if !ok || isText && !isShare && amount != math.Trunc(amount) {
 				return nil, diag.Syntaxf(diag.Pos{}, "serial takes numbers and percentages, not %s", value.Repr(given))
 			}
 			if size = int(amount); isShare {

@@ -36,8 +36,12 @@ func (w wholePlay) Sees(variable string) (bool, error) {
 	return defined, err
 }
 
-func (w wholePlay) Keep(fresh any) any {
-	kept, _ := w.kept.LoadOrStore(w.task.Route, fresh)
+func (w wholePlay) Sets(keyword string) bool {
+	return keyword == "serial" && w.play.Serial != nil || keyword == "max_fail_percentage" && w.play.MaxFailPercentage != nil
+}
+
+func (w wholePlay) Keep(key string, fresh any) any {
+	kept, _ := w.kept.LoadOrStore(key, fresh)
 	return kept
 }
 

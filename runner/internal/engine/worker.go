@@ -23,7 +23,7 @@ type worker struct {
 	*Options
 	lock *projectLock
 	play *vars.Play
-	// kept holds what tasks keep for the whole play, by their routes.
+	// kept holds what actions keep for the whole play.
 	kept *sync.Map
 	host *vars.Host
 	job  *job

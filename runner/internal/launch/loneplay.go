@@ -18,14 +18,14 @@ func (l *Launch) loadLonePlay() (*playbook.Play, error) {
 	return l.Loader.LoadPlay(entry, l.Dir)
 }
 
-// onlyDeploys reports whether a play deploys Puppet code, and has no task that reaches a host.
+// onlyDeploys reports whether a play deploys Puppet code, and has no task that changes a host.
 func onlyDeploys(play *playbook.Play) bool {
 	deploys, doesMore := false, false
 	play.Body.Walk(func(task *playbook.Task) {
 		switch spec := task.Module.Spec; {
 		case spec.Has(modspec.ServesPlay):
 			deploys = true
-		case !task.Implicit && (task.Includes() || !spec.Has(modspec.NoConnection)):
+		case !task.Implicit && (task.Includes() || !spec.Has(modspec.NoConnection|modspec.ReadsOnly)):
 			doesMore = true
 		}
 	})

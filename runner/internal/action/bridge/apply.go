@@ -19,12 +19,9 @@ import (
 )
 
 type applyParams struct {
-	sourceParams
-	Deployed    deployed   `arg:"deployed,required" doc:"What puppet_deploy returned for this host."`
+	roundParams
 	Manifest    string     `arg:"manifest" doc:"The main manifest, in place of environment.conf's."`
 	ModulePath  *[]string  `arg:"modulepath" doc:"The folders of modules, in place of environment.conf's."`
-	HieraData   string     `arg:"hieradata" doc:"The folder of the bridge's Hiera data."`
-	HieraConfig string     `arg:"hiera_config" doc:"A hierarchy for that data."`
 	HieraGroups *[]string  `arg:"hiera_groups" doc:"The groups whose data the host gets, strongest first."`
 	PrivateKey  string     `arg:"eyaml_private_key" doc:"The key that decrypts eyaml values on the bridge."`
 	PublicKey   string     `arg:"eyaml_public_key" doc:"That key's certificate."`
@@ -34,6 +31,7 @@ type applyParams struct {
 	Timeout     string     `arg:"timeout" default:"30m" doc:"The limit for Puppet, and for the wait for another run."`
 	Command     string     `arg:"command" default:"puppet" doc:"Puppet's program."`
 	Options     []string   `arg:"options" doc:"More arguments for puppet apply."`
+	Rollout     *value.Map `arg:"rollout" doc:"For serial and max_fail_percentage, whether the host has a variable that is meant to set it."`
 	HostDir     string     `arg:"host_dir,required" doc:"Where the host keeps the code and data."`
 }
 
@@ -46,11 +44,15 @@ func init() {
 }
 
 func apply(c *action.Context, p *applyParams) (*action.Outcome, error) {
-	if err := p.checkSource(); err != nil {
+	if err := checkRollout(c, p.Rollout); err != nil {
 		return nil, err
 	}
-	inputs, _ := c.Play.Keep(&playInputs{}).(*playInputs)
-	code, err := inputs.snapshot(p.Deployed)
+	own, err := p.snapshot(c)
+	if err != nil {
+		return nil, err
+	}
+	inputs, _ := c.Play.Keep(c.Task.Route, &playInputs{}).(*playInputs)
+	code, err := inputs.snapshot(own)
 	if err != nil {
 		return nil, err
 	}
@@ -69,23 +71,13 @@ func apply(c *action.Context, p *applyParams) (*action.Outcome, error) {
 	if request.Payload, err = wire.Pack(job); err != nil {
 		return nil, err
 	}
-	offered := &offer{job: job, plan: plan, dir: code.dir, fetched: p.Deployed.Fetched}
+	offered := &offer{job: job, plan: plan, dir: code.dir, fetched: own.Fetched}
 	return action.Done(c.Send(request, wire.Peer{Open: offered.open, Create: offered.create}))
-}
-
-// checkSource keeps a host from getting other code than its settings name.
-func (p *applyParams) checkSource() error {
-	source, err := p.source()
-	if err != nil || sourceKey(source) == p.Deployed.Source {
-		return err
-	}
-	return diag.Errorf(diag.Pos{}, "this host's puppet_repo, puppet_repo_version, puppet_environment or puppet_modules has changed since puppet-setup ran").
-		WithHint("Set them before that role, for it too.")
 }
 
 func (p *applyParams) job(c *action.Context, code *snapshot) (*bridge.Job, error) {
 	job := &bridge.Job{
-		Home: p.HostDir, Host: c.Host, Run: c.Play.RunName(), Environment: p.Deployed.Environment, Commit: p.Deployed.Commit,
+		Home: p.HostDir, Host: c.Host, Run: c.Play.RunName(), Environment: code.Environment, Commit: code.Commit,
 		Facts:   []byte(value.JSON(p.Facts.Clone(), value.JSONOptions{ASCII: true, SortKeys: true}) + "\n"),
 		Command: p.Command, CertName: p.CertName, Options: p.Options,
 		Dry: c.Check || p.Noop != nil && *p.Noop, Enforce: p.Noop != nil && !*p.Noop,
@@ -105,8 +97,8 @@ func (p *applyParams) job(c *action.Context, code *snapshot) (*bridge.Job, error
 // modulePath makes sure of the fetched modules' folder, unless environment.conf has left it out of a Puppetfile of its own.
 func (p *applyParams) modulePath(code *snapshot) ([]string, error) {
 	folders, err := code.conf.ModulePath(p.ModulePath)
-	if len(p.Modules) > 0 || p.ModulePath != nil || !code.conf.SetsModulePath() {
-		folders = environment.WithFolder(folders, p.Deployed.ModuleDir)
+	if len(p.Settings.Modules) > 0 || p.ModulePath != nil || !code.conf.SetsModulePath() {
+		folders = environment.WithFolder(folders, code.ModuleDir)
 	}
 	return folders, err
 }
@@ -116,7 +108,7 @@ func (p *applyParams) planData(c *action.Context, inputs *playInputs, code *snap
 	if err != nil {
 		return nil, err
 	}
-	data := bridgeData(c, c.Host, p.HieraData, p.HieraConfig)
+	data := bridgeData(c, c.Host, p.Settings.HieraData, p.Settings.HieraConfig)
 	if p.HieraGroups != nil {
 		data.Groups = *p.HieraGroups
 	}

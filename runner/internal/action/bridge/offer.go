@@ -24,7 +24,7 @@ type offer struct {
 	job     *bridge.Job
 	plan    *hiera.Plan
 	dir     string
-	fetched int
+	fetched time.Time
 
 	mu      sync.Mutex
 	answers []byte
@@ -35,7 +35,7 @@ type offer struct {
 func (o *offer) open(stream string) (io.ReadCloser, error) {
 	switch stream {
 	case bridge.AgeStream:
-		return packed(time.Since(processStart) - time.Duration(o.fetched))
+		return packed(time.Since(o.fetched))
 	case bridge.FilesStream:
 		files, err := o.ownFiles()
 		if err != nil {

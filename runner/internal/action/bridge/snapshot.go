@@ -16,6 +16,8 @@ import (
 
 // snapshot is an environment that has been read. It never changes, so all hosts share one reading.
 type snapshot struct {
+	deploy.Snapshot
+	// dir is the environment's own folder.
 	dir     string
 	entries []tree.Entry
 	conf    *environment.Conf
@@ -28,23 +30,22 @@ type playInputs struct {
 	keys      once.Map[string, *eyaml.Keys]
 }
 
-func (in *playInputs) snapshot(d deployed) (*snapshot, error) {
-	if err := deploy.Touch(d.Snapshot); err != nil {
+func (in *playInputs) snapshot(d deploy.Snapshot) (*snapshot, error) {
+	if err := deploy.Touch(d.Dir); err != nil {
 		return nil, fmt.Errorf("the snapshot has gone, perhaps pruned by another run (puppet_snapshot_grace_minutes): %w", err)
 	}
-	dir := filepath.Join(d.Snapshot, d.Environment)
-	return in.snapshots.Get(dir, func() (*snapshot, error) { return readSnapshot(dir, d.Environment) })
+	return in.snapshots.Get(d.Dir, func() (*snapshot, error) { return readSnapshot(d) })
 }
 
-func readSnapshot(dir, name string) (s *snapshot, err error) {
-	s = &snapshot{dir: dir}
-	if s.conf, err = environment.Read(dir); err != nil {
+func readSnapshot(d deploy.Snapshot) (s *snapshot, err error) {
+	s = &snapshot{Snapshot: d, dir: filepath.Join(d.Dir, d.Environment)}
+	if s.conf, err = environment.Read(s.dir); err != nil {
 		return nil, err
 	}
-	if s.data, err = hiera.OpenRepo(dir, name); err != nil {
+	if s.data, err = hiera.OpenRepo(s.dir, d.Environment); err != nil {
 		return nil, err
 	}
-	return s, tree.Walker{Visit: s.list}.Walk(dir, ".")
+	return s, tree.Walker{Visit: s.list}.Walk(s.dir, ".")
 }
 
 func (s *snapshot) list(path, name string, info fs.FileInfo) error {

@@ -32,6 +32,8 @@ type Options struct {
 	// Env is added to the process's environment, for git and for proxies. Its entries are NAME=VALUE.
 	Env         []string
 	LockTimeout time.Duration
+	// Memory may be nil. No two calls use one at once.
+	Memory *Memory
 
 	Progress func(done, total int)
 	Warn     func(text string)
@@ -50,6 +52,6 @@ type Snapshot struct {
 	Commit      string // of the control repo
 	ModuleDir   string // the Puppetfile's moduledir, relative to the environment's folder
 	Made        bool   // false if the cache had it already
-	// Fetched is when the fetch began, which is after any wait for the cache.
+	// Fetched is when the first fetch with this Memory began, which is after any wait for the cache.
 	Fetched time.Time
 }

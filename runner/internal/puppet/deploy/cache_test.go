@@ -171,5 +171,22 @@ func TestATrialVersionDoesNotMoveTheOtherHosts(t *testing.T) {
 	assert.Equal(t, "old", b.read(b.deploy(b.source("")), "modules/f/a"))
 
 	b.deploy(b.source("trial"))
-	assert.Equal(t, "new", b.read(b.deploy(b.source("")), "modules/f/a"), "the whole environment had moved")
+	assert.Equal(t, "old", b.read(b.deploy(b.source("")), "modules/f/a"), "a tag is the environment production too")
+}
+
+func TestCallsWithOneMemoryAgree(t *testing.T) {
+	b := newBridge(t)
+	b.options.Memory = &Memory{}
+	b.forge.Add(b.release("acme-f-1.0.0", files{"a": "old"}))
+	b.commit("lib", files{"a": "old"})
+	b.commit("control", files{"a": "old", "Puppetfile": "mod 'acme/f', :latest\nmod 'lib', git: '$DIR/lib'"})
+	first := b.deploy(b.source(""))
+	b.forge.Add(b.release("acme-f-2.0.0", files{"a": "new"}))
+	b.commit("lib", files{"a": "new"})
+	b.commit("control", files{"a": "new"})
+	later := b.deploy(b.source("", Module{Name: "more", Repo: b.path("lib")}))
+	for _, name := range []string{"a", "modules/f/a", "modules/lib/a", "modules/more/a"} {
+		assert.Equal(t, "old", b.read(later, name), name)
+	}
+	assert.Equal(t, first.Fetched, later.Fetched)
 }

@@ -1,6 +1,7 @@
 package deploy
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"sync"
@@ -28,9 +29,12 @@ func Deploy(ctx context.Context, options Options, sources []Source) ([]Snapshot,
 		return nil, err
 	}
 	defer cache.close()
-	began := time.Now()
+	options.Memory = cmp.Or(options.Memory, &Memory{})
+	if options.Memory.began.IsZero() {
+		options.Memory.began = time.Now()
+	}
 	d := &deployment{options: options, cache: cache, reporter: newReporter(options)}
-	d.mirrors = mirror.NewSet(cache.path(mirrorsDir), cache.scratch, cache.files, options.Env)
+	d.mirrors = mirror.NewSet(cache.path(mirrorsDir), cache.scratch, cache.files, options.Env, &options.Memory.refs)
 	plans, err := d.planAll(ctx, sources)
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
@@ -50,7 +54,7 @@ func Deploy(ctx context.Context, options Options, sources []Source) ([]Snapshot,
 		}
 		dir := snapshots[i].Dir
 		made[dir] = made[dir] || snapshots[i].Made
-		snapshots[i].Made, snapshots[i].Fetched = made[dir], began
+		snapshots[i].Made, snapshots[i].Fetched = made[dir], options.Memory.began
 	}
 	if err := saveVersions(cache, plans); err != nil {
 		return nil, err

@@ -17,7 +17,6 @@ import (
 // forges remembers what a deployment has asked, so that its sources agree and nothing is fetched twice.
 type forges struct {
 	clients  once.Map[string, *forge.Client]
-	latest   once.Map[string, string]
 	releases once.Map[string, forge.Release]
 }
 
@@ -45,7 +44,7 @@ func (d *deployment) resolveForge(ctx context.Context, p *plan, part *part) (err
 	// As in r10k, a module with no version stays at the one that is there.
 	version := cmp.Or(part.Version, committed, p.versions[slug], puppetfile.Latest)
 	if version == puppetfile.Latest {
-		version, err = d.forges.latest.Get(key, func() (string, error) { return p.forge.Latest(ctx, slug) })
+		version, err = d.options.Memory.latest.Get(key, func() (string, error) { return p.forge.Latest(ctx, slug) })
 	}
 	if err != nil || version == committed {
 		return err

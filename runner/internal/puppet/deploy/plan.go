@@ -18,7 +18,7 @@ type plan struct {
 	revision    mirror.Revision
 	moduleDir   string
 	parts       []*part
-	// forge is nil unless a part needs it. versions holds what the environment last had from it, by slug.
+	// forge is nil unless a part needs it. versions holds what the branch last had from it, by slug.
 	forge    *forge.Client
 	versions map[string]string
 	faults   []error

@@ -1,6 +1,8 @@
 package deploy
 
 import (
+	"cmp"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,9 +12,11 @@ import (
 	"hoist/runner/internal/puppet/puppetfile"
 )
 
-// versionsFile holds the Forge versions that an environment last had, by slug. A module with no version stays at its own.
+// versionsFile holds the Forge versions that a branch last had, by slug. A module with no version stays at its own.
+// A tag or a commit has a file to itself, so that trying one moves nothing for the hosts that follow a branch.
 func (p *plan) versionsFile(c *cache) string {
-	return c.path(versionsDir, p.environment+"."+filepath.Base(p.control.Dir)+".json")
+	followed := sha256.Sum256([]byte(cmp.Or(p.revision.Branch, p.revision.Default, p.revision.Commit)))
+	return c.path(versionsDir, fmt.Sprintf("%s.%x.json", filepath.Base(p.control.Dir), followed[:8]))
 }
 
 func loadVersions(file string) (map[string]string, error) {
@@ -46,7 +50,7 @@ func saveVersions(c *cache, plans []*plan) error {
 			case part.version == "":
 			case part.Version == "":
 				unnamed[file][part.Slug()] = part.version
-			case !part.fromVariable:
+			case !part.fromVariable && cmp.Or(p.revision.Branch, p.revision.Default) != "":
 				named[file][part.Slug()] = part.version
 			}
 		}

@@ -19,6 +19,9 @@ var usualModulePath = []string{"site-modules", "site", "modules", "$basemodulepa
 // SetsModulePath reports whether the file has that setting.
 func (c *Conf) SetsModulePath() bool { return c.modulePath != nil }
 
+// SetsManifest reports whether the file has that setting.
+func (c *Conf) SetsManifest() bool { return c.manifest != nil }
+
 // ModulePath lists the folders of modules. Each is relative to the environment, or absolute on the host, or starts with one of Puppet's
 // settings. given stands in for the file's setting unless it is nil.
 func (c *Conf) ModulePath(given *[]string) ([]string, error) {

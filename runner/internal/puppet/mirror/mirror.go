@@ -52,11 +52,12 @@ func (m *Mirror) list(ctx context.Context, withHead bool) (Refs, error) {
 			return m.refs, nil
 		}
 		refs, err := localRefs(open(m.Dir))
-		m.refs = refs
-		return refs, err
+		m.refs = m.set.seen.hold(m.Dir, refs)
+		return m.refs, err
 	}
-	err := m.listed.once(func() (err error) {
-		m.refs, err = m.set.client.list(ctx, m.remote)
+	err := m.listed.once(func() error {
+		refs, err := m.set.client.list(ctx, m.remote)
+		m.refs = m.set.seen.hold(m.Dir, refs)
 		return err
 	})
 	return m.refs, err

@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/go-git/go-git/v5/plumbing"
 )
@@ -20,6 +22,9 @@ const (
 	shortestID = 4
 	likelyID   = 7
 )
+
+// described matches what git describe prints, which ends in a commit.
+var described = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`-\d+-g[0-9a-f]{4,40}$`) })
 
 // ErrNoSuchRef says that the remote has no branch, tag or commit of a name.
 var ErrNoSuchRef = errors.New("the repository has no such branch, tag or commit")
@@ -68,6 +73,8 @@ func (m *Mirror) Resolve(ctx context.Context, name string, prefer Preference) (R
 		id, revision = refs.objects[full].String(), refs.describe(name, full)
 	case name == Head:
 		return revision, fmt.Errorf("%w: its HEAD names no branch that exists", ErrNoSuchRef)
+	case described().MatchString(name):
+		id = name[strings.LastIndex(name, "-g")+2:]
 	case !isID:
 		return revision, ErrNoSuchRef
 	}
@@ -85,7 +92,7 @@ func (m *Mirror) hasRef(name string) bool {
 
 // find returns the full name of a ref, or "".
 func (r Refs) find(name string, prefer Preference) string {
-	candidates := []string{name, "refs/" + name, tags + name, heads + name, "refs/remotes/" + name}
+	candidates := []string{name, "refs/" + name, tags + name, heads + name, heads + strings.TrimPrefix(name, "origin/"), "refs/remotes/" + name}
 	if prefer == BranchFirst && name != Head {
 		candidates = slices.Insert(candidates, 0, heads+name)
 	}

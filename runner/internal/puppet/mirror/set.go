@@ -32,6 +32,7 @@ type Set struct {
 	dir, scratch string
 	files        filestore.Store
 	client       client
+	seen         *Seen
 	// git is nil if it is not installed.
 	git *program
 
@@ -40,8 +41,8 @@ type Set struct {
 }
 
 // NewSet keeps mirrors in dir, and makes them in scratch on the same file system. env adds to the process's environment.
-func NewSet(dir, scratch string, files filestore.Store, env []string) *Set {
-	s := &Set{dir: dir, scratch: scratch, files: files, mirrors: map[string]*Mirror{}}
+func NewSet(dir, scratch string, files filestore.Store, env []string, seen *Seen) *Set {
+	s := &Set{dir: dir, scratch: scratch, files: files, seen: seen, mirrors: map[string]*Mirror{}}
 	task := &module.Call{Request: wire.Request{Env: env}}
 	path, err := task.LookPath("git")
 	if err != nil {

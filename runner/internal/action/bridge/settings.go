@@ -1,11 +1,11 @@
 package bridge
 
 import (
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"hoist/runner/internal/diag"
 	"hoist/runner/internal/puppet/deploy"
@@ -14,32 +14,41 @@ import (
 	"hoist/runner/internal/value"
 )
 
-// sourceParams say what a host's environment is made from. Both modules take them.
-type sourceParams struct {
+// settings are one host's variables of the role puppet-setup.
+type settings struct {
 	Repo        string `arg:"repo,required" doc:"The control repo: a git URL, or a path on the bridge."`
-	Version     any    `arg:"version" default:"HEAD" doc:"Its branch, tag or commit."`
+	Version     any    `arg:"version" doc:"Its branch, tag or commit."`
 	Environment string `arg:"environment" doc:"The environment's name, in place of the branch's."`
 	// Modules are read by hand, because a fault in one needs its line.
-	Modules []any `arg:"modules" doc:"More modules, each with name, repo and version. They beat the Puppetfile's."`
+	Modules       []any  `arg:"modules" doc:"More modules, each with name, repo and version. They beat the Puppetfile's."`
+	CacheDir      string `arg:"cache_dir,required" doc:"The folder on the bridge for mirrors and snapshots."`
+	Kept          int    `arg:"snapshots_kept" doc:"How many of the last used snapshots are kept."`
+	GraceMinutes  int    `arg:"grace_minutes" doc:"How long any snapshot is kept after its last use."`
+	ForgeURL      string `arg:"forge_url" doc:"Another Forge."`
+	ForgeToken    string `arg:"forge_token" doc:"That Forge's token."`
+	HieraData     string `arg:"hieradata" doc:"The folder of the bridge's Hiera data."`
+	HieraConfig   string `arg:"hiera_config" doc:"A hierarchy for that data."`
+	OwnManifest   bool   `arg:"own_manifest" doc:"The host does not use environment.conf's manifest."`
+	OwnModulePath bool   `arg:"own_modulepath" doc:"The host does not use environment.conf's modulepath."`
 }
 
-func (p *sourceParams) source() (deploy.Source, error) {
-	version, err := versionText("puppet_repo_version", p.Version)
+func (s *settings) need() (need, error) {
+	version, err := versionText("puppet_repo_version", s.Version)
 	if err != nil {
-		return deploy.Source{}, err
+		return need{}, err
 	}
-	if p.Repo == "" {
-		return deploy.Source{}, errors.New("puppet_repo is empty")
+	if s.Repo == "" {
+		return need{}, errors.New("puppet_repo is empty")
 	}
-	source := deploy.Source{Repo: repoAddress(p.Repo), Version: version, Environment: p.Environment}
-	for _, entry := range p.Modules {
+	source := deploy.Source{Repo: repoAddress(s.Repo), Version: version, Environment: s.Environment}
+	for _, entry := range s.Modules {
 		module, err := readModule(entry)
 		if err != nil {
-			return deploy.Source{}, err
+			return need{}, err
 		}
 		source.Modules = append(source.Modules, module)
 	}
-	return source, nil
+	return need{source: source, manifest: !s.OwnManifest, modulePath: !s.OwnModulePath}, nil
 }
 
 func readModule(entry any) (deploy.Module, error) {
@@ -56,6 +65,9 @@ func readModule(entry any) (deploy.Module, error) {
 	if repo := fields.At("repo"); value.Truthy(repo) {
 		module.Repo = repoAddress(value.Str(repo))
 	}
+	if !fields.Has("version") {
+		return module, nil
+	}
 	var err error
 	module.Version, err = versionText("the version of "+module.Name, fields.At("version"))
 	return module, diag.At(fields.PosOf("version"), err)
@@ -63,9 +75,11 @@ func readModule(entry any) (deploy.Module, error) {
 
 // versionText refuses a version whose spelling YAML has lost: 1.10 and 1.1 are one number, and two tags.
 func versionText(what string, version any) (string, error) {
+	// An empty one is what a variable that nobody set leaves, and must not pass for HEAD.
+	if version == nil || version == "" {
+		return "", fmt.Errorf("%s is empty", what)
+	}
 	switch version.(type) {
-	case nil:
-		return "", nil
 	case float64, bool, *value.Map, *value.List:
 		return "", diag.Errorf(diag.Pos{}, "%s was read as the %s %s, which may not be what was written", what, value.TypeName(version), value.Repr(version)).
 			WithHint(`Put it in quotes: "1.10" in YAML, and '"1.10"' in an INI inventory.`)
@@ -73,14 +87,13 @@ func versionText(what string, version any) (string, error) {
 	return value.Str(version), nil
 }
 
-// sourceKey is the same for equal sources, and shows no password of a URL.
+// sourceKey is the same for equal sources, wherever their modules are written.
 func sourceKey(source deploy.Source) string {
-	hash := sha256.New()
-	_, _ = fmt.Fprintf(hash, "%q %q %q", source.Repo, source.Version, source.Environment)
+	words := []string{source.Repo, source.Version, source.Environment}
 	for _, module := range source.Modules {
-		_, _ = fmt.Fprintf(hash, " %q %q %q", module.Name, module.Repo, module.Version)
+		words = append(words, module.Name, module.Repo, module.Version)
 	}
-	return fmt.Sprintf("%x", hash.Sum(nil)[:8])
+	return strings.Join(words, "\x00")
 }
 
 func repoAddress(repo string) string {

@@ -16,6 +16,7 @@ func TestModulesThatYAMLMayHaveChangedAreRefused(t *testing.T) {
 	for entry, want := range map[string]string{
 		"name: ntp\nversion: 1.10": `modules.yml:2`,
 		"name: ntp\nversion: no":   `Put it in quotes`,
+		"name: ntp\nversion:":      `is empty`,
 		"name: ntp\nref: v1":       `has the key ref`,
 		"ntp":                      `is a mapping with a name`,
 	} {
