@@ -7,8 +7,11 @@ import (
 	"hoist/runner/internal/value"
 )
 
-// IsPasswordName tells the variables that hold a password or a key for logging in or becoming, under any plugin.
+// IsPasswordName tells the variables that hold a password or a key for logging in or becoming, under any plugin, and the Forge's token.
 func IsPasswordName(name string) bool {
+	if name == "puppet_forge_token" {
+		return true
+	}
 	if !strings.HasPrefix(name, "ansible_") || strings.Contains(name, "_ask_") {
 		return false
 	}

@@ -47,9 +47,12 @@ func (in *playInputs) eyamlKeys(c *action.Context, privatePath, publicPath strin
 	})
 }
 
+// longestPath is shorter than any key, so that no error quotes one as the name of a missing file.
+const longestPath = 512
+
 // readKey takes a file's name, or the key itself, as a vault variable may hold it.
 func readKey(c *action.Context, setting, given string) ([]byte, error) {
-	if strings.Contains(given, "-----BEGIN ") {
+	if len(given) > longestPath || strings.Contains(given, "\n") {
 		c.Templar.Secrets().AddFile(given)
 		return []byte(given), nil
 	}

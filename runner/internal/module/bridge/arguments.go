@@ -21,9 +21,6 @@ func (r *hostRun) settings(release string) []string {
 	if r.CertName != "" {
 		arguments = append(arguments, "--certname="+r.CertName)
 	}
-	if r.Enforce {
-		arguments = append(arguments, "--no-noop")
-	}
 	return append(arguments, r.Options...)
 }
 

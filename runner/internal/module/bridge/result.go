@@ -41,6 +41,9 @@ func endedNormally(status int) bool {
 // apply runs Puppet on a release. differs says that the release is not what the host had.
 func (r *hostRun) apply(release string, differs bool) (*result, error) {
 	arguments := append(r.settings(release), puppet.ReportArguments(r.scratch, r.call.Diff)...)
+	if r.Enforce && !r.Dry {
+		arguments = append(arguments, "--no-noop")
+	}
 	if r.Dry {
 		arguments = slices.Concat(arguments, []string{"--noop"}, puppet.DryRunArguments(r.scratch))
 	}
