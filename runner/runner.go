@@ -55,7 +55,7 @@ func Run(ctx context.Context, options Options) (Summary, error) {
 	s := &session{options: options, recorded: launch.Recorded{RetryFailed: options.RetryFailed}}
 	code, err := s.run(ctx)
 	if outcome := s.recorded.Outcome; outcome != nil {
-		s.summary.RunID, s.summary.Unfinished = s.recorded.ID, outcome.Unfinished
+		s.summary.RunID, s.summary.Unfinished = s.recorded.ID, outcome.ForRetry()
 	}
 	switch {
 	case err == nil && code == 0:

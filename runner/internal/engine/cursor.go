@@ -20,7 +20,9 @@ const (
 type frame struct {
 	block      *playbook.Block
 	inclusions []*inclusion
-	flushing   bool
+	// items are the host's own requests for the inclusions, if the include has a loop.
+	items    []includeRequest
+	flushing bool
 
 	section, index int
 	// failing says that a failure goes on outwards once `always` is done.

@@ -91,7 +91,7 @@ var errStopped = errors.New("the run was stopped by failures")
 // if any host had begun.
 func (e *Engine) Run(ctx context.Context, book *playbook.Playbook, lockPath string) (int, error) {
 	e.lock.playbook, e.lock.path = book.File, lockPath
-	e.Events.Emit(&event.PlaybookStart{Path: book.Path, Plays: len(book.Plays)})
+	e.Events.Emit(&event.PlaybookStart{Path: book.Path, Plays: len(book.Plays), LaterHosts: e.laterHosts(book.Plays)})
 	var err error
 	for i, play := range book.Plays {
 		if err = e.runPlay(ctx, play, placeOf(book.Plays, i)); err != nil {
@@ -125,6 +125,24 @@ func (e *Engine) Failures() []string {
 	names := slices.AppendSeq(slices.Collect(maps.Keys(e.failed)), maps.Keys(e.unreachable))
 	slices.Sort(names)
 	return slices.Compact(names)
+}
+
+// laterHosts foresees the hosts of all plays but the first. It renders no pattern, since a template may hold a lookup.
+func (e *Engine) laterHosts(plays []*playbook.Play) []string {
+	hosts := map[string]bool{}
+	for _, play := range plays[min(1, len(plays)):] {
+		var patterns []string
+		for _, pattern := range value.Listify(play.Hosts) {
+			patterns = append(patterns, value.Str(pattern))
+		}
+		if slices.ContainsFunc(patterns, value.HasMarkers) {
+			continue
+		}
+		for _, host := range e.Vars.Inventory.Foresee(patterns...) {
+			hosts[host.Name] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(hosts))
 }
 
 // abandon records the hosts of plays that will not run.

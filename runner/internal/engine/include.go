@@ -50,10 +50,27 @@ func (b *batch) include(jobs []*job) {
 		} else {
 			c.ranIn(j.task.Role)
 			b.payHandler(c, true)
-			c.frames = append(c.frames, frame{inclusions: entered[j]})
+			entry := frame{inclusions: entered[j]}
+			if j.task.Loop != nil {
+				entry.items = j.result.includes
+			}
+			c.frames = append(c.frames, entry)
 			b.seek(c)
 		}
 	}
+}
+
+// includedItems returns the labels of the looped includes' items that the host is within, outermost first.
+func (c *cursor) includedItems() []any {
+	var labels []any
+	for _, f := range c.frames {
+		if f.flushing { // handlers belong to no item, wherever they are flushed
+			labels = nil
+		} else if f.index < len(f.items) {
+			labels = append(labels, f.items[f.index].label)
+		}
+	}
+	return labels
 }
 
 // loadAll loads one host's includes. If one fails to load, the task fails, and a fault of syntax ends the run.

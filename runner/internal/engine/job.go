@@ -105,6 +105,8 @@ func (b *batch) announce(c *cursor, task *playbook.Task, interleaved bool) *even
 	}
 	if interleaved {
 		b.announcements[key] = announced
+	} else if _, templated := task.Name.(*value.Template); templated && !stalled {
+		announced.NamedFor = c.host.Name
 	}
 	b.Events.Emit(&event.TaskStart{Task: announced, Interleaved: interleaved})
 	return announced

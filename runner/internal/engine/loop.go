@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"hoist/runner/internal/action"
@@ -178,7 +179,7 @@ func (l *looping) tell(r *result, label any, i int) {
 		}
 	}
 	shown := r.event(l.host.Name, l.job.announced)
-	shown.IsItem, shown.Label = true, label
+	shown.IsItem, shown.Label, shown.Once = true, label, l.job.once
 	l.Events.Emit(shown)
 }
 
@@ -212,6 +213,10 @@ func summary(items []*result) *result {
 	if failed {
 		whole.status = event.Failed
 		whole.data.Update(value.NewMap("failed", true, "msg", "One or more items failed"))
+	}
+	// What stopped the host is the loop's outcome, and a failure that was ignored did not.
+	if lost && !whole.ignored && !slices.ContainsFunc(items, func(r *result) bool { return r.status == event.Failed && !r.ignored }) {
+		whole.status = event.Unreachable
 	}
 	if whole.status == event.Skipped {
 		whole.data.Set("msg", "All items skipped")

@@ -1,19 +1,33 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
 
+	"hoist/runner/internal/event"
 	"hoist/runner/internal/jinja"
 	"hoist/runner/internal/template"
 	"hoist/runner/internal/value"
+	"hoist/runner/internal/vars"
 )
 
 // shownName renders a play's or a task's name. A fault in a name never stops a run.
 func shownName(templar *template.Templar, name any) string {
 	shown, _ := renderName(templar, name)
 	return shown
+}
+
+// ownTask renders, for a failure's report, a name that the banner has from another host. It returns nil if there is no need.
+func (w *worker) ownTask(scope *vars.Scope) *event.Task {
+	own := *w.job.announced
+	if own.NamedFor == "" || own.NamedFor == w.host.Name {
+		return nil
+	}
+	own.Name = cmp.Or(shownName(w.templarOf(scope), w.job.task.Name), own.Action)
+	own.NamedFor = w.host.Name
+	return &own
 }
 
 // renderName is shownName, and also reports whether a lookup in the name had to be stopped.

@@ -38,6 +38,7 @@ type result struct {
 	// hostAddress is the ansible_host of the task's own host.
 	hostAddress string
 	cutOff      bool
+	ownTask     *event.Task
 
 	// ignored is ignore_errors or ignore_unreachable, for a result that needs it; fatal is any_errors_fatal.
 	ignored, fatal bool
@@ -69,9 +70,13 @@ func (r *result) passedOver() bool {
 	return r.status == event.Skipped && !r.declined
 }
 
+func (r *result) wentWrong() bool {
+	return r.status == event.Failed || r.status == event.Unreachable
+}
+
 // stops reports whether the host cannot simply go on.
 func (r *result) stops() bool {
-	return (r.status == event.Failed || r.status == event.Unreachable) && !r.ignored
+	return r.wentWrong() && !r.ignored
 }
 
 // failWith turns the result into the failure that err describes.

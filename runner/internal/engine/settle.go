@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 
 	"hoist/runner/internal/action"
@@ -27,6 +28,11 @@ func (b *batch) report(j *job) {
 	}
 	shown := r.event(j.cursor.host.Name, j.announced)
 	shown.Rescued = r.status == event.Failed && !r.ignored && !r.terminal && j.cursor.rescuable()
+	shown.Once, shown.OwnTask = j.once, r.ownTask
+	// A host is not at a task that was moved to the pre-phase.
+	if r.wentWrong() && !r.noLog && j.cursor.task == j.task {
+		shown.Within = j.cursor.includedItems()
+	}
 	if r.status != event.OK || !j.task.Includes() {
 		b.count(shown)
 	}
@@ -132,7 +138,7 @@ func (b *batch) stop(c *cursor, j *job) {
 }
 
 func (b *batch) failureNote(j *job) string {
-	return "'" + b.storedTitle(j.announced) + "' failed on " + j.cursor.host.Name
+	return "'" + b.storedTitle(cmp.Or(j.result.ownTask, j.announced)) + "' failed on " + j.cursor.host.Name
 }
 
 func (b *batch) failWith(c *cursor, j *job) {

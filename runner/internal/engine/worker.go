@@ -67,7 +67,10 @@ func (w *worker) run(ctx context.Context) (r *result) {
 	default:
 		r = w.newPass(ctx, scope).run()
 	}
-	if cause := context.Cause(ctx); cause != nil && (r.status == event.Failed || r.status == event.Unreachable) {
+	if err == nil && r.wentWrong() && !r.noLog && ctx.Err() == nil {
+		r.ownTask = w.ownTask(scope)
+	}
+	if cause := context.Cause(ctx); cause != nil && r.wentWrong() {
 		if !errors.Is(cause, errHostTimeout) {
 			cause, r.cutOff = errors.New("the run was interrupted"), true
 		}

@@ -38,6 +38,8 @@ type Task struct {
 	// Written is the name before it is rendered.
 	Written string `mask:"never"`
 	Role    string `mask:"never"`
+	// NamedFor is the host that Name was rendered for, if it may be another for the other hosts that run the task.
+	NamedFor string `mask:"never"`
 	// Action is as written; Resolved is its full name, such as ansible.builtin.debug.
 	Action, Resolved string `mask:"never"`
 	// Args are not rendered.
@@ -89,6 +91,8 @@ type (
 	PlaybookStart struct {
 		Path  string `mask:"never"`
 		Plays int
+		// LaterHosts are those of the plays after the first, as far as their patterns tell before anything has run.
+		LaterHosts []string `mask:"never"`
 	}
 	// PlayStart opens each batch of a play.
 	PlayStart struct {
@@ -151,8 +155,10 @@ type (
 		Ignored, Rescued bool
 		// CutOff is a failure that an interrupt of the run caused.
 		CutOff bool
-		NoLog  bool
-		Style  Style
+		// Once says that Host ran the task on behalf of others.
+		Once  bool
+		NoLog bool
+		Style Style
 		// Data is what register would hold.
 		Data *value.Map `mask:"result"`
 		// Diffs are set in diff mode. Each has before, after, before_header, after_header or prepared, as in Ansible.
@@ -164,6 +170,10 @@ type (
 		// IsItem marks one loop item, shown as Label. Looped marks the result that sums up a loop's items.
 		IsItem, Looped bool
 		Label          any
+		// Within has, for a failure, the labels of the looped includes' items that led to the task, outermost first.
+		Within []any
+		// OwnTask is, for a failure, Task with its name rendered for Host. It is nil unless Task was named for another host.
+		OwnTask *Task
 		// Err is the cause of a failure on the controller, which diag can render.
 		Err error
 	}

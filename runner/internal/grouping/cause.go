@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // Host is a host as its own messages may name it. Address may be empty.
@@ -17,7 +18,9 @@ type Field struct{ Label, Text string }
 
 // Statement is what one host said of one failure.
 type Statement struct {
-	Host   Host
+	Host Host
+	// Time is when it was said, which tells a temporary name from one that holds a date.
+	Time   time.Time
 	Fields []Field
 	// Aside has no part in the cause.
 	Aside []Field
@@ -75,7 +78,7 @@ func classify(statements []Statement) []*class {
 		if byText[text] == nil {
 			var said splitFields
 			for _, field := range statement.Fields {
-				said = append(said, splitIncidentals(field.Text))
+				said = append(said, splitIncidentals(field.Text, statement.Time))
 			}
 			byText[text] = first.at(said.key(statement.Fields))
 			byText[text].splits = append(byText[text].splits, said)

@@ -4,13 +4,14 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
 
 func said(host Host, text string) Statement {
-	return Statement{Host: host, Fields: []Field{{Text: text}}}
+	return Statement{Host: host, Time: time.Date(2026, 3, 2, 23, 0, 0, 0, time.UTC), Fields: []Field{{Text: text}}}
 }
 
 func TestOnlyWhatIsIncidentalIsMerged(t *testing.T) {
@@ -26,7 +27,23 @@ func TestOnlyWhatIsIncidentalIsMerged(t *testing.T) {
 		{"/tmp/.hoist-script-1234567/x: no", "/tmp/.hoist-script-7654321/x: no", "/tmp/.hoist-script-<random>/x: no"},
 		{"read tcp 192.0.2.9:41000->192.0.2.1:22", "read tcp 192.0.2.9:41002->192.0.2.77:22", "read tcp 192.0.2.9:<port>-><address>:22"},
 		{"bad /etc/.hoist-2k1ryyxyu28f5", "bad /etc/.hoist-12345bwiig8ra", "bad /etc/.hoist-<random>"},
-		{"no /a/x20260302-181-zhbw1c.lock", "no /a/x20260302-95-1k2j3h.lock", "no /a/x20260302-<random>.lock"},
+		{"no /a/x20260302-181-zhbw1c.lock", "no /a/x20260302-95-1k2j3h.lock", "no /a/x<random>.lock"},
+		{"'/bin/false /etc/x20260302-75-wd8rhb' returned 1", "'/bin/false /etc/x20260303-80-191pngo' returned 1", "'/bin/false /etc/x<random>' returned 1"},
+		{"no /tmp/puppet-file20260302-75-abcdef", "no /tmp/puppet-file20260302-4194000-9k2j3", "no /tmp/puppet-file<random>"},
+		{"It is held by process 412 (apt)", "It is held by process 977 (apt)", "It is held by process <pid> (apt)"},
+		{"no /backup/20240101-1200-full", "no /backup/20251130-0300-incr", apart},
+		{"no /backup/20260302-41-abc123", "no /backup/20260302-42-def456", apart},
+		{"no /backup/db20260302-1200-daily", "no /backup/db20260302-1300-weekly", apart},
+		{"no /srv/app20260227-41-abc123", "no /srv/app20260227-42-def456", apart},
+		{"no /srv/app20260302-41-abc1234", "no /srv/app20260302-42-def4567", apart},
+		{"no /snap/2026-03-02T03:00:00Z", "no /snap/2026-03-02T12:00:00Z", apart},
+		{"no tank@auto-03:00:00", "no tank@auto-12:00:00", apart},
+		{"failed to process 3 rows", "failed to process 9000 rows", apart},
+		{"Timed out after 5.0 seconds", "Timed out after 60.0 seconds", apart},
+		{"Timed out after 500 ms", "Timed out after 30000 ms", apart},
+		{"0.0.0.0:8080->80/tcp is taken", "0.0.0.0:9090->80/tcp is taken", apart},
+		{"no /srv/hoist-backup-20240101", "no /srv/hoist-backup-20251130", apart},
+		{"no /tmp/tmp_backups", "no /tmp/tmp_uploads", apart},
 		{"db is down", "db is down", "db is down"},
 		{"ERROR 1045", "ERROR 2002", apart},
 		{"status 404", "status 503", apart},
@@ -77,6 +94,29 @@ func TestProgressThatDiffersDoesNotHideTheError(t *testing.T) {
 		statements = append(statements, Statement{Fields: []Field{{Text: "exit status 100"}, {Stderr, "E: no lock\nAborting."}, {Stdout, progress}}})
 	}
 	assert.Equal(t, "exit status 100: E: no lock ... Get:29 29 kB/s", Causes(statements)[0].Excerpt(0).Headline)
+}
+
+func TestAHeadlineHasTheModulesErrorOnce(t *testing.T) {
+	const (
+		noise   = "Warning: Could not retrieve a fact\n"
+		skipped = "\nWarning: /Stage[main]/File[/srv/ok]: Skipping because of failed dependencies"
+	)
+	for _, c := range []struct{ msg, stderr, want string }{
+		{
+			"status 1:\nError: Bad (file: manifests/site.pp, line: 9)", noise + "Error: Bad (file: /var/lib/code/manifests/site.pp, line: 9) on node a",
+			"status 1: Error: Bad (file: manifests/site.pp, line: 9)",
+		},
+		{
+			"return code: 6\nError: Exec[a]: change failed: no key", "Error: no key\nError: Exec[a]: change failed: no key" + skipped,
+			"return code: 6; Error: Exec[a]: change failed: no key",
+		},
+		{"It timed out.\nKilled", noise + "Killed", "It timed out. Killed"},
+	} {
+		excerpt := Causes([]Statement{{Fields: []Field{{Text: c.msg}, {Stderr, c.stderr}}}})[0].Excerpt(8)
+		assert.Equal(t, c.want, excerpt.Headline)
+		require.Len(t, excerpt.Lines, 1, c.msg)
+		assert.Contains(t, excerpt.Lines[0].Text, "Warning: ")
+	}
 }
 
 func TestOneHostCannotCrowdOutAnother(t *testing.T) {

@@ -22,8 +22,10 @@ type Line struct {
 	Label, Text string
 	place       int
 	// shared is the number of causes that have it. It tells its own apart if some other lacks it.
-	shared        int
-	tells, alarms bool
+	shared              int
+	tells, alarms, mild bool
+	// quotes marks a line of the message that the command printed.
+	quotes bool
 }
 
 // Excerpt is a cause in short.
@@ -52,8 +54,10 @@ func (c *Cause) lines() (lines []Line, count int) {
 			shape := field.Label + ":" + shapes[min(n, len(shapes)-1)]
 			if !seen[shape] {
 				seen[shape] = true
-				shared := c.shared[shape]
-				lines = append(lines, Line{Label: field.Label, Text: text, place: count, shared: shared, tells: shared < c.rivals, alarms: isAlarming(text)})
+				shared, mild := c.shared[shape], isMild(text)
+				lines = append(lines, Line{
+					Label: field.Label, Text: text, place: count, shared: shared, tells: shared < c.rivals, alarms: !mild && isAlarming(text), mild: mild,
+				})
 			}
 		}
 	}
@@ -74,6 +78,7 @@ func (c *Cause) distinctLines() map[string]bool {
 func (c *Cause) Excerpt(most int) Excerpt {
 	var e Excerpt
 	lines, count := c.lines()
+	lines = withoutEchoes(lines)
 	var head []Line
 	if len(lines) > 0 && lines[0].Label == "" {
 		head, lines = []Line{lines[0]}, lines[1:]
@@ -89,7 +94,9 @@ func (c *Cause) Excerpt(most int) Excerpt {
 	slices.SortFunc(e.Lines, func(a, b Line) int { return a.place - b.place })
 	e.Omitted = count - len(head) - len(e.Lines)
 	for n, line := range head {
-		e.Headline += []string{"", ": ", " ... "}[n]
+		if n > 0 {
+			e.Headline += separator(e.Headline, n == 1)
+		}
 		if line.Label != "" && line.Label != Details && !line.isPrinted() {
 			e.Headline += line.Label + " "
 		}
@@ -98,13 +105,25 @@ func (c *Cause) Excerpt(most int) Excerpt {
 	return e
 }
 
+func separator(before string, isFirst bool) string {
+	switch {
+	case !isFirst:
+		return " ... "
+	case strings.HasSuffix(before, ":"), strings.HasSuffix(before, "."):
+		return " "
+	case strings.Contains(before, ": "):
+		return "; "
+	}
+	return ": "
+}
+
 func belongsInHeadline(line Line, head []Line, isFirst bool) bool {
 	switch {
 	case len(head) == 0:
 		return true
 	case strings.Contains(head[0].Text, line.Text) && !line.tells:
 		return false
-	case isFirst && (line.isPrinted() || line.alarms && line.Label != Details):
+	case isFirst && (line.isPrinted() || line.quotes || line.alarms && line.Label != Details):
 		return true
 	}
 	return line.tells && !slices.ContainsFunc(head, func(other Line) bool { return other.tells })

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"hoist/runner/internal/event"
 )
@@ -56,19 +57,20 @@ type resource struct {
 // sighting is a resource on one host. Its variant has no hosts: those are sorted out by cause.
 type sighting struct {
 	host    Host
+	time    time.Time
 	cause   string
 	variant *Variant
 }
 
-// Add notes a resource of a host.
-func (r *Resources) Add(host Host, added event.Resource) {
+// Add notes a resource that a host reported at some time.
+func (r *Resources) Add(host Host, when time.Time, added event.Resource) {
 	key := resourceKey{added.Name, added.Status}
 	known := r.byName.at(key)
 	known.resourceKey = key
 	changes := describeChanges(added)
 	variant := known.variants.at(variantKey{added.File, added.Line, string(appendKey(nil, changes...)), added.Diff})
 	*variant = Variant{Place: Place(added.File, added.Line), Changes: changes, Diff: added.Diff}
-	known.sightings = append(known.sightings, sighting{host, added.Cause, variant})
+	known.sightings = append(known.sightings, sighting{host, when, added.Cause, variant})
 }
 
 func describeChanges(r event.Resource) []string {
@@ -112,7 +114,7 @@ func (r *Resources) Groups() []*ResourceGroup {
 func (r *resource) groups() []*ResourceGroup {
 	statements := make([]Statement, len(r.sightings))
 	for i, seen := range r.sightings {
-		statements[i] = Statement{Host: seen.host, Fields: []Field{{Text: seen.cause}}}
+		statements[i] = Statement{Host: seen.host, Time: seen.time, Fields: []Field{{Text: seen.cause}}}
 	}
 	var groups []*ResourceGroup
 	for _, cause := range Causes(statements) {

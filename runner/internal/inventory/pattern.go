@@ -52,6 +52,30 @@ func (inv *Inventory) Select(patterns ...string) ([]*Host, error) {
 	return slices.DeleteFunc(hosts, func(h *Host) bool { return !inv.derived.limited[h] }), nil
 }
 
+// Foresee is Select for a play that is yet to come, and warns of nothing.
+// It returns no host if a term names nothing so far, as an earlier play may still make that group.
+func (inv *Inventory) Foresee(patterns ...string) []*Host {
+	if slices.ContainsFunc(splitPatterns(patterns), inv.namesNothing) {
+		return nil
+	}
+	hosts, _ := inv.Select(patterns...) // a fault is reported when the play comes
+	return hosts
+}
+
+func (inv *Inventory) namesNothing(term string) bool {
+	inv.mutex.Lock()
+	defer inv.mutex.Unlock()
+	if term[0] == '&' || term[0] == '!' {
+		term = term[1:]
+	}
+	if term == "" {
+		return true
+	}
+	name, _ := cutSubscript(term)
+	groups, hosts, _ := inv.graph.search(name)
+	return len(groups)+len(hosts) == 0
+}
+
 // Restrict narrows the limit to the hosts that allows accepts, those that are added later included.
 func (inv *Inventory) Restrict(allows func(name string) bool) {
 	inv.mutex.Lock()
@@ -173,10 +197,7 @@ func (inv *Inventory) matchTerm(term string) ([]*Host, error) {
 	if term == "" {
 		return nil, diag.Errorf(diag.Pos{}, "Invalid host list pattern: & and ! must be followed by a name")
 	}
-	name, subscript := term, subscriptSyntax().FindStringSubmatch(term)
-	if subscript != nil && term[0] != '~' {
-		name = subscript[1]
-	}
+	name, subscript := cutSubscript(term)
 	hosts, err := inv.graph.matchName(name)
 	if err == nil && name != term && len(hosts) > 0 {
 		hosts, err = slice(hosts, subscript)
@@ -189,6 +210,14 @@ func (inv *Inventory) matchTerm(term string) ([]*Host, error) {
 	}
 	inv.derived.matches[term] = hosts
 	return hosts, nil
+}
+
+func cutSubscript(term string) (name string, subscript []string) {
+	subscript = subscriptSyntax().FindStringSubmatch(term)
+	if subscript == nil || term[0] == '~' {
+		return term, nil
+	}
+	return subscript[1], subscript
 }
 
 // slice applies [i], [i:] or [i:j], where j is included.

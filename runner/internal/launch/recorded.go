@@ -50,7 +50,7 @@ func (r *Recorded) Prepare(request *Request) (bool, error) {
 	switch {
 	case r.RetryFailed && err != nil:
 		return false, err
-	case r.RetryFailed && len(last.Unfinished) == 0 && !last.Open:
+	case r.RetryFailed && len(last.ForRetry()) == 0 && !last.Open:
 		p.Events.Emit(&event.Notice{Text: "nothing to retry: every host finished the run " + last.ID})
 		return false, nil
 	case r.RetryFailed:
@@ -110,20 +110,27 @@ func (r *Recorded) lastRun(series []string) (*record.Summary, error) {
 
 func (r *Recorded) narrow(request *Request, last *record.Summary) error {
 	hosts := request.Project.Inventory
-	pending, listed := setOf(last.Unfinished), setOf(inventory.Names(hosts.Hosts()))
+	pending, listed := setOf(last.ForRetry()), setOf(inventory.Names(hosts.Hosts()))
 	hosts.Restrict(func(name string) bool { return pending[name] || last.Open && !listed[name] })
 	selected, err := hosts.Select("all")
 	scope := &r.setup.Scope
 	scope.Hosts, scope.Open, scope.Owed = inventory.Names(selected), scope.Open && last.Open, last.Owed
 	inScope := setOf(scope.Hosts)
-	scope.Left = slices.DeleteFunc(slices.Clone(last.Unfinished), func(name string) bool { return inScope[name] })
+	scope.Left = slices.DeleteFunc(last.ForRetry(), func(name string) bool { return inScope[name] })
 	r.setup.Header.RetryOf, request.Owed = last.ID, map[string][]event.Debt{}
 	for host, debts := range last.Owed {
 		for _, debt := range debts {
 			request.Owed[host] = append(request.Owed[host], event.Debt(debt))
 		}
 	}
-	request.Project.Events.Emit(&event.Notice{Text: "retrying what the run " + last.ID + " did not finish: " + event.SomeOf(last.Unfinished)})
+	var left []string
+	if len(last.Unfinished) > 0 {
+		left = append(left, event.SomeOf(last.Unfinished))
+	}
+	if len(last.Reserve) > 0 {
+		left = append(left, "any play that it never began")
+	}
+	request.Project.Events.Emit(&event.Notice{Text: "retrying what the run " + last.ID + " did not finish: " + strings.Join(left, ", and ")})
 	return err
 }
 

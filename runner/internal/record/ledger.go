@@ -13,7 +13,12 @@ type ledger struct {
 	hosts map[string]*account
 	// awaited has the hosts of every play that began, whether or not their batch did.
 	awaited map[string]bool
-	owed    map[string][]Debt
+	// foreseen are the hosts of later plays, as far as the playbook told.
+	foreseen []string
+	// changed has the run's hosts that were changed, and delegates too.
+	changed  map[string]bool
+	revision int
+	owed     map[string][]Debt
 	// changes has the numbers of the resources that changed.
 	changes map[int]bool
 	// playbooksLeft have yet to start. plays is how many the current one has.
@@ -25,13 +30,15 @@ type ledger struct {
 }
 
 type account struct {
-	changed, failed, unreachable, through bool
+	failed, unreachable, through bool
 	// inTask says that the host has begun a task, and not come to its end.
 	inTask bool
 }
 
 func newLedger() *ledger {
-	return &ledger{hosts: map[string]*account{}, awaited: map[string]bool{}, changes: map[int]bool{}, owed: map[string][]Debt{}}
+	return &ledger{
+		hosts: map[string]*account{}, awaited: map[string]bool{}, changed: map[string]bool{}, changes: map[int]bool{}, owed: map[string][]Debt{},
+	}
 }
 
 func (l *ledger) of(host string) *account {
@@ -44,7 +51,10 @@ func (l *ledger) of(host string) *account {
 func (l *ledger) add(line *Line) {
 	// A Puppet run that failed has still made its other changes.
 	if slices.ContainsFunc(line.Resources, func(number int) bool { return l.changes[number] }) {
-		l.of(line.Host).changed = true
+		l.changed[machineOf(line)] = true
+	}
+	if machine := changedBy(line); machine != "" {
+		l.changed[machine] = true
 	}
 	switch {
 	case line.Type == TypeResource && line.Resource != nil:
@@ -54,11 +64,10 @@ func (l *ledger) add(line *Line) {
 	case line.Type == TypeResult:
 		a, counts := l.of(line.Host), !line.Ignored && !line.Rescued && !line.CutOff
 		a.inTask = line.CutOff
-		a.changed = a.changed || line.Changed && (line.Status == StatusOK || line.Ignored)
 		a.failed = a.failed || counts && line.Status == StatusFailed
 		a.unreachable = a.unreachable || counts && line.Status == StatusUnreachable
 	case line.Type == TypeRun && line.Header != nil:
-		l.playbooksLeft = max(1, len(line.Playbooks))
+		l.playbooksLeft, l.revision = max(1, len(line.Playbooks)), line.Revision
 	case line.Type == TypeScope && line.Scope != nil:
 		l.scope = *line.Scope
 		for host, debts := range l.scope.Owed {
@@ -66,6 +75,7 @@ func (l *ledger) add(line *Line) {
 		}
 	case line.Type == TypePlaybook:
 		l.playbooksLeft, l.plays, l.recapped = l.playbooksLeft-1, line.Plays, false
+		l.foreseen = line.Hosts
 	case line.Type == TypePlay:
 		l.inLastPlay = l.playbooksLeft == 0 && line.Number == l.plays
 		for _, host := range line.Hosts {
@@ -87,21 +97,36 @@ func (l *ledger) add(line *Line) {
 	}
 }
 
+func (l *ledger) hasWholeRecap() bool { return l.recapped && !l.broken }
+
 // unfinished errs towards running a host again: without a recap, only those that came through the last play are spared.
-func (l *ledger) unfinished() (hosts map[string]bool, open bool) {
-	hosts = map[string]bool{}
+func (l *ledger) unfinished() map[string]bool {
 	candidates := l.recap
-	if !l.recapped || l.broken {
-		candidates, open = slices.AppendSeq(slices.Clone(l.scope.Hosts), maps.Keys(l.hosts)), l.scope.Open
+	if !l.hasWholeRecap() {
+		candidates = slices.AppendSeq(slices.Collect(maps.Keys(l.hosts)), maps.Keys(l.awaited))
+		if l.revision == 0 { // it does not say which hosts a later batch has
+			candidates = append(candidates, l.scope.Hosts...)
+		} else if !l.inLastPlay {
+			candidates = append(candidates, l.foreseen...)
+		}
 		candidates = slices.DeleteFunc(candidates, func(host string) bool { return l.hosts[host] != nil && l.hosts[host].through })
 	}
-	for _, host := range candidates {
+	hosts := map[string]bool{}
+	for _, host := range slices.Concat(candidates, l.unseen()) {
 		hosts[host] = true
 	}
-	for _, host := range l.unseen() {
-		hosts[host] = true
+	return hosts
+}
+
+// reserve lists the other hosts that a play which never began may have: its pattern may be a template, or a group that a task fills.
+func (l *ledger) reserve(unfinished map[string]bool) []string {
+	var hosts []string
+	for _, host := range l.scope.Hosts {
+		if !l.hasWholeRecap() && !l.inLastPlay && !unfinished[host] {
+			hosts = append(hosts, host)
+		}
 	}
-	return hosts, open
+	return hosts
 }
 
 // unseen lists the hosts that a retry was for, and that no play could have.
@@ -110,8 +135,11 @@ func (l *ledger) unseen() []string {
 }
 
 func (l *ledger) outcome(exit int) *Outcome {
-	unfinished, open := l.unfinished()
-	o := &Outcome{Exit: exit, Hosts: len(l.hosts), Unfinished: slices.Sorted(maps.Keys(unfinished)), Open: open, Owed: map[string][]Debt{}}
+	unfinished := l.unfinished()
+	o := &Outcome{
+		Exit: exit, Hosts: len(l.hosts), Owed: map[string][]Debt{},
+		Unfinished: slices.Sorted(maps.Keys(unfinished)), Reserve: l.reserve(unfinished), Open: l.scope.Open && !l.hasWholeRecap(),
+	}
 	absent := maps.Clone(l.awaited)
 	maps.Copy(absent, unfinished)
 	for host := range absent {
@@ -129,8 +157,12 @@ func (l *ledger) outcome(exit int) *Outcome {
 		case a.failed:
 			o.Failed++
 		}
-		if a.changed {
+	}
+	for _, machine := range slices.Sorted(maps.Keys(l.changed)) {
+		if l.hosts[machine] != nil || absent[machine] {
 			o.Changed++
+		} else {
+			o.ChangedDelegates = append(o.ChangedDelegates, machine)
 		}
 	}
 	// A debt lasts until its host finishes a run, so that one which fails again, or is left out, does not lose it.

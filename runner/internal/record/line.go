@@ -1,10 +1,16 @@
 // Package record keeps a file of JSON lines for each run, and reads them back. docs/runs.md gives the format.
 package record
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Version is that of the format. Within a version, types of line and fields are only ever added.
 const Version = 1
+
+// Revision counts the releases that added to the version. Records of revision 0 have no begin lines, nor the fields cut_off and all_hosts.
+const Revision = 1
 
 // The types of line.
 const (
@@ -25,6 +31,7 @@ const (
 	TypeHandled       = "handled"
 	TypeDone          = "done"
 	TypeStopped       = "stopped"
+	TypeAlive         = "alive"
 	TypeInterrupted   = "interrupted"
 	TypeWarning       = "warning"
 	TypeError         = "error"
@@ -45,6 +52,8 @@ type Line struct {
 	Type string `json:"type"`
 	// At is in seconds from the start of the run.
 	At float64 `json:"at"`
+	// Time is At on the calendar. Read works it out.
+	Time time.Time `json:"-"`
 	*Header
 	*Debt
 	*Output
@@ -61,6 +70,8 @@ type Line struct {
 	Ignored  bool    `json:"ignored,omitempty"`
 	Rescued  bool    `json:"rescued,omitempty"`
 	CutOff   bool    `json:"cut_off,omitempty"`
+	Once     bool    `json:"once,omitempty"`
+	Looped   bool    `json:"looped,omitempty"`
 	Delegate string  `json:"delegate,omitempty"`
 	Address  string  `json:"address,omitempty"`
 	Diff     string  `json:"diff,omitempty"`
@@ -70,6 +81,11 @@ type Line struct {
 	// Resources are the numbers of earlier resource lines. ResourcesCut counts those that the record had no room for.
 	Resources    []int `json:"resources,omitempty"`
 	ResourcesCut int   `json:"resources_cut,omitempty"`
+
+	// Within has the labels of the looped includes' items that led to a failure.
+	Within []string `json:"within,omitempty"`
+	// Written is a task's name before it was rendered for Host, where other hosts may render another.
+	Written string `json:"written,omitempty"`
 
 	Name     string `json:"name,omitempty"`
 	Action   string `json:"action,omitempty"`
@@ -87,9 +103,10 @@ type Line struct {
 
 // Header is the first line of a record.
 type Header struct {
-	Version int       `json:"version"`
-	ID      string    `json:"id"`
-	Started time.Time `json:"started"`
+	Version  int       `json:"version"`
+	Revision int       `json:"revision,omitempty"`
+	ID       string    `json:"id"`
+	Started  time.Time `json:"started"`
 	// Title says what was run, for people.
 	Title string `json:"title"`
 	// Playbooks and Inventory hold absolute paths.
@@ -137,8 +154,17 @@ type Outcome struct {
 	Failed      int `json:"failed"`
 	Unreachable int `json:"unreachable"`
 	CutOff      int `json:"cut_off,omitempty"`
-	// Unfinished are the hosts for a retry. With Open, so are those that the inventory does not list.
+	// ChangedDelegates are the machines, other than the run's hosts, that run_once tasks changed.
+	ChangedDelegates []string `json:"changed_delegates,omitempty"`
+	// Unfinished are the hosts of plays that did not come through. Reserve are the scope's other hosts, if a play that never began might have them.
+	// A retry is for both and, with Open, for those that the inventory does not list.
 	Unfinished []string          `json:"unfinished,omitempty"`
+	Reserve    []string          `json:"reserve,omitempty"`
 	Open       bool              `json:"open,omitempty"`
 	Owed       map[string][]Debt `json:"owed,omitempty"`
+}
+
+// ForRetry lists the hosts that a retry takes, sorted.
+func (o *Outcome) ForRetry() []string {
+	return slices.Sorted(slices.Values(slices.Concat(o.Unfinished, o.Reserve)))
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"time"
 
 	"hoist/runner/internal/diag"
 )
@@ -27,7 +28,7 @@ const exitInterrupted = 99
 type Summary struct {
 	Header
 	State string `json:"state"`
-	// Took is in seconds.
+	// Took is in seconds. A run that crashed may have lasted a little longer.
 	Took float64 `json:"took"`
 	Outcome
 	Path string `json:"path"`
@@ -50,9 +51,10 @@ func Read(path string, visit func(*Line)) (*Summary, error) {
 	}
 	book, last := newLedger(), first
 	book.add(first)
-	if end := endOf(file); end != nil && visit == nil {
+	if end := endOf(file); end != nil && visit == nil && !countsCutOffAsFailed(first, end) {
 		last = end
 	}
+	interrupted := false
 	for last.Type != TypeEnd {
 		line, err := lines.next()
 		if errors.Is(err, io.EOF) {
@@ -60,7 +62,13 @@ func Read(path string, visit func(*Line)) (*Summary, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		if book.add(line); visit != nil {
+		line.Time = first.Started.Add(time.Duration(line.At * float64(time.Second)))
+		interrupted = interrupted || line.Type == TypeInterrupted
+		if first.Revision == 0 {
+			markCutOff(line, interrupted)
+		}
+		book.add(line)
+		if visit != nil {
 			visit(line)
 		}
 		last = line
@@ -68,10 +76,32 @@ func Read(path string, visit func(*Line)) (*Summary, error) {
 	summary := &Summary{Header: *first.Header, Took: last.At, Path: path, State: StateCrashed}
 	if last.Type == TypeEnd && last.Outcome != nil {
 		summary.Outcome, summary.State = *last.Outcome, stateOf(last.Outcome.Exit)
-	} else if summary.Outcome = *book.outcome(-1); running {
+		if countsCutOffAsFailed(first, last) {
+			recounted := book.outcome(last.Outcome.Exit)
+			summary.Failed, summary.CutOff = recounted.Failed, recounted.CutOff
+		}
+		return summary, nil
+	}
+	summary.Outcome = *book.outcome(-1)
+	if running {
 		summary.State, summary.CutOff = StateRunning, 0
+		summary.Took = max(summary.Took, seconds(time.Since(first.Started)))
 	}
 	return summary, nil
+}
+
+func countsCutOffAsFailed(first, end *Line) bool {
+	return first.Revision == 0 && end.Outcome.Exit == exitInterrupted
+}
+
+// markCutOff adds the field that revision 0 lacks. There, the interrupt's own line may come just after a result that it caused.
+func markCutOff(line *Line, afterInterrupt bool) {
+	if line.Output == nil {
+		return
+	}
+	if line.Message == "the run was interrupted" || afterInterrupt && line.Type == TypeItem {
+		line.CutOff = true
+	}
 }
 
 func stateOf(exit int) string {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -111,6 +112,24 @@ func TestALongRecordIsClippedAndSummarised(t *testing.T) {
 	assert.Less(t, len(stderr), maxText+100)
 }
 
+func TestASilentRunDatesItsCrash(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		store := Store{Dir: t.TempDir(), Keep: 1}
+		r := begin(store, "s")
+		time.Sleep(10 * time.Hour)
+		path, err := store.Find("")
+		require.NoError(t, err)
+		text, err := os.ReadFile(path)
+		require.NoError(t, err)
+		finish(t, r)
+		assert.Less(t, strings.Count(string(text), "\n"), 1000)
+		require.NoError(t, os.WriteFile(path, text, 0o600))
+		summary, err := Summarise(path)
+		require.NoError(t, err)
+		assert.InEpsilon(t, 36000, summary.Took, 0.011)
+	})
+}
+
 func TestPruning(t *testing.T) {
 	store := Store{Dir: t.TempDir(), Keep: 2, MaxAge: time.Hour}
 	foreign := filepath.Join(store.Dir, "notes.jsonl")
@@ -141,7 +160,7 @@ func TestAStoreThatCannotBeWrittenStillGivesTheOutcome(t *testing.T) {
 	id, outcome, err := begin(Store{Dir: filepath.Join(os.DevNull, "runs"), Keep: 1}, "s").End(1, "fault")
 	require.Error(t, err)
 	assert.Empty(t, id)
-	assert.Equal(t, []string{"a"}, outcome.Unfinished)
+	assert.Equal(t, []string{"a"}, outcome.ForRetry())
 
 	off := Store{Dir: filepath.Join(t.TempDir(), "runs")}
 	assert.Empty(t, finish(t, begin(off, "s")))

@@ -14,6 +14,9 @@ import (
 // Lines wait this long at most to be written, so a crash loses little. Those that are urgent do not wait.
 const flushDelay = 20 * time.Millisecond
 
+// A silent run says that it is alive this often, or after each hundredth of its time so far if that is longer. This dates a crash.
+const aliveInterval = time.Second
+
 // Recorder is the sink that writes a record. It must get events that are masked already.
 // The zero value ignores them until Prepare. No failure of its own ever reaches the run.
 type Recorder struct {
@@ -28,7 +31,10 @@ type Recorder struct {
 	buffer  *bufio.Writer
 	encoder *json.Encoder
 	timer   *time.Timer
-	err     error
+	// pulse writes the alive lines. lastAt is the time of the last line.
+	pulse  *time.Timer
+	lastAt float64
+	err    error
 }
 
 // Setup is what a record starts with.
@@ -77,7 +83,7 @@ func (r *Recorder) Emit(e event.Event) {
 
 func (r *Recorder) begin() {
 	header, store := &r.setup.Header, r.setup.Store
-	header.Version, header.Started = Version, time.Now()
+	header.Version, header.Revision, header.Started = Version, Revision, time.Now()
 	header.ID = newID(header.Started)
 	r.book, r.lines = newLedger(), newTranslator(header.Started, r.setup.DiffContext)
 	r.resources = resourceTable{room: resourceRoom}
@@ -88,16 +94,31 @@ func (r *Recorder) begin() {
 		r.buffer = bufio.NewWriterSize(r.file, 64<<10)
 		r.encoder = json.NewEncoder(r.buffer)
 		r.encoder.SetEscapeHTML(false)
+		r.pulse = time.AfterFunc(aliveInterval, r.beat)
 	}
 	r.write(&Line{Type: TypeRun, Header: header})
 	r.write(&Line{Type: TypeScope, Scope: &r.setup.Scope})
+}
+
+func (r *Recorder) beat() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.file == nil {
+		return
+	}
+	now := r.lines.now()
+	interval := max(aliveInterval, time.Since(r.lines.started)/100)
+	if now-r.lastAt >= seconds(interval/2) {
+		r.write(&Line{Type: TypeAlive, At: now})
+	}
+	r.pulse.Reset(interval)
 }
 
 func (r *Recorder) write(line *Line) {
 	if r.book.add(line); r.file == nil || r.err != nil {
 		return
 	}
-	r.err = r.encoder.Encode(line)
+	r.err, r.lastAt = r.encoder.Encode(line), line.At
 	if isUrgent(line) {
 		r.flush()
 	} else if r.timer == nil {
@@ -156,6 +177,7 @@ func (r *Recorder) End(exit int, fault string) (id string, outcome *Outcome, err
 	r.write(&Line{Type: TypeEnd, At: r.lines.now(), Outcome: outcome})
 	r.flush()
 	if r.file != nil {
+		r.pulse.Stop()
 		id, r.err = r.setup.Header.ID, errors.Join(r.err, r.file.Close())
 		r.setup.Store.prune(time.Now())
 	}

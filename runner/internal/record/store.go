@@ -160,7 +160,7 @@ func (s Store) prune(now time.Time) {
 
 func leavesWork(path string) bool {
 	summary, err := Summarise(path)
-	return err == nil && len(summary.Unfinished)+len(summary.Owed) > 0
+	return err == nil && len(summary.ForRetry())+len(summary.Owed) > 0
 }
 
 func removeUnused(path string) {

@@ -16,6 +16,8 @@ type translator struct {
 	// busySince holds when each host began the task that it is at.
 	busySince map[string]time.Time
 	warned    map[warning]bool
+	// toldChanged has the machines for which a loop's item has been written because it changed them. One is enough to count them.
+	toldChanged map[string]bool
 	// play is the number of the play that is under way.
 	play int
 }
@@ -26,7 +28,9 @@ type warning struct {
 }
 
 func newTranslator(started time.Time, diffContext int) translator {
-	return translator{started: started, diffContext: diffContext, busySince: map[string]time.Time{}, warned: map[warning]bool{}}
+	return translator{
+		started: started, diffContext: diffContext, busySince: map[string]time.Time{}, warned: map[warning]bool{}, toldChanged: map[string]bool{},
+	}
 }
 
 func seconds(d time.Duration) float64 { return float64(d.Milliseconds()) / 1000 }
@@ -43,7 +47,7 @@ func (t *translator) line(e event.Event) (line *Line) {
 		line = t.result(e)
 	case *event.PlaybookStart:
 		t.play = 0
-		line = &Line{Type: TypePlaybook, Path: e.Path, Plays: e.Plays}
+		line = &Line{Type: TypePlaybook, Path: e.Path, Plays: e.Plays, Hosts: e.LaterHosts}
 	case *event.PlayStart:
 		line = &Line{Type: TypePlay, Name: e.Name, Number: e.Number, Strategy: e.Strategy, Hosts: e.Hosts}
 		if e.Number != t.play && len(e.AllHosts) > len(e.Hosts) {
@@ -53,6 +57,10 @@ func (t *translator) line(e event.Event) (line *Line) {
 	case *event.TaskStart:
 		task := e.Task
 		line = &Line{Type: TypeTask, Task: task.ID, Name: task.Title(), Action: task.Action, Path: task.Pos.File, Line: task.Pos.Line}
+		if task.NamedFor != "" {
+			written := event.Task{Role: task.Role, Name: task.Written}
+			line.Host, line.Written = task.NamedFor, written.Title()
+		}
 	case *event.LockWait:
 		line = &Line{Type: TypeLockWait, Path: e.Path, Text: e.Holder}
 	case *event.LockHeld:
@@ -97,6 +105,15 @@ func (t *translator) result(r *event.Result) *Line {
 		Type: TypeResult, Host: r.Host, Task: r.Task.ID, Status: r.Status.String(),
 		Changed: r.Changed, Ignored: r.Ignored, Rescued: r.Rescued, CutOff: r.CutOff, Delegate: r.Delegate,
 	}
+	if r.Changed {
+		line.Once, line.Looped = r.Once, r.Looped
+	}
+	if r.OwnTask != nil {
+		line.Name = clip(r.OwnTask.Title(), maxText)
+	}
+	for _, label := range r.Within {
+		line.Within = append(line.Within, clip(value.Str(label), maxValue))
+	}
 	if failed {
 		line.Output = outputOf(r.Data)
 	}
@@ -112,13 +129,24 @@ func (t *translator) result(r *event.Result) *Line {
 		line.Diff = clip(report.DiffText(r.Diffs, t.diffContext), maxDiff)
 	}
 	if r.IsItem {
+		line.Type = TypeItem
 		if !hasWords && line.Diff == "" {
-			return nil
+			return t.ifFirstChange(line)
 		}
-		line.Type, line.Name = TypeItem, clip(value.Str(r.Label), maxValue)
+		line.Name = clip(value.Str(r.Label), maxValue)
 	} else if since, busy := t.busySince[r.Host]; busy {
 		line.Took = seconds(time.Since(since))
 		delete(t.busySince, r.Host)
 	}
 	return line
+}
+
+// ifFirstChange keeps an item that has nothing else to say if it is the first to change its machine: its loop may yet fail, or be cut off.
+func (t *translator) ifFirstChange(item *Line) *Line {
+	machine := changedBy(item)
+	if machine == "" || t.toldChanged[machine] {
+		return nil
+	}
+	t.toldChanged[machine] = true
+	return item
 }

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"hoist/runner/internal/event"
 	"hoist/runner/internal/grouping"
@@ -18,7 +19,8 @@ const (
 // noteResources keeps what the recap says of a result's resources, which is less than the report does.
 func (l *playLog) noteResources(r *event.Result) {
 	for _, resource := range r.Resources {
-		l.resources.Add(grouping.Host{Name: r.Host, Address: r.HostAddress}, event.Resource{Name: resource.Name, Status: resource.Status, Cause: resource.Cause})
+		brief := event.Resource{Name: resource.Name, Status: resource.Status, Cause: resource.Cause}
+		l.resources.Add(grouping.Host{Name: r.Host, Address: r.HostAddress}, time.Now(), brief)
 	}
 }
 

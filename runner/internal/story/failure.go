@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"hoist/runner/internal/grouping"
 	"hoist/runner/internal/record"
@@ -19,10 +20,12 @@ const (
 
 // Failure is the hosts on which one task failed, with one fate and one cause, for the same items.
 type Failure struct {
-	Task  *Task
+	Task *Task
+	// Name is the task's, as it holds for these hosts.
+	Name  string
 	Fate  string
 	Cause *grouping.Cause
-	// Items are the labels of the loop's items that failed so, on each of the hosts.
+	// Items are the labels of the items that failed so, on each of the hosts. Those of looped includes come first, as in "alice > id_rsa".
 	Items []string
 	Hosts []string
 	// Quotes are the hosts' own words, if the cause has placeholders or leaves some out.
@@ -38,8 +41,16 @@ type failureKey struct {
 type taskFailures struct {
 	failureKey
 	statements []grouping.Statement
-	// lines has the line of each statement.
-	lines []*record.Line
+	// settings has one for each statement.
+	settings []setting
+}
+
+// setting is where in a task a host failed.
+type setting struct {
+	// name is the task's, for that host.
+	name string
+	// labels are those of the loops that it was in, outermost first.
+	labels []string
 }
 
 // failures gathers the failures of a run. The zero value is ready.
@@ -48,8 +59,7 @@ type failures struct {
 	byKey map[failureKey]*taskFailures
 }
 
-// add takes a failed result or item. byResources says that it is explained by resources that failed.
-func (f *failures) add(key failureKey, line *record.Line, byResources bool) {
+func (f *failures) add(key failureKey, statement grouping.Statement, where setting) {
 	known := f.byKey[key]
 	if known == nil {
 		if f.byKey == nil {
@@ -59,8 +69,8 @@ func (f *failures) add(key failureKey, line *record.Line, byResources bool) {
 		f.byKey[key] = known
 		f.all = append(f.all, known)
 	}
-	known.statements = append(known.statements, statementOf(line, byResources))
-	known.lines = append(known.lines, line)
+	known.statements = append(known.statements, statement)
+	known.settings = append(known.settings, where)
 }
 
 // saysNothing tells the messages that a command has for any exit status.
@@ -68,6 +78,7 @@ func saysNothing(message string) bool {
 	return slices.Contains([]string{"", "non-zero return code", "The command exited with a non-zero return code."}, message)
 }
 
+// statementOf takes a failed result or item. byResources says that it is explained by resources that failed.
 func statementOf(line *record.Line, byResources bool) grouping.Statement {
 	var out record.Output
 	if line.Output != nil {
@@ -81,7 +92,7 @@ func statementOf(line *record.Line, byResources bool) grouping.Statement {
 	default:
 		status = strconv.Itoa(*out.RC)
 	}
-	statement := grouping.Statement{Host: hostOf(line)}
+	statement := grouping.Statement{Host: hostOf(line), Time: line.Time}
 	for _, field := range []grouping.Field{
 		{Text: out.Message}, {Label: "exit status", Text: status}, {Label: "delegated to", Text: line.Delegate},
 		{Label: grouping.Details, Text: out.Details}, {Label: grouping.Stderr, Text: out.Stderr}, {Label: grouping.Stdout, Text: out.Stdout},
@@ -121,13 +132,13 @@ func (t *taskFailures) byItems(cause *grouping.Cause) []*Failure {
 	var hosts []string
 	items, members := map[string][]string{}, map[string][]int{}
 	for _, i := range cause.Members {
-		line := t.lines[i]
-		if members[line.Host] == nil {
-			hosts = append(hosts, line.Host)
+		host := t.statements[i].Host.Name
+		if members[host] == nil {
+			hosts = append(hosts, host)
 		}
-		members[line.Host] = append(members[line.Host], i)
-		if line.Type == record.TypeItem {
-			items[line.Host] = append(items[line.Host], line.Name)
+		members[host] = append(members[host], i)
+		if labels := t.settings[i].labels; len(labels) > 0 {
+			items[host] = append(items[host], strings.Join(labels, " > "))
 		}
 	}
 	slices.Sort(hosts)
@@ -144,6 +155,10 @@ func (t *taskFailures) byItems(cause *grouping.Cause) []*Failure {
 		spoken[failure] = append(spoken[failure], members[host]...)
 	}
 	for _, failure := range found {
+		failure.Name = t.settings[spoken[failure][0]].name
+		for _, i := range spoken[failure] {
+			failure.Name = t.task.commonName(failure.Name, t.settings[i].name)
+		}
 		failure.Quotes = cause.Quotes(t.statements, spoken[failure])
 	}
 	return found

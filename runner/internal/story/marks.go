@@ -1,6 +1,7 @@
 package story
 
 import (
+	"cmp"
 	"slices"
 
 	"hoist/runner/internal/event"
@@ -39,9 +40,10 @@ func (r *reader) result(task *Task, line *record.Line) {
 	// The result of a loop only sums up its items, unless it failed for more than they did.
 	explained := slices.ContainsFunc(host.items, func(item *record.Line) bool { return line.Ignored || !item.Ignored })
 	if isFailure(mark) && !explained {
-		r.fail(line, line.Rescued)
+		r.fail(line, line)
 	}
-	r.failItems(host, line.Rescued)
+	r.failItems(host, line)
+	task.Name = task.commonName(task.Name, r.nameAt(line))
 	if mark == CutOff {
 		r.unended.add(groupKey{task: task, text: mark.String()}, host.Name)
 	}
@@ -49,27 +51,34 @@ func (r *reader) result(task *Task, line *record.Line) {
 	host.step(task, mark, Span{line.At - line.Took, line.At})
 }
 
-func (r *reader) failItems(host *progress, rescued bool) {
+// failItems takes the task's result, or nil if it has none.
+func (r *reader) failItems(host *progress, result *record.Line) {
 	for _, item := range host.items {
-		r.fail(item, rescued)
+		r.fail(item, cmp.Or(result, item))
 	}
 	host.items = nil
 }
 
-func (r *reader) fail(line *record.Line, rescued bool) {
+// fail takes a failed item or result, and the result of its task.
+func (r *reader) fail(line, result *record.Line) {
 	key := failureKey{r.byID[line.Task], FateFailed}
 	switch {
 	case line.Ignored:
 		key.fate = FateIgnored
-	case rescued:
+	case result.Rescued:
 		key.fate = FateRescued
 	case line.Status == record.StatusUnreachable:
 		key.fate = FateUnreachable
 	}
-	r.failures.add(key, line, slices.ContainsFunc(line.Resources, func(number int) bool {
+	labels := slices.Clone(result.Within)
+	if line.Type == record.TypeItem {
+		labels = append(labels, line.Name)
+	}
+	byResources := slices.ContainsFunc(line.Resources, func(number int) bool {
 		resource := r.resourcesByNumber[number]
 		return resource != nil && event.ResourceStatus(resource.Status) == event.ResourceFailed
-	}))
+	})
+	r.failures.add(key, statementOf(line, byResources), setting{name: r.nameAt(result), labels: labels})
 }
 
 // conclude accounts for the hosts that the record leaves in a task, or never comes to.
@@ -78,7 +87,7 @@ func (r *reader) conclude() {
 		r.host(name)
 	}
 	r.Hosts = len(r.Machines)
-	if !r.toldBegins && r.batch != nil && r.State != record.StateOK && r.State != record.StateFailed {
+	if r.Revision == 0 && r.batch != nil && r.State != record.StateOK && r.State != record.StateFailed {
 		r.doubtLastTasks()
 	}
 	mark := CutOff
@@ -87,9 +96,10 @@ func (r *reader) conclude() {
 	}
 	for _, machine := range r.Machines {
 		host := r.hosts[machine.Name]
-		r.failItems(host, false)
+		r.failItems(host, nil)
 		if host.begun != nil {
 			task := r.byID[host.begun.Task]
+			task.Name = task.commonName(task.Name, r.nameAt(host.begun))
 			r.unended.add(groupKey{task: task, text: mark.String()}, host.Name)
 			host.step(task, mark, Span{host.begun.At, r.Took})
 		}
@@ -113,7 +123,7 @@ func (r *reader) doubtLastTasks() {
 	}
 	for _, name := range r.batch.Hosts {
 		host := r.hosts[name]
-		if host.through == r.batch || host.Worst >= Failed {
+		if host.through == r.batch || host.Worst >= CutOff {
 			continue
 		}
 		for _, id := range candidates {

@@ -1,6 +1,7 @@
 package story
 
 import (
+	"cmp"
 	"strings"
 
 	"hoist/runner/internal/event"
@@ -24,8 +25,8 @@ type reader struct {
 	// batch is the last one that began, and announced has its tasks.
 	batch     *record.Line
 	announced []int
-	// toldBegins says that the record has lines of the type begin, which the first release did not write.
-	toldBegins bool
+	// banners has the lines that announced the tasks, by their numbers.
+	banners map[int]*record.Line
 
 	resourcesByNumber           map[int]*record.Resource
 	resources                   grouping.Resources
@@ -50,7 +51,10 @@ type progress struct {
 
 // Read returns the story of the run whose record is at path.
 func Read(path string) (*Story, error) {
-	r := &reader{tasks: map[taskKey]*Task{}, byID: map[int]*Task{}, hosts: map[string]*progress{}, resourcesByNumber: map[int]*record.Resource{}}
+	r := &reader{
+		tasks: map[taskKey]*Task{}, byID: map[int]*Task{}, banners: map[int]*record.Line{},
+		hosts: map[string]*progress{}, resourcesByNumber: map[int]*record.Resource{},
+	}
 	var err error
 	r.Summary, err = record.Read(path, r.add)
 	if err != nil {
@@ -82,7 +86,6 @@ func (r *reader) add(line *record.Line) {
 	case record.TypeTask:
 		r.announce(line)
 	case record.TypeBegin:
-		r.toldBegins = true
 		if r.byID[line.Task] != nil {
 			r.host(line.Host).begun = line
 		}
@@ -150,13 +153,36 @@ func (r *reader) announce(line *record.Line) {
 	if strings.TrimPrefix(strings.TrimPrefix(line.Action, "ansible.builtin."), "ansible.legacy.") == "meta" {
 		return
 	}
-	key := taskKey{r.play, line.Name, line.Path, line.Line}
+	written := cmp.Or(line.Written, line.Name)
+	key := taskKey{r.play, written, line.Path, line.Line}
 	if r.tasks[key] == nil {
-		r.tasks[key] = &Task{Index: len(r.Tasks), Name: line.Name, Path: line.Path, Line: line.Line, PrePhase: r.prePhase, Span: Span{line.At, line.At}}
+		r.tasks[key] = &Task{
+			Index: len(r.Tasks), Name: line.Name, written: written, Path: line.Path, Line: line.Line, PrePhase: r.prePhase, Span: Span{line.At, line.At},
+		}
 		r.Tasks = append(r.Tasks, r.tasks[key])
 	}
-	r.byID[line.Task] = r.tasks[key]
+	r.byID[line.Task], r.banners[line.Task] = r.tasks[key], line
 	r.announced = append(r.announced, line.Task)
+}
+
+// nameAt is the task's name for the host of a begin line or a result. It is as written if the record has only another host's.
+func (r *reader) nameAt(line *record.Line) string {
+	banner := r.banners[line.Task]
+	switch {
+	case line.Type == record.TypeResult && line.Name != "":
+		return line.Name
+	case banner.Written != "" && banner.Host != line.Host:
+		return banner.Written
+	}
+	return banner.Name
+}
+
+// commonName returns a name that holds for the hosts of both.
+func (t *Task) commonName(one, other string) string {
+	if one == other {
+		return one
+	}
+	return t.written
 }
 
 // takeNotes keeps what a result or an item says beside its status.
@@ -166,7 +192,7 @@ func (r *reader) takeNotes(task *Task, line *record.Line) {
 		r.diffs.add(groupKey{task: task, text: line.Diff}, line.Host)
 	}
 	for _, text := range line.Warnings {
-		r.hostWarnings = append(r.hostWarnings, grouping.Statement{Host: hostOf(line), Fields: []grouping.Field{{Text: text}}})
+		r.hostWarnings = append(r.hostWarnings, grouping.Statement{Host: hostOf(line), Time: line.Time, Fields: []grouping.Field{{Text: text}}})
 	}
 	bare := 0
 	for _, number := range line.Resources {
@@ -179,7 +205,7 @@ func (r *reader) takeNotes(task *Task, line *record.Line) {
 			told.Changes = []event.PropertyChange{{Message: "(the record had no room for its values)"}}
 			bare++
 		}
-		r.resources.Add(hostOf(line), told)
+		r.resources.Add(hostOf(line), line.Time, told)
 	}
 	if bare > 0 {
 		lose("the values and diffs of " + grouping.Count(bare, "resource"))

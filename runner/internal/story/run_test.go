@@ -20,16 +20,16 @@ type run struct {
 	tasks int
 }
 
-func startRun(t testing.TB, hosts ...string) *run {
+func startRun(t testing.TB, start *event.PlaybookStart, hosts ...string) *run {
 	r := &run{t: t, store: record.Store{Dir: t.TempDir(), Keep: 1}}
 	r.Prepare(record.Setup{Store: r.store, Scope: record.Scope{Hosts: hosts}})
-	r.Emit(&event.PlaybookStart{Plays: 1})
+	r.Emit(start)
 	t.Cleanup(func() { _, _, _ = r.End(0, "") })
 	return r
 }
 
 func startPlay(t testing.TB, hosts ...string) *run {
-	r := startRun(t, hosts...)
+	r := startRun(t, &event.PlaybookStart{Plays: 1}, hosts...)
 	r.Emit(&event.PlayStart{Number: 1, Strategy: "linear", Hosts: hosts})
 	return r
 }

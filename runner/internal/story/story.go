@@ -39,8 +39,10 @@ func (s Span) Length() float64 { return s.End - s.Start }
 // Task is a task of one play, over all its batches and all the times that it was included.
 type Task struct {
 	// Index is its place in Story.Tasks, and in each host's marks.
-	Index      int
+	Index int
+	// Name holds for all its hosts. It is as written, unless they are known to render it alike.
 	Name, Path string
+	written    string
 	Line       int
 	PrePhase   bool
 	Span

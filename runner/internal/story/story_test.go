@@ -54,7 +54,7 @@ func TestACrashOfTheFirstReleaseIsNotTakenForNotRun(t *testing.T) {
 }
 
 func TestACrashLeavesEveryHostAccountedFor(t *testing.T) {
-	r := startRun(t, "a", "b", "c", "later", "other-play")
+	r := startRun(t, &event.PlaybookStart{Plays: 2, LaterHosts: []string{"other-play"}}, "a", "b", "c", "later", "other-play", "no-play")
 	r.Emit(&event.PlayStart{Number: 1, Strategy: "linear", Hosts: []string{"a", "b", "c"}, AllHosts: []string{"a", "b", "c", "later"}})
 	task := r.task("upgrade")
 	r.finish(task, &event.Result{Host: "a"})
@@ -68,12 +68,30 @@ func TestACrashLeavesEveryHostAccountedFor(t *testing.T) {
 	for _, line := range []string{
 		"5 hosts: 0 changed, 0 failed, 0 unreachable, 1 cut off\n", "upgrade (site.yml:1): cut off\n  on 1 host: b\n",
 		"  no vim\n  for 1 item: vim\n", "no task began on 3 hosts: c, later, other-play\n",
+		"unfinished: a, b, c, later, other-play\n--retry-failed also takes 1 other host,",
 	} {
 		assert.Contains(t, s.Text(false), line)
 	}
 	listed, err := record.Summarise(s.Path)
 	require.NoError(t, err)
 	assert.Equal(t, 5, listed.Hosts)
+	assert.Contains(t, listed.ForRetry(), "no-play")
+
+	r.Emit(&event.PlayStart{Number: 2, Hosts: []string{"other-play"}})
+	r.Emit(&event.Acting{})
+	assert.NotContains(t, r.crash().ForRetry(), "no-play")
+}
+
+func TestAnInterruptOfTheFirstReleaseIsNoFailure(t *testing.T) {
+	const path = "../record/testdata/version-1-interrupted.jsonl"
+	s, err := Read(path)
+	require.NoError(t, err)
+	require.Len(t, s.Failures, 1, "only the item that failed before it")
+	assert.Equal(t, []string{"h2"}, s.Failures[0].Hosts)
+	assert.Contains(t, s.Text(false), "slow (/srv/site/loop.yml:2): cut off\n  on 2 hosts: h1, h2\n")
+	listed, err := record.Summarise(path)
+	require.NoError(t, err)
+	assert.Equal(t, []int{0, 2}, []int{listed.Failed, listed.CutOff})
 }
 
 func TestFatesAndItemsAreToldApart(t *testing.T) {

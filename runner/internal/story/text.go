@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"hoist/runner/internal/grouping"
+	"hoist/runner/internal/record"
 )
 
 // Text is the story for a terminal: in short, or with all that the record has.
@@ -29,20 +30,27 @@ func (s *Story) Text(all bool) string {
 }
 
 func (s *Story) writeHeading(w *writer) {
-	w.line(0, "%s: %s after %s", Title(s.Summary), s.State, Duration(s.Took))
+	took := Duration(s.Took)
+	if s.State == record.StateCrashed {
+		took += " or more"
+	}
+	w.line(0, "%s: %s after %s", Title(s.Summary), s.State, took)
 	w.line(0, "run %s, started %s", s.ID, s.Started.Local().Format(time.DateTime))
 	format, counts := "%s: %d changed, %d failed, %d unreachable", []any{grouping.Count(s.Hosts, "host"), s.Changed, s.Failed, s.Unreachable}
 	if s.CutOff > 0 {
 		format, counts = format+", %d cut off", append(counts, s.CutOff)
 	}
 	w.line(0, format, counts...)
+	if len(s.ChangedDelegates) > 0 {
+		w.line(0, "run_once tasks made changes on %s", w.names(s.ChangedDelegates))
+	}
 }
 
 func writeFailures(w *writer, failures []*Failure, few int) {
 	shown, rest := some(w, failures, few)
 	for _, failure := range shown {
 		w.blank()
-		w.line(0, "%s (%s): %s", failure.Task.Name, failure.Task.Place(), failure.Fate)
+		w.line(0, "%s (%s): %s", failure.Name, failure.Task.Place(), failure.Fate)
 		w.cause(1, failure.Cause)
 		if len(failure.Items) > 0 {
 			w.line(1, "for %s: %s", grouping.Count(len(failure.Items), "item"), w.names(failure.Items))
@@ -70,7 +78,7 @@ func (s *Story) writeUnfinished(w *writer) {
 	}
 	w.more(0, len(rest), "task")
 	debts := s.Debts()
-	if len(s.Stops)+len(s.Untouched)+len(s.Unfinished)+len(debts) > 0 {
+	if len(s.Stops)+len(s.Untouched)+len(s.Unfinished)+len(s.Reserve)+len(debts) > 0 {
 		w.blank()
 	}
 	stops, rest := some(w, s.Stops, fewGroups)
@@ -83,6 +91,9 @@ func (s *Story) writeUnfinished(w *writer) {
 	}
 	if len(s.Unfinished) > 0 {
 		w.line(0, "unfinished: %s", w.names(s.Unfinished))
+	}
+	if len(s.Reserve) > 0 && s.State != record.StateRunning {
+		w.line(0, "--retry-failed also takes %s, in case a play that never began has any", grouping.Count(len(s.Reserve), "other host"))
 	}
 	debts, rest = some(w, debts, fewGroups)
 	for _, debt := range debts {

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -31,7 +32,7 @@ func TestThePageStandsAloneAndKeepsTextAsText(t *testing.T) {
 	s.Title, s.Tasks[0].Name, s.Machines[0].Name, s.Plays[0].Name, s.Diffs[0].Text = hostile, hostile, hostile, hostile, hostile
 	var resources grouping.Resources
 	for _, host := range []string{hostile, "web1"} {
-		resources.Add(grouping.Host{Name: host}, event.Resource{
+		resources.Add(grouping.Host{Name: host}, time.Time{}, event.Resource{
 			Name: hostile, Status: hostile, File: hostile, Cause: hostile + " " + host, Diff: hostile, Changes: []event.PropertyChange{{Old: hostile + host}},
 		})
 	}
@@ -72,9 +73,9 @@ func TestWhatThePageCutsIsCounted(t *testing.T) {
 	var resources grouping.Resources
 	for i := range maxVariants + 7 {
 		host := grouping.Host{Name: fmt.Sprintf("web%03d", i)}
-		resources.Add(host, event.Resource{Name: "File[a]", Status: event.ResourceChanged, Diff: "+made for " + host.Name})
+		resources.Add(host, time.Time{}, event.Resource{Name: "File[a]", Status: event.ResourceChanged, Diff: "+made for " + host.Name})
 		for n := range maxCards + 2 {
-			resources.Add(host, event.Resource{Name: fmt.Sprintf("File[n%04d]", n), Status: event.ResourceChanged})
+			resources.Add(host, time.Time{}, event.Resource{Name: fmt.Sprintf("File[n%04d]", n), Status: event.ResourceChanged})
 		}
 	}
 	s := &story.Story{Summary: &record.Summary{}, Resources: resources.Groups()}
