@@ -15,8 +15,11 @@ func Count(n int, thing string) string {
 
 // Place writes a file and its line, if that is known.
 func Place(file string, line int) string {
-	if line == 0 {
+	switch {
+	case line == 0:
 		return file
+	case file == "":
+		return fmt.Sprintf("line %d", line)
 	}
 	return fmt.Sprintf("%s:%d", file, line)
 }
