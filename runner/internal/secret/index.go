@@ -83,7 +83,9 @@ func (x *index) lengthsAt(text string) uint64 {
 func upTo(n int) uint64 { return 1<<n - 1 }
 
 // find returns the places of all pieces, in order. Those that overlap or touch are joined.
-func (x *index) find(text string) []span {
+func (x *index) find(text string) []span { return x.search(text, true) }
+
+func (x *index) search(text string, joinTouching bool) []span {
 	var found []span
 	var last span
 	for i := 0; i+minLength <= len(text); i++ {
@@ -96,7 +98,7 @@ func (x *index) find(text string) []span {
 			password, ok := x.pieces[text[i:end]]
 			switch {
 			case !ok:
-			case found != nil && i <= last.end:
+			case found != nil && (i < last.end || i == last.end && joinTouching):
 				last.end, last.password = max(last.end, end), last.password || password
 				found[len(found)-1] = last
 			default:

@@ -38,6 +38,8 @@ type Set struct {
 	// added holds each secret as it was given, and whether it is a password. index holds their spellings.
 	added map[string]bool
 	index index
+	// bare holds the bare forms of those that a program may quote or escape.
+	bare index
 
 	sealed sealed
 
@@ -76,13 +78,16 @@ func (s *Set) add(given string, password bool) bool {
 	if s == nil || shorter(text, minLength) || !password && isKeyword(text) || s.knows(text, password) {
 		return false
 	}
-	forms := spellings(text, given)
+	forms, bare := spellings(text, given), bareForms(text)
 	s.mu.Lock()
 	if s.added == nil {
 		s.added = map[string]bool{}
 	}
 	for _, form := range forms {
 		s.index.add(form, password)
+	}
+	for _, form := range bare {
+		s.bare.add(form, password)
 	}
 	s.added[text] = password || s.added[text]
 	s.used.Store(true)
@@ -149,5 +154,5 @@ func (s *Set) find(text string) []span {
 	}
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	return s.index.find(text)
+	return joined(s.index.find(text), s.bare.findEscaped(text))
 }

@@ -50,8 +50,13 @@ func encode(text string) string { return base64.StdEncoding.EncodeToString([]byt
 
 var withoutQuotes = strings.NewReplacer("'", "", `"`, "", `\`, "")
 
+// mayBeEscaped tells a text that has more than the letters and digits of ASCII.
+func mayBeEscaped(text string) bool {
+	return strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII || !isWordCharacter(r) })
+}
+
 func quoted(text string) []string {
-	if !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII || !isWordCharacter(r) }) {
+	if !mayBeEscaped(text) {
 		return nil
 	}
 	inner := func(quoted string) string { return quoted[1 : len(quoted)-1] }

@@ -11,7 +11,7 @@ import (
 )
 
 // characters yields each character that text stands for, in lower case, with where it is written.
-// It reads the escapes of JSON, YAML, Python, URLs and XML.
+// It reads the escapes of JSON, YAML, Python, Ruby, C, the shell, URLs and XML.
 func characters(text string) iter.Seq2[rune, span] {
 	return func(yield func(rune, span) bool) {
 		for i := 0; i < len(text); {
@@ -53,11 +53,52 @@ func unescapeBackslash(text string) (rune, int) {
 			return r, 2 * unit
 		}
 	}
-	r, _, tail, err := strconv.UnquoteChar(text, '"')
+	switch {
+	case strings.HasPrefix(text, `\u{`):
+		return unescapeBraces(text)
+	case strings.HasPrefix(text, `\e`):
+		return '\x1b', len(`\e`)
+	}
+	r, isCharacter, tail, err := strconv.UnquoteChar(text, '"')
 	if err != nil {
 		return 0, 0
 	}
+	if !isCharacter && r >= utf8.RuneSelf {
+		r, tail = withLaterBytes(byte(r), tail)
+	}
 	return r, len(text) - len(tail)
+}
+
+func unescapeBraces(text string) (rune, int) {
+	const longest = len(`\u{10FFFF}`)
+	digits, _, closed := strings.Cut(text[len(`\u{`):min(len(text), longest)], "}")
+	code, err := strconv.ParseUint(digits, 16, 21)
+	if !closed || err != nil || !utf8.ValidRune(rune(code)) {
+		return 0, 0
+	}
+	return rune(code), len(`\u{}`) + len(digits)
+}
+
+// withLaterBytes reads a character of UTF-8 whose bytes are escaped one by one. A byte that starts none is Latin-1, as in Python and YAML.
+func withLaterBytes(first byte, text string) (r rune, tail string) {
+	encoded, rest := []byte{first}, text
+	for !utf8.FullRune(encoded) && strings.HasPrefix(rest, `\`) {
+		next, isCharacter, after, err := strconv.UnquoteChar(lastBackslash(rest), '"')
+		if err != nil || isCharacter {
+			break
+		}
+		encoded, rest = append(encoded, byte(next)), after
+	}
+	if !utf8.Valid(encoded) {
+		return rune(first), text
+	}
+	r, _ = utf8.DecodeRune(encoded)
+	return r, rest
+}
+
+// lastBackslash skips to the last of the backslashes that text starts with. Each round of quoting doubles them.
+func lastBackslash(text string) string {
+	return text[len(text)-len(strings.TrimLeft(text, `\`))-1:]
 }
 
 func unescapePercent(text string) (rune, int) {
