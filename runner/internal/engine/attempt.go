@@ -73,7 +73,9 @@ func (p *pass) attempt(c *call) error {
 		c.session.NoteChange(c.Spec.Has(modspec.ChangesController))
 	}
 	r.data, r.style, r.err, r.effects = outcome.Data.Clone(), outcome.Style, nil, nil
-	r.managed = managed{}
+	if c.Spec.Has(modspec.ListsResources) {
+		r.managed = readManaged(r.data, c.Diff).after(r.managed)
+	}
 	if c.NoLog {
 		p.hideUnlogged(outcome)
 	}
@@ -133,9 +135,6 @@ func (p *pass) absorb(c *call, outcome *action.Outcome) {
 		if diff, ok := diff.(*value.Map); ok && c.Diff {
 			r.diffs = append(r.diffs, diff)
 		}
-	}
-	if c.Spec.Has(modspec.ListsResources) {
-		r.managed = readManaged(data, c.Diff)
 	}
 	effects := outcome.Effects
 	if facts, ok := data.At("ansible_facts").(*value.Map); ok && effects == nil && !c.Spec.Has(modspec.NoConnection) {

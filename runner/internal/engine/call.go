@@ -116,6 +116,7 @@ func (p *pass) readModes(c *call) {
 	c.Request = wire.Request{
 		Module: c.Module, Args: c.Args, Env: c.Env, Verbosity: p.Verbosity, AsyncDir: settings.AsyncDir, Defaults: p.handedDefaults(c.Spec),
 		Check: p.flag(playbook.CheckMode, p.Check), Diff: p.flag(playbook.Diff, p.Diff), Async: int(p.amount("async", task.Async, 0)),
+		AnswersCancel: c.Spec.Has(modspec.ListsResources),
 	}
 	if dir, ok := p.scope.Defined("ansible_async_dir"); ok {
 		rendered, _ := p.render("ansible_async_dir", dir, task.Pos)

@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"slices"
+
 	"hoist/runner/internal/event"
 	"hoist/runner/internal/value"
 )
@@ -33,6 +35,24 @@ func readManaged(data *value.Map, diffMode bool) managed {
 		m.resources = append(m.resources, resource)
 	}
 	return m
+}
+
+// after adds what earlier attempts changed and warned of. What failed or was pending then is for this attempt to tell.
+func (m managed) after(earlier managed) managed {
+	repeated := map[string]event.Resource{}
+	for _, resource := range m.resources {
+		repeated[resource.Name] = resource
+	}
+	changed := slices.DeleteFunc(slices.Clone(earlier.resources), func(then event.Resource) bool {
+		now := repeated[then.Name]
+		return then.Status != event.ResourceChanged || now.Status == then.Status && slices.Equal(now.Changes, then.Changes)
+	})
+	warned := map[string]bool{}
+	for _, warning := range m.warnings {
+		warned[warning] = true
+	}
+	warnings := slices.DeleteFunc(slices.Clone(earlier.warnings), func(warning string) bool { return warned[warning] })
+	return managed{resources: append(changed, m.resources...), warnings: append(warnings, m.warnings...)}
 }
 
 func mappingsAt(data *value.Map, key string) []*value.Map {

@@ -130,16 +130,18 @@ func (s *session) runInAgent(
 func runInProcess(ctx context.Context, request wire.Request, peer wire.Peer) (*value.Map, error) {
 	done := make(chan *value.Map, 1)
 	go func() { done <- module.Run(ctx, request, peer.Complete()) }()
+	var result *value.Map
 	select {
-	case result := <-done:
-		if ctx.Err() == nil {
-			return result, nil
-		}
+	case result = <-done:
 	case <-ctx.Done():
 		select {
-		case <-done:
+		case result = <-done:
 		case <-time.After(inProcessGrace):
 		}
 	}
-	return nil, ctx.Err()
+	err := ctx.Err()
+	if err != nil && !request.AnswersCancel {
+		return nil, err
+	}
+	return result, err
 }

@@ -12,8 +12,12 @@ import (
 	"hoist/runner/internal/value"
 )
 
-// cancelGrace is how long a cancelled call waits to hear that its work has ended.
-const cancelGrace = 2 * time.Second
+// How long a cancelled call waits to hear that its work has ended, and how long for a result that is wanted.
+// The engine gives up on an interrupted task after three seconds.
+const (
+	cancelGrace = 2 * time.Second
+	answerGrace = 2750 * time.Millisecond
+)
 
 // ErrDeclined says that the agent ran none of a request, because it is no longer current.
 var ErrDeclined = errors.New("the agent declined the task")
@@ -41,6 +45,8 @@ type call struct {
 	peer   Peer
 	reply  strings.Builder
 	result chan *value.Map // nil is sent for a request that was declined
+
+	answersCancel bool
 
 	mu        sync.Mutex // held while the peer takes a line
 	open      int
@@ -84,7 +90,7 @@ func (c *Client) Run(ctx context.Context, request Request, peer Peer) (*value.Ma
 		return nil, err
 	}
 	callCtx, end := context.WithCancel(ctx)
-	pending := &call{ctx: callCtx, peer: peer, result: make(chan *value.Map, 1)}
+	pending := &call{ctx: callCtx, peer: peer, result: make(chan *value.Map, 1), answersCancel: request.AnswersCancel}
 	id := c.calls.add(pending)
 	defer func() {
 		c.calls.remove(id)
@@ -95,8 +101,7 @@ func (c *Client) Run(ctx context.Context, request Request, peer Peer) (*value.Ma
 	}()
 
 	if err := c.conn.sendMessage(ctx, id, message); ctx.Err() != nil {
-		c.cancel(id, pending)
-		return nil, ctx.Err()
+		return c.cancel(id, pending), ctx.Err()
 	} else if err != nil {
 		return nil, &LostError{Cause: err}
 	}
@@ -108,8 +113,7 @@ func (c *Client) await(ctx context.Context, id uint32, pending *call) (*value.Ma
 	case result := <-pending.result:
 		return unlessDeclined(result)
 	case <-ctx.Done():
-		c.cancel(id, pending)
-		return nil, ctx.Err()
+		return c.cancel(id, pending), ctx.Err()
 	case <-c.Done():
 	}
 	select {
@@ -127,15 +131,25 @@ func unlessDeclined(result *value.Map) (*value.Map, error) {
 	return result, nil
 }
 
-func (c *Client) cancel(id uint32, pending *call) {
-	ctx, stop := context.WithTimeout(c.conn.alive, cancelGrace)
-	defer stop()
-	if c.conn.send(ctx, kindCancel, id, nil) == nil {
-		select {
-		case <-pending.result:
-		case <-ctx.Done():
-		}
+// cancel returns the result of a request that answers a cancellation, if that comes in time.
+func (c *Client) cancel(id uint32, pending *call) *value.Map {
+	grace := cancelGrace
+	if pending.answersCancel {
+		grace = answerGrace
 	}
+	ctx, stop := context.WithTimeout(c.conn.alive, grace)
+	defer stop()
+	if c.conn.send(ctx, kindCancel, id, nil) != nil {
+		return nil
+	}
+	select {
+	case result := <-pending.result:
+		if pending.answersCancel {
+			return result
+		}
+	case <-ctx.Done():
+	}
+	return nil
 }
 
 // handle drops the frames of a call or stream that has ended, because they may have been on their way.

@@ -160,18 +160,21 @@ func TestLiveOutputComesOnlyIfWanted(t *testing.T) {
 }
 
 func TestCancelEndsTheWork(t *testing.T) {
-	ctx, cancel := context.WithCancel(t.Context())
-	ended := make(chan struct{})
-	client := connect(t, func(ctx context.Context, _ Request, _ Peer) *value.Map {
-		cancel()
-		<-ctx.Done()
-		close(ended)
-		return value.NewMap()
-	})
-	_, err := client.Run(ctx, Request{}, Peer{})
-	require.ErrorIs(t, err, context.Canceled)
-	<-ended
-	assert.NoError(t, client.Err())
+	for _, answers := range []bool{false, true} {
+		ctx, cancel := context.WithCancel(t.Context())
+		ended := make(chan struct{})
+		client := connect(t, func(ctx context.Context, _ Request, _ Peer) *value.Map {
+			cancel()
+			<-ctx.Done()
+			close(ended)
+			return value.NewMap("changed", true)
+		})
+		result, err := client.Run(ctx, Request{AnswersCancel: answers}, Peer{})
+		require.ErrorIs(t, err, context.Canceled)
+		assert.Equal(t, answers, result.Has("changed"))
+		<-ended
+		assert.NoError(t, client.Err())
+	}
 }
 
 func TestLossBreaksTransfersAndCancelsNothing(t *testing.T) {

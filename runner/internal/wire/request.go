@@ -37,6 +37,8 @@ type Request struct {
 	IfCurrent bool
 	// Pythons asks which of these programs the host has. The result names the first under PythonKey.
 	Pythons []string
+	// AnswersCancel says that the module tells what it had done when it is cancelled. That result then comes with the context's error.
+	AnswersCancel bool
 	// Live is set by the Client when its Peer takes lines of output.
 	Live bool
 }
