@@ -68,9 +68,9 @@ func (r *hostRun) ask() (answers Answers, err error) {
 	case answered:
 		err = json.Unmarshal([]byte(written), &answers.Variables)
 		return answers, err
-	case !endedNormally(out.RC):
-		cause := puppet.ReadReport(r.scratch, r.locate(r.stage, "."), out).Cause()
-		return answers, fmt.Errorf("Puppet could not tell this host's names and facts, and ended with status %d:\n%s", out.RC, cause)
+	case !puppet.EndedNormally(out.RC):
+		cause := puppet.NewReporter(r.call, command, r.scratch, true).Collect(r.locate(r.stage, "."), out).Cause()
+		return answers, fmt.Errorf("Puppet could not tell this host's names and facts, and ended with status %d\n%s", out.RC, cause)
 	}
 	name, err := os.Hostname()
 	return Answers{HostName: facts.FQDN(r.call.Ctx, name)}, err

@@ -1,6 +1,7 @@
 package bridge
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,7 +16,6 @@ const (
 	unchanged        = 0
 	didNotRun        = 1
 	changed          = 2
-	failed           = 4
 	failedAndChanged = 6
 )
 
@@ -34,39 +34,38 @@ type result struct {
 	Commit      string   `out:"commit"`
 }
 
-func endedNormally(status int) bool {
-	return slices.Contains([]int{unchanged, changed, failed, failedAndChanged}, status)
-}
-
 // apply runs Puppet on a release. differs says that the release is not what the host had.
 func (r *hostRun) apply(release string, differs bool) (*result, error) {
-	arguments := append(r.settings(release), puppet.ReportArguments(r.scratch, r.call.Diff)...)
+	arguments := r.settings(release)
+	reporter := puppet.NewReporter(r.call, r.command(arguments), r.scratch, r.Dry)
+	showDiff := "--no-show_diff"
+	if r.call.Diff {
+		showDiff = "--show_diff"
+	}
+	arguments = slices.Concat(arguments, reporter.Arguments(), []string{showDiff})
 	if r.Enforce && !r.Dry {
 		arguments = append(arguments, "--no-noop")
 	}
 	if r.Dry {
-		arguments = slices.Concat(arguments, []string{"--noop"}, puppet.DryRunArguments(r.scratch))
+		arguments = append(arguments, "--noop")
 	}
 	command := r.command(append(arguments, r.locate(release, r.Manifest)))
 	command.Stream = true
 	began := time.Now()
 	out, err := r.execute(command)
 	done := &result{
-		Report: puppet.ReadReport(r.scratch, r.locate(release, "."), out), Timing: module.Since(began, r.call.Zone()),
+		Timing: module.Since(began, r.call.Zone()), Report: reporter.Collect(r.locate(release, "."), out),
 		RC: out.RC, Command: command.Argv, Stdout: strings.TrimRight(out.Stdout, "\r\n"), Stderr: strings.TrimRight(out.Stderr, "\r\n"),
 		Environment: r.Environment, Commit: r.Commit,
 	}
-	if !r.Dry {
-		puppet.KeepReport(r.call, r.scratch, command)
-	}
 	// Under noop Puppet exits 0 whatever is pending.
-	done.Changed = differs || out.RC == changed || out.RC == failedAndChanged || done.Counts.Changed > 0 || r.Dry && done.Counts.Pending > 0
+	done.Changed = differs || out.RC == changed || out.RC == failedAndChanged || done.Counts.Changed > 0 || done.Noop && done.Counts.Pending > 0
 	switch {
 	case err != nil:
 		done.RC = didNotRun
 		return done, err
 	case out.RC != unchanged && out.RC != changed:
-		return done, fmt.Errorf("Puppet failed with status %d:\n%s", out.RC, done.Cause())
+		return done, errors.New(strings.TrimSpace(fmt.Sprintf("Puppet failed with status %d\n%s", out.RC, done.Cause())))
 	case done.Changed:
 		done.RC = changed
 	}

@@ -6,6 +6,15 @@ func (p *params) applies() bool { return p.Manifest != "" || p.Execute != "" }
 
 func (p *params) asksNoop() bool { return p.Noop != nil && *p.Noop }
 
+// locale is the part of Puppet's environment that sets its language.
+func (p *params) locale() []string {
+	language := p.Language
+	if language == "auto" {
+		language = "C.UTF-8"
+	}
+	return []string{"LANGUAGE=" + language, "LC_ALL=" + language}
+}
+
 // arguments always ask for detailed exit codes: without them a failed resource exits 0.
 func (p *params) arguments(check, diff bool) []string {
 	args := []string{"agent", "--onetime", "--no-daemonize", "--no-usecacheonfailure", "--no-splay", "--verbose"}
@@ -28,7 +37,7 @@ func (p *params) arguments(check, diff bool) []string {
 		{"noop", check || p.asksNoop()}, {"no-noop", !check && p.Noop != nil && !*p.Noop}, {"show_diff", p.ShowDiff || diff}, {"summarize", p.Summarize},
 		{"debug", p.Debug}, {"verbose", p.Verbose && p.applies()},
 		{"use_srv_records", p.UseSRV != nil && *p.UseSRV}, {"no-use_srv_records", p.UseSRV != nil && !*p.UseSRV},
-		{"logdest=syslog", p.LogDest != "stdout"}, {"logdest=console", p.LogDest == "all"},
+		{"logdest=syslog", p.applies() && p.LogDest != "stdout"}, {"logdest=console", p.applies() && p.LogDest == "all"},
 	} {
 		if flag.on {
 			args = append(args, "--"+flag.name)

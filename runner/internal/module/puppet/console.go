@@ -1,8 +1,10 @@
 package puppet
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"hoist/runner/internal/module"
 )
@@ -12,12 +14,16 @@ const (
 	errorLabel   = "Error: "
 )
 
+// rubyCrash matches the first line of what Ruby prints as it dies: "FILE:LINE:in METHOD: MESSAGE".
+var rubyCrash = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\S+:\d+:in .*: `) })
+
 // consoleMessages splits stderr into Puppet's warnings and errors, each with its label. It alone has those of the compiler.
-func consoleMessages(stderr string) []string {
+// In a run that ended badly, Ruby's own error is one more.
+func consoleMessages(stderr string, endedBadly bool) []string {
 	var messages []string
 	start, at := -1, 0
 	for line := range strings.Lines(stderr) {
-		if isLabelled(line) {
+		if isLabelled(line) || endedBadly && rubyCrash().MatchString(line) {
 			if start >= 0 {
 				messages = append(messages, strings.TrimSpace(stderr[start:at]))
 			}
@@ -74,18 +80,20 @@ func repeats(later, earlier string) bool {
 	return strings.HasSuffix(later, " failed: "+said)
 }
 
-// lastWords are all there is of a failure for which Puppet logged no error: Ruby's own, or a wrapper's.
-func lastWords(out module.Output) []string {
-	lines := strings.Split(strings.TrimSpace(out.Stderr), "\n")
-	if lines[0] != "" && !slices.ContainsFunc(lines, isLabelled) {
-		return lines
+// lastWords are all there is of a failure for which Puppet logged no error: a shell's, say, or a wrapper's.
+func lastWords(out module.Output) string {
+	if strings.TrimSpace(out.Stderr) == "" {
+		stdout := strings.TrimSpace(out.Stdout)
+		return stdout[strings.LastIndexByte(stdout, '\n')+1:]
 	}
-	if lines[0] == "" {
-		lines = strings.Split(strings.TrimSpace(out.Stdout), "\n")
+	// Puppet indents what it adds to a warning, such as its location.
+	var words strings.Builder
+	inWarning := false
+	for line := range strings.Lines(out.Stderr) {
+		inWarning = isLabelled(line) || inWarning && strings.ContainsAny(line[:1], " \t\r\n")
+		if !inWarning {
+			words.WriteString(line)
+		}
 	}
-	last := lines[len(lines)-1]
-	if last == "" || strings.HasPrefix(last, warningLabel) {
-		return nil
-	}
-	return []string{last}
+	return strings.TrimSpace(words.String())
 }

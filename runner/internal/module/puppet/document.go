@@ -17,6 +17,7 @@ type document struct {
 	Format        int    `yaml:"report_format"`
 	ConfigVersion string `yaml:"configuration_version"`
 	Noop          bool
+	Completed     *bool `yaml:"transaction_completed"`
 	Logs          []logEntry
 	Statuses      statuses `yaml:"resource_statuses"`
 }
@@ -29,6 +30,8 @@ type status struct {
 	Provider                 string `yaml:"provider_used"`
 	Line                     int
 	Containers               []string `yaml:"containment_path"`
+	Tags                     []string
+	Seconds                  *float64 `yaml:"evaluation_time"`
 	Changed, Failed, Skipped bool
 	FailedToRestart          bool `yaml:"failed_to_restart"`
 	Events                   []resourceEvent

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"hoist/runner/internal/module"
@@ -21,9 +20,9 @@ const (
 	reportMode = 0o640
 )
 
-// KeepReport copies a real run's report from scratch to where the host's settings put it, which is where monitoring reads it.
-// The command is the run's own, with or without ReportArguments. A failure is a warning, because the run itself is over.
-func KeepReport(c *module.Call, scratch string, run module.Command) {
+// keepReport copies a real run's report from scratch to where the host's settings put it, which is where monitoring reads it.
+// A failure is a warning, because the run itself is over.
+func keepReport(c *module.Call, scratch string, run module.Command) {
 	report, err := os.ReadFile(filepath.Join(scratch, reportFile))
 	if err != nil {
 		return
@@ -44,31 +43,15 @@ func KeepReport(c *module.Call, scratch string, run module.Command) {
 
 // ownReportPath asks Puppet, because packagings differ and puppet.conf may move the report.
 func ownReportPath(c *module.Call, scratch string, run module.Command) (string, error) {
-	section := "user"
-	if slices.Index(run.Argv, "agent") == 1 {
-		section = "agent"
-	}
-	var moves []string
-	for i, argument := range run.Argv {
-		name, _, joined := strings.Cut(argument, "=")
-		switch {
-		case !movesReport(name) || argument == reportArgument(scratch):
-		case joined:
-			moves = append(moves, argument)
-		case i+1 < len(run.Argv):
-			moves = append(moves, name+"="+run.Argv[i+1])
-		}
-	}
-	if path := packagedReportPath(scratch); path != "" && len(moves) == 0 {
+	if path := packagedReportPath(scratch); path != "" && len(settingOptions(run)) == 0 {
 		return path, nil
 	}
-	argv := append([]string{run.Argv[0], "config", "print", "lastrunreport", "--section=" + section}, moves...)
-	out, err := c.Must(module.Command{Argv: argv, Dir: run.Dir, Env: run.Env})
+	const setting = "lastrunreport"
+	said, err := askSettings(c, run, setting)
 	if err != nil {
 		return "", err
 	}
-	said := strings.TrimSpace(out.Stdout)
-	path := said[strings.LastIndexByte(said, '\n')+1:]
+	path := said[setting]
 	if !filepath.IsAbs(path) {
 		return "", fmt.Errorf("Puppet gave '%s' as its lastrunreport", path)
 	}
@@ -97,8 +80,4 @@ func packagedReportPath(scratch string) string {
 		}
 	}
 	return ""
-}
-
-func movesReport(option string) bool {
-	return slices.Contains([]string{"--confdir", "--config", "--vardir", "--statedir", "--publicdir", "--lastrunreport", "--certname"}, option)
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -15,9 +16,21 @@ const (
 	unchanged        = 0
 	didNotRun        = 1
 	changed          = 2
+	failed           = 4
 	failedAndChanged = 6
 	timedOut         = 124
 )
+
+// EndedNormally tells the statuses of a run that came to its end, even if resources failed.
+func EndedNormally(status int) bool {
+	return slices.Contains([]int{unchanged, changed, failed, failedAndChanged}, status)
+}
+
+// refusal is the result on a host whose agent is disabled.
+type refusal struct {
+	module.Result
+	Disabled bool `out:"disabled"`
+}
 
 type result struct {
 	module.Result
@@ -40,7 +53,7 @@ func interpret(out module.Output, report Report) (*result, error) {
 	case didNotRun:
 		r.Disabled, r.Error, summary = new(strings.Contains(out.Stdout, "administratively disabled")), true, "puppet did not run"
 		if *r.Disabled {
-			summary = "Puppet agent is administratively disabled."
+			summary = errDisabled.Error()
 		}
 	}
 	return r, errors.New(strings.TrimSpace(summary + "\n" + report.Cause()))

@@ -2,28 +2,33 @@ package puppet
 
 import (
 	"path/filepath"
-	"regexp"
+	"slices"
 	"strings"
-	"sync"
 )
 
-var (
-	nodeSuffix = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m) on node (\S+)$`) })
-	// temporaryName is the date, process and random part that Ruby adds to a file's name.
-	temporaryName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`20\d{6}-\d+-[0-9a-z]{1,7}\b`) })
-)
+// Secrets are masked on the controller, and one that was cut or rewritten here would not be found there.
+// So a host's text loses only the two things that are known to be the host's own: its node's name, and the environment's folder.
 
-// withoutNode drops the node's name where the compiler adds it to any error. The result says whose it is.
-func withoutNode(message string) string {
-	found := nodeSuffix().FindStringSubmatch(message)
-	if found == nil {
-		return message
+const onNode = " on node "
+
+// withoutNode drops the node's name where the compiler adds it to an error. The result says whose it is.
+func withoutNode(errors []string, nodeName func() string) []string {
+	if !slices.ContainsFunc(errors, func(text string) bool { return strings.Contains(text, onNode) }) {
+		return errors
 	}
-	message = nodeSuffix().ReplaceAllString(message, "")
-	return strings.ReplaceAll(message, " for "+found[1]+" (", " (")
+	name := nodeName()
+	var plain []string
+	for _, text := range errors {
+		rest, named := strings.CutSuffix(text, onNode+name)
+		if named {
+			rest = strings.ReplaceAll(rest, " for "+name+" (", " (")
+		}
+		plain = append(plain, rest)
+	}
+	return plain
 }
 
-// placeless rewrites what differs from host to host in the text of one and the same fault.
+// placeless makes the paths under an environment's folder relative to it.
 type placeless struct{ folder *strings.Replacer }
 
 func newPlaceless(environmentDir string) placeless {
@@ -37,15 +42,11 @@ func newPlaceless(environmentDir string) placeless {
 	return placeless{strings.NewReplacer(pairs...)}
 }
 
-func (p placeless) path(text string) string { return p.folder.Replace(text) }
-
-func (p placeless) fault(text string) string {
-	return temporaryName().ReplaceAllString(p.path(text), "XXXXXX")
-}
+func (p placeless) text(text string) string { return p.folder.Replace(text) }
 
 func (p placeless) resource(r *Resource) {
-	r.File, r.Cause = p.path(r.File), p.fault(r.Cause)
+	r.File, r.Cause = p.text(r.File), p.text(r.Cause)
 	for i := range r.Changes {
-		r.Changes[i].Message = p.fault(r.Changes[i].Message)
+		r.Changes[i].Message = p.text(r.Changes[i].Message)
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"hoist/runner/internal/proctree"
 )
 
-// How long Puppet has to write its report after SIGTERM. The controller waits only two seconds for a task that it cancels.
+// How long Puppet has to write its report after SIGTERM. The controller waits under three seconds for a task that it cancels.
 const (
 	timeoutGrace = 10 * time.Second
 	cancelGrace  = 1500 * time.Millisecond

@@ -19,7 +19,7 @@ import (
 
 type params struct {
 	Manifest    string     `arg:"manifest" doc:"A manifest to apply. With neither this nor execute, the agent runs once."`
-	Execute     string     `arg:"execute" doc:"Puppet code to apply."`
+	Execute     string     `arg:"execute" doc:"Puppet code to apply. Like the agent, it is refused while the agent is disabled."`
 	Server      string     `arg:"puppetmaster" doc:"The server that the agent asks."`
 	ModulePath  string     `arg:"modulepath" doc:"The folders of modules, separated by colons."`
 	ConfDir     string     `arg:"confdir" doc:"The folder of puppet.conf."`
@@ -32,7 +32,7 @@ type params struct {
 	FactsName   string     `arg:"facter_basename" default:"ansible" doc:"The name of that file, without .json."`
 	Timeout     string     `arg:"timeout" default:"30m" doc:"How long the run may take: a number with s, m, h or d. 0 sets no limit."`
 	WaitForLock string     `arg:"waitforlock" doc:"How often to try again while another agent run holds the lock."`
-	LogDest     string     `arg:"logdest" default:"stdout" choices:"all,stdout,syslog" doc:"Where Puppet logs."`
+	LogDest     string     `arg:"logdest" default:"stdout" choices:"all,stdout,syslog" doc:"Where puppet apply logs."`
 	ShowDiff    bool       `arg:"show_diff" doc:"Log the changes to files."`
 	Summarize   bool       `arg:"summarize" doc:"Print a summary of the run."`
 	Debug       bool       `arg:"debug" doc:"Log at debug level."`
@@ -50,7 +50,7 @@ func init() {
 	}, run)
 }
 
-func run(c *module.Call, p *params) (*result, error) {
+func run(c *module.Call, p *params) (any, error) {
 	limit, err := ParseTimeout(p.Timeout)
 	if err != nil {
 		return nil, err
@@ -62,77 +62,85 @@ func run(c *module.Call, p *params) (*result, error) {
 	if err != nil {
 		return nil, err
 	}
+	if p.Manifest == "" {
+		err = checkEnabled(c, program, p.locale())
+	}
+	if errors.Is(err, errDisabled) {
+		return &refusal{Disabled: true}, err
+	} else if err != nil {
+		return nil, err
+	}
 	scratch, err := os.MkdirTemp("", "hoist-puppet-")
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
-	argv := slices.Concat([]string{program}, p.arguments(c.Check, c.Diff), []string{reportArgument(scratch)})
+	command := module.Command{Argv: append([]string{program}, p.arguments(c.Check, c.Diff)...), Env: p.locale(), Stream: true}
+	reporter := NewReporter(c, command, scratch, c.Check)
+	command.Argv = slices.Concat(command.Argv, reporter.Arguments())
 	if c.Check {
-		return p.rehearse(c, argv, scratch, limit)
+		return p.rehearse(c, command, reporter, limit)
 	}
 	if err := p.writeFacts(c, factsFolder(c)); err != nil {
 		return nil, err
 	}
-	return p.execute(c, argv, scratch, limit)
+	return p.execute(c, command, reporter, limit)
 }
 
 // rehearse is check mode. With --noop Puppet exits 0 whatever is pending, so that is read from what the run wrote.
-func (p *params) rehearse(c *module.Call, argv []string, scratch string, limit time.Duration) (*result, error) {
-	if p.applies() {
-		argv = append(argv, DryRunArguments(scratch)...)
-	} else {
-		argv = append(argv, summaryArgument(scratch)) // whether the server gets a report stays the host's choice
-	}
+func (p *params) rehearse(c *module.Call, command module.Command, reporter *Reporter, limit time.Duration) (*result, error) {
 	if p.applies() && p.Facts.Len() > 0 {
 		// Facter also reads this folder, so the rehearsal sees the facts that a real run would write.
-		facts := filepath.Join(scratch, "facts.d")
+		facts := filepath.Join(reporter.scratch, "facts.d")
 		if err := p.writeFacts(&module.Call{Ctx: c.Ctx}, facts); err != nil {
 			return nil, err
 		}
-		argv = append(argv, "--pluginfactdest="+facts)
+		command.Argv = append(command.Argv, "--pluginfactdest="+facts)
 	}
-	r, err := p.execute(c, argv, scratch, limit)
-	if err != nil {
+	r, err := p.execute(c, command, reporter, limit)
+	// A task that never applies anything would change nothing in a real run either.
+	if err != nil || p.isAlwaysNoop(reporter) {
 		return r, err
 	}
 	pending, known := r.Counts.Pending, r.Found
 	if !known {
-		pending, known = pendingChanges(filepath.Join(scratch, summaryFile))
+		pending, known = pendingChanges(filepath.Join(reporter.scratch, summaryFile))
 	}
 	if !known {
 		c.Warnf("Puppet wrote no summary, so it is not known whether a real run would change anything.")
 	}
-	// A task that never applies anything would change nothing in a real run either.
-	r.Changed = r.Changed || !p.asksNoop() && (pending > 0 || !known)
+	r.Changed = r.Changed || pending > 0 || !known
 	return r, nil
 }
 
-func (p *params) execute(c *module.Call, argv []string, scratch string, limit time.Duration) (*result, error) {
-	language := p.Language
-	if language == "auto" {
-		language = "C.UTF-8"
-	}
-	command := module.Command{Argv: argv, Env: []string{"LANGUAGE=" + language, "LC_ALL=" + language}, Stream: true}
+func (p *params) isAlwaysNoop(reporter *Reporter) bool {
+	return p.asksNoop() || p.Noop == nil && reporter.host().noop
+}
+
+func (p *params) execute(c *module.Call, command module.Command, reporter *Reporter, limit time.Duration) (*result, error) {
+	alwaysNoop := p.isAlwaysNoop(reporter)
 	out, err := Run(c, command, limit)
-	if err != nil && !errors.Is(err, ErrTimeout) {
+	if err != nil && !errors.Is(err, ErrTimeout) && c.Ctx.Err() == nil {
 		return nil, err
 	}
-	if !c.Check {
-		KeepReport(c, scratch, command)
+	report := reporter.Collect("", out)
+	if !report.Found {
+		report.Noop = c.Check || alwaysNoop
 	}
-	report := ReadReport(scratch, "", out)
 	if !c.Diff {
 		for i := range report.Resources {
 			report.Resources[i].Diff = "" // show_diff alone is for Puppet's log
 		}
 	}
-	if err != nil {
-		r := &result{RC: timedOut, Stdout: out.Stdout, Stderr: out.Stderr, Report: report}
-		r.Changed = report.Counts.Changed > 0
-		return r, fmt.Errorf("puppet timed out after %s", p.Timeout)
+	if err == nil {
+		return interpret(out, report)
 	}
-	return interpret(out, report)
+	r := &result{RC: didNotRun, Stdout: out.Stdout, Stderr: out.Stderr, Report: report}
+	r.Changed = report.Counts.Changed > 0
+	if errors.Is(err, ErrTimeout) {
+		r.RC, err = timedOut, fmt.Errorf("puppet timed out after %s", p.Timeout)
+	}
+	return r, err
 }
 
 // Find returns the path of Puppet's program. Puppet's own packages put it in a folder that sudo leaves out of PATH.

@@ -16,8 +16,13 @@ import (
 	"hoist/runner/internal/wire"
 )
 
-// with runs the module with a shell script in Puppet's place.
+// with runs the module with a shell script in Puppet's place, on a host whose agent is enabled.
 func with(t *testing.T, script string, check bool, args moduletest.Args) *value.Map {
+	t.Helper()
+	return withWhole(t, `[ "$3" = agent_disabled_lockfile ] && echo /absent && exit`+"\n"+script, check, args)
+}
+
+func withWhole(t *testing.T, script string, check bool, args moduletest.Args) *value.Map {
 	t.Helper()
 	folder := t.TempDir()
 	require.NoError(t, os.WriteFile(filepath.Join(folder, "puppet"), []byte("#!/bin/sh\n"+script), 0o755))
@@ -41,7 +46,7 @@ func TestArguments(t *testing.T) {
 	result := with(t, `printf '%s ' "$@"`, false, moduletest.Args{"puppetmaster": "master", "tags": "a,b", "use_srv_records": false, "logdest": "all"})
 	arguments, _, _ := strings.Cut(value.Str(result.At("stdout")), "--lastrunreport=")
 	assert.Equal(t, "agent --onetime --no-daemonize --no-usecacheonfailure --no-splay --verbose --detailed-exitcodes --color=false "+
-		"--server=master --tags=a,b --no-use_srv_records --logdest=syslog --logdest=console ", arguments)
+		"--server=master --tags=a,b --no-use_srv_records ", arguments)
 }
 
 func TestCheckModeReadsTheSummary(t *testing.T) {
@@ -60,6 +65,32 @@ func TestFailuresThatAreNotResources(t *testing.T) {
 	assert.Contains(t, with(t, "", false, moduletest.Args{"manifest": "/absent.pp"}).At("msg"), "not found")
 }
 
+func TestOnlyAManifestIsAppliedWhileTheAgentIsDisabled(t *testing.T) {
+	const script = `[ "$1" = config ] && echo "$0"; exit 0`
+	for _, args := range []moduletest.Args{nil, {"execute": "x"}} {
+		result := withWhole(t, script, false, args)
+		assert.Equal(t, []any{true, true, nil}, []any{result.At("failed"), result.At("disabled"), result.At("rc")})
+		assert.Contains(t, withWhole(t, "exit 1", false, args).At("msg"), "could not be determined")
+	}
+	assert.Equal(t, 0, withWhole(t, script, false, moduletest.Args{"manifest": "testdata/site.pp"}).At("rc"))
+}
+
+func TestOnlyTheHostsOwnNameIsDroppedFromAnError(t *testing.T) {
+	result := with(t, `[ "$1" = config ] && echo h1 && exit
+		printf '%s\n' 'Warning: slow on node h1' 'Error: broken on node db1' 'Error: no class x for h1 (line: 1) on node h1' >&2; exit 1`,
+		false, moduletest.Args{"execute": "x"})
+	assert.Equal(t, "puppet did not run\nError: broken on node db1\nError: no class x (line: 1)", result.At("msg"))
+	assert.Equal(t, "['slow on node h1']", value.Str(result.At("puppet_warnings")))
+}
+
+func TestAnAgentIsNotMadeToSendAReport(t *testing.T) {
+	const script = `[ "$1" = config ] && printf 'noop = true\nreport = false\n' && exit; echo "$@"`
+	result := with(t, script, false, moduletest.Args{"confdir": "/elsewhere"})
+	assert.NotContains(t, result.At("stdout"), "--report")
+	assert.Equal(t, true, result.At("noop"))
+	assert.Contains(t, with(t, script, false, moduletest.Args{"confdir": "/elsewhere", "execute": "x"}).At("stdout"), "--report --reports=none")
+}
+
 func TestNoopIsTheHostsUnlessGiven(t *testing.T) {
 	for noop, want := range map[any]string{nil: "", true: "--noop", false: "--no-noop"} {
 		result := with(t, `for a; do case $a in *noop) printf %s "$a";; esac; done`, false, moduletest.Args{"execute": "x", "noop": noop})
@@ -69,7 +100,7 @@ func TestNoopIsTheHostsUnlessGiven(t *testing.T) {
 
 func TestTheHostKeepsTheReportOfARealRunOnly(t *testing.T) {
 	own := filepath.Join(t.TempDir(), "last_run_report.yaml")
-	script := `[ "$1" = config ] && echo ` + own + `
+	script := `[ "$1" = config ] && echo ` + own + ` && exit
 		for a; do case $a in --lastrunreport=*) cp testdata/report.yaml "${a#*=}";; esac; done`
 	args := moduletest.Args{"execute": "x", "confdir": "/elsewhere"}
 	assert.Equal(t, true, with(t, script, true, args).At("changed"))

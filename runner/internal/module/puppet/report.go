@@ -5,16 +5,9 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"hoist/runner/internal/module"
-)
-
-// The files that Puppet is told to write in the scratch folder.
-const (
-	reportFile  = "report.yaml"
-	summaryFile = "summary.yaml"
 )
 
 // The statuses of a Resource.
@@ -25,11 +18,8 @@ const (
 	statusSkipped = "skipped"
 )
 
-// These bound a Cause.
-const (
-	maxErrors     = 20
-	errorEndLines = 8
-)
+// maxErrors bounds a Cause.
+const maxErrors = 20
 
 // Report is what a run did, as fields of a result. Embed it in that of a module with the trait modspec.ListsResources.
 type Report struct {
@@ -73,39 +63,19 @@ type Change struct {
 	Message  string `out:"message"`
 }
 
-// ReportArguments make `puppet apply` write its report in the private folder scratch, where no other run's can be taken for it.
-// They must come after the user's own. After a real run, KeepReport gives the host its copy.
-func ReportArguments(scratch string, diff bool) []string {
-	if diff {
-		return []string{reportArgument(scratch), "--show_diff"}
-	}
-	return []string{reportArgument(scratch), "--no-show_diff"}
-}
-
-func reportArgument(scratch string) string {
-	return "--lastrunreport=" + filepath.Join(scratch, reportFile)
-}
-
-func summaryArgument(scratch string) string {
-	return "--lastrunfile=" + filepath.Join(scratch, summaryFile)
-}
-
-// DryRunArguments go with --noop and ReportArguments. They keep a dry run out of the host's summary and report processors.
-func DryRunArguments(scratch string) []string {
-	return []string{summaryArgument(scratch), "--report", "--reports=none"}
-}
-
-// ReadReport reads what a run left in scratch, and what it printed. Paths under environmentDir, which may be empty, become relative to it.
-func ReadReport(scratch, environmentDir string, out module.Output) Report {
+func readReport(scratch, environmentDir string, out module.Output) Report {
 	var r Report
 	place := newPlaceless(environmentDir)
-	messages := consoleMessages(out.Stderr)
+	messages := consoleMessages(out.Stderr, !EndedNormally(out.RC))
 	doc, err := readDocument(filepath.Join(scratch, reportFile))
 	switch {
 	case err == nil:
 		r.Found, r.Noop, r.ConfigVersion, r.Resources = true, doc.Noop, doc.ConfigVersion, doc.resources()
 		if len(messages) == 0 {
 			messages = doc.messages()
+		}
+		if last := doc.stoppedAt(); last != nil && last.Seconds != nil {
+			r.Warnings = []string{"Puppet was stopped while it refreshed " + last.Resource + ", or just after that resource"}
 		}
 	case !errors.Is(err, fs.ErrNotExist):
 		r.Warnings = []string{"Puppet's report could not be read, so no resources are listed: " + err.Error()}
@@ -117,8 +87,8 @@ func ReadReport(scratch, environmentDir string, out module.Output) Report {
 	succeeded := out.RC == unchanged || out.RC == changed
 	r.addMessages(messages, place, succeeded)
 	if len(r.Errors) == 0 && !succeeded {
-		for _, line := range lastWords(out) {
-			r.Errors = append(r.Errors, place.fault(line))
+		if words := lastWords(out); words != "" {
+			r.Errors = []string{place.text(words)}
 		}
 	}
 	return r
@@ -141,7 +111,7 @@ func (c *Counts) add(status string) {
 func (r *Report) addMessages(messages []string, place placeless, succeeded bool) {
 	seen := map[string]bool{}
 	for _, message := range withoutEchoes(messages) {
-		message = withoutNode(place.fault(message))
+		message = place.text(message)
 		if seen[message] || r.Found && strings.HasSuffix(message, ": "+skippedForDependency) {
 			continue
 		}
@@ -161,19 +131,10 @@ func (r Report) Cause() string {
 	var lines []string
 	for _, text := range r.Errors[:min(len(r.Errors), maxErrors)] {
 		// The indent keeps a title or a command's output from starting a line of the console.
-		lines = append(lines, strings.Join(abridged(strings.Split(text, "\n")), "\n  "))
+		lines = append(lines, strings.ReplaceAll(text, "\n", "\n  "))
 	}
 	if cut := len(r.Errors) - maxErrors; cut > 0 {
 		lines = append(lines, fmt.Sprintf("... and %d more, in stderr", cut))
 	}
 	return strings.Join(lines, "\n")
-}
-
-// abridged keeps both ends of a long error: a package manager says what is wrong last.
-func abridged(lines []string) []string {
-	cut := len(lines) - 2*errorEndLines
-	if cut <= 1 {
-		return lines
-	}
-	return slices.Concat(lines[:errorEndLines], []string{fmt.Sprintf("... %d more lines, in stderr", cut)}, lines[errorEndLines+cut:])
 }

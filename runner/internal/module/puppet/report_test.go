@@ -24,7 +24,7 @@ func sample(t *testing.T) []byte {
 func reportOf(t *testing.T, text string, out module.Output) Report {
 	scratch := t.TempDir()
 	require.NoError(t, os.WriteFile(filepath.Join(scratch, reportFile), []byte(text), 0o600))
-	return ReadReport(scratch, "/stage", out)
+	return readReport(scratch, "/stage", out)
 }
 
 func TestResourcesOfARealReport(t *testing.T) {
@@ -56,7 +56,7 @@ func TestResourcesOfARealReport(t *testing.T) {
 	assert.Equal(t, "Binary files differ\n", byName["File[/etc/bin]"].Diff)
 	assert.Empty(t, byName["File[/etc/p2]"].Diff+byName["File[/etc/p3]"].Diff)
 	assert.Equal(t, `'/bin/sh -c "echo out1; echo out2; exit 3"' returned 3 instead of one of [0]`+"\nout1\nout2", byName["Exec[boom]"].Cause)
-	assert.Contains(t, byName["File[/nope/x]"].Cause, "/nope/xXXXXXX.lock does not exist or is a dangling symbolic link (file: manifests/site.pp, line: 13)")
+	assert.Regexp(t, `/nope/x20\d{6}-\d+-\w+\.lock does not exist .*\(file: manifests/site.pp, line: 13\)`, byName["File[/nope/x]"].Cause)
 	assert.Len(t, report.Errors, 7, "each once, under its resource")
 }
 
@@ -106,23 +106,56 @@ func TestValuesAreThoseOfTheMessage(t *testing.T) {
 
 func TestWithoutAReport(t *testing.T) {
 	for stderr, want := range map[string]string{
-		"Warning: old\nError: Could not find class ::x for h1 (file: /stage/a.pp, line: 1) on node h1\n": "Error: Could not find class ::x (file: a.pp, line: 1)",
-		"Error: one\nok: [h2]\n":       "Error: one\n  ok: [h2]",
-		"ruby: no such file\nfrom x\n": "ruby: no such file\nfrom x",
-		"Warning: old\nKilled\n":       "Killed",
+		"Warning: old\nError: no class (file: /stage/a.pp)\n":                              "Error: no class (file: a.pp)",
+		"Error: one\nok: [h2]\n":                                                           "Error: one\n  ok: [h2]",
+		"ruby: no such file\nfrom x\n":                                                     "ruby: no such file\n  from x",
+		"Warning: old\n   (location: a)\nKilled\n":                                         "Killed",
+		"no licence\nWarning: old\n":                                                       "no licence",
+		"Error: Facter\nWarning: old\nx.rb:1:in `write': No space\n\tfrom y:5:in `main'\n": "Error: Facter\nx.rb:1:in `write': No space\n  \tfrom y:5:in `main'",
 	} {
-		assert.Equal(t, want, ReadReport(t.TempDir(), "/stage", module.Output{RC: didNotRun, Stderr: stderr}).Cause())
+		assert.Equal(t, want, readReport(t.TempDir(), "/stage", module.Output{RC: didNotRun, Stderr: stderr}).Cause())
 	}
-	report := ReadReport(t.TempDir(), "", module.Output{Stderr: "Warning: old\nWarning: old\nError: Facter: broken\n"})
+	report := readReport(t.TempDir(), "", module.Output{Stderr: "Warning: old\nWarning: old\nError: Facter: broken\n"})
 	assert.Equal(t, []string{"old", "Error: Facter: broken"}, report.Warnings)
 }
 
-func TestACauseCountsWhatItCuts(t *testing.T) {
+func TestACauseLeavesOutOnlyWholeErrors(t *testing.T) {
 	stderr := "Error: long" + strings.Repeat("\nline", 99) + "\n"
 	for i := range 24 {
 		stderr += fmt.Sprintln("Error: number", i)
 	}
-	cause := ReadReport(t.TempDir(), "", module.Output{RC: didNotRun, Stderr: stderr}).Cause()
-	assert.Contains(t, cause, "... 84 more lines")
+	cause := readReport(t.TempDir(), "", module.Output{RC: didNotRun, Stderr: stderr}).Cause()
+	assert.Equal(t, 99, strings.Count(cause, "line"))
 	assert.Contains(t, cause, "number 18\n... and 5 more")
+}
+
+func TestAGeneratedResourceHasItsGeneratorsLine(t *testing.T) {
+	of := func(kind, title string, line int, tags string) status {
+		name := kind + "[" + title + "]"
+		return status{Resource: name, Type: kind, Title: title, Line: line, Tags: strings.Fields(tags), Containers: []string{"Main", name}, Changed: true}
+	}
+	doc := document{Statuses: statuses{
+		of("File", "/srv", 1, "file class"),
+		of("Concat_file", "/srv/a", 2, "concat_file class"), of("File", "/srv/a", 0, "file concat_file class"),
+		of("Concat_file", "/srv/b", 3, "concat_file class"), of("File", "/srv/b", 0, "file concat_file class"),
+		of("File", "/srv/stray", 0, "file class"),
+		of("Resources", "user", 4, "resources user class"), of("Resources", "group", 5, "resources group class"),
+		of("User", "bob", 0, "user bob resources class"),
+		of("File", "/either", 0, "file concat_file class"),
+	}}
+	var lines []int
+	for _, r := range doc.resources() {
+		lines = append(lines, r.Line)
+	}
+	assert.Equal(t, []int{1, 2, 2, 3, 3, 1, 4, 5, 4, 0}, lines)
+}
+
+func TestAStoppedRunNamesItsLastResource(t *testing.T) {
+	const start = "report_format: 12\ntransaction_completed: false\nresource_statuses:\n  a:\n    resource: Exec[a]\n    evaluation_time:"
+	hanging := reportOf(t, start+"\n", module.Output{RC: didNotRun})
+	assert.Equal(t, Counts{Failed: 1}, hanging.Counts)
+	refreshing := reportOf(t, start+" 0.1\n", module.Output{RC: didNotRun})
+	assert.Empty(t, refreshing.Resources)
+	require.Len(t, refreshing.Warnings, 1)
+	assert.Contains(t, refreshing.Warnings[0], "Exec[a]")
 }

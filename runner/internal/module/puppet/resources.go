@@ -1,14 +1,9 @@
 package puppet
 
 import (
-	"fmt"
-	"path"
 	"slices"
 	"strings"
 )
-
-// maxOutputLines bounds what a failed command printed, in its resource's cause. All of it is in stdout.
-const maxOutputLines = 10
 
 // What only the log tells of a resource.
 const (
@@ -25,36 +20,35 @@ func (d *document) resources() []Resource {
 	for _, entry := range d.Logs {
 		logs[entry.Source] = append(logs[entry.Source], entry)
 	}
-	folders := map[string]*status{}
-	for i, s := range d.Statuses {
-		if s.File != "" && (s.Type == "File" || s.Type == "Tidy") {
-			folders[path.Clean(s.Title)] = &d.Statuses[i]
-		}
-	}
+	declarations := newDeclarations(d.Statuses)
+	stopped := d.stoppedAt()
 	var found []Resource
-	for _, s := range d.Statuses {
+	for i := range d.Statuses {
+		s := &d.Statuses[i]
 		r := s.describe(logs)
+		if s == stopped && s.Seconds == nil {
+			r.Status, r.Cause = statusFailed, "Puppet was stopped while it was at this resource"
+		}
 		if r.Status == "" {
 			continue
 		}
-		declared := s.declaration(folders)
+		declared := declarations.of(s)
 		r.File, r.Line = declared.File, declared.Line
 		found = append(found, r)
 	}
 	return found
 }
 
-// declaration is the resource itself or, for a file that `recurse`, `purge` or `tidy` came upon, its folder's.
-func (s *status) declaration(folders map[string]*status) *status {
-	if s.File != "" || s.Type != "File" {
-		return s
+// stoppedAt is the last resource that a run came to which was cut short. It has no time unless Puppet had got as far as its refresh.
+func (d *document) stoppedAt() *status {
+	if d.Completed == nil || *d.Completed || len(d.Statuses) == 0 {
+		return nil
 	}
-	for name := s.Title; name != path.Dir(name); name = path.Dir(name) {
-		if folder := folders[path.Dir(name)]; folder != nil {
-			return folder
-		}
+	last := &d.Statuses[len(d.Statuses)-1]
+	if last.Failed || last.Skipped {
+		return nil
 	}
-	return s
+	return last
 }
 
 func (s *status) path() string { return "/" + strings.Join(s.Containers, "/") }
@@ -101,7 +95,7 @@ func said(entries []logEntry, start string) (message string, ok bool) {
 	return "", false
 }
 
-// cause adds the end of what an exec printed to the failures of its events, since those give only the status.
+// cause adds what an exec printed to the failures of its events, since those give only the status.
 func (s *status) cause(failures []string, logs logsBySource) string {
 	if len(failures) == 0 {
 		for _, entry := range logs[s.path()] {
@@ -116,10 +110,6 @@ func (s *status) cause(failures []string, logs logsBySource) string {
 		if !isEvent {
 			output = append(output, entry.Message)
 		}
-	}
-	if cut := len(output) - maxOutputLines; cut > 0 {
-		failures = append(failures, fmt.Sprintf("... %d earlier lines of output", cut))
-		output = output[cut:]
 	}
 	return strings.TrimSpace(strings.Join(append(failures, output...), "\n"))
 }
