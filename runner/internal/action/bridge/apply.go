@@ -61,7 +61,7 @@ func apply(c *action.Context, p *applyParams) (*action.Outcome, error) {
 	if err := joinFaults(jobErr, planErr); err != nil {
 		return nil, err
 	}
-	job.Code = slices.DeleteFunc(slices.Clone(code.entries), func(entry tree.Entry) bool { return !entry.IsDir() && plan.Private(entry.Name) })
+	job.Code = slices.DeleteFunc(slices.Clone(code.entries), func(entry tree.Entry) bool { return plan.Private(entry.Name) })
 	job.Questions = plan.Questions()
 	for _, folder := range plan.ModulePath() {
 		job.ModulePath = append(job.ModulePath, bridge.ReleaseFromEnvironment+folder)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"hoist/runner/internal/action"
+	"hoist/runner/internal/event"
 	"hoist/runner/internal/module/bridge"
 	"hoist/runner/internal/puppet/eyaml"
 	"hoist/runner/internal/puppet/hiera"
@@ -18,6 +19,7 @@ func bridgeData(c *action.Context, host, dir, config string) hiera.Bridge {
 	if listed := c.Inventory.Host(host); listed != nil {
 		data.Groups = c.Inventory.GroupsByRank(listed)
 	}
+	data.Warn = func(text string) { c.Events.Emit(&event.Warning{Text: text}) }
 	data.Read = func(path string) ([]byte, error) {
 		if yamlx.IsVaultFile(path) {
 			_, _ = c.Loader.LoadFile(path) // this makes each value a secret as YAML reads it, and ReadFile reports any fault

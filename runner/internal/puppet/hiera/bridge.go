@@ -26,17 +26,19 @@ type Bridge struct {
 	Read func(path string) ([]byte, error)
 	// Decrypt opens the text of an inline !vault value.
 	Decrypt func(ciphertext []byte) ([]byte, error)
+	// Warn is told what holds for all hosts of a repo, once. It may be nil.
+	Warn func(text string)
 }
 
 // CheckBridge finds the faults that are the same for every host.
 func CheckBridge(b Bridge) error {
 	b.Host, b.Groups = "", nil
-	_, err := b.hierarchy("")
+	_, err := b.hierarchy(nil)
 	return err
 }
 
-// hierarchy returns Hiera's global layer, with each datadir as the host will have it.
-func (b Bridge) hierarchy(environment string) (*hierarchy, error) {
+// hierarchy returns Hiera's global layer, with each datadir as the host will have it. repo is nil until there is a snapshot.
+func (b Bridge) hierarchy(repo *Repo) (*hierarchy, error) {
 	if b.Dir != "" {
 		dir, err := realPath(b.Dir)
 		if err != nil || !isFolder(dir) {
@@ -45,7 +47,7 @@ func (b Bridge) hierarchy(environment string) (*hierarchy, error) {
 		b.Dir = dir
 	}
 	if b.Config != "" {
-		return b.usersHierarchy(environment)
+		return b.usersHierarchy(repo)
 	}
 
 	h := &hierarchy{config: &config{version: 5}, layer: globalLayer}
@@ -64,7 +66,7 @@ func (b Bridge) hierarchy(environment string) (*hierarchy, error) {
 			l.backend = jsonData()
 		}
 		h.levels = append(h.levels, l)
-		h.sources = append(h.sources, sourcesOf(l, t, ".", environment)...)
+		h.sources = append(h.sources, sourcesOf(l, t, ".", "")...)
 	}
 	return h, nil
 }

@@ -133,3 +133,30 @@ func TestCheckBridge(t *testing.T) {
 	assert.NoError(t, CheckBridge(bridgeOf("", filepath.Join(dir, "good.yaml"))))
 	assert.ErrorContains(t, CheckBridge(bridgeOf(filepath.Join(dir, "none"), "")), "puppet_hieradata")
 }
+
+func TestAServersDatadirIsTheRepos(t *testing.T) {
+	const server = `datadir: "/no/puppet/code/environments/%{environment}/hieradata", `
+	keys, encrypt := newKeys(t)
+	dir := files{
+		"hiera.yaml": levels(server + `paths: ["nodes/%{trusted.hostname}.yaml", common.yaml]`),
+		"other.yaml": levels("datadir: /no/puppet/code/environments/staging/data, path: a"),
+	}.write(t)
+	code := files{"hieradata/nodes/web1.yaml": "a: " + encrypt("own"), "hieradata/nodes/web2.yaml": "a: " + encrypt("other")}
+	bridge := bridgeOf("", filepath.Join(dir, "hiera.yaml"))
+	h := deliver(t, code, bridge, keys, web1())
+	require.NoError(t, h.err)
+	assert.Equal(t, []string{"hieradata/nodes/web1.yaml"}, h.under("code/production"))
+	assert.Equal(t, []string{"own"}, h.secrets)
+	assert.Contains(t, h.files["hiera.yaml"], "datadir: code/production/hieradata")
+	assert.Contains(t, h.files["hiera.yaml"], guardFunction)
+
+	next, err := NewPlan(h.plan.repo, bridge, keys, func(string) {})
+	require.NoError(t, err)
+	own, err := next.Files(web1())
+	require.NoError(t, err)
+	assert.Contains(t, own, File{"hiera.yaml", []byte(h.files["hiera.yaml"])}, "a second host")
+
+	_, err = NewPlan(h.plan.repo, bridgeOf("", filepath.Join(dir, "other.yaml")), keys, nil)
+	require.Error(t, err)
+	assert.Equal(t, 3, diag.PosOf(err).Line)
+}

@@ -13,7 +13,7 @@ import (
 )
 
 // usersHierarchy reads puppet_hiera_config, and points its levels at the copies that a host will have.
-func (b Bridge) usersHierarchy(environment string) (*hierarchy, error) {
+func (b Bridge) usersHierarchy(repo *Repo) (*hierarchy, error) {
 	content, err := b.Read(b.Config)
 	if err != nil {
 		return nil, fmt.Errorf("puppet_hiera_config: %w", err)
@@ -37,6 +37,10 @@ func (b Bridge) usersHierarchy(environment string) (*hierarchy, error) {
 		}
 	}
 	h := &hierarchy{config: c, layer: globalLayer}
+	environment := ""
+	if repo != nil {
+		environment = repo.environment
+	}
 	trees := []*tree{{dir: cmp.Or(b.Dir, beside), onHost: dataOnHost}}
 	for _, l := range c.levels {
 		if l.locations == nil {
@@ -44,7 +48,14 @@ func (b Bridge) usersHierarchy(environment string) (*hierarchy, error) {
 		}
 		folder := folders[l.datadir]
 		root := beforeVariables(folder)
+		if repo != nil && h.readInRepo(l, repo, isFolder(root)) {
+			continue
+		}
 		if !isFolder(root) && path.IsAbs(l.datadir) {
+			if repo != nil && strings.Contains(l.datadir+"/", "/environments/") {
+				return nil, diag.Errorf(cmp.Or(l.pos, diag.Pos{File: b.Config, Line: 1}), "the datadir %s of the level %q is neither on the bridge nor in the environment %s", l.datadir, l.name, environment).
+					WithHint("A folder of the control repo is /etc/puppetlabs/code/environments/%{environment}/FOLDER.")
+			}
 			// The folder is the host's own.
 			continue
 		}
@@ -71,6 +82,22 @@ func (b Bridge) usersHierarchy(environment string) (*hierarchy, error) {
 		h.sources = append(h.sources, sourcesOf(l, t, folder, environment)...)
 	}
 	return h, nil
+}
+
+// readInRepo points a level at the control repo, if its datadir is spelt as a Puppet server has that.
+// Where the repo has no such folder, one on the bridge stands in.
+func (h *hierarchy) readInRepo(l *level, repo *Repo, hasStandIn bool) bool {
+	folder, found := repo.serverDatadir(l.datadir)
+	if !found || hasStandIn && !isFolder(filepath.Join(repo.tree.dir, beforeVariables(folder))) {
+		return false
+	}
+	if h.inRepo == nil {
+		h.inRepo = &hierarchy{config: &config{}, layer: globalLayer}
+	}
+	l.datadir = path.Join(repo.tree.onHost, folder)
+	h.inRepo.levels = append(h.inRepo.levels, l)
+	h.inRepo.sources = append(h.inRepo.sources, sourcesOf(l, repo.tree, folder, repo.environment)...)
+	return true
 }
 
 // findDatadir returns the folder on the bridge that a level's datadir means; it may still have variables in it.

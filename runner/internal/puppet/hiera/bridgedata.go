@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"hoist/runner/internal/yamlx"
 )
@@ -12,7 +13,7 @@ import (
 // errKeptBack is for a file that stays on the bridge, because only a manifest could say that it is this host's.
 var errKeptBack = errors.New("only a manifest can say whether this host reads it")
 
-// addBridgeData adds the global layer, and returns its guarded levels.
+// addBridgeData adds the global layer's files, and returns its guarded levels.
 func (d *delivery) addBridgeData() (map[*level]bool, error) {
 	reached := map[*level]reach{}
 	note := func(s source, m match, data *dataFile) {
@@ -60,19 +61,27 @@ func (d *delivery) addBridgeData() (map[*level]bool, error) {
 	}
 
 	for _, l := range d.global.levels {
-		if d.needsGuard(l, reached[l]) {
+		if d.guarded[l] || d.needsGuard(l, reached[l]) {
 			guarded[l] = true
 		}
 	}
-	content, err := writeConfig(d.global.levels, guarded)
-	d.files[configName] = content
-	return guarded, err
+	return guarded, nil
+}
+
+// listBridge returns the files in a source's reach, as they were when the first host asked.
+func (r *Repo) listBridge(s source) []match {
+	key := strings.Join([]string{s.tree.dir, s.tree.onHost, s.anyHost()}, nothing)
+	listed, _ := r.bridgeListings.Get(key, func() ([]match, error) {
+		return slices.Concat(s.tree.glob(s.anyHost()), s.tree.glob(s.reach())), nil
+	})
+	return listed
 }
 
 // mayRead returns the files that a manifest could make a source read.
 // Below a folder of the level's own, those are the subfolders' too: a role may be "db/primary".
 func (d *delivery) mayRead(s source) []match {
 	_, perhaps := d.reads(s)
+	perhaps = append(perhaps, d.hiddenFacts(s)...)
 	variables := s.variables()
 	hasFolder := fixedFolder(s.expand(s.location, func(string) string { return unknown })) != "."
 	if len(variables) == 1 && !d.answers.settle(s) && hasFolder {
@@ -105,7 +114,10 @@ func (d *delivery) readBridgeFile(m match, b backend, openVaults bool) (*dataFil
 	case reader.decrypt == nil:
 		reader.decrypt = func([]byte) ([]byte, error) { return nil, errors.New("there is no vault password for this value") }
 	}
-	content, err := d.bridge.Read(reader.file)
+	if m.tree == d.repo.tree {
+		reader.file = d.repo.shown(m.name)
+	}
+	content, err := d.bridge.Read(m.path())
 	if err != nil {
 		return nil, err
 	}
@@ -114,8 +126,8 @@ func (d *delivery) readBridgeFile(m match, b backend, openVaults bool) (*dataFil
 	if err != nil {
 		return nil, err
 	}
-	for _, plain := range data.vaulted {
-		d.secret(plain)
+	for _, plain := range data.secrets {
+		d.addSecret(plain)
 	}
 	return data, nil
 }

@@ -64,11 +64,6 @@ func parseConfig(content []byte, file string, place layer) (*config, error) {
 	return c, err
 }
 
-// defaultConfig is what Puppet uses for an environment with no hiera.yaml.
-func defaultConfig() *config {
-	return &config{version: 5, levels: []*level{defaultLevel(defaults{datadir: "data", backend: yamlData()})}}
-}
-
 type defaults struct {
 	datadir string
 	backend backend

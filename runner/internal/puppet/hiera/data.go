@@ -36,8 +36,8 @@ func sealedIn(text string, line int) []sealedValue {
 type dataFile struct {
 	content []byte
 	sealed  []sealedValue
-	// vaulted are the plain texts of its inline !vault values.
-	vaulted []string
+	// secrets are the plain texts of its inline !vault values, and those values of a vault file that Hiera interpolates.
+	secrets []string
 }
 
 // A dataReader checks one file of the bridge's, or finds the encrypted values in one of the repo's.
@@ -46,6 +46,8 @@ type dataReader struct {
 	fromVault bool
 	// decrypt opens inline !vault values. Without it they stay as they are.
 	decrypt func(ciphertext []byte) ([]byte, error)
+	// opened is set once there has been such a value.
+	opened bool
 	dataFile
 }
 
@@ -116,9 +118,16 @@ func (r *dataReader) readJSON() error {
 			return diag.Errorf(diag.Pos{File: r.file, Line: line}, "Puppet cannot read a vault value in JSON").
 				WithHint("Encrypt the whole file, or write it as YAML with !vault.")
 		}
-		r.sealed = append(r.sealed, sealedIn(text, line)...)
+		r.noteText(text, line)
 	}
 	return nil
+}
+
+func (r *dataReader) noteText(text string, line int) {
+	r.sealed = append(r.sealed, sealedIn(text, line)...)
+	if r.fromVault && strings.Contains(text, "%{") {
+		r.secrets = append(r.secrets, text)
+	}
 }
 
 func (r *dataReader) notAMapping(line int) error {
@@ -137,7 +146,7 @@ func (r *dataReader) readYAML(text string) error {
 	if root.Kind != yaml.MappingNode {
 		return r.notAMapping(root.Line)
 	}
-	if err := r.visit(root); err != nil || r.vaulted == nil {
+	if err := r.visit(root); err != nil || !r.opened {
 		return err
 	}
 	keepMeaning(root)
@@ -152,7 +161,7 @@ func (r *dataReader) visit(node *yaml.Node) error {
 		}
 	}
 	if node.Kind == yaml.ScalarNode {
-		r.sealed = append(r.sealed, sealedIn(node.Value, node.Line)...)
+		r.noteText(node.Value, node.Line)
 	}
 	for i, child := range node.Content {
 		if node.Kind == yaml.MappingNode && i%2 == 0 {
@@ -172,7 +181,8 @@ func (r *dataReader) openVault(node *yaml.Node) error {
 	}
 	// With no tag, yaml.v3 writes bytes that are not UTF-8 as !!binary.
 	node.Tag, node.Style, node.Value = "", yaml.DoubleQuotedStyle, string(plain)
-	r.vaulted = append(r.vaulted, node.Value)
+	r.secrets = append(r.secrets, node.Value)
+	r.opened = true
 	return nil
 }
 

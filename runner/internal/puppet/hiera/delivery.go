@@ -29,27 +29,29 @@ func (d *delivery) reads(s source) (surely, perhaps []match) {
 func (d *delivery) addRepoData(h *hierarchy) error {
 	for _, s := range h.sources {
 		reached := d.survey.reaches[s.level]
-		if !reached.nodeFiles && !reached.sealed {
+		if len(reached.private) == 0 && !reached.sealed {
 			continue
 		}
 		surely, perhaps := d.reads(s)
-		for _, m := range slices.Concat(surely, perhaps) {
-			if !d.survey.nodeFiles[m.name] {
-				continue
-			}
-			content, err := os.ReadFile(m.path())
+		for _, m := range surely {
+			sealed, err := d.addRepoFile(s, m)
 			if err != nil {
 				return err
 			}
-			d.files[m.onHost()] = content
-		}
-		for _, m := range surely {
-			if err := d.decrypt(h, s, m, d.survey.sealed[m.name], d.repo.shown(m.name)); err != nil {
+			if err := d.decrypt(h, s, m, sealed, d.repo.shown(m.name)); err != nil {
 				return err
 			}
+			d.noteOverlap(h, s, m, sealed)
 		}
-		for _, m := range slices.Concat(surely, perhaps) {
-			d.noteOverlap(h, s, m, d.survey.sealed[m.name])
+		for _, m := range perhaps {
+			if d.survey.vaulted[m.name] {
+				continue
+			}
+			sealed, err := d.addRepoFile(s, m)
+			if err != nil {
+				return err
+			}
+			d.noteOverlap(h, s, m, sealed)
 		}
 	}
 	if d.rewritten[h.name] == nil {
@@ -58,6 +60,26 @@ func (d *delivery) addRepoData(h *hierarchy) error {
 	content, err := writeConfig(h.levels, d.guarded)
 	d.files[match{d.repo.tree, h.name}.onHost()] = content
 	return err
+}
+
+// addRepoFile adds a file unless every host gets it, and returns its eyaml values.
+func (d *delivery) addRepoFile(s source, m match) ([]sealedValue, error) {
+	switch {
+	case d.survey.vaulted[m.name] && s.level.backend.isKnown():
+		data, err := d.readBridgeFile(m, s.level.backend, true)
+		if err != nil {
+			return nil, err
+		}
+		d.files[m.onHost()] = data.content
+		return data.sealed, nil
+	case d.survey.isPrivate(m.name) && !d.isSent(m):
+		content, err := os.ReadFile(m.path())
+		if err != nil {
+			return nil, err
+		}
+		d.files[m.onHost()] = content
+	}
+	return d.survey.sealed[m.name], nil
 }
 
 func (d *delivery) addRecoded() {
@@ -77,7 +99,7 @@ func (d *delivery) decrypt(h *hierarchy, s source, m match, values []sealedValue
 	for _, sealed := range values {
 		plain, err := d.keys.Decrypt(sealed.value)
 		if err == nil {
-			d.secret(plain)
+			d.addSecret(plain)
 			d.table.add(sealed.value, plain)
 			continue
 		}

@@ -60,7 +60,8 @@ func TestAValueThatNothingCanDecryptFailsTheHost(t *testing.T) {
 	}
 
 	h := deliver(t, files{"data/common.yaml": "a: " + encrypt("x")}, Bridge{}, nil, nil)
-	assert.ErrorIs(t, h.err, eyaml.ErrNoKeys, "Puppet's default hierarchy")
+	assert.NoError(t, h.err, "with no hiera.yaml, Puppet does not read it")
+	assert.NotContains(t, h.files, "code/production/hiera.yaml")
 }
 
 func TestAHostsOwnKeyIsLeftAlone(t *testing.T) {
@@ -101,4 +102,33 @@ func TestHostsShareARepo(t *testing.T) {
 		})
 	}
 	hosts.Wait()
+}
+
+func TestTheReposVaultsAreOpenedForTheirHostsAlone(t *testing.T) {
+	keys, encrypt := newKeys(t)
+	code := files{
+		"hiera.yaml":          levels(`paths: ["os/%{facts.os.family}.yaml", "tier/%{tier}.yaml", common.yaml, open.yaml]`),
+		"data/os/Debian.yaml": vaultHeader + "a: " + encrypt("within"), "data/os/RedHat.yaml": vaultHeader + "a: b",
+		"data/tier/gold.yaml": "a: !vault closed", "data/common.yaml": "a: !vault opened", "data/open.yaml": "a: b # no !vault",
+	}
+	h := deliver(t, code, bridgeOf("", ""), keys, web1())
+	require.NoError(t, h.err)
+	assert.ElementsMatch(t, []string{"os/Debian.yaml", "common.yaml", "open.yaml"}, h.under("code/production/data"))
+	assert.Equal(t, "a: \"opened\"\n", h.files["code/production/data/common.yaml"])
+	assert.ElementsMatch(t, []string{"within", "opened"}, h.secrets)
+
+	locked := bridgeOf("", "")
+	locked.Decrypt = nil
+	assert.Equal(t, "production/data/common.yaml:1", diag.PosOf(deliver(t, code, locked, keys, web1()).err).String())
+}
+
+func TestThePiecesOfAnInterpolatedSecretAreSecrets(t *testing.T) {
+	keys, encrypt := newKeys(t)
+	data := files{
+		"common.yaml":  "a: " + encrypt("one%{facts.x}two") + "\nb: !vault \"th%{literal('%')}r%{}ee %{x}\"",
+		"common.eyaml": vaultHeader + "c: ['%{x}four']",
+	}
+	h := deliver(t, files{}, bridgeOf(data.write(t), ""), keys, nil)
+	require.NoError(t, h.err)
+	assert.Subset(t, h.secrets, []string{"one", "two", "th%ree", "four"})
 }

@@ -8,15 +8,19 @@ import (
 	"hoist/runner/internal/puppet/eyaml"
 )
 
-// The guard is a Puppet function in a module of its own.
+// The guard and the watch are Puppet functions in a module of their own.
 const (
 	guardModulePath = "hiera-modules"
 	guardModule     = guardModulePath + "/hoist_hiera"
 	guardFunction   = "hoist_hiera::guard"
+	watchFunction   = "hoist_hiera::watch"
 )
 
 //go:embed guard.rb
 var guardCode []byte
+
+//go:embed watch.rb
+var watchCode []byte
 
 // A table tells the guard what the bridge has decided for one host. Files are named from the release folder.
 type table struct {
@@ -29,6 +33,7 @@ type table struct {
 	ReadByEyaml map[string]bool `json:"read_by_eyaml"`
 	// KeptBack are files whose content stayed on the bridge.
 	KeptBack map[string]bool `json:"kept_back"`
+	Watches  []watch         `json:"watches"`
 }
 
 func newTable() *table {
@@ -52,5 +57,6 @@ func (t *table) addTo(files map[string][]byte) error {
 	content, err := json.MarshalIndent(t, "", "  ")
 	files[guardModule+"/table.json"] = append(content, '\n')
 	files[guardModule+"/lib/puppet/functions/hoist_hiera/guard.rb"] = guardCode
+	files[guardModule+"/lib/puppet/functions/hoist_hiera/watch.rb"] = watchCode
 	return err
 }

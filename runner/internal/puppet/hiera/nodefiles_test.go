@@ -52,6 +52,11 @@ func TestAHostGetsNoOtherNodesFiles(t *testing.T) {
 			sent:     []string{"web1.yaml", "manifests/site.pp", "dist/x/manifests/init.pp", "dist/x/files/a", "modules/y/files/b", ".ci.yaml"},
 			withheld: []string{"web2.yaml", "web2/a.yaml"},
 		},
+		"nodes' files in modules": {
+			config:   levels(`datadir: site-modules, glob: "*/data/nodes/%{trusted.certname}.yaml"`),
+			sent:     []string{"site-modules/a/manifests/init.pp", "site-modules/a/data/nodes/web1.example.org.yaml"},
+			withheld: []string{"site-modules/a/data/nodes/web2.yaml"},
+		},
 		"links": {
 			config: levels(byName, "path: common.yaml"),
 			links: files{
@@ -123,4 +128,18 @@ func TestAByteOrderMarkIsDropped(t *testing.T) {
 	assert.Equal(t, "a: 3\n", h.files["code/production/data/nodes/web1.yaml"])
 	assert.NotContains(t, h.files, "code/production/data/nodes/web2.yaml")
 	assert.NotContains(t, h.files["code/production/hiera.yaml"], "\ufeff")
+}
+
+func TestALevelThatSharesNodesFilesIsNamed(t *testing.T) {
+	var warnings []string
+	bridge := Bridge{Warn: func(text string) { warnings = append(warnings, text) }}
+	code := files{
+		"hiera.yaml":           levels(`path: "nodes/%{trusted.certname}.yaml"`, `path: "%{facts.os.family}/%{facts.major}.yaml"`, "path: nodes/all.yaml"),
+		"data/nodes/web2.yaml": "{}", "data/nodes/all.yaml": "{}",
+	}
+	h := deliver(t, code, bridge, nil, web1())
+	_, err := NewPlan(h.plan.repo, bridge, nil, nil)
+	require.NoError(t, err)
+	require.Len(t, warnings, 1)
+	assert.Contains(t, warnings[0], "production/hiera.yaml:4:5: every host gets data/nodes/web2.yaml, which")
 }

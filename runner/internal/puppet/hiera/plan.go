@@ -3,6 +3,7 @@
 // Data files keep their encrypted values. A host gets a table of the plain texts that are its own, and a Puppet
 // function, the guard, which takes the place of each level's backend that could meet an encrypted value.
 // So Puppet still resolves the hierarchy, and where the bridge could not foresee that, the lookup fails.
+// Another function, the watch, fails a lookup that has come to lead to a file which the host was not sent.
 package hiera
 
 import (
@@ -35,11 +36,11 @@ type Plan struct {
 
 // NewPlan plans for one host. keys may be nil. secret is told each value that is decrypted.
 func NewPlan(repo *Repo, bridge Bridge, keys *eyaml.Keys, secret func(plain string)) (*Plan, error) {
-	surveyed, err := repo.survey()
+	global, err := bridge.hierarchy(repo)
 	if err != nil {
 		return nil, err
 	}
-	global, err := bridge.hierarchy(repo.environment)
+	surveyed, err := repo.survey(global, bridge.Warn)
 	if err != nil {
 		return nil, err
 	}
@@ -52,7 +53,7 @@ func NewPlan(repo *Repo, bridge Bridge, keys *eyaml.Keys, secret func(plain stri
 			if p.needsGuard(l, surveyed.reaches[l]) {
 				p.guarded[l] = true
 			}
-			if p.guarded[l] || h.mustRewrite {
+			if h.layer != globalLayer && (p.guarded[l] || h.mustRewrite) {
 				p.rewritten[h.name] = h
 			}
 		}
@@ -68,9 +69,9 @@ func (p *Plan) needsGuard(l *level, r reach) bool {
 	return r.sealed
 }
 
-// Private reports whether a file of the environment is left out of the code that all hosts share.
+// Private reports whether a file or folder of the environment is left out of the code that all hosts share.
 func (p *Plan) Private(name string) bool {
-	return p.survey.nodeFiles[name] || p.rewritten[name] != nil || p.survey.recoded[name] != nil
+	return p.survey.isPrivate(name) || p.survey.nodeFolders[name] || p.rewritten[name] != nil || p.survey.recoded[name] != nil
 }
 
 // Questions returns the variables, as getvar takes them, whose values on the host decide what it gets.
@@ -90,13 +91,13 @@ func (p *Plan) Questions() []string {
 		judgesValues := p.keys != nil || slices.ContainsFunc(h.levels, func(l *level) bool { return p.guarded[l] })
 		for _, s := range h.sources {
 			reached := p.survey.reaches[s.level]
-			if reached.nodeFiles || reached.sealed && judgesValues {
+			if len(reached.private) > 0 || reached.sealed && judgesValues {
 				ask(s)
 			}
 		}
 	}
 	for _, s := range p.global.sources {
-		if len(s.variables()) > 0 && (s.tree.hasMatch(s.anyHost()) || s.tree.hasMatch(s.reach())) {
+		if s.hasChoice() {
 			ask(s)
 		}
 	}
@@ -117,7 +118,11 @@ func (p *Plan) Files(answers map[string]string) ([]File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(p.guarded)+len(globalGuards) > 0 {
+	watching := d.addWatches()
+	if d.files[configName], err = writeConfig(slices.Concat(watching, p.global.levels), globalGuards); err != nil {
+		return nil, err
+	}
+	if len(p.guarded)+len(globalGuards)+len(watching) > 0 {
 		if err := d.table.addTo(d.files); err != nil {
 			return nil, err
 		}
@@ -133,7 +138,7 @@ func (p *Plan) Files(answers map[string]string) ([]File, error) {
 // ModulePath returns the folders, relative to the release, that Puppet's module path needs at its end.
 // They need not exist: whether the bridge's data needs the guard is known only to Files.
 func (p *Plan) ModulePath() []string {
-	if len(p.guarded) == 0 && len(p.global.levels) == 0 {
+	if len(p.guarded) == 0 && len(p.global.levels) == 0 && len(p.survey.nodeFiles)+len(p.survey.vaulted) == 0 {
 		return nil
 	}
 	return []string{guardModulePath}

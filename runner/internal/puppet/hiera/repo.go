@@ -17,10 +17,13 @@ type Repo struct {
 	environment string
 	tree        *tree
 	own         *hierarchy
-	// survey runs for the first host, so that a deploy alone does not pay for it.
-	survey func() (*survey, error)
+	// surveys are taken for the first host, so that a deploy alone does not pay. There is one for each set of
+	// levels that puppet_hiera_config has in the repo.
+	surveys once.Map[string, *survey]
 	// bridgeFiles keeps what hosts share of the bridge's data.
-	bridgeFiles once.Map[dataKey, *dataFile]
+	bridgeFiles    once.Map[dataKey, *dataFile]
+	assignments    func() map[string][]string
+	bridgeListings once.Map[string, []match]
 }
 
 // A hierarchy is a hiera.yaml and the sources of its levels.
@@ -30,6 +33,8 @@ type hierarchy struct {
 	// name is the file's, from the root of the environment.
 	name    string
 	sources []source
+	// inRepo is the part of the global layer that reads the control repo, as a Puppet server's does.
+	inRepo *hierarchy
 }
 
 // OpenRepo reads the hiera.yaml of the environment whose folder is dir.
@@ -39,10 +44,11 @@ func OpenRepo(dir, environment string) (*Repo, error) {
 		return nil, err
 	}
 	r := &Repo{environment: environment, tree: &tree{dir: dir, onHost: path.Join("code", environment), keepsLinks: true}}
-	r.survey = sync.OnceValues(r.takeSurvey)
+	r.assignments = sync.OnceValue(r.readAssignments)
 	r.own, err = r.readHierarchy(".", environmentLayer)
 	if errors.Is(err, fs.ErrNotExist) {
-		r.own, err = r.newHierarchy(defaultConfig(), ".", environmentLayer), nil
+		// With no hiera.yaml, Puppet reads none of the environment's data.
+		r.own, err = r.newHierarchy(&config{}, ".", environmentLayer), nil
 	}
 	if err != nil {
 		return nil, err

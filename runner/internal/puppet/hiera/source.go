@@ -12,7 +12,24 @@ import (
 type template []piece
 
 // A piece is text, or else a variable.
-type piece struct{ text, variable string }
+type piece struct {
+	text, variable string
+	// written is the variable as hiera.yaml spells it.
+	written string
+}
+
+func (p piece) isTopScope() bool { return strings.HasPrefix(strings.TrimLeft(p.written, `"' `), "::") }
+
+func (t template) fill(variable func(piece) string) string {
+	var out strings.Builder
+	for _, p := range t {
+		if p.variable != "" {
+			out.WriteString(variable(p))
+		}
+		out.WriteString(p.text)
+	}
+	return out.String()
+}
 
 var interpolation = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`%\{([^}]*)\}`) })
 
@@ -24,7 +41,7 @@ func parseTemplate(text string) (template, error) {
 		if err != nil {
 			return nil, err
 		}
-		parsed = append(parsed, piece{text: text[end:at[0]]}, piece{variable: variable})
+		parsed = append(parsed, piece{text: text[end:at[0]]}, piece{variable: variable, written: text[at[2]:at[3]]})
 		end = at[1]
 	}
 	return append(parsed, piece{text: text[end:]}), nil
@@ -67,18 +84,31 @@ func inEnvironment(text, environment string) template {
 	return parsed
 }
 
-// variables returns those whose values decide which files the source reads.
-func (s source) variables() []string {
-	var found []string
+// variablePieces returns the variables whose values decide which files the source reads.
+func (s source) variablePieces() []piece {
+	var found []piece
 	for _, p := range slices.Concat(s.folder, s.location) {
 		if p.variable != "" && rootOf(p.variable) != s.item {
-			found = append(found, p.variable)
+			found = append(found, p)
 		}
 	}
 	if s.list != "" {
-		found = append(found, s.list)
+		found = append(found, piece{variable: s.list, written: s.level.mapped[0]})
 	}
 	return found
+}
+
+func (s source) variables() []string {
+	var found []string
+	for _, p := range s.variablePieces() {
+		found = append(found, p.variable)
+	}
+	return found
+}
+
+// hasChoice reports whether a variable decides among files that exist.
+func (s source) hasChoice() bool {
+	return len(s.variables()) > 0 && (s.tree.hasMatch(s.anyHost()) || s.tree.hasMatch(s.reach()))
 }
 
 // perNode reports whether the source has one of the host's names in it.

@@ -11,18 +11,28 @@ import (
 
 // A survey is what is true of a repo for every host.
 type survey struct {
-	// hierarchies are the environment's and its modules'.
+	// hierarchies are the global layer's part in the repo, the environment's and its modules'.
 	hierarchies []*hierarchy
 	// nodeFiles are those that only a level with one of a host's names can match.
 	nodeFiles map[string]bool
-	sealed    map[string][]sealedValue
+	// nodeFolders hold nothing else, and their names may be nodes' too.
+	nodeFolders map[string]bool
+	// vaulted are vault-encrypted, or have such values. Only a host that reads one gets it, and then decrypted.
+	vaulted map[string]bool
+	sealed  map[string][]sealedValue
 	// recoded are the files with a byte order mark, without it. Puppet would read only their first key.
 	recoded map[string][]byte
 	reaches map[*level]reach
 }
 
 // A reach says what is among the files that a level could read on some host.
-type reach struct{ nodeFiles, sealed, missedByEyaml bool }
+type reach struct {
+	// private are those that not every host gets. namesPrivate is set if one needs no value with a slash in it.
+	private                             []match
+	namesPrivate, sealed, missedByEyaml bool
+}
+
+func (s *survey) isPrivate(name string) bool { return s.nodeFiles[name] || s.vaulted[name] }
 
 func (r reach) with(values []sealedValue) reach {
 	for _, v := range values {
@@ -32,9 +42,29 @@ func (r reach) with(values []sealedValue) reach {
 	return r
 }
 
-func (r *Repo) takeSurvey() (*survey, error) {
+// survey also covers the levels that the global layer has in the repo. It makes them the survey's own, which hosts share.
+func (r *Repo) survey(global *hierarchy, warn func(string)) (*survey, error) {
+	if global.inRepo == nil {
+		return r.surveys.Get("", func() (*survey, error) { return r.takeSurvey(warn) })
+	}
+	key, err := writeConfig(global.inRepo.levels, nil)
+	if err != nil {
+		return nil, err
+	}
+	s, err := r.surveys.Get(string(key), func() (*survey, error) { return r.takeSurvey(warn, global.inRepo) })
+	if err != nil {
+		return nil, err
+	}
+	for i, own := range global.inRepo.levels {
+		global.levels[slices.Index(global.levels, own)] = s.hierarchies[0].levels[i]
+	}
+	return s, nil
+}
+
+func (r *Repo) takeSurvey(warn func(string), global ...*hierarchy) (*survey, error) {
 	s := &survey{
-		hierarchies: append([]*hierarchy{r.own}, r.moduleHierarchies(".", 1, map[string]bool{".": true})...),
+		hierarchies: slices.Concat(global, []*hierarchy{r.own}, r.moduleHierarchies(".", 1, map[string]bool{".": true})),
+		vaulted:     map[string]bool{},
 		sealed:      map[string][]sealedValue{},
 		recoded:     map[string][]byte{},
 		reaches:     map[*level]reach{},
@@ -43,15 +73,22 @@ func (r *Repo) takeSurvey() (*survey, error) {
 	for _, h := range s.hierarchies {
 		sources = append(sources, h.sources...)
 	}
-	s.nodeFiles = r.nodeFiles(sources)
+	s.nodeFiles = r.nodeFiles(sources, warn)
+	s.nodeFolders = r.nodeFolders(sources, s.nodeFiles)
 	for _, src := range sources {
 		reached := s.reaches[src.level]
-		for _, m := range slices.Concat(r.tree.glob(src.anyHost()), r.tree.glob(src.reach())) {
+		named := r.tree.glob(src.anyHost())
+		for i, m := range slices.Concat(named, r.tree.glob(src.reach())) {
 			sealed, err := s.scan(m, src.level.backend)
 			if err != nil {
 				return nil, err
 			}
-			reached.nodeFiles = reached.nodeFiles || s.nodeFiles[m.name]
+			if s.isPrivate(m.name) {
+				reached.private = append(reached.private, m)
+				reached.namesPrivate = reached.namesPrivate || i < len(named)
+			}
+			// A vault may hide eyaml values.
+			reached.sealed = reached.sealed || s.vaulted[m.name]
 			reached = reached.with(sealed)
 		}
 		s.reaches[src.level] = reached
@@ -75,6 +112,8 @@ func (s *survey) scan(m match, b backend) ([]sealedValue, error) {
 	switch {
 	case err != nil:
 		text = string(content)
+	case hasVault(text, b):
+		s.vaulted[m.name] = true
 	case text != string(content) && slices.Contains([]string{".yaml", ".yml", ".eyaml", ".json", ".conf"}, path.Ext(m.name)):
 		s.recoded[m.name] = []byte(text)
 	}
@@ -87,4 +126,17 @@ func (s *survey) scan(m match, b backend) ([]sealedValue, error) {
 	}
 	s.sealed[m.name] = sealed
 	return sealed, nil
+}
+
+// hasVault also holds for a file that speaks of a vault and does not parse, whose hosts are then told the line.
+func hasVault(text string, b backend) bool {
+	if yamlx.IsVault([]byte(text)) {
+		return true
+	}
+	if !strings.Contains(text, "!vault") && !strings.Contains(text, "__ansible_vault") {
+		return false
+	}
+	reader := &dataReader{decrypt: func([]byte) ([]byte, error) { return nil, errKeptBack }}
+	_, err := reader.read([]byte(text), b)
+	return err != nil
 }

@@ -98,7 +98,7 @@ func canAsk(variable string) bool {
 // answers are the values of variables on one host.
 type answers map[string]string
 
-// lookup returns a variable's value before any manifest is read, and whether that value is final.
+// lookup returns a variable's value before any manifest is read, and whether the bridge goes by that value.
 func (a answers) lookup(variable string) (text string, final bool) {
 	if text, answered := a[variable]; answered {
 		return text, true
@@ -107,7 +107,12 @@ func (a answers) lookup(variable string) (text string, final bool) {
 	if kind, isName := IsName(variable); isName {
 		return a[kind.variable()], true
 	}
-	return "", slices.Contains([]string{"facts", "trusted", "server_facts"}, rootOf(variable))
+	return "", isReserved(variable)
+}
+
+// isReserved reports whether no manifest can set a variable, in any scope.
+func isReserved(variable string) bool {
+	return slices.Contains([]string{"facts", "trusted", "server_facts"}, rootOf(variable))
 }
 
 // settle reports whether they leave no doubt which files a source reads.
