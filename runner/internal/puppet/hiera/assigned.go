@@ -4,6 +4,7 @@ import (
 	"maps"
 	"os"
 	"regexp"
+	"strings"
 	"sync"
 )
 
@@ -24,6 +25,22 @@ func (r *Repo) readAssignments() map[string][]string {
 		}
 	}
 	return assigned
+}
+
+// assignedFiles returns the files that a source reads where manifests/ puts a slash into its variable.
+func (r *Repo) assignedFiles(s source) []match {
+	var found []match
+	for _, variable := range s.variables() {
+		if isReserved(variable) {
+			continue
+		}
+		for _, text := range r.assignments()[variable] {
+			if strings.Contains(text, "/") {
+				found = append(found, s.resolve(answers{variable: text}, unknown)...)
+			}
+		}
+	}
+	return found
 }
 
 // hiddenFacts returns the files that a source reads where a manifest's variable hides the fact of the same name.

@@ -33,6 +33,9 @@ func (r *Repo) nodeFiles(sources []source, warn func(string)) map[string]bool {
 			if s.perNode() || hasVariables != (len(s.variables()) > 0) {
 				continue
 			}
+			for _, m := range r.assignedFiles(s) {
+				delete(files, m.name)
+			}
 			shared := r.share(s, files)
 			if hasVariables && shared != "" && warn != nil {
 				warn(fmt.Sprintf("%s: every host gets %s, which may be one node's, because the level %q can match it too. "+

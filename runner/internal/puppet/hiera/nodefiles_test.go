@@ -28,6 +28,12 @@ func TestAHostGetsNoOtherNodesFiles(t *testing.T) {
 			config: levels(`path: "%{clientcert}.yaml"`, `path: "%{role}.yaml"`),
 			sent:   []string{"data/web2.example.org.yaml"},
 		},
+		"a manifest puts a slash into a variable": {
+			config:   levels(`path: "%{trusted.domain}/%{trusted.hostname}.yaml"`, `path: "%{role}.yaml"`),
+			links:    files{"manifests/site.pp": "$role = 'role/db'"},
+			sent:     []string{"data/role/db.yaml"},
+			withheld: []string{"data/example.org/web2.yaml"},
+		},
 		"a glob can match": {
 			config: levels(byName, `glob: "**/{db,x}[0-9]*.yaml"`),
 			sent:   []string{"data/nodes/db1.example.org.yaml"}, withheld: []string{"data/nodes/web2.example.org.yaml"},
