@@ -5,11 +5,13 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"sync"
 
 	"hoist/runner/internal/diag"
+	"hoist/runner/internal/pypath"
 )
 
 const confName = "environment.conf"
@@ -64,6 +66,9 @@ func (c *Conf) parse(text string) error {
 			return diag.Errorf(pos, "this line is no setting: %s", line).WithHint("Write name = value, or start a comment with #.")
 		case strings.Contains(pair[2], "{"):
 			return diag.Errorf(pos, "Puppet cannot read the braces in %s", pair[1])
+		case inMain && pair[1] == "environment_data_provider" && pair[2] == "hiera" && !pypath.IsFile(filepath.Join(c.dir, "hiera.yaml")):
+			return diag.Errorf(pos, "hoist cannot honour environment_data_provider without a hiera.yaml").
+				WithHint("Add one, of version 5.")
 		case inMain && pair[1] == "modulepath" && c.modulePath == nil:
 			c.modulePath = &setting{pair[2], pos}
 		case inMain && pair[1] == "manifest" && c.manifest == nil:

@@ -37,13 +37,14 @@ func TestModulePathIsReadAsPuppetReadsIt(t *testing.T) {
 
 func TestFaultsNameTheirLine(t *testing.T) {
 	for text, want := range map[string]string{
-		"\n; comment":                     "environment.conf:2",
-		"\ufeffmodulepath = a":            "byte order mark",
-		"modulepath = {a,b}":              "braces",
-		"\n\nmodulepath = a:../shared":    "environment.conf:3",
-		"manifest = $confdir/site.pp":     "cannot honour",
-		"# c\nmanifest = missing.pp":      "environment.conf:2",
-		"manifest = manifests/../../x.pp": "has no",
+		"\n; comment":                       "environment.conf:2",
+		"\ufeffmodulepath = a":              "byte order mark",
+		"environment_data_provider = hiera": "without a hiera.yaml",
+		"modulepath = {a,b}":                "braces",
+		"\n\nmodulepath = a:../shared":      "environment.conf:3",
+		"manifest = $confdir/site.pp":       "cannot honour",
+		"# c\nmanifest = missing.pp":        "environment.conf:2",
+		"manifest = manifests/../../x.pp":   "has no",
 	} {
 		conf, err := readText(t, text)
 		if err == nil {
