@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"hoist/runner/internal/module/facts"
 	"hoist/runner/internal/module/fsutil"
@@ -29,7 +30,11 @@ func (r *hostRun) answerQuestions() error {
 	if len(r.Questions) == 0 {
 		return nil
 	}
-	answers, err := r.ask()
+	var err error
+	answers := r.answerFromSettings()
+	if answers.Variables == nil {
+		answers, err = r.ask()
+	}
 	if err != nil {
 		return err
 	}
@@ -43,6 +48,19 @@ func (r *hostRun) answerQuestions() error {
 	}
 	_, err = stream.Write(packed)
 	return errors.Join(err, stream.Close())
+}
+
+// answerFromSettings serves the usual hierarchy, which asks for nothing but the certname. It spares loading all facts.
+func (r *hostRun) answerFromSettings() Answers {
+	needsFacts := func(question string) bool { return question != "trusted.certname" && question != "clientcert" }
+	if slices.ContainsFunc(r.Questions, needsFacts) {
+		return Answers{}
+	}
+	name := puppet.CertName(r.call, r.command(r.settings(r.stage)))
+	if name == "" {
+		return Answers{}
+	}
+	return Answers{Variables: map[string]string{"trusted.certname": name, "clientcert": name}}
 }
 
 // ask runs Puppet as the real run will, with the same options and the facts of the same modules.

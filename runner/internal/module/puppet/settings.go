@@ -41,6 +41,13 @@ func askSettings(c *module.Call, run module.Command, names ...string) (map[strin
 	return said, nil
 }
 
+// CertName returns the certname that a run would have, or "" if its program does not tell.
+func CertName(c *module.Call, run module.Command) string {
+	// With a second setting Puppet prints their names, so nothing else can pass for the answer.
+	said, _ := askSettings(c, run, "certname", "noop")
+	return said["certname"]
+}
+
 func isAgent(run module.Command) bool { return slices.Index(run.Argv, "agent") == 1 }
 
 // settingOptions are those of a run's options that bear on the settings which hoist asks for.
