@@ -33,7 +33,8 @@ def test_host_has_only_its_own_data(managed: Host, home: str, variables: dict[st
     levels = ["common", f"host_vars/{variables['inventory_hostname']}", *(f"group_vars/{group}" for group in groups)]
     allowed = {PurePosixPath(home, "current/hieradata", level) for level in levels}
     # A level is a file or a folder.
-    assert [path for path in hiera_files(managed, home) if not allowed & {path, path.with_suffix(""), *path.parents}] == []
+    for path in hiera_files(managed, home):
+        assert allowed & {path, path.with_suffix(""), *path.parents}, path
 
 
 def test_puppet_has_nothing_left_to_change(managed: Host, home: str) -> None:
