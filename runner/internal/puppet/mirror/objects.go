@@ -57,13 +57,13 @@ func localRefs(store objects) (Refs, error) {
 	})
 }
 
-// intact reports whether the object of each ref can be read.
+// intact reports whether the object of each ref can be read, and not just its header.
 func intact(dir string) bool {
 	return withObjects(dir, func(store objects) error {
 		refs, err := localRefs(store)
 		for _, id := range refs.objects {
 			if err == nil {
-				_, err = store.EncodedObject(plumbing.AnyObject, id)
+				_, err = object.GetObject(store, id)
 			}
 		}
 		return err
