@@ -104,12 +104,8 @@ func (m *Mirror) obtain(ctx context.Context, id string, listed bool) (plumbing.H
 			}
 			return ctx.Err()
 		},
-		func() error {
-			if listed || !intact(m.Dir) {
-				return m.clone(ctx)
-			}
-			return nil
-		},
+		// A damaged pack can hide an object that the mirror has.
+		func() error { return m.clone(ctx) },
 	}
 	for _, step := range steps {
 		if err := step(); err != nil {

@@ -57,19 +57,6 @@ func localRefs(store objects) (Refs, error) {
 	})
 }
 
-// intact reports whether the object of each ref can be read, and not just its header.
-func intact(dir string) bool {
-	return withObjects(dir, func(store objects) error {
-		refs, err := localRefs(store)
-		for _, id := range refs.objects {
-			if err == nil {
-				_, err = object.GetObject(store, id)
-			}
-		}
-		return err
-	}) == nil
-}
-
 var errNoCommit = errors.New("it names a file or a folder, and not a commit")
 
 // peel follows annotated tags to their commit.
