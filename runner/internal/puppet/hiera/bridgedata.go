@@ -51,7 +51,7 @@ func (d *delivery) addBridgeData() (map[*level]bool, error) {
 				d.table.KeptBack[m.onHost()] = true
 				guarded[s.level] = true
 			case errors.Is(err, errKeptBack):
-				return nil, fmt.Errorf("%s is not sent: %w. Make the variables of the level %q facts, with puppet_facts", m.path(), errKeptBack, s.level.name)
+				return nil, fmt.Errorf("%s is not sent: %w. Make the variables of the level %q facts, with puppet_facts, and remove the manifest's own assignments", m.path(), errKeptBack, s.level.name)
 			case err != nil:
 				return nil, err
 			default:
@@ -74,6 +74,16 @@ func (r *Repo) listBridge(s source) []match {
 	listed, _ := r.bridgeListings.Get(key, func() ([]match, error) {
 		return slices.Concat(s.tree.glob(s.anyHost()), s.tree.glob(s.reach())), nil
 	})
+	return listed
+}
+
+// listElsewhere is listBridge for the other environments' files.
+func (r *Repo) listElsewhere(s source) []match {
+	if !s.environmentMayBeHidden() {
+		return nil
+	}
+	key := strings.Join([]string{s.tree.dir, s.tree.onHost, s.anyHost(), s.inAnyEnvironment().anyHost()}, nothing)
+	listed, _ := r.bridgeListings.Get(key, func() ([]match, error) { return s.elsewhere(), nil })
 	return listed
 }
 

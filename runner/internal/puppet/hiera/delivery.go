@@ -28,7 +28,7 @@ func (d *delivery) reads(s source) (surely, perhaps []match) {
 
 func (d *delivery) addRepoData(h *hierarchy) error {
 	for _, s := range h.sources {
-		reached := d.survey.reaches[s.level]
+		reached := d.survey.reaches[s.sourceID]
 		if len(reached.private) == 0 && !reached.sealed {
 			continue
 		}

@@ -81,7 +81,8 @@ Puppet::Functions.create_function(:'hoist_hiera::guard') do
   end
 
   def advice
-    'The bridge cannot see a variable that a manifest sets: make it a fact, with puppet_facts.'
+    "The bridge cannot see a variable that a manifest sets: make it a fact, with puppet_facts, and remove the manifest's own assignment. " \
+      'Where a parameter hides a fact or the environment, write %{::name} or %{facts.name} in hiera.yaml.'
   end
 
   def listed?(list, path)

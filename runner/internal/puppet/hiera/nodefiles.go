@@ -3,6 +3,7 @@ package hiera
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -11,20 +12,27 @@ import (
 )
 
 // nodeFiles returns the files that a level with one of a host's names matches, and no other level can.
+// A branch often holds the other environments' files too.
 func (r *Repo) nodeFiles(sources []source, warn func(string)) map[string]bool {
-	files := map[string]bool{}
+	files, inAnyEnvironment := map[string]bool{}, map[string]bool{}
 	modules := map[string]bool{}
-	for _, s := range sources {
-		if !s.perNode() {
-			continue
-		}
+	add := func(s source, to map[string]bool) {
 		pattern := s.anyHost()
 		fixed, _ := r.tree.follow(fixedFolder(pattern))
 		homes := s.folderOfNames()
 		for _, m := range r.tree.glob(pattern) {
 			if !r.isCode(m.name, cmp.Or(folderMatching(homes, m.name), fixed), modules) {
-				files[m.name] = true
+				to[m.name] = true
 			}
+		}
+	}
+	for _, s := range sources {
+		if !s.perNode() {
+			continue
+		}
+		add(s, files)
+		if wider := s.inAnyEnvironment(); wider.anyHost() != s.anyHost() {
+			add(wider, inAnyEnvironment)
 		}
 	}
 	// What a level with no variable reads is no node's, and is not worth a warning.
@@ -35,7 +43,10 @@ func (r *Repo) nodeFiles(sources []source, warn func(string)) map[string]bool {
 			}
 			for _, m := range r.assignedFiles(s) {
 				delete(files, m.name)
+				delete(inAnyEnvironment, m.name)
 			}
+			// No warning: as a wildcard, the environment also matches folders such as roles/.
+			r.share(s, inAnyEnvironment)
 			shared := r.share(s, files)
 			if hasVariables && shared != "" && warn != nil {
 				warn(fmt.Sprintf("%s: every host gets %s, which may be one node's, because the level %q can match it too. "+
@@ -43,6 +54,7 @@ func (r *Repo) nodeFiles(sources []source, warn func(string)) map[string]bool {
 			}
 		}
 	}
+	maps.Copy(files, inAnyEnvironment)
 	return files
 }
 

@@ -49,8 +49,14 @@ func NewPlan(repo *Repo, bridge Bridge, keys *eyaml.Keys, secret func(plain stri
 		guarded: map[*level]bool{}, rewritten: map[string]*hierarchy{},
 	}
 	for _, h := range surveyed.hierarchies {
+		for _, s := range h.sources {
+			if p.meetsSealed(s) || p.needsGuard(s.level, surveyed.elsewhere[s.sourceID]) {
+				p.guarded[s.level] = true
+			}
+		}
 		for _, l := range h.levels {
-			if p.needsGuard(l, surveyed.reaches[l]) {
+			// A level with only absolute paths has no source.
+			if p.needsGuard(l, reach{}) {
 				p.guarded[l] = true
 			}
 			if h.layer != globalLayer && (p.guarded[l] || h.mustRewrite) {
@@ -68,6 +74,9 @@ func (p *Plan) needsGuard(l *level, r reach) bool {
 	}
 	return r.sealed
 }
+
+// meetsSealed reports whether a source of the repo's needs the guard in this environment.
+func (p *Plan) meetsSealed(s source) bool { return p.needsGuard(s.level, p.survey.reaches[s.sourceID]) }
 
 // Private reports whether a file or folder of the environment is left out of the code that all hosts share.
 func (p *Plan) Private(name string) bool {
@@ -88,9 +97,9 @@ func (p *Plan) Questions() []string {
 		}
 	}
 	for _, h := range p.survey.hierarchies {
-		judgesValues := p.keys != nil || slices.ContainsFunc(h.levels, func(l *level) bool { return p.guarded[l] })
+		judgesValues := p.keys != nil || slices.ContainsFunc(h.sources, p.meetsSealed)
 		for _, s := range h.sources {
-			reached := p.survey.reaches[s.level]
+			reached := p.survey.reaches[s.sourceID]
 			if len(reached.private) > 0 || reached.sealed && judgesValues {
 				ask(s)
 			}

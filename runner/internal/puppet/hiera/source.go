@@ -16,9 +16,13 @@ type piece struct {
 	text, variable string
 	// written is the variable as hiera.yaml spells it.
 	written string
+	// isEnvironment marks text that has been filled in for a variable.
+	isEnvironment bool
 }
 
 func (p piece) isTopScope() bool { return strings.HasPrefix(strings.TrimLeft(p.written, `"' `), "::") }
+
+func (p piece) interpolation() string { return "%{" + p.written + "}" }
 
 func (t template) fill(variable func(piece) string) string {
 	var out strings.Builder
@@ -49,39 +53,34 @@ func parseTemplate(text string) (template, error) {
 
 // A source is one path or glob of a level.
 type source struct {
-	level *level
-	tree  *tree
+	sourceID
+	tree *tree
 	// folder is the datadir, from the root of the tree.
 	folder, location template
 	// list and item are the first two words of mapped_paths.
 	list, item string
 }
 
+type sourceID struct {
+	level *level
+	// index is the source's place among the level's locations.
+	index int
+}
+
 // sourcesOf returns the level's sources. An absolute path is none: it means a file of the host's.
 func sourcesOf(l *level, t *tree, folder, environment string) []source {
 	var sources []source
-	for _, location := range l.locations {
+	for i, location := range l.locations {
 		if path.IsAbs(location) {
 			continue
 		}
-		s := source{level: l, tree: t, folder: inEnvironment(folder, environment), location: inEnvironment(location, environment)}
+		s := source{sourceID: sourceID{l, i}, tree: t, folder: inEnvironment(folder, environment), location: inEnvironment(location, environment)}
 		if l.mapped != nil {
 			s.list, s.item = normalize(l.mapped[0]), l.mapped[1]
 		}
 		sources = append(sources, s)
 	}
 	return sources
-}
-
-// inEnvironment parses text, which reading its level has checked, and fills in the environment if that is known.
-func inEnvironment(text, environment string) template {
-	parsed, _ := parseTemplate(text)
-	for i, p := range parsed {
-		if environment != "" && (p.variable == "environment" || p.variable == "server_facts.environment") {
-			parsed[i] = piece{text: environment}
-		}
-	}
-	return parsed
 }
 
 // variablePieces returns the variables whose values decide which files the source reads.

@@ -22,10 +22,12 @@ type survey struct {
 	sealed  map[string][]sealedValue
 	// recoded are the files with a byte order mark, without it. Puppet would read only their first key.
 	recoded map[string][]byte
-	reaches map[*level]reach
+	reaches map[sourceID]reach
+	// elsewhere is what a source comes to reach where a manifest hides $environment.
+	elsewhere map[sourceID]reach
 }
 
-// A reach says what is among the files that a level could read on some host.
+// A reach says what is among the files that a source could read on some host.
 type reach struct {
 	// private are those that not every host gets. namesPrivate is set if one needs no value with a slash in it.
 	private                             []match
@@ -67,7 +69,8 @@ func (r *Repo) takeSurvey(warn func(string), global ...*hierarchy) (*survey, err
 		vaulted:     map[string]bool{},
 		sealed:      map[string][]sealedValue{},
 		recoded:     map[string][]byte{},
-		reaches:     map[*level]reach{},
+		reaches:     map[sourceID]reach{},
+		elsewhere:   map[sourceID]reach{},
 	}
 	var sources []source
 	for _, h := range s.hierarchies {
@@ -75,25 +78,40 @@ func (r *Repo) takeSurvey(warn func(string), global ...*hierarchy) (*survey, err
 	}
 	s.nodeFiles = r.nodeFiles(sources, warn)
 	s.nodeFolders = r.nodeFolders(sources, s.nodeFiles)
-	for _, src := range sources {
-		reached := s.reaches[src.level]
-		named := r.tree.glob(src.anyHost())
-		for i, m := range slices.Concat(named, r.tree.glob(src.reach())) {
-			sealed, err := s.scan(m, src.level.backend)
-			if err != nil {
-				return nil, err
-			}
-			if s.isPrivate(m.name) {
-				reached.private = append(reached.private, m)
-				reached.namesPrivate = reached.namesPrivate || i < len(named)
-			}
-			// A vault may hide eyaml values.
-			reached.sealed = reached.sealed || s.vaulted[m.name]
-			reached = reached.with(sealed)
+	// Only a known backend's files are scanned for vaults, and the user's own backend may read the same ones.
+	isKnown := func(src source) bool { return src.level.backend.isKnown() }
+	unscanned := slices.DeleteFunc(slices.Clone(sources), isKnown)
+	for _, src := range slices.Concat(sources, unscanned) {
+		var err error
+		s.reaches[src.sourceID], err = s.reachOf(r.tree.glob(src.anyHost()), r.tree.glob(src.reach()), src.level.backend)
+		if err != nil {
+			return nil, err
 		}
-		s.reaches[src.level] = reached
+		s.elsewhere[src.sourceID], err = s.reachOf(src.elsewhere(), nil, src.level.backend)
+		if err != nil {
+			return nil, err
+		}
 	}
 	return s, nil
+}
+
+// reachOf scans the files that a source names, and those that it needs a value with a slash for.
+func (s *survey) reachOf(named, deeper []match, b backend) (reach, error) {
+	var reached reach
+	for i, m := range slices.Concat(named, deeper) {
+		sealed, err := s.scan(m, b)
+		if err != nil {
+			return reach{}, err
+		}
+		if s.isPrivate(m.name) {
+			reached.private = append(reached.private, m)
+			reached.namesPrivate = reached.namesPrivate || i < len(named)
+		}
+		// A vault may hide eyaml values.
+		reached.sealed = reached.sealed || s.vaulted[m.name]
+		reached = reached.with(sealed)
+	}
+	return reached, nil
 }
 
 // scan returns a file's encrypted values. What does not parse is left for Puppet to judge, if it comes to read it.

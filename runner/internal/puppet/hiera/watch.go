@@ -37,16 +37,16 @@ type watchedAnswer struct {
 func (d *delivery) addWatches() []*level {
 	for _, h := range d.survey.hierarchies {
 		for _, s := range h.sources {
-			reached := d.survey.reaches[s.level]
-			if len(reached.private) > 0 {
-				d.watch(s, reached.namesPrivate, func() []match { return reached.private })
-			}
+			reached := d.survey.reaches[s.sourceID]
+			d.watch(s, reached.namesPrivate, reached.private)
+			d.watchEnvironment(s, d.survey.elsewhere[s.sourceID].private)
 		}
 	}
 	for _, s := range d.global.sources {
 		if s.hasChoice() {
-			d.watch(s, true, func() []match { return d.repo.listBridge(s) })
+			d.watch(s, true, d.repo.listBridge(s))
 		}
+		d.watchEnvironment(s, d.repo.listElsewhere(s))
 	}
 	if len(d.table.Watches) == 0 {
 		return nil
@@ -62,9 +62,9 @@ func (d *delivery) addWatches() []*level {
 
 // watch adds a source's watch. private lists the files in its reach that not every host gets,
 // and namesPrivate says that a value with no slash in it can lead to one.
-func (d *delivery) watch(s source, namesPrivate bool, private func() []match) {
+func (d *delivery) watch(s source, namesPrivate bool, private []match) {
 	pieces := s.variablePieces()
-	if len(pieces) == 0 {
+	if len(pieces) == 0 || !slices.ContainsFunc(private, d.isWithheld) {
 		return
 	}
 	w := watch{Level: s.level.name}
@@ -76,14 +76,11 @@ func (d *delivery) watch(s source, namesPrivate bool, private func() []match) {
 		return
 	}
 
-	withheld := slices.DeleteFunc(slices.Clone(private()), d.isSent)
-	if len(withheld) == 0 {
-		return
-	}
-	if start, isPlain := s.start(); isPlain {
-		w.path = start.fill(func(p piece) string { return "%{" + p.written + "}" })
+	withheld := slices.DeleteFunc(slices.Clone(private), d.isSent)
+	if start, rest, isPlain := s.start(); isPlain {
+		w.path = start.fill(piece.interpolation)
 		w.Foreseen = start.fill(func(p piece) string { return d.answers.watched(p, false).Value })
-		w.Withheld = digests(withheld)
+		w.Withheld = digests(withheld, rest)
 		d.table.Watches = append(d.table.Watches, w)
 		return
 	}
@@ -96,10 +93,29 @@ func (d *delivery) watch(s source, namesPrivate bool, private func() []match) {
 		_, final := d.answers.lookup(p.variable)
 		matters := final && namesPrivate || !final && mayMiss
 		w.Answers = append(w.Answers, d.answers.watched(p, !matters))
-		w.path += "%{" + p.written + "}"
+		w.path += p.interpolation()
 	}
 	d.table.Watches = append(d.table.Watches, w)
 }
+
+// watchEnvironment adds the watch for a manifest's own $environment. private lists the other environments' files that not every host gets.
+func (d *delivery) watchEnvironment(s source, private []match) {
+	withheld := slices.DeleteFunc(slices.Clone(private), d.isSent)
+	if len(withheld) == 0 {
+		return
+	}
+	w := watch{Level: s.level.name}
+	if start, rest, isPlain := s.inAnyEnvironment().start(); isPlain {
+		w.path = start.fill(piece.interpolation)
+		w.Withheld = digests(withheld, rest)
+	} else {
+		w.path = "%{environment}"
+		w.Answers = []watchedAnswer{{Variable: "environment", Value: d.repo.environment}}
+	}
+	d.table.Watches = append(d.table.Watches, w)
+}
+
+func (d *delivery) isWithheld(m match) bool { return !d.isSent(m) }
 
 func (d *delivery) isSent(m match) bool {
 	_, sent := d.files[m.onHost()]
@@ -126,12 +142,12 @@ func (a answers) watched(p piece, onlyFolders bool) watchedAnswer {
 	return watchedAnswer{variable, text, onlyFolders}
 }
 
-// start returns a source's path in a release, up to the end of the last name that has a variable in it.
+// start returns a source's path in a release, up to the end of the last name that has a variable in it, and the rest of a glob.
 // It is not plain if Hiera makes several paths of it.
-func (s source) start() (start template, isPlain bool) {
+func (s source) start() (start template, rest string, isPlain bool) {
 	start = slices.Concat(template{{text: s.tree.onHost + "/"}}, s.folder, template{{text: "/"}}, s.location)
 	if !s.level.isGlob {
-		return start, s.list == ""
+		return start, "", s.list == ""
 	}
 	last := 0
 	for i, p := range start {
@@ -139,22 +155,30 @@ func (s source) start() (start template, isPlain bool) {
 			last = i
 		}
 	}
-	ending, _, _ := strings.Cut(start[last+1:].fill(nil), "/")
+	ending, rest, _ := strings.Cut(start[last+1:].fill(nil), "/")
 	start = append(start[:last+1], piece{text: ending})
-	return start, !strings.ContainsAny(start.fill(func(piece) string { return "" }), wildcards)
+	return start, rest, !strings.ContainsAny(start.fill(func(piece) string { return "" }), wildcards)
 }
 
-// digests stand for files and their folders, whose names may be other nodes'.
-func digests(files []match) []string {
-	seen := map[string]bool{}
+// digests stand for paths, whose names may be other nodes': the files, or the folders in which the rest of a glob finds one.
+func digests(files []match, rest string) []string {
 	var sums []string
+	add := func(name string) {
+		sum := sha256.Sum256([]byte(name))
+		sums = append(sums, hex.EncodeToString(sum[:6]))
+	}
 	for _, m := range files {
-		for name := m.onHost(); name != m.tree.onHost && !seen[name]; name = path.Dir(name) {
-			seen[name] = true
-			sum := sha256.Sum256([]byte(name))
-			sums = append(sums, hex.EncodeToString(sum[:6]))
+		name := m.onHost()
+		if rest == "" {
+			add(name)
+			continue
+		}
+		for folder := path.Dir(name); folder != "."; folder = path.Dir(folder) {
+			if matchesPath(path.Join(".", rest), strings.TrimPrefix(name, folder+"/")) {
+				add(folder)
+			}
 		}
 	}
 	slices.Sort(sums)
-	return sums
+	return slices.Compact(sums)
 }

@@ -37,7 +37,8 @@ Puppet::Functions.create_function(:'hoist_hiera::watch', Puppet::Functions::Inte
   def refuse(watch, problem)
     raise Puppet::DataBinding::LookupError,
           "The Hiera level '#{watch['level']}' #{problem}. If this host's names or facts have changed, run Puppet from the bridge again. " \
-          'The bridge cannot see a variable that a manifest sets: make it a fact, with puppet_facts.'
+          "The bridge cannot see a variable that a manifest sets: make it a fact, with puppet_facts, and remove the manifest's own assignment. " \
+          'Where a parameter hides a fact or the environment, write %{::name} or %{facts.name} in hiera.yaml.'
   end
 
   # Spells a value as the host's answer did.
