@@ -16,7 +16,7 @@
     options: "{{ puppet_options }}"
     host_dir: "{{ puppet_host_dir }}"
     rollout:
-      serial: "{{ puppet_serial is defined }}"
-      max_fail_percentage: "{{ puppet_max_fail_percentage is defined }}"
+      serial: "{{ puppet_serial is defined and ansible_play_hosts_all | length > 1 }}"
+      max_fail_percentage: "{{ puppet_max_fail_percentage is defined and ansible_play_hosts_all | length > 1 }}"
   register: puppet_result
   tags: puppet-apply

@@ -31,7 +31,7 @@ type applyParams struct {
 	Timeout     string     `arg:"timeout" default:"30m" doc:"The limit for Puppet, and for the wait for another run."`
 	Command     string     `arg:"command" default:"puppet" doc:"Puppet's program."`
 	Options     []string   `arg:"options" doc:"More arguments for puppet apply."`
-	Rollout     *value.Map `arg:"rollout" doc:"For serial and max_fail_percentage, whether the host has a variable that is meant to set it."`
+	Rollout     *value.Map `arg:"rollout" doc:"For serial and max_fail_percentage, whether the user counts on that keyword."`
 	HostDir     string     `arg:"host_dir,required" doc:"Where the host keeps the code and data."`
 }
 

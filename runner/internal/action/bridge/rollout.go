@@ -50,7 +50,7 @@ func hostsWith(c *action.Context, variable string) (hosts []string) {
 // checkRollout keeps a play that has no batches from applying everywhere at once, while its user counts on a canary.
 func checkRollout(c *action.Context, asked *value.Map) error {
 	for keyword, given := range asked.Fields() {
-		if value.Truthy(given) && !c.Play.Sets(keyword) && len(c.Play.Hosts()) > 1 {
+		if value.Truthy(given) && !c.Play.Sets(keyword) {
 			return diag.Errorf(diag.Pos{}, "puppet_%s is set, but this play has no %s", keyword, keyword).
 				WithHint("Use one of the shipped playbooks, or give your play that keyword.")
 		}

@@ -11,14 +11,6 @@ import (
 	"hoist/runner/internal/module/puppet"
 )
 
-// Puppet's detailed exit codes.
-const (
-	unchanged        = 0
-	didNotRun        = 1
-	changed          = 2
-	failedAndChanged = 6
-)
-
 // result is registered as puppet_result. Its rc is that of apply.sh.
 type result struct {
 	module.Result
@@ -59,15 +51,17 @@ func (r *hostRun) apply(release string, differs bool) (*result, error) {
 		Environment: r.Environment, Commit: r.Commit,
 	}
 	// Under noop Puppet exits 0 whatever is pending.
-	done.Changed = differs || out.RC == changed || out.RC == failedAndChanged || done.Counts.Changed > 0 || done.Noop && done.Counts.Pending > 0
+	wouldChange := done.Noop && done.Counts.Pending > 0
+	didChange := out.RC == puppet.Changed || out.RC == puppet.FailedAndChanged || done.Counts.Changed > 0
+	done.Changed = differs || didChange || wouldChange
 	switch {
 	case err != nil:
-		done.RC = didNotRun
+		done.RC = puppet.DidNotRun
 		return done, err
-	case out.RC != unchanged && out.RC != changed:
+	case out.RC != puppet.Unchanged && out.RC != puppet.Changed:
 		return done, errors.New(strings.TrimSpace(fmt.Sprintf("Puppet failed with status %d\n%s", out.RC, done.Cause())))
 	case done.Changed:
-		done.RC = changed
+		done.RC = puppet.Changed
 	}
 	return done, nil
 }

@@ -13,17 +13,17 @@ import (
 
 // Puppet's detailed exit codes, and that of the timeout command.
 const (
-	unchanged        = 0
-	didNotRun        = 1
-	changed          = 2
-	failed           = 4
-	failedAndChanged = 6
+	Unchanged        = 0
+	DidNotRun        = 1
+	Changed          = 2
+	Failed           = 4
+	FailedAndChanged = 6
 	timedOut         = 124
 )
 
 // EndedNormally tells the statuses of a run that came to its end, even if resources failed.
 func EndedNormally(status int) bool {
-	return slices.Contains([]int{unchanged, changed, failed, failedAndChanged}, status)
+	return slices.Contains([]int{Unchanged, Changed, Failed, FailedAndChanged}, status)
 }
 
 // refusal is the result on a host whose agent is disabled.
@@ -44,13 +44,13 @@ type result struct {
 
 func interpret(out module.Output, report Report) (*result, error) {
 	r := &result{RC: out.RC, Stdout: out.Stdout, Stderr: out.Stderr, Report: report}
-	r.Changed = out.RC == changed || out.RC == failedAndChanged
+	r.Changed = out.RC == Changed || out.RC == FailedAndChanged
 	summary := fmt.Sprintf("puppet failed with return code: %d", out.RC)
 	switch out.RC {
-	case unchanged, changed:
+	case Unchanged, Changed:
 		r.RC = 0
 		return r, nil
-	case didNotRun:
+	case DidNotRun:
 		r.Disabled, r.Error, summary = new(strings.Contains(out.Stdout, "administratively disabled")), true, "puppet did not run"
 		if *r.Disabled {
 			summary = errDisabled.Error()

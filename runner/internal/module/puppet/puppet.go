@@ -135,7 +135,7 @@ func (p *params) execute(c *module.Call, command module.Command, reporter *Repor
 	if err == nil {
 		return interpret(out, report)
 	}
-	r := &result{RC: didNotRun, Stdout: out.Stdout, Stderr: out.Stderr, Report: report}
+	r := &result{RC: DidNotRun, Stdout: out.Stdout, Stderr: out.Stderr, Report: report}
 	r.Changed = report.Counts.Changed > 0
 	if errors.Is(err, ErrTimeout) {
 		r.RC, err = timedOut, fmt.Errorf("puppet timed out after %s", p.Timeout)

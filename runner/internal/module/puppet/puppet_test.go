@@ -50,10 +50,10 @@ func TestArguments(t *testing.T) {
 }
 
 func TestCheckModeReadsTheSummary(t *testing.T) {
-	for pending, changed := range map[string]bool{"0": false, "3": true} {
+	for pending, Changed := range map[string]bool{"0": false, "3": true} {
 		script := `echo "$@"; for a; do case $a in --lastrunfile=*) echo "  out_of_sync: ` + pending + `" >"${a#*=}";; esac; done`
 		result := with(t, script, true, moduletest.Args{"execute": "x"})
-		assert.Equal(t, changed, result.At("changed"))
+		assert.Equal(t, Changed, result.At("changed"))
 		assert.Contains(t, result.At("stdout"), " --noop ")
 	}
 }

@@ -84,7 +84,7 @@ func readReport(scratch, environmentDir string, out module.Output) Report {
 		place.resource(&r.Resources[i])
 		r.Counts.add(r.Resources[i].Status)
 	}
-	succeeded := out.RC == unchanged || out.RC == changed
+	succeeded := out.RC == Unchanged || out.RC == Changed
 	r.addMessages(messages, place, succeeded)
 	if len(r.Errors) == 0 && !succeeded {
 		if words := lastWords(out); words != "" {

@@ -28,7 +28,7 @@ func reportOf(t *testing.T, text string, out module.Output) Report {
 }
 
 func TestResourcesOfARealReport(t *testing.T) {
-	report := reportOf(t, string(sample(t)), module.Output{RC: failedAndChanged})
+	report := reportOf(t, string(sample(t)), module.Output{RC: FailedAndChanged})
 	assert.Equal(t, Counts{Changed: 13, Pending: 2, Failed: 6, Skipped: 2}, report.Counts)
 	assert.Empty(t, report.Warnings, "skipped resources are no warnings")
 	byName, summaries := map[string]Resource{}, map[string]string{}
@@ -113,7 +113,7 @@ func TestWithoutAReport(t *testing.T) {
 		"no licence\nWarning: old\n":                                                       "no licence",
 		"Error: Facter\nWarning: old\nx.rb:1:in `write': No space\n\tfrom y:5:in `main'\n": "Error: Facter\nx.rb:1:in `write': No space\n  \tfrom y:5:in `main'",
 	} {
-		assert.Equal(t, want, readReport(t.TempDir(), "/stage", module.Output{RC: didNotRun, Stderr: stderr}).Cause())
+		assert.Equal(t, want, readReport(t.TempDir(), "/stage", module.Output{RC: DidNotRun, Stderr: stderr}).Cause())
 	}
 	report := readReport(t.TempDir(), "", module.Output{Stderr: "Warning: old\nWarning: old\nError: Facter: broken\n"})
 	assert.Equal(t, []string{"old", "Error: Facter: broken"}, report.Warnings)
@@ -124,7 +124,7 @@ func TestACauseLeavesOutOnlyWholeErrors(t *testing.T) {
 	for i := range 24 {
 		stderr += fmt.Sprintln("Error: number", i)
 	}
-	cause := readReport(t.TempDir(), "", module.Output{RC: didNotRun, Stderr: stderr}).Cause()
+	cause := readReport(t.TempDir(), "", module.Output{RC: DidNotRun, Stderr: stderr}).Cause()
 	assert.Equal(t, 99, strings.Count(cause, "line"))
 	assert.Contains(t, cause, "number 18\n... and 5 more")
 }
@@ -152,9 +152,9 @@ func TestAGeneratedResourceHasItsGeneratorsLine(t *testing.T) {
 
 func TestAStoppedRunNamesItsLastResource(t *testing.T) {
 	const start = "report_format: 12\ntransaction_completed: false\nresource_statuses:\n  a:\n    resource: Exec[a]\n    evaluation_time:"
-	hanging := reportOf(t, start+"\n", module.Output{RC: didNotRun})
+	hanging := reportOf(t, start+"\n", module.Output{RC: DidNotRun})
 	assert.Equal(t, Counts{Failed: 1}, hanging.Counts)
-	refreshing := reportOf(t, start+" 0.1\n", module.Output{RC: didNotRun})
+	refreshing := reportOf(t, start+" 0.1\n", module.Output{RC: DidNotRun})
 	assert.Empty(t, refreshing.Resources)
 	require.Len(t, refreshing.Warnings, 1)
 	assert.Contains(t, refreshing.Warnings[0], "Exec[a]")
