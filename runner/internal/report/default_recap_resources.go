@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"strings"
 	"time"
 
 	"hoist/runner/internal/event"
@@ -30,20 +29,17 @@ func (l *playLog) recapResources() {
 	if len(groups) == 0 {
 		return
 	}
-	say := func(tone screen.Tone, text string) {
-		l.Write(screen.Text(tone, "[hoist] "+strings.ReplaceAll(text, "\n", `\n`)).OnStderr(true))
-	}
 	tones := map[event.ResourceStatus]screen.Tone{event.ResourceFailed: screen.Failed, event.ResourceSkipped: screen.Skipped}
 	shown := min(len(groups), recapResources)
 	for _, group := range groups[:shown] {
 		tone, known := tones[group.Status]
-		say(choose(known, tone, screen.Changed), resourceSummary(group))
+		l.ownLine(choose(known, tone, screen.Changed), resourceSummary(group))
 	}
 	if rest := groups[shown:]; len(rest) > 0 {
-		say(screen.Verbose, fmt.Sprintf("and %s: %s", grouping.Count(len(rest), "more resource"), grouping.Tally(rest)))
+		l.ownLine(screen.Verbose, fmt.Sprintf("and %s: %s", grouping.Count(len(rest), "more resource"), grouping.Tally(rest)))
 	}
 	if l.cfg.KeepRuns > 0 {
-		say(screen.Verbose, choose(shown < len(groups), "hoist report --all", "hoist report")+" has each resource's hosts, values and manifest line")
+		l.ownLine(screen.Verbose, choose(shown < len(groups), "hoist report --all", "hoist report")+" has each resource's hosts, values and manifest line")
 	}
 }
 

@@ -48,7 +48,12 @@ func (l *resourceLog) say(tone screen.Tone, who, text string) {
 	if length := utf8.RuneCountInString(text); l.limit(length, maxLineLength) < length {
 		text = fmt.Sprintf("%s... (%d more characters)", string([]rune(text)[:maxLineLength]), length-maxLineLength)
 	}
-	l.Write(screen.Text(tone, "[hoist] "+strings.ReplaceAll(who+": "+text, "\n", `\n`)).OnStderr(true))
+	l.ownLine(tone, who+": "+text)
+}
+
+// ownLine writes text as one line of hoist's own, whatever line breaks a host put in it.
+func (p *printer) ownLine(tone screen.Tone, text string) {
+	p.Write(screen.Text(tone, "[hoist] "+strings.ReplaceAll(text, "\n", `\n`)).OnStderr(true))
 }
 
 // sayText writes a text's first line after the heading, and the others indented. Of a long one it keeps the end, where programs say what is wrong.

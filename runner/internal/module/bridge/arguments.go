@@ -7,9 +7,6 @@ import (
 	"hoist/runner/internal/module/fsutil"
 )
 
-// morePath is where Puppet's packages put their programs, which a login's PATH may lack.
-const morePath = "/opt/puppetlabs/bin:/usr/local/bin"
-
 // settings are the arguments of every puppet apply on the release in the given folder. Packagings differ, so no path is left to a default.
 func (r *hostRun) settings(release string) []string {
 	arguments := []string{

@@ -14,7 +14,7 @@ import (
 const holdLock = `trap : HUP INT TERM; "$@" 3<&-; exit $?`
 
 func (r *hostRun) findPuppet() (err error) {
-	r.call.Env = append(r.call.Env, "PATH="+r.call.Getenv("PATH")+":"+morePath)
+	r.call.Env = append(r.call.Env, "PATH="+r.call.Getenv("PATH")+":"+puppet.MorePath)
 	if r.program, err = puppet.Find(r.call, r.Command); err == nil {
 		_, err = os.Stat(r.program)
 	}

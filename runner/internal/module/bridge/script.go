@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"hoist/runner/internal/module/puppet"
 	"hoist/runner/internal/shell"
 )
 
@@ -82,7 +83,7 @@ fi
 // script returns apply.sh, for when the stage has become the current release.
 func (r *hostRun) script() []byte {
 	return []byte(strings.NewReplacer(
-		"@PATH@", morePath,
+		"@PATH@", puppet.MorePath,
 		"@HOME@", shell.Join([]string{r.Home}),
 		"@LIMIT@", strconv.Itoa(int(math.Ceil(r.Limit.Seconds()))),
 		"@COMMAND@", shell.Join(append([]string{r.Command}, r.settings(r.current)...)),

@@ -143,13 +143,16 @@ func (p *params) execute(c *module.Call, command module.Command, reporter *Repor
 	return r, err
 }
 
-// Find returns the path of Puppet's program. Puppet's own packages put it in a folder that sudo leaves out of PATH.
+// MorePath is where Puppet's own packages put their programs, which sudo leaves out of PATH.
+const MorePath = "/opt/puppetlabs/bin:/usr/local/bin"
+
+// Find returns the path of Puppet's program.
 func Find(c *module.Call, command string) (string, error) {
 	program, err := c.LookPath(command)
 	if err == nil || strings.Contains(command, "/") {
 		return program, err
 	}
-	for _, folder := range []string{"/opt/puppetlabs/bin", "/usr/local/bin"} {
+	for _, folder := range filepath.SplitList(MorePath) {
 		if packaged := filepath.Join(folder, command); fsutil.Exists(packaged) {
 			return packaged, nil
 		}

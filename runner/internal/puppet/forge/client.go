@@ -97,10 +97,7 @@ func (c *Client) get(ctx context.Context, address *url.URL, read func(io.Reader)
 			address = next
 			redirects++
 		case (status == http.StatusTooManyRequests || status > http.StatusNotImplemented) && attempt < attempts:
-			select {
-			case <-ctx.Done():
-			case <-time.After(time.Duration(attempt*attempt) * 500 * time.Millisecond):
-			}
+			_ = module.Sleep(ctx, time.Duration(attempt*attempt)*500*time.Millisecond) // the next request reports a cancellation
 			attempt++
 		default:
 			return c.refusal(address, status)

@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"hoist/runner/internal/module/fsutil"
 	"hoist/runner/internal/puppet/puppetfile"
 )
 
@@ -88,17 +89,11 @@ func cachedSum(dir string) string {
 	if len(entries) != 1 {
 		return ""
 	}
-	file, err := os.Open(filepath.Join(dir, entries[0].Name()))
-	if err != nil {
+	sum, err := fsutil.Checksum(filepath.Join(dir, entries[0].Name()), "sha256")
+	if err != nil || sum != entries[0].Name() {
 		return ""
 	}
-	defer file.Close()
-	digest := sha256.New()
-	_, err = io.Copy(digest, file)
-	if err != nil || hex.EncodeToString(digest.Sum(nil)) != entries[0].Name() {
-		return ""
-	}
-	return entries[0].Name()
+	return sum
 }
 
 // listing is what the API says of a release.
