@@ -43,68 +43,68 @@ linters:
       # Each rule forbids one layer to all those below it.
       rules:
         agent:
-          files: ["**/cmd/hoist-agent/**", "**/runner/agent/**", "**/internal/module/**", "**/internal/wire/**", "!$test"]
+          files: ["**/cmd/hoist-agent/**", "**/runner/agent/**", "**/internal/module/**", "**/internal/protocol/wire/**", "!$test"]
           list-mode: lax
           deny:
             - {pkg: hoist/, desc: the agent imports nothing of the controller}
           allow:
             - hoist/runner/agent
-            - hoist/runner/internal/askpass
-            - hoist/runner/internal/codec
-            - hoist/runner/internal/diag
-            - hoist/runner/internal/filestamp
-            - hoist/runner/internal/lock
-            - hoist/runner/internal/loginwatch
-            - hoist/runner/internal/modspec
+            - hoist/runner/internal/base/askpass
+            - hoist/runner/internal/base/py/codec
+            - hoist/runner/internal/base/diag
+            - hoist/runner/internal/base/filestamp
+            - hoist/runner/internal/base/lock
+            - hoist/runner/internal/host/loginwatch
+            - hoist/runner/internal/protocol/modspec
             - hoist/runner/internal/module
-            - hoist/runner/internal/nss
-            - hoist/runner/internal/proctree
-            - hoist/runner/internal/pypath
-            - hoist/runner/internal/pyre
-            - hoist/runner/internal/shell
-            - hoist/runner/internal/timezone
-            - hoist/runner/internal/value
-            - hoist/runner/internal/wire
+            - hoist/runner/internal/base/nss
+            - hoist/runner/internal/base/proctree
+            - hoist/runner/internal/base/py/path
+            - hoist/runner/internal/base/py/re
+            - hoist/runner/internal/base/shell
+            - hoist/runner/internal/base/timezone
+            - hoist/runner/internal/base/value
+            - hoist/runner/internal/protocol/wire
         base:
-          files: ["**/internal/diag/**", "**/internal/event/**", "**/internal/lock/**", "**/internal/modspec/**",
-                  "**/internal/codec/**", "**/internal/filestamp/**", "**/internal/nss/**", "**/internal/once/**", "**/internal/timezone/**",
-                  "**/internal/pypath/**", "**/internal/pyre/**", "**/internal/shell/**", "**/internal/value/**", "!$test"]
+          files: ["**/internal/base/diag/**", "**/internal/base/event/**", "**/internal/base/lock/**", "**/internal/protocol/modspec/**",
+                  "**/internal/base/py/codec/**", "**/internal/base/filestamp/**", "**/internal/base/nss/**", "**/internal/base/once/**", "**/internal/base/timezone/**",
+                  "**/internal/base/py/path/**", "**/internal/base/py/re/**", "**/internal/base/shell/**", "**/internal/base/value/**", "!$test"]
           list-mode: lax
           deny:
             - {pkg: hoist/, desc: the base imports only itself}
           allow:
-            - hoist/runner/internal/diag
-            - hoist/runner/internal/filestamp
-            - hoist/runner/internal/modspec
-            - hoist/runner/internal/nss
-            - hoist/runner/internal/pypath
-            - hoist/runner/internal/pyre
-            - hoist/runner/internal/shell
-            - hoist/runner/internal/timezone
-            - hoist/runner/internal/value
+            - hoist/runner/internal/base/diag
+            - hoist/runner/internal/base/filestamp
+            - hoist/runner/internal/protocol/modspec
+            - hoist/runner/internal/base/nss
+            - hoist/runner/internal/base/py/path
+            - hoist/runner/internal/base/py/re
+            - hoist/runner/internal/base/shell
+            - hoist/runner/internal/base/timezone
+            - hoist/runner/internal/base/value
         below-template:
-          files: ["**/internal/jinja/**", "**/internal/yamlx/**", "!$test"]
+          files: ["**/internal/lang/jinja/**", "**/internal/lang/yaml/**", "!$test"]
           deny:
-            - {pkg: hoist/runner/internal/template, desc: imports point one way}
-            - {pkg: hoist/runner/internal/config, desc: jinja and yamlx know nothing of Ansible's settings}
+            - {pkg: hoist/runner/internal/lang/template, desc: imports point one way}
+            - {pkg: hoist/runner/internal/project/config, desc: jinja and yamlx know nothing of Ansible's settings}
         below-playbook:
-          files: ["**/internal/jinja/**", "**/internal/yamlx/**", "**/internal/template/**", "!$test"]
+          files: ["**/internal/lang/jinja/**", "**/internal/lang/yaml/**", "**/internal/lang/template/**", "!$test"]
           deny:
-            - {pkg: hoist/runner/internal/inventory, desc: imports point one way}
-            - {pkg: hoist/runner/internal/playbook, desc: imports point one way}
-            - {pkg: hoist/runner/internal/vars, desc: imports point one way}
+            - {pkg: hoist/runner/internal/project/inventory, desc: imports point one way}
+            - {pkg: hoist/runner/internal/project/playbook, desc: imports point one way}
+            - {pkg: hoist/runner/internal/project/vars, desc: imports point one way}
         below-action:
-          files: ["**/internal/jinja/**", "**/internal/yamlx/**", "**/internal/template/**",
-                  "**/internal/inventory/**", "**/internal/playbook/**", "**/internal/vars/**", "!$test"]
+          files: ["**/internal/lang/jinja/**", "**/internal/lang/yaml/**", "**/internal/lang/template/**",
+                  "**/internal/project/inventory/**", "**/internal/project/playbook/**", "**/internal/project/vars/**", "!$test"]
           deny:
-            - {pkg: hoist/runner/internal/action, desc: imports point one way}
-            - {pkg: hoist/runner/internal/prephase, desc: imports point one way}
-            - {pkg: hoist/runner/internal/transport, desc: imports point one way}
+            - {pkg: hoist/runner/internal/run/action, desc: imports point one way}
+            - {pkg: hoist/runner/internal/analysis/prephase, desc: imports point one way}
+            - {pkg: hoist/runner/internal/conn, desc: imports point one way}
         below-engine:
-          files: ["**/runner/internal/**", "!**/internal/engine/**", "!**/internal/launch/**", "!$test"]
+          files: ["**/runner/internal/**", "!**/internal/run/engine/**", "!**/internal/run/launch/**", "!$test"]
           deny:
-            - {pkg: hoist/runner/internal/engine, desc: imports point one way}
-            - {pkg: hoist/runner/internal/launch, desc: imports point one way}
+            - {pkg: hoist/runner/internal/run/engine, desc: imports point one way}
+            - {pkg: hoist/runner/internal/run/launch, desc: imports point one way}
         below-runner:
           files: ["**/runner/internal/**", "!$test"]
           deny:

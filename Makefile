@@ -1,12 +1,12 @@
 GO     ?= go
-AGENTS := runner/internal/transport/boot/agents
+AGENTS := runner/internal/conn/boot/agents
 ARCHES := amd64 arm64
 LEVEL  := 9
 # The agent waits on system calls, and is sent to every host, so it is built for size. It speaks no HTTP/2.
 SMALL  := -buildvcs=false -trimpath -tags nethttpomithttp2,noasm -gcflags=all=-l -ldflags '-s -w'
 SOURCE := ansible-core 2.20
 # The packages whose goroutines share the most.
-RACY   := $(addprefix ./runner/internal/,engine/... vars/... launch/... lock/... once/... puppet/... report/... transport/... wire/...)
+RACY   := $(addprefix ./runner/internal/,run/engine/... run/launch/... project/vars/... base/lock/... base/once/... puppet/... output/report/... conn/... protocol/wire/...)
 E2E     = cd e2e && $(GO) test -timeout 3h -v -run 'TestCases/$(CASES)'
 
 export CGO_ENABLED := 0

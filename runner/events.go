@@ -3,8 +3,8 @@ package runner
 import (
 	"slices"
 
-	"hoist/runner/internal/event"
-	"hoist/runner/internal/value"
+	"hoist/runner/internal/base/event"
+	"hoist/runner/internal/base/value"
 )
 
 // Event is a [PlayStarted], [TaskStarted], [Result], [Line] or [Warning]. Later releases may add kinds.

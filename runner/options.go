@@ -7,12 +7,12 @@ import (
 	"io"
 	"os"
 
-	"hoist/runner/internal/config"
-	"hoist/runner/internal/launch"
+	"hoist/runner/internal/base/prompt"
+	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/conn"
 	"hoist/runner/internal/project"
-	"hoist/runner/internal/prompt"
-	"hoist/runner/internal/transport"
-	"hoist/runner/internal/value"
+	"hoist/runner/internal/project/config"
+	"hoist/runner/internal/run/launch"
 )
 
 // Options say what to run. Each means what its flag means to `hoist playbook`, and one that is zero is left to
@@ -71,7 +71,7 @@ func (o *Options) request(ctx context.Context, p *project.Project) (request laun
 	if o.Forks < 0 {
 		return request, fmt.Errorf("runner: Options.Forks is %d, and cannot be negative", o.Forks)
 	}
-	login := transport.Options{User: o.User, PrivateKeyFile: o.PrivateKeyFile, Become: o.Become, BecomeUser: o.BecomeUser}
+	login := conn.Options{User: o.User, PrivateKeyFile: o.PrivateKeyFile, Become: o.Become, BecomeUser: o.BecomeUser}
 	if login.Password, err = password(ctx, o.Password, p.Config.ConnectionPasswordFile); err == nil {
 		login.BecomePassword, err = password(ctx, o.BecomePassword, p.Config.BecomePasswordFile)
 	}

@@ -13,14 +13,14 @@ import (
 	"io"
 
 	"hoist/runner/agent"
-	"hoist/runner/internal/diag"
-	"hoist/runner/internal/event"
-	"hoist/runner/internal/launch"
+	"hoist/runner/internal/base/diag"
+	"hoist/runner/internal/base/event"
+	"hoist/runner/internal/base/secret"
+	"hoist/runner/internal/output/report"
 	"hoist/runner/internal/project"
-	"hoist/runner/internal/python"
-	"hoist/runner/internal/report"
-	"hoist/runner/internal/secret"
-	"hoist/runner/internal/vault"
+	"hoist/runner/internal/project/vault"
+	"hoist/runner/internal/run/launch"
+	"hoist/runner/internal/run/python"
 )
 
 // A task on the controller needs an agent too, if the playbook is in another folder. A program that reaches no host has

@@ -10,13 +10,13 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"hoist/runner/internal/askpass"
-	"hoist/runner/internal/loginwatch"
-	"hoist/runner/internal/modspec"
+	"hoist/runner/internal/base/askpass"
+	"hoist/runner/internal/host/loginwatch"
 	_ "hoist/runner/internal/module/all" // registers the modules
 	"hoist/runner/internal/module/async"
 	"hoist/runner/internal/module/foreign"
-	"hoist/runner/internal/wire"
+	"hoist/runner/internal/protocol/modspec"
+	"hoist/runner/internal/protocol/wire"
 )
 
 // Each processor that Go uses costs memory, and a host's own work comes first.

@@ -7,11 +7,11 @@ import (
 	"syscall"
 	"time"
 
-	"hoist/runner/internal/loginwatch"
+	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/host/loginwatch"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/async"
-	"hoist/runner/internal/value"
-	"hoist/runner/internal/wire"
+	"hoist/runner/internal/protocol/wire"
 )
 
 // sudo kills its command 2 s after SIGTERM. In that time the tasks get a while to end, and then their results to leave.

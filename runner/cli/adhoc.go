@@ -10,12 +10,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"hoist/runner/internal/config"
-	"hoist/runner/internal/diag"
-	"hoist/runner/internal/inventory"
+	"hoist/runner/internal/base/diag"
+	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/output/report"
 	"hoist/runner/internal/project"
-	"hoist/runner/internal/report"
-	"hoist/runner/internal/value"
+	"hoist/runner/internal/project/config"
+	"hoist/runner/internal/project/inventory"
 )
 
 const argsOrigin = "<CLI option '-a'>"

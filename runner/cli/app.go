@@ -8,14 +8,14 @@ import (
 	"os/exec"
 	"strings"
 
-	"hoist/runner/internal/config"
-	"hoist/runner/internal/diag"
-	"hoist/runner/internal/event"
+	"hoist/runner/internal/base/diag"
+	"hoist/runner/internal/base/event"
+	"hoist/runner/internal/base/secret"
+	"hoist/runner/internal/base/shell"
+	"hoist/runner/internal/output/report"
 	"hoist/runner/internal/project"
-	"hoist/runner/internal/python"
-	"hoist/runner/internal/report"
-	"hoist/runner/internal/secret"
-	"hoist/runner/internal/shell"
+	"hoist/runner/internal/project/config"
+	"hoist/runner/internal/run/python"
 )
 
 // app is the state of one invocation.

@@ -10,13 +10,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"hoist/runner/internal/check"
-	"hoist/runner/internal/diag"
-	"hoist/runner/internal/event"
-	"hoist/runner/internal/launch"
-	"hoist/runner/internal/playbook"
-	"hoist/runner/internal/report"
-	"hoist/runner/internal/secret"
+	"hoist/runner/internal/analysis/lint"
+	"hoist/runner/internal/base/diag"
+	"hoist/runner/internal/base/event"
+	"hoist/runner/internal/base/secret"
+	"hoist/runner/internal/output/report"
+	"hoist/runner/internal/project/playbook"
+	"hoist/runner/internal/run/launch"
 )
 
 // checkVersion is the version of `check --json`. Fields are only ever added.
@@ -41,7 +41,7 @@ type sourceLine struct {
 }
 
 type checkedFault struct {
-	Severity check.Severity `json:"severity"`
+	Severity lint.Severity `json:"severity"`
 	sourceLine
 	Message string `json:"message"`
 	Hint    string `json:"hint,omitempty"`
@@ -108,7 +108,7 @@ func (a *app) checkCommand() *cobra.Command {
 }
 
 func (a *app) check(run *launch.Launch) *checkedRun {
-	checker := check.New(run.Vars, run.Loader, func(play *playbook.Play) ([]string, error) {
+	checker := lint.New(run.Vars, run.Loader, func(play *playbook.Play) ([]string, error) {
 		outline, err := run.Engine.Outline(play)
 		if err != nil {
 			return nil, err
@@ -126,7 +126,7 @@ func (a *app) check(run *launch.Launch) *checkedRun {
 	}
 	found := checker.Report()
 	mask := func(text string) string { return a.secrets.MaskAt(secret.Console, text) }
-	checked.Errors, checked.Warnings = found.Count(check.Error), found.Count(check.Warning)
+	checked.Errors, checked.Warnings = found.Count(lint.Error), found.Count(lint.Warning)
 	for _, f := range found.Findings {
 		checked.Findings = append(checked.Findings, checkedFault{f.Severity, lineOf(f.Pos), mask(f.Message), mask(f.Hint), f.Doubt})
 	}
@@ -136,7 +136,7 @@ func (a *app) check(run *launch.Launch) *checkedRun {
 	return checked
 }
 
-func planChecked(run *launch.Launch, book *playbook.Playbook, checker *check.Checker) (plays []plannedPlay) {
+func planChecked(run *launch.Launch, book *playbook.Playbook, checker *lint.Checker) (plays []plannedPlay) {
 	for _, play := range book.Plays {
 		if _, err := run.Engine.Outline(play); err != nil {
 			continue

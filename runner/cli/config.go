@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"hoist/runner/internal/config"
-	"hoist/runner/internal/inventory/listing"
-	"hoist/runner/internal/value"
+	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/project/config"
+	"hoist/runner/internal/project/inventory/listing"
 )
 
 type configFlags struct {

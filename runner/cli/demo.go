@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"hoist/runner/internal/demo"
+	"hoist/runner/internal/tool/demo"
 )
 
 func (a *app) demoCommand() *cobra.Command {

@@ -3,8 +3,8 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"hoist/runner/internal/moddoc"
-	"hoist/runner/internal/modspec"
+	"hoist/runner/internal/protocol/modspec"
+	"hoist/runner/internal/tool/moddoc"
 )
 
 func (a *app) docCommand() *cobra.Command {

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"hoist/runner/internal/project"
-	"hoist/runner/internal/vault"
+	"hoist/runner/internal/project/vault"
 )
 
 func addVaultFlags(command *cobra.Command, sources *vault.Sources) {

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"hoist/runner/internal/config"
-	"hoist/runner/internal/diag"
-	"hoist/runner/internal/galaxy"
+	"hoist/runner/internal/base/diag"
+	"hoist/runner/internal/project/config"
+	"hoist/runner/internal/project/galaxy"
 )
 
 // galaxyTool holds the flags of the galaxy commands.

@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"hoist/runner/internal/config"
-	"hoist/runner/internal/galaxy"
-	"hoist/runner/internal/inventory/listing"
-	"hoist/runner/internal/value"
+	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/project/config"
+	"hoist/runner/internal/project/galaxy"
+	"hoist/runner/internal/project/inventory/listing"
 )
 
 func (t *galaxyTool) collectionActions() []*cobra.Command {

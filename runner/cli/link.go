@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"hoist/runner/internal/diag"
+	"hoist/runner/internal/base/diag"
 )
 
 func (a *app) linkCommand() *cobra.Command {

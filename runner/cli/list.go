@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"hoist/runner/internal/engine"
-	"hoist/runner/internal/launch"
-	"hoist/runner/internal/playbook"
-	"hoist/runner/internal/value"
+	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/project/playbook"
+	"hoist/runner/internal/run/engine"
+	"hoist/runner/internal/run/launch"
 )
 
 // list serves --syntax-check, --list-hosts, --list-tasks and --list-tags.

@@ -14,7 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"hoist/runner/internal/diag"
+	"hoist/runner/internal/base/diag"
 )
 
 const (

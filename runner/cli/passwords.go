@@ -5,7 +5,7 @@ import (
 	"context"
 	"strings"
 
-	"hoist/runner/internal/prompt"
+	"hoist/runner/internal/base/prompt"
 )
 
 // passwords obtains the login and become passwords that the flags or the configuration ask for.

@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"hoist/runner/internal/launch"
-	"hoist/runner/internal/playbook"
-	"hoist/runner/internal/report"
+	"hoist/runner/internal/output/report"
+	"hoist/runner/internal/project/playbook"
+	"hoist/runner/internal/run/launch"
 )
 
 // planVersion is the version of `plan --json`. Fields are only ever added.

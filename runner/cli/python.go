@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"hoist/runner/internal/python"
+	"hoist/runner/internal/run/python"
 )
 
 // python returns the runtime of the user's plugins, which the output and the project share.

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"hoist/runner/internal/diag"
-	"hoist/runner/internal/value"
+	"hoist/runner/internal/base/diag"
+	"hoist/runner/internal/base/value"
 )
 
 type roleFlags struct {

@@ -4,12 +4,12 @@ import (
 	"context"
 	"time"
 
-	"hoist/runner/internal/event"
-	"hoist/runner/internal/launch"
+	"hoist/runner/internal/base/event"
+	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/conn"
+	"hoist/runner/internal/output/report"
 	"hoist/runner/internal/project"
-	"hoist/runner/internal/report"
-	"hoist/runner/internal/transport"
-	"hoist/runner/internal/value"
+	"hoist/runner/internal/run/launch"
 )
 
 // job is what a command asks to run: playbooks, or one play that stands as if in a playbook in dir.
@@ -60,7 +60,7 @@ func (a *app) request(p *project.Project, f *playFlags, j job) launch.Request {
 	login := f.login
 	return launch.Request{
 		Project: p, Playbooks: j.playbooks, Play: j.play, Dir: j.dir,
-		Login: transport.Options{
+		Login: conn.Options{
 			Connection: login.connection, User: login.user, PrivateKeyFile: login.privateKey, Timeout: login.timeout,
 			Become: login.become, BecomeMethod: login.becomeMethod, BecomeUser: login.becomeUser,
 			SSHCommonArgs: login.commonArgs, SSHExtraArgs: login.sshArgs,

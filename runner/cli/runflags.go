@@ -3,9 +3,9 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"hoist/runner/internal/launch"
-	"hoist/runner/internal/lock"
+	"hoist/runner/internal/base/lock"
 	"hoist/runner/internal/project"
+	"hoist/runner/internal/run/launch"
 )
 
 // runFlags are the flags of every command that runs tasks.

@@ -13,10 +13,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"hoist/runner/internal/record"
-	"hoist/runner/internal/report/screen"
-	"hoist/runner/internal/story"
-	"hoist/runner/internal/story/page"
+	"hoist/runner/internal/output/record"
+	"hoist/runner/internal/output/report/screen"
+	"hoist/runner/internal/output/story"
+	"hoist/runner/internal/output/story/page"
 )
 
 func (a *app) runsCommand() *cobra.Command {

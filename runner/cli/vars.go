@@ -7,12 +7,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"hoist/runner/internal/diag"
-	"hoist/runner/internal/explain"
-	"hoist/runner/internal/launch"
-	"hoist/runner/internal/playbook"
+	"hoist/runner/internal/analysis/origin"
+	"hoist/runner/internal/base/diag"
+	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/project"
-	"hoist/runner/internal/value"
+	"hoist/runner/internal/project/playbook"
+	"hoist/runner/internal/run/launch"
 )
 
 // varsVersion is the version of `vars --json`. Fields are only ever added.
@@ -79,7 +79,7 @@ func (a *app) varsCommand() *cobra.Command {
 	return command
 }
 
-func (f *varsFlags) explain(p *project.Project, host, name string) ([]explain.Variable, error) {
+func (f *varsFlags) explain(p *project.Project, host, name string) ([]origin.Variable, error) {
 	if p.Inventory.Host(host) == nil {
 		return nil, diag.Errorf(diag.Pos{}, "The inventory has no host '%s'", host).WithHint(p.Inventory.Suggest(host))
 	}
@@ -90,7 +90,7 @@ func (f *varsFlags) explain(p *project.Project, host, name string) ([]explain.Va
 	run := launch.New(request)
 	defer run.Close()
 	run.Loader.Tags.Everything = true
-	query := explain.Query{Vars: run.Vars, Loader: run.Loader, Host: host, Name: name}
+	query := origin.Query{Vars: run.Vars, Loader: run.Loader, Host: host, Name: name}
 	if !f.showSecrets {
 		query.Secrets = p.Secrets
 	}
@@ -110,7 +110,7 @@ func (f *varsFlags) explain(p *project.Project, host, name string) ([]explain.Va
 	return query.Answer()
 }
 
-func show(host string, variables []explain.Variable) *shownVariables {
+func show(host string, variables []origin.Variable) *shownVariables {
 	shown := &shownVariables{Version: varsVersion, Host: host, Variables: []shownVariable{}}
 	for _, v := range variables {
 		entry := shownVariable{Name: v.Name, Where: v.Where, Value: json.RawMessage(v.Value), Problem: v.Problem}

@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"hoist/runner/internal/diag"
-	"hoist/runner/internal/vault"
+	"hoist/runner/internal/base/diag"
+	"hoist/runner/internal/project/vault"
 )
 
 // vaultTool holds the flags of the vault commands.

@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"hoist/runner/internal/prompt"
-	"hoist/runner/internal/vault"
+	"hoist/runner/internal/base/prompt"
+	"hoist/runner/internal/project/vault"
 )
 
 const vaultIndent = "          "

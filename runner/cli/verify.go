@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"hoist/runner/internal/diag"
-	"hoist/runner/internal/inventory"
+	"hoist/runner/internal/base/diag"
 	"hoist/runner/internal/project"
-	"hoist/runner/internal/verify"
+	"hoist/runner/internal/project/inventory"
+	"hoist/runner/internal/tool/testinfra"
 )
 
 const defaultSuite = "testinfra"
@@ -70,14 +70,14 @@ func (a *app) verify(ctx context.Context, f *verifyFlags, paths, pytestArgs []st
 		selected[h.Name] = true
 	}
 	excluded := slices.DeleteFunc(inventory.Names(p.Inventory.Hosts()), func(name string) bool { return selected[name] })
-	suite := verify.Suite{Hoist: executable(), Options: f.passedOn(p), Excluded: excluded, Args: slices.Concat(paths, pytestArgs)}
+	suite := testinfra.Suite{Hoist: executable(), Options: f.passedOn(p), Excluded: excluded, Args: slices.Concat(paths, pytestArgs)}
 	if f.junit != "" {
 		suite.Args = append(suite.Args, "--junitxml="+f.junit)
 	}
 	if a.verbosity > 0 {
 		suite.Args = append(suite.Args, "-"+strings.Repeat("v", a.verbosity))
 	}
-	if suite.Python, err = verify.FindPython(ctx, f.python); err != nil {
+	if suite.Python, err = testinfra.FindPython(ctx, f.python); err != nil {
 		return err
 	}
 	a.events().Flush()

@@ -7,8 +7,8 @@ import (
 	"runtime/debug"
 	"strings"
 
-	"hoist/runner/internal/launch"
-	"hoist/runner/internal/value"
+	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/run/launch"
 )
 
 // version and commit may be set with -ldflags "-X hoist/runner/cli.version=...". The commit is otherwise the one that Go recorded.

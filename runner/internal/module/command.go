@@ -13,7 +13,7 @@ import (
 	"syscall"
 	"time"
 
-	"hoist/runner/internal/shell"
+	"hoist/runner/internal/base/shell"
 )
 
 const (

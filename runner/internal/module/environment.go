@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"hoist/runner/internal/pypath"
-	"hoist/runner/internal/timezone"
+	pypath "hoist/runner/internal/base/py/path"
+	"hoist/runner/internal/base/timezone"
 )
 
 // LookupEnv reads a variable from the task's environment, else the process's.

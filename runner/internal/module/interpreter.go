@@ -3,8 +3,8 @@ package module
 import (
 	"os"
 
-	"hoist/runner/internal/value"
-	"hoist/runner/internal/wire"
+	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/protocol/wire"
 )
 
 // FindPython returns the path of the first candidate that the host has, or "". It starts none.

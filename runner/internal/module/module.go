@@ -13,10 +13,10 @@ import (
 	"strings"
 	"syscall"
 
-	"hoist/runner/internal/diag"
-	"hoist/runner/internal/modspec"
-	"hoist/runner/internal/value"
-	"hoist/runner/internal/wire"
+	"hoist/runner/internal/base/diag"
+	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/protocol/modspec"
+	"hoist/runner/internal/protocol/wire"
 )
 
 // Result holds the fields that every module's result has. A module embeds it in a struct with its own.

@@ -9,9 +9,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"hoist/runner/internal/modspec"
-	"hoist/runner/internal/value"
-	"hoist/runner/internal/wire"
+	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/protocol/modspec"
+	"hoist/runner/internal/protocol/wire"
 )
 
 type probeParams struct {

@@ -1,6 +1,6 @@
 package project
 
 import (
-	_ "hoist/runner/internal/template/builtin/lookups" // registers the native lookups
-	_ "hoist/runner/internal/template/builtin/tests"   // registers the native tests
+	_ "hoist/runner/internal/lang/template/builtin/lookups" // registers the native lookups
+	_ "hoist/runner/internal/lang/template/builtin/tests"   // registers the native tests
 )

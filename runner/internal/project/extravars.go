@@ -4,12 +4,12 @@ import (
 	"context"
 	"strings"
 
-	"hoist/runner/internal/config"
-	"hoist/runner/internal/diag"
-	"hoist/runner/internal/event"
-	"hoist/runner/internal/keyvalue"
-	"hoist/runner/internal/modspec"
-	"hoist/runner/internal/value"
+	"hoist/runner/internal/base/diag"
+	"hoist/runner/internal/base/event"
+	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/lang/keyvalue"
+	"hoist/runner/internal/project/config"
+	"hoist/runner/internal/protocol/modspec"
 )
 
 // ExtraVarsOrigin is the file in the position of a variable that was written on the command line.

@@ -5,9 +5,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"hoist/runner/internal/inventory"
-	"hoist/runner/internal/secret"
-	"hoist/runner/internal/yamlx"
+	"hoist/runner/internal/base/secret"
+	"hoist/runner/internal/lang/yaml"
+	"hoist/runner/internal/project/inventory"
 )
 
 // A vault's password that is shorter may well be an ordinary word, and nothing in a run has cause to print it.
@@ -45,7 +45,7 @@ func (p *Project) NotePasswordsBeside(dir string) {
 	}
 	p.skimmed[dir] = true
 	p.Vaults.Beside(dir)
-	quiet := &yamlx.Loader{Secrets: p.Secrets}
+	quiet := &yaml.Loader{Secrets: p.Secrets}
 	for _, folder := range []string{"group_vars", "host_vars"} {
 		// The slash follows a link to the folder.
 		_ = filepath.WalkDir(filepath.Join(dir, folder)+"/", func(path string, _ fs.DirEntry, _ error) error {

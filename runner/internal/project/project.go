@@ -4,17 +4,17 @@ package project
 import (
 	"context"
 
-	"hoist/runner/internal/config"
-	"hoist/runner/internal/diag"
-	"hoist/runner/internal/event"
-	"hoist/runner/internal/factcache"
-	"hoist/runner/internal/inventory"
-	"hoist/runner/internal/python"
-	"hoist/runner/internal/secret"
-	"hoist/runner/internal/template"
-	"hoist/runner/internal/value"
-	"hoist/runner/internal/vault"
-	"hoist/runner/internal/yamlx"
+	"hoist/runner/internal/base/diag"
+	"hoist/runner/internal/base/event"
+	"hoist/runner/internal/base/secret"
+	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/lang/template"
+	"hoist/runner/internal/lang/yaml"
+	"hoist/runner/internal/project/config"
+	"hoist/runner/internal/project/factcache"
+	"hoist/runner/internal/project/inventory"
+	"hoist/runner/internal/project/vault"
+	"hoist/runner/internal/run/python"
 )
 
 // Options are what a command line says about the project. The zero value leaves everything to the configuration.
@@ -46,7 +46,7 @@ type Project struct {
 	Events    event.Sink
 	Keyring   *vault.Keyring
 	Vaults    *Vaults
-	Loader    *yamlx.Loader
+	Loader    *yaml.Loader
 	Templates *template.Engine
 	Inventory *inventory.Inventory
 	ExtraVars *value.Map
@@ -106,7 +106,7 @@ func (p *Project) openLoader(ctx context.Context, options Options) (err error) {
 	if p.Keyring, err = vault.Gather(ctx, p.Config, options.Vault.WithConfigured(p.Config), warn); err != nil {
 		return err
 	}
-	p.Loader = &yamlx.Loader{
+	p.Loader = &yaml.Loader{
 		Decrypt:       p.Keyring.Decrypt,
 		Secrets:       p.Secrets,
 		Warn:          func(text string, pos diag.Pos) { p.warn(&event.Warning{Text: text, Pos: pos}) },
@@ -114,7 +114,7 @@ func (p *Project) openLoader(ctx context.Context, options Options) (err error) {
 	}
 	p.Vaults = &Vaults{secrets: p.Secrets}
 	if len(p.Keyring.Secrets) > 0 {
-		p.Vaults.quiet = &yamlx.Loader{Decrypt: p.Keyring.Decrypt, Secrets: p.Secrets}
+		p.Vaults.quiet = &yaml.Loader{Decrypt: p.Keyring.Decrypt, Secrets: p.Secrets}
 	}
 	if p.Python = options.Python; p.Python == nil {
 		p.Python = python.New(p.Config)

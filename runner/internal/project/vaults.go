@@ -9,8 +9,8 @@ import (
 	"strings"
 	"sync"
 
-	"hoist/runner/internal/secret"
-	"hoist/runner/internal/yamlx"
+	"hoist/runner/internal/base/secret"
+	"hoist/runner/internal/lang/yaml"
 )
 
 // maxEarlyFile is the size up to which a file is looked into before anything needs it.
@@ -21,7 +21,7 @@ const maxEarlyFile = 4 << 20
 type Vaults struct {
 	secrets *secret.Set
 	// quiet is nil in a run without a vault password.
-	quiet *yamlx.Loader
+	quiet *yaml.Loader
 	seen  sync.Map
 }
 
@@ -108,7 +108,7 @@ func (v *Vaults) openTemplate(path string) { v.secrets.AddTemplate(v.plainText(p
 
 // plainText returns "" unless the file is a vault that opens.
 func (v *Vaults) plainText(path string) string {
-	if !yamlx.IsVaultFile(path) {
+	if !yaml.IsVaultFile(path) {
 		return ""
 	}
 	data, _, _ := v.quiet.ReadPlain(path)

@@ -9,7 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 
-	"hoist/runner/internal/template/templatetest"
+	"hoist/runner/internal/lang/template/templatetest"
 )
 
 //go:embed render_all.py

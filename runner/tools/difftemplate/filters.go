@@ -1,3 +1,3 @@
 package main
 
-import _ "hoist/runner/internal/template/builtin/filters" // registers the native filters
+import _ "hoist/runner/internal/lang/template/builtin/filters" // registers the native filters

@@ -14,8 +14,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"hoist/runner/internal/lang/template/templatetest"
 	_ "hoist/runner/internal/project" // registers the native filters, tests and lookups
-	"hoist/runner/internal/template/templatetest"
 )
 
 type options struct {

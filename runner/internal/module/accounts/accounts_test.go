@@ -11,9 +11,9 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/module/machine/machinetest"
 	"hoist/runner/internal/module/moduletest"
-	"hoist/runner/internal/value"
 )
 
 type args = machinetest.Args

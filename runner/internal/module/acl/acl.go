@@ -10,10 +10,10 @@ import (
 	"slices"
 	"strings"
 
-	"hoist/runner/internal/modspec"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/fsutil"
 	"hoist/runner/internal/module/tree"
+	"hoist/runner/internal/protocol/modspec"
 )
 
 type aclParams struct {

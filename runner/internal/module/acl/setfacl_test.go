@@ -12,7 +12,7 @@ import (
 
 	"hoist/runner/internal/module/fsutil"
 	. "hoist/runner/internal/module/moduletest"
-	"hoist/runner/internal/treetest"
+	"hoist/runner/internal/module/treetest"
 )
 
 func TestAgreesWithSetfacl(t *testing.T) {

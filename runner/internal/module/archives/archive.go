@@ -10,11 +10,11 @@ import (
 	"slices"
 	"strings"
 
-	"hoist/runner/internal/modspec"
+	pyre "hoist/runner/internal/base/py/re"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/fsutil"
 	"hoist/runner/internal/module/tree"
-	"hoist/runner/internal/pyre"
+	"hoist/runner/internal/protocol/modspec"
 )
 
 type archiveParams struct {

@@ -9,10 +9,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/module"
 	. "hoist/runner/internal/module/moduletest"
-	"hoist/runner/internal/treetest"
-	"hoist/runner/internal/value"
+	"hoist/runner/internal/module/treetest"
 )
 
 var formats = []string{"tar", "gz", "xz", "bz2", "zip"}

@@ -12,11 +12,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/fsutil"
 	. "hoist/runner/internal/module/moduletest"
-	"hoist/runner/internal/value"
-	"hoist/runner/internal/wire"
+	"hoist/runner/internal/protocol/wire"
 )
 
 // tarOf packs members given as "name", "name/", "name -> target" or "name => target". A file holds its own name.

@@ -15,11 +15,11 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/module"
 	. "hoist/runner/internal/module/moduletest"
-	"hoist/runner/internal/treetest"
-	"hoist/runner/internal/value"
-	"hoist/runner/internal/wire"
+	"hoist/runner/internal/module/treetest"
+	"hoist/runner/internal/protocol/wire"
 )
 
 var seeds = flag.Uint64("seeds", 0, "how many trees each comparison with a real program gets")

@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strings"
 
+	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/fsutil"
 	"hoist/runner/internal/module/tree"
-	"hoist/runner/internal/value"
 )
 
 // extraction reads an archive twice. The first reading only compares, so a damaged or hostile archive is refused

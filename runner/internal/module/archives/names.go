@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"hoist/runner/internal/pyre"
+	pyre "hoist/runner/internal/base/py/re"
 )
 
 // pattern selects members.

@@ -12,9 +12,9 @@ import (
 	"slices"
 	"time"
 
+	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/fsutil"
-	"hoist/runner/internal/value"
 )
 
 // unpacker is the host's tar or unzip.

@@ -8,10 +8,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/module/fsutil"
 	. "hoist/runner/internal/module/moduletest"
-	"hoist/runner/internal/treetest"
-	"hoist/runner/internal/value"
+	"hoist/runner/internal/module/treetest"
 )
 
 func TestTarFormatsBesideTar(t *testing.T) {

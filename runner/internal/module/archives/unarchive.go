@@ -10,12 +10,12 @@ import (
 	"path/filepath"
 	"strings"
 
-	"hoist/runner/internal/modspec"
+	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/fsutil"
 	"hoist/runner/internal/module/tree"
 	"hoist/runner/internal/module/web"
-	"hoist/runner/internal/value"
+	"hoist/runner/internal/protocol/modspec"
 )
 
 // UnarchiveParams are the parameters of unarchive.

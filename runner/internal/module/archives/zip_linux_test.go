@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	. "hoist/runner/internal/module/moduletest"
-	"hoist/runner/internal/treetest"
+	"hoist/runner/internal/module/treetest"
 )
 
 const zipped = "zip -qry a.zip src; "

@@ -19,9 +19,9 @@ import (
 	"syscall"
 	"time"
 
+	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/value"
-	"hoist/runner/internal/wire"
+	"hoist/runner/internal/protocol/wire"
 )
 
 const (

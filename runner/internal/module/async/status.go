@@ -9,9 +9,9 @@ import (
 	"path/filepath"
 	"syscall"
 
-	"hoist/runner/internal/modspec"
+	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/value"
+	"hoist/runner/internal/protocol/modspec"
 )
 
 type statusParams struct {

@@ -8,9 +8,9 @@ import (
 	"syscall"
 	"time"
 
-	"hoist/runner/internal/modspec"
+	"hoist/runner/internal/base/shell"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/shell"
+	"hoist/runner/internal/protocol/modspec"
 )
 
 // ErrNonZero is the failure of a user's command that ended with a status other than 0.

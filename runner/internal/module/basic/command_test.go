@@ -9,7 +9,7 @@ import (
 
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/moduletest"
-	"hoist/runner/internal/wire"
+	"hoist/runner/internal/protocol/wire"
 )
 
 type args = moduletest.Args

@@ -6,10 +6,10 @@ import (
 	"strings"
 	"time"
 
-	"hoist/runner/internal/modspec"
+	pyre "hoist/runner/internal/base/py/re"
+	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/pyre"
-	"hoist/runner/internal/value"
+	"hoist/runner/internal/protocol/modspec"
 )
 
 type expectParams struct {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"os"
 
-	"hoist/runner/internal/pypath"
+	pypath "hoist/runner/internal/base/py/path"
 )
 
 // guards say where a command runs, and whether it needs to.

@@ -4,8 +4,8 @@ package basic
 import (
 	"errors"
 
-	"hoist/runner/internal/modspec"
 	"hoist/runner/internal/module"
+	"hoist/runner/internal/protocol/modspec"
 )
 
 type pingParams struct {

@@ -10,10 +10,10 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"hoist/runner/internal/modspec"
+	"hoist/runner/internal/base/shell"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/shell"
-	"hoist/runner/internal/wire"
+	"hoist/runner/internal/protocol/modspec"
+	"hoist/runner/internal/protocol/wire"
 )
 
 // ScriptParams are the script module's parameters.

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"hoist/runner/internal/lock"
+	"hoist/runner/internal/base/lock"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/wire"
+	"hoist/runner/internal/protocol/wire"
 )
 
 const (

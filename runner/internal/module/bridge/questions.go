@@ -11,7 +11,7 @@ import (
 	"hoist/runner/internal/module/facts"
 	"hoist/runner/internal/module/fsutil"
 	"hoist/runner/internal/module/puppet"
-	"hoist/runner/internal/wire"
+	"hoist/runner/internal/protocol/wire"
 )
 
 // askPuppet is a manifest that writes the values of the variables that a file lists, with lists as JSON.

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"hoist/runner/internal/base/shell"
 	"hoist/runner/internal/module/puppet"
-	"hoist/runner/internal/shell"
 )
 
 const scriptTemplate = `#!/bin/sh

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"hoist/runner/internal/modspec"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/textfile"
+	"hoist/runner/internal/protocol/modspec"
 )
 
 type blockParams struct {

@@ -9,11 +9,11 @@ import (
 	"slices"
 	"strings"
 
-	"hoist/runner/internal/codec"
+	"hoist/runner/internal/base/py/codec"
+	pyre "hoist/runner/internal/base/py/re"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/fsutil"
 	"hoist/runner/internal/module/textfile"
-	"hoist/runner/internal/pyre"
 )
 
 // Target holds the parameters that name the file and say how it is written.

@@ -3,8 +3,8 @@ package edit
 import (
 	"strings"
 
+	pyre "hoist/runner/internal/base/py/re"
 	"hoist/runner/internal/module/textfile"
-	"hoist/runner/internal/pyre"
 )
 
 // unixEndings returns the text that patterns see: Python's, in which `$` matches at the end of any line.

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"hoist/runner/internal/modspec"
+	pyre "hoist/runner/internal/base/py/re"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/textfile"
-	"hoist/runner/internal/pyre"
+	"hoist/runner/internal/protocol/modspec"
 )
 
 type lineParams struct {

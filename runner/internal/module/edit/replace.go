@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"strings"
 
-	"hoist/runner/internal/modspec"
+	pyre "hoist/runner/internal/base/py/re"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/pyre"
+	"hoist/runner/internal/protocol/modspec"
 )
 
 type replaceParams struct {

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"hoist/runner/internal/value"
+	"hoist/runner/internal/base/value"
 )
 
 // deviceLinks gives each kernel name its other names.

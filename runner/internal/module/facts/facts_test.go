@@ -11,9 +11,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/moduletest"
-	"hoist/runner/internal/value"
 )
 
 // sample is a host that has these files. Those in bin are its only programs.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strings"
 
-	"hoist/runner/internal/value"
+	"hoist/runner/internal/base/value"
 )
 
 const dmiFolder = "/sys/devices/virtual/dmi/id/"

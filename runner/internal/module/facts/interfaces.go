@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"hoist/runner/internal/value"
+	"hoist/runner/internal/base/value"
 )
 
 // link is one network interface.

@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"strings"
 
-	"hoist/runner/internal/value"
+	"hoist/runner/internal/base/value"
 )
 
 // kernelArguments gives two views: cmdline keeps the last value of a repeated name, and proc_cmdline a list of them.

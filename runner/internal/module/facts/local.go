@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/value"
 )
 
 // local reads facts.d. A file that cannot be read gives a warning, which also stands as its value.

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"hoist/runner/internal/value"
+	"hoist/runner/internal/base/value"
 )
 
 // routing is what the kernel says of addresses and routes. Devices are known by their index.

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"hoist/runner/internal/nss"
+	"hoist/runner/internal/base/nss"
 )
 
 type kernelFacts struct {

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"time"
 
+	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/value"
 )
 
 // probe is what one gatherer looks at the host through. Each has its own, so they run at once without locks.

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"hoist/runner/internal/value"
+	"hoist/runner/internal/base/value"
 )
 
 type selinuxFacts struct {

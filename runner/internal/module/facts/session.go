@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"hoist/runner/internal/value"
+	"hoist/runner/internal/base/value"
 )
 
 func (p *probe) environment() any {

@@ -8,11 +8,11 @@ import (
 	"strings"
 	"time"
 
-	"hoist/runner/internal/modspec"
+	pyre "hoist/runner/internal/base/py/re"
+	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/pyre"
-	"hoist/runner/internal/value"
-	"hoist/runner/internal/wire"
+	"hoist/runner/internal/protocol/modspec"
+	"hoist/runner/internal/protocol/wire"
 )
 
 type setupParams struct {

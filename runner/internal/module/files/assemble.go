@@ -9,12 +9,12 @@ import (
 	"strings"
 	"syscall"
 
-	"hoist/runner/internal/modspec"
+	pyre "hoist/runner/internal/base/py/re"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/fsutil"
 	"hoist/runner/internal/module/tree"
-	"hoist/runner/internal/pyre"
-	"hoist/runner/internal/wire"
+	"hoist/runner/internal/protocol/modspec"
+	"hoist/runner/internal/protocol/wire"
 )
 
 // AssembleParams are the parameters of assemble.

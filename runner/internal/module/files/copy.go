@@ -6,11 +6,11 @@ import (
 	"path/filepath"
 	"strings"
 
-	"hoist/runner/internal/modspec"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/fsutil"
 	"hoist/runner/internal/module/tree"
-	"hoist/runner/internal/wire"
+	"hoist/runner/internal/protocol/modspec"
+	"hoist/runner/internal/protocol/wire"
 )
 
 // Destination holds the parameters that copy and template share.

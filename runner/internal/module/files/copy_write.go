@@ -15,10 +15,10 @@ import (
 	"strings"
 	"time"
 
-	"hoist/runner/internal/modspec"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/fsutil"
 	"hoist/runner/internal/module/tree"
+	"hoist/runner/internal/protocol/modspec"
 )
 
 // transfer writes the files that differ. Check mode reads only those that --diff will show.

@@ -7,9 +7,9 @@ import (
 	"io"
 	"os"
 
-	"hoist/runner/internal/modspec"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/fsutil"
+	"hoist/runner/internal/protocol/modspec"
 )
 
 // FetchParams are the parameters of fetch.

@@ -13,10 +13,10 @@ import (
 	"strings"
 	"time"
 
-	"hoist/runner/internal/codec"
+	"hoist/runner/internal/base/py/codec"
+	pyre "hoist/runner/internal/base/py/re"
+	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/module/fsutil"
-	"hoist/runner/internal/pyre"
-	"hoist/runner/internal/value"
 )
 
 // criterion is one test that a file must pass.

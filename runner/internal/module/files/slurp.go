@@ -8,8 +8,8 @@ import (
 	"os"
 	"syscall"
 
-	"hoist/runner/internal/modspec"
 	"hoist/runner/internal/module"
+	"hoist/runner/internal/protocol/modspec"
 )
 
 type slurpParams struct {

@@ -8,9 +8,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"hoist/runner/internal/modspec"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/fsutil"
+	"hoist/runner/internal/protocol/modspec"
 )
 
 type tempfileParams struct {

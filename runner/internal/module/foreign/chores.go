@@ -7,9 +7,9 @@ import (
 	"os"
 	"strings"
 
+	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/value"
-	"hoist/runner/internal/wire"
+	"hoist/runner/internal/protocol/wire"
 )
 
 // ChoreName is what a request asks for when its Payload is a Chore.

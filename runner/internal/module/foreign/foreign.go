@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"strings"
 
+	"hoist/runner/internal/base/shell"
+	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/shell"
-	"hoist/runner/internal/value"
-	"hoist/runner/internal/wire"
+	"hoist/runner/internal/protocol/wire"
 )
 
 // Name is what a request asks for. Its Payload is a Job, and its Args are the module's.

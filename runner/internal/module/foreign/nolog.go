@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"hoist/runner/internal/value"
+	"hoist/runner/internal/base/value"
 )
 
 // NoLogFile is the name of NoLogSource in a Job's Base, from which warm.py and cold.py import it.

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"sync"
 
+	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/value"
 )
 
 // maxWarm bounds the interpreters that tasks with ever new environments can leave running.

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/value"
-	"hoist/runner/internal/wire"
+	"hoist/runner/internal/protocol/wire"
 )
 
 // readResult finds the JSON object in what a module printed. Without one, the result is a failure that holds all of it.

@@ -15,8 +15,8 @@ import (
 	"syscall"
 	"time"
 
+	"hoist/runner/internal/base/fdpass"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/module/fdpass"
 )
 
 //go:embed warm.py

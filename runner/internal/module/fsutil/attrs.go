@@ -7,8 +7,8 @@ import (
 	"os"
 	"syscall"
 
+	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/value"
 )
 
 // Attrs are the parameters that describe a file apart from its content. A module embeds them in its own.

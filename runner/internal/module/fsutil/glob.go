@@ -4,7 +4,7 @@ import (
 	"os"
 	"strings"
 
-	"hoist/runner/internal/pyre"
+	pyre "hoist/runner/internal/base/py/re"
 )
 
 // Glob returns, sorted, the paths that match a shell pattern. Unlike filepath.Glob it passes over hidden names

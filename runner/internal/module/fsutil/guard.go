@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"time"
 
-	"hoist/runner/internal/lock"
+	"hoist/runner/internal/base/lock"
 	"hoist/runner/internal/module"
 )
 

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"syscall"
 
+	pypath "hoist/runner/internal/base/py/path"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/pypath"
 )
 
 // Info holds the fields that describe a file in a result. A result embeds it as a pointer, which adds nothing when nil.

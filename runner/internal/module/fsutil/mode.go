@@ -9,7 +9,7 @@ import (
 	"sync"
 	"syscall"
 
-	"hoist/runner/internal/value"
+	"hoist/runner/internal/base/value"
 )
 
 const permBits = 0o7777

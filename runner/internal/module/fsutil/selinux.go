@@ -7,8 +7,8 @@ import (
 	"strings"
 	"sync"
 
+	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/value"
 )
 
 const (

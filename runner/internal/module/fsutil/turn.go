@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"sync"
 
-	"hoist/runner/internal/lock"
+	"hoist/runner/internal/base/lock"
 	"hoist/runner/internal/module"
 )
 

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"hoist/runner/internal/base/shell"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/shell"
 )
 
 // CheckValidate refuses a `validate` command that has no place for the file.

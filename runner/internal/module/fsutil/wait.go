@@ -11,7 +11,7 @@ import (
 	"slices"
 	"time"
 
-	"hoist/runner/internal/lock"
+	"hoist/runner/internal/base/lock"
 	"hoist/runner/internal/module"
 )
 

@@ -13,8 +13,8 @@ import (
 	"syscall"
 	"time"
 
+	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/value"
 )
 
 // WriteOptions say how a file is replaced. The zero value keeps the old file's attributes.

@@ -1,8 +1,8 @@
 package machine
 
 import (
+	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/value"
 )
 
 // Dispatch runs another module with this task's arguments, less the named ones, and returns its result.

@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"hoist/runner/internal/modspec"
+	"hoist/runner/internal/base/shell"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/shell"
+	"hoist/runner/internal/protocol/modspec"
 )
 
 // Host is one run of a module. Its methods take paths as the system sees them.

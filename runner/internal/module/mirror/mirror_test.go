@@ -11,7 +11,7 @@ import (
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/moduletest"
 	"hoist/runner/internal/module/tree"
-	"hoist/runner/internal/wire"
+	"hoist/runner/internal/protocol/wire"
 )
 
 func TestPatterns(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/fsutil"
-	"hoist/runner/internal/wire"
+	"hoist/runner/internal/protocol/wire"
 )
 
 // The internal modules that run the real rsync. Each takes a Program as its payload.

@@ -16,10 +16,10 @@ import (
 	"slices"
 	"strings"
 
+	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/web"
-	"hoist/runner/internal/value"
-	"hoist/runner/internal/wire"
+	"hoist/runner/internal/protocol/wire"
 )
 
 // Upload is a file on the controller that a uri task sends. The request's payload maps the task's names to them.

@@ -14,9 +14,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/module/fsutil"
 	"hoist/runner/internal/module/moduletest"
-	"hoist/runner/internal/value"
 )
 
 type args = moduletest.Args

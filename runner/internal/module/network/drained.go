@@ -13,7 +13,7 @@ import (
 	"strconv"
 	"strings"
 
-	"hoist/runner/internal/nss"
+	"hoist/runner/internal/base/nss"
 )
 
 // drained reports whether the port has no active connections, by the kernel's tables.

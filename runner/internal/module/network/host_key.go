@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"hoist/runner/internal/pyre"
+	pyre "hoist/runner/internal/base/py/re"
 )
 
 // hostKey is a line of known_hosts. A comment, or a line that is not understood, has only its text.

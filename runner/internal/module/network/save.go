@@ -15,10 +15,10 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/fsutil"
 	"hoist/runner/internal/module/web"
-	"hoist/runner/internal/value"
 )
 
 // saving stores a download. The old file stays unless the new one is whole, has the right checksum, and differs.

@@ -10,11 +10,11 @@ import (
 	"strings"
 	"time"
 
-	"hoist/runner/internal/modspec"
+	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/fsutil"
 	"hoist/runner/internal/module/web"
-	"hoist/runner/internal/value"
+	"hoist/runner/internal/protocol/modspec"
 )
 
 // URIParams are the uri module's parameters.

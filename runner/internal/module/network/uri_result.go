@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"hoist/runner/internal/codec"
+	"hoist/runner/internal/base/py/codec"
+	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/fsutil"
 	"hoist/runner/internal/module/web"
-	"hoist/runner/internal/value"
 )
 
 type uriResult struct {

@@ -10,12 +10,12 @@ import (
 	"strconv"
 	"time"
 
-	"hoist/runner/internal/modspec"
+	"hoist/runner/internal/base/nss"
+	pyre "hoist/runner/internal/base/py/re"
+	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/fsutil"
-	"hoist/runner/internal/nss"
-	"hoist/runner/internal/pyre"
-	"hoist/runner/internal/value"
+	"hoist/runner/internal/protocol/modspec"
 )
 
 type waitParams struct {

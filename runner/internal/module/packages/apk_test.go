@@ -5,8 +5,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/module/machine/machinetest"
-	"hoist/runner/internal/value"
 )
 
 // Debian has no apk, so this stand-in follows its manual. Each installed package is a file in db/.

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"slices"
 
-	"hoist/runner/internal/modspec"
 	"hoist/runner/internal/module/machine"
+	"hoist/runner/internal/protocol/modspec"
 )
 
 type aptParams struct {

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"hoist/runner/internal/modspec"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/machine"
 	"hoist/runner/internal/module/textfile"
+	"hoist/runner/internal/protocol/modspec"
 )
 
 type aptKeyParams struct {

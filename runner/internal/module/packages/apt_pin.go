@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 	"strings"
 
+	"hoist/runner/internal/base/shell"
 	"hoist/runner/internal/module/fsutil"
 	"hoist/runner/internal/module/machine"
-	"hoist/runner/internal/shell"
 )
 
 // forcingPriority is the lowest priority that beats every pin which does not force a version.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"hoist/runner/internal/pyre"
+	pyre "hoist/runner/internal/base/py/re"
 )
 
 // wish is a package as a task names it.

@@ -10,10 +10,10 @@ import (
 	"path/filepath"
 	"strings"
 
-	"hoist/runner/internal/modspec"
 	"hoist/runner/internal/module/fsutil"
 	"hoist/runner/internal/module/machine"
 	"hoist/runner/internal/module/web"
+	"hoist/runner/internal/protocol/modspec"
 )
 
 type dnfResult struct {

@@ -6,8 +6,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/module/machine/machinetest"
-	"hoist/runner/internal/value"
 )
 
 // Debian has neither dnf5 nor yum 3, so these stand-ins follow their manuals. Each installed package is a file in db/.

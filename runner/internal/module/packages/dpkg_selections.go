@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"hoist/runner/internal/modspec"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/machine"
+	"hoist/runner/internal/protocol/modspec"
 )
 
 type selectionParams struct {

@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"hoist/runner/internal/diag"
-	"hoist/runner/internal/modspec"
+	"hoist/runner/internal/base/diag"
+	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/module/facts"
 	"hoist/runner/internal/module/machine"
-	"hoist/runner/internal/value"
+	"hoist/runner/internal/protocol/modspec"
 )
 
 const untried = "Tested against a stand-in for its program, and not tried on a real system."

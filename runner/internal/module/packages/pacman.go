@@ -6,9 +6,9 @@ import (
 	"maps"
 	"slices"
 
-	"hoist/runner/internal/modspec"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/machine"
+	"hoist/runner/internal/protocol/modspec"
 )
 
 type pacmanParams struct {

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"hoist/runner/internal/base/shell"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/machine"
-	"hoist/runner/internal/shell"
 )
 
 type pacmanPackage struct{ name, version string }

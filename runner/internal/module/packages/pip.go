@@ -10,10 +10,10 @@ import (
 	"strconv"
 	"strings"
 
-	"hoist/runner/internal/modspec"
+	"hoist/runner/internal/base/shell"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/machine"
-	"hoist/runner/internal/shell"
+	"hoist/runner/internal/protocol/modspec"
 )
 
 type pipParams struct {

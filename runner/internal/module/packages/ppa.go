@@ -7,8 +7,8 @@ import (
 	"net/url"
 	"strings"
 
+	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/module/machine"
-	"hoist/runner/internal/value"
 )
 
 // ppa is a personal package archive on Launchpad.

@@ -3,9 +3,9 @@ package packages
 import (
 	"strings"
 
+	"hoist/runner/internal/base/shell"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/machine"
-	"hoist/runner/internal/shell"
 )
 
 // queryRPM returns the format, filled in for each package that a query finds.

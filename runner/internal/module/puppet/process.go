@@ -6,8 +6,8 @@ import (
 	"syscall"
 	"time"
 
+	"hoist/runner/internal/base/proctree"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/proctree"
 )
 
 // How long Puppet has to write its report after SIGTERM. The controller waits under three seconds for a task that it cancels.

@@ -10,10 +10,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/moduletest"
-	"hoist/runner/internal/value"
-	"hoist/runner/internal/wire"
+	"hoist/runner/internal/protocol/wire"
 )
 
 // with runs the module with a shell script in Puppet's place, on a host whose agent is enabled.

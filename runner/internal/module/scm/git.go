@@ -10,10 +10,10 @@ import (
 	"strconv"
 	"strings"
 
-	"hoist/runner/internal/lock"
-	"hoist/runner/internal/modspec"
+	"hoist/runner/internal/base/lock"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/fsutil"
+	"hoist/runner/internal/protocol/modspec"
 )
 
 // GitParams are the git module's parameters.

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"hoist/runner/internal/base/shell"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/fsutil"
-	"hoist/runner/internal/shell"
 )
 
 // Locate returns the git program to run.

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"hoist/runner/internal/lock"
+	"hoist/runner/internal/base/lock"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/fsutil"
 )

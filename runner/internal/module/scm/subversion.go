@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"hoist/runner/internal/modspec"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/fsutil"
+	"hoist/runner/internal/protocol/modspec"
 )
 
 type subversionParams struct {

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
+	"hoist/runner/internal/base/shell"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/machine"
-	"hoist/runner/internal/shell"
 )
 
 func scriptPath(name string) string {

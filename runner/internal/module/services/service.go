@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"strings"
 
-	"hoist/runner/internal/modspec"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/facts"
 	"hoist/runner/internal/module/machine"
+	"hoist/runner/internal/protocol/modspec"
 )
 
 type serviceParams struct {

@@ -7,8 +7,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/module/machine/machinetest"
-	"hoist/runner/internal/value"
 )
 
 type args = machinetest.Args

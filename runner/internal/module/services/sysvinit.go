@@ -1,9 +1,9 @@
 package services
 
 import (
-	"hoist/runner/internal/modspec"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/machine"
+	"hoist/runner/internal/protocol/modspec"
 )
 
 type sysvinitParams struct {

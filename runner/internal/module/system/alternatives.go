@@ -9,10 +9,10 @@ import (
 	"strconv"
 	"strings"
 
-	"hoist/runner/internal/modspec"
+	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/machine"
-	"hoist/runner/internal/value"
+	"hoist/runner/internal/protocol/modspec"
 )
 
 const defaultPriority = 50

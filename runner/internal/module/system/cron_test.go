@@ -5,9 +5,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/module/machine/machinetest"
 	"hoist/runner/internal/module/moduletest"
-	"hoist/runner/internal/value"
 )
 
 type args = machinetest.Args

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"strings"
 
-	"hoist/runner/internal/modspec"
+	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/facts"
 	"hoist/runner/internal/module/machine"
-	"hoist/runner/internal/value"
+	"hoist/runner/internal/protocol/modspec"
 )
 
 type hostnameParams struct {

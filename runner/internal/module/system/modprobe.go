@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"hoist/runner/internal/modspec"
+	"hoist/runner/internal/base/shell"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/machine"
-	"hoist/runner/internal/shell"
+	"hoist/runner/internal/protocol/modspec"
 )
 
 type modprobeParams struct {

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"hoist/runner/internal/modspec"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/fsutil"
 	"hoist/runner/internal/module/machine"
+	"hoist/runner/internal/protocol/modspec"
 )
 
 const defaultFstab = "/etc/fstab"

@@ -7,9 +7,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/module/machine/machinetest"
 	"hoist/runner/internal/module/moduletest"
-	"hoist/runner/internal/value"
 )
 
 // Real mounts are tested end to end. These tests are for the devices and servers that a fleet lacks.

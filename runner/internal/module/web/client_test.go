@@ -22,7 +22,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/wire"
+	"hoist/runner/internal/protocol/wire"
 )
 
 func serve(t *testing.T, handler http.HandlerFunc) string {

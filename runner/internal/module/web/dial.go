@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"time"
 
-	"hoist/runner/internal/nss"
+	"hoist/runner/internal/base/nss"
 )
 
 // connect opens a connection on which to speak HTTP, to a server or to its proxy.

@@ -13,7 +13,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"hoist/runner/internal/codec"
+	"hoist/runner/internal/base/py/codec"
 	"hoist/runner/internal/module"
 )
 

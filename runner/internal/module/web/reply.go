@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"hoist/runner/internal/codec"
+	"hoist/runner/internal/base/py/codec"
 )
 
 // ReplyError says that a request was sent, and no proper answer came.

@@ -16,7 +16,7 @@ import (
 	"strings"
 	"unicode"
 
-	"hoist/runner/internal/codec"
+	"hoist/runner/internal/base/py/codec"
 )
 
 // send makes one request on a connection of its own. net/http would rewrite the path, and refuse answers that Ansible takes.

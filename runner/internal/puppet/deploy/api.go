@@ -4,7 +4,7 @@ package deploy
 import (
 	"time"
 
-	"hoist/runner/internal/diag"
+	"hoist/runner/internal/base/diag"
 )
 
 // A Source is what one environment is made from.

@@ -8,8 +8,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"hoist/runner/internal/atomicfile"
-	"hoist/runner/internal/lock"
+	"hoist/runner/internal/base/atomicfile"
+	"hoist/runner/internal/base/lock"
 	"hoist/runner/internal/puppet/filestore"
 )
 

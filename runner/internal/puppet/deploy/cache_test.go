@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"hoist/runner/internal/lock"
+	"hoist/runner/internal/base/lock"
 )
 
 func TestSnapshotsShareWhatDidNotChange(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/hashicorp/go-multierror"
 
-	"hoist/runner/internal/diag"
+	"hoist/runner/internal/base/diag"
 	"hoist/runner/internal/puppet/mirror"
 	"hoist/runner/internal/puppet/puppetfile"
 )

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"hoist/runner/internal/diag"
+	"hoist/runner/internal/base/diag"
 )
 
 func TestEnvironmentsAreNamedAfterBranches(t *testing.T) {

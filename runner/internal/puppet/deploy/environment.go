@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"hoist/runner/internal/diag"
+	"hoist/runner/internal/base/diag"
 )
 
 const defaultEnvironment = "production"

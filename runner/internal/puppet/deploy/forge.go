@@ -8,8 +8,8 @@ import (
 	"path"
 	"strings"
 
-	"hoist/runner/internal/diag"
-	"hoist/runner/internal/once"
+	"hoist/runner/internal/base/diag"
+	"hoist/runner/internal/base/once"
 	"hoist/runner/internal/puppet/forge"
 	"hoist/runner/internal/puppet/puppetfile"
 )

@@ -3,7 +3,7 @@ package deploy
 import (
 	"time"
 
-	"hoist/runner/internal/once"
+	"hoist/runner/internal/base/once"
 	"hoist/runner/internal/puppet/mirror"
 )
 

@@ -11,7 +11,7 @@ import (
 
 	"github.com/hashicorp/go-multierror"
 
-	"hoist/runner/internal/diag"
+	"hoist/runner/internal/base/diag"
 )
 
 // A reporter calls the options' functions one at a time, with text that is safe to show.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"hoist/runner/internal/diag"
+	"hoist/runner/internal/base/diag"
 	"hoist/runner/internal/puppet/mirror"
 	"hoist/runner/internal/puppet/puppetfile"
 )

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"sync"
 
-	"hoist/runner/internal/diag"
-	"hoist/runner/internal/pypath"
+	"hoist/runner/internal/base/diag"
+	pypath "hoist/runner/internal/base/py/path"
 )
 
 const confName = "environment.conf"

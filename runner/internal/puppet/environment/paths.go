@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"hoist/runner/internal/diag"
+	"hoist/runner/internal/base/diag"
 )
 
 const defaultManifest = "manifests"

@@ -9,8 +9,8 @@ import (
 	"fmt"
 	"strings"
 
-	"hoist/runner/internal/once"
-	"hoist/runner/internal/yamlx"
+	"hoist/runner/internal/base/once"
+	"hoist/runner/internal/lang/yaml"
 )
 
 // Keys is a key pair. It is safe for concurrent use, and decrypts each value once: share one among hosts.
@@ -74,7 +74,7 @@ func parsePublic(data []byte) (any, error) {
 
 // findBlock returns the first PEM block whose type ends in one of kinds.
 func findBlock(data []byte, kinds ...string) (*pem.Block, error) {
-	text, err := yamlx.DecodeText(data, "")
+	text, err := yaml.DecodeText(data, "")
 	if err != nil {
 		return nil, errors.New("it is not a PEM file")
 	}

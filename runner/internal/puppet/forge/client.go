@@ -16,7 +16,7 @@ import (
 
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/web"
-	"hoist/runner/internal/wire"
+	"hoist/runner/internal/protocol/wire"
 )
 
 // Public is the address of Puppet's own Forge.

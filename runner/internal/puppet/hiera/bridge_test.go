@@ -7,9 +7,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"hoist/runner/internal/diag"
-	"hoist/runner/internal/value"
-	"hoist/runner/internal/yamlx"
+	"hoist/runner/internal/base/diag"
+	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/lang/yaml"
 )
 
 func TestTheBridgesFilesRankAsAnsiblesDo(t *testing.T) {
@@ -68,9 +68,9 @@ func TestInlineVaultsAreOpenedAndTheRestKeepsItsMeaning(t *testing.T) {
 	h := deliver(t, files{}, bridgeOf(data.write(t), ""), nil, nil)
 	require.NoError(t, h.err)
 	assert.Equal(t, []string{"0644", "two\nlines\n"}, h.secrets)
-	want, err := yamlx.Parse(rest + "pin: '0644'\nagain: '0644'\nkey: \"two\\nlines\\n\"\n")
+	want, err := yaml.Parse(rest + "pin: '0644'\nagain: '0644'\nkey: \"two\\nlines\\n\"\n")
 	require.NoError(t, err)
-	got, err := yamlx.Parse(h.files["hieradata/common.yaml"])
+	got, err := yaml.Parse(h.files["hieradata/common.yaml"])
 	require.NoError(t, err)
 	assert.Equal(t, value.Repr(want), value.Repr(got))
 }

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"hoist/runner/internal/diag"
+	"hoist/runner/internal/base/diag"
 )
 
 // usersHierarchy reads puppet_hiera_config, and points its levels at the copies that a host will have.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"hoist/runner/internal/yamlx"
+	"hoist/runner/internal/lang/yaml"
 )
 
 // errKeptBack is for a file that stays on the bridge, because only a manifest could say that it is this host's.
@@ -115,7 +115,7 @@ type dataKey struct {
 
 // readBridgeFile reads the file anew for each host, since a task may have written it, but parses each content once.
 func (d *delivery) readBridgeFile(m match, b backend, openVaults bool) (*dataFile, error) {
-	reader := &dataReader{file: m.path(), fromVault: yamlx.IsVaultFile(m.path()), decrypt: d.bridge.Decrypt}
+	reader := &dataReader{file: m.path(), fromVault: yaml.IsVaultFile(m.path()), decrypt: d.bridge.Decrypt}
 	switch {
 	case !openVaults && reader.fromVault:
 		return nil, errKeptBack

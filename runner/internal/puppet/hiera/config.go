@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"hoist/runner/internal/diag"
-	"hoist/runner/internal/value"
-	"hoist/runner/internal/yamlx"
+	"hoist/runner/internal/base/diag"
+	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/lang/yaml"
 )
 
 const configName = "hiera.yaml"
@@ -32,11 +32,11 @@ type config struct {
 
 // parseConfig refuses what Puppet refuses. file is the name for messages.
 func parseConfig(content []byte, file string, place layer) (*config, error) {
-	text, err := yamlx.DecodeText(content, file)
+	text, err := yaml.DecodeText(content, file)
 	if err != nil {
 		return nil, err
 	}
-	document, err := yamlx.First(text, file)
+	document, err := yaml.First(text, file)
 	if err != nil {
 		return nil, err
 	}

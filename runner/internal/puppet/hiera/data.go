@@ -6,11 +6,11 @@ import (
 	"errors"
 	"strings"
 
-	"gopkg.in/yaml.v3"
+	yamlv3 "gopkg.in/yaml.v3"
 
-	"hoist/runner/internal/diag"
+	"hoist/runner/internal/base/diag"
+	"hoist/runner/internal/lang/yaml"
 	"hoist/runner/internal/puppet/eyaml"
-	"hoist/runner/internal/yamlx"
 )
 
 // noData stands in for an empty file, of which Puppet would warn.
@@ -55,7 +55,7 @@ func (r *dataReader) read(content []byte, b backend) (*dataFile, error) {
 	if !b.isKnown() {
 		return &dataFile{content: content}, nil
 	}
-	text, err := yamlx.DecodeText(content, r.file)
+	text, err := yaml.DecodeText(content, r.file)
 	if err != nil {
 		return nil, err
 	}
@@ -135,7 +135,7 @@ func (r *dataReader) notAMapping(line int) error {
 }
 
 func (r *dataReader) readYAML(text string) error {
-	root, err := yamlx.FirstNode(text, r.file, r.fromVault)
+	root, err := yaml.FirstNode(text, r.file, r.fromVault)
 	if err != nil {
 		return err
 	}
@@ -143,28 +143,28 @@ func (r *dataReader) readYAML(text string) error {
 		r.content = []byte(noData)
 		return nil
 	}
-	if root.Kind != yaml.MappingNode {
+	if root.Kind != yamlv3.MappingNode {
 		return r.notAMapping(root.Line)
 	}
 	if err := r.visit(root); err != nil || !r.opened {
 		return err
 	}
 	keepMeaning(root)
-	r.content, err = yaml.Marshal(root)
+	r.content, err = yamlv3.Marshal(root)
 	return err
 }
 
-func (r *dataReader) visit(node *yaml.Node) error {
+func (r *dataReader) visit(node *yamlv3.Node) error {
 	if (node.Tag == "!vault" || node.Tag == "!vault-encrypted") && r.decrypt != nil {
 		if err := r.openVault(node); err != nil {
 			return diag.At(diag.Pos{File: r.file, Line: node.Line}, err)
 		}
 	}
-	if node.Kind == yaml.ScalarNode {
+	if node.Kind == yamlv3.ScalarNode {
 		r.noteText(node.Value, node.Line)
 	}
 	for i, child := range node.Content {
-		if node.Kind == yaml.MappingNode && i%2 == 0 {
+		if node.Kind == yamlv3.MappingNode && i%2 == 0 {
 			continue
 		}
 		if err := r.visit(child); err != nil {
@@ -174,24 +174,24 @@ func (r *dataReader) visit(node *yaml.Node) error {
 	return nil
 }
 
-func (r *dataReader) openVault(node *yaml.Node) error {
+func (r *dataReader) openVault(node *yamlv3.Node) error {
 	plain, err := r.decrypt([]byte(node.Value))
 	if err != nil {
 		return err
 	}
 	// With no tag, yaml.v3 writes bytes that are not UTF-8 as !!binary.
-	node.Tag, node.Style, node.Value = "", yaml.DoubleQuotedStyle, string(plain)
+	node.Tag, node.Style, node.Value = "", yamlv3.DoubleQuotedStyle, string(plain)
 	r.secrets = append(r.secrets, node.Value)
 	r.opened = true
 	return nil
 }
 
 // keepMeaning avoids what yaml.v3 writes back wrongly: comments, blocks, and a null that is spelt as nothing.
-func keepMeaning(node *yaml.Node) {
+func keepMeaning(node *yamlv3.Node) {
 	node.HeadComment, node.LineComment, node.FootComment = "", "", ""
-	node.Style &^= yaml.FlowStyle
-	if node.Style&(yaml.LiteralStyle|yaml.FoldedStyle|yaml.SingleQuotedStyle) != 0 || strings.Contains(node.Value, "\n") {
-		node.Style = node.Style&yaml.TaggedStyle | yaml.DoubleQuotedStyle
+	node.Style &^= yamlv3.FlowStyle
+	if node.Style&(yamlv3.LiteralStyle|yamlv3.FoldedStyle|yamlv3.SingleQuotedStyle) != 0 || strings.Contains(node.Value, "\n") {
+		node.Style = node.Style&yamlv3.TaggedStyle | yamlv3.DoubleQuotedStyle
 	}
 	if node.Tag == "!!null" {
 		node.Value = "null"

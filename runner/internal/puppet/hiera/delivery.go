@@ -5,7 +5,7 @@ import (
 	"os"
 	"slices"
 
-	"hoist/runner/internal/diag"
+	"hoist/runner/internal/base/diag"
 	"hoist/runner/internal/puppet/eyaml"
 )
 

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"hoist/runner/internal/diag"
+	"hoist/runner/internal/base/diag"
 	"hoist/runner/internal/puppet/eyaml"
 )
 

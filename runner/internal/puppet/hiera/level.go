@@ -3,9 +3,9 @@ package hiera
 import (
 	"slices"
 
-	"hoist/runner/internal/diag"
-	"hoist/runner/internal/value"
-	"hoist/runner/internal/yamlx"
+	"hoist/runner/internal/base/diag"
+	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/lang/yaml"
 )
 
 // A level is one entry of a hierarchy.
@@ -148,7 +148,7 @@ func writeConfig(levels []*level, guarded map[*level]bool) ([]byte, error) {
 		list := top.At(l.hierarchy).(*value.List)
 		list.Items = append(list.Items, l.written(guarded[l]))
 	}
-	text, err := yamlx.Dump(top, yamlx.DumpOptions{KeepOrder: true, Width: -1, ExplicitStart: true})
+	text, err := yaml.Dump(top, yaml.DumpOptions{KeepOrder: true, Width: -1, ExplicitStart: true})
 	return []byte(text), err
 }
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"hoist/runner/internal/once"
+	"hoist/runner/internal/base/once"
 )
 
 // Repo is the Hiera data of one environment in a snapshot. It is safe for concurrent use.

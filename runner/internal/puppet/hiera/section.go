@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"hoist/runner/internal/diag"
-	"hoist/runner/internal/value"
+	"hoist/runner/internal/base/diag"
+	"hoist/runner/internal/base/value"
 )
 
 // A section is a mapping in hiera.yaml, whose keys may have been written as Ruby's symbols.

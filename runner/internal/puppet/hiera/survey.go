@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"hoist/runner/internal/yamlx"
+	"hoist/runner/internal/lang/yaml"
 )
 
 // A survey is what is true of a repo for every host.
@@ -126,7 +126,7 @@ func (s *survey) scan(m match, b backend) ([]sealedValue, error) {
 	if err != nil {
 		return nil, err
 	}
-	text, err := yamlx.DecodeText(content, m.name)
+	text, err := yaml.DecodeText(content, m.name)
 	switch {
 	case err != nil:
 		text = string(content)
@@ -148,7 +148,7 @@ func (s *survey) scan(m match, b backend) ([]sealedValue, error) {
 
 // hasVault also holds for a file that speaks of a vault and does not parse, whose hosts are then told the line.
 func hasVault(text string, b backend) bool {
-	if yamlx.IsVault([]byte(text)) {
+	if yaml.IsVault([]byte(text)) {
 		return true
 	}
 	if !strings.Contains(text, "!vault") && !strings.Contains(text, "__ansible_vault") {

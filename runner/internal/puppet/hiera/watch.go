@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"hoist/runner/internal/value"
+	"hoist/runner/internal/base/value"
 )
 
 // A watch lets a host notice that a level has come to lead to a file that stayed on the bridge.

@@ -11,7 +11,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"github.com/go-git/go-git/v5/plumbing/object"
 
-	"hoist/runner/internal/gitattributes"
+	"hoist/runner/internal/base/gitattributes"
 	"hoist/runner/internal/puppet/filestore"
 )
 

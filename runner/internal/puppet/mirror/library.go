@@ -25,8 +25,8 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/transport/server"
 	"golang.org/x/net/http/httpproxy"
 
+	"hoist/runner/internal/base/nss"
 	"hoist/runner/internal/module/web"
-	"hoist/runner/internal/nss"
 )
 
 // library is the client where there is no git. It only clones, so a mirror that lacks something is made anew.

@@ -14,8 +14,8 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 
 	"hoist/runner/internal/module"
+	"hoist/runner/internal/protocol/wire"
 	"hoist/runner/internal/puppet/filestore"
-	"hoist/runner/internal/wire"
 )
 
 // A client talks to remotes.

@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"sync"
 
-	"hoist/runner/internal/diag"
+	"hoist/runner/internal/base/diag"
 )
 
 // Kind says where a module comes from.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"hoist/runner/internal/diag"
+	"hoist/runner/internal/base/diag"
 )
 
 var optionsOf = map[Kind][]string{

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strconv"
 
-	"hoist/runner/internal/diag"
+	"hoist/runner/internal/base/diag"
 )
 
 const onlyData = "hoist runs no Ruby: a Puppetfile may hold mod, forge and moduledir, with quoted text, symbols and hashes."

@@ -10,7 +10,7 @@ import (
 
 	"github.com/hashicorp/go-multierror"
 
-	"hoist/runner/internal/diag"
+	"hoist/runner/internal/base/diag"
 )
 
 const (

@@ -1,3 +1,0 @@
-package all
-
-import _ "hoist/runner/internal/action/basic" // registers its modules

@@ -1,3 +1,0 @@
-package all
-
-import _ "hoist/runner/internal/action/bridge" // registers its modules

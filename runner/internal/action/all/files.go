@@ -1,3 +1,0 @@
-package all
-
-import _ "hoist/runner/internal/action/files" // registers its actions

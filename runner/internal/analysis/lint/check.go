@@ -1,0 +1,130 @@
+// Package lint finds the faults of playbooks without running them. It connects to nothing, and runs no lookup that could.
+//
+// An error is a fault that fails its task whenever that runs. What may yet be put right by the run itself, or by a
+// collection that only some hosts need, is a warning.
+package lint
+
+import (
+	"hoist/runner/internal/base/diag"
+	"hoist/runner/internal/base/event"
+	"hoist/runner/internal/lang/template"
+	"hoist/runner/internal/project/playbook"
+	"hoist/runner/internal/project/vars"
+)
+
+// Checker gathers findings over any number of playbooks, which it takes to run in turn.
+type Checker struct {
+	vars    *vars.Manager
+	loader  playbook.Loader
+	hostsOf func(*playbook.Play) ([]string, error)
+
+	findings findings
+	python   map[PythonUse]bool
+	// later holds the judgements that must wait until every role has added its plugins, and every use of a variable is known.
+	later []func()
+	// read holds the variables that some expression reads.
+	read map[string]bool
+	// seen holds the layers of variables and the files that have been looked through.
+	seen    map[any]bool
+	effects effects
+	// at is where the loader is working.
+	at place
+}
+
+// New returns a Checker. hostsOf names a play's hosts, or gives the fault in its heading.
+func New(manager *vars.Manager, loader *playbook.Loader, hostsOf func(*playbook.Play) ([]string, error)) *Checker {
+	c := &Checker{
+		vars: manager, loader: *loader, hostsOf: hostsOf,
+		python: map[PythonUse]bool{}, read: map[string]bool{}, seen: map[any]bool{}, effects: effects{variables: map[string]bool{}},
+	}
+	c.loader.Tags.Everything = len(loader.Tags.Only)+len(loader.Tags.Skip) == 0
+	c.loader.Recover = func(err error) { c.loadFault(err, c.at) }
+	c.loader.Events = event.SinkFunc(func(e event.Event) {
+		if warning, ok := e.(*event.Warning); ok {
+			c.findings.add(Warning, diag.Errorf(warning.Pos, "%s", warning.Text))
+		}
+	})
+	return c
+}
+
+// Playbook checks one playbook, with all that it leads to.
+func (c *Checker) Playbook(name string) {
+	c.at = place{}
+	book, err := c.loader.Load(name)
+	if err != nil {
+		c.findings.add(Error, err)
+		return
+	}
+	for _, play := range book.Plays {
+		c.play(play)
+	}
+}
+
+// Fault adds an error that the caller found.
+func (c *Checker) Fault(err error) { c.findings.add(Error, err) }
+
+func (c *Checker) play(play *playbook.Play) {
+	w := &walker{Checker: c, play: c.vars.Play(play, nil), entered: map[string]bool{}, files: map[string]bool{}}
+	hosts, err := c.hostsOf(play)
+	if template.IsUndefined(err) {
+		c.report(place{doubt: "-e or an earlier play may set it"}, play.Pos, err)
+	} else {
+		c.report(place{}, play.Pos, err)
+	}
+	for _, name := range hosts {
+		w.hosts = append(w.hosts, c.vars.Host(name))
+	}
+	w.heading()
+	w.block(play.Setup, place{})
+	w.block(play.Body, place{})
+	w.addHandlers(play.Handlers, place{})
+	for i := 0; i < len(w.guesses); i++ { // a guess may add more
+		w.guesses[i]()
+	}
+	w.notifications()
+}
+
+// Report ends the check.
+func (c *Checker) Report() *Report {
+	for _, judge := range c.later {
+		judge()
+	}
+	return newReport(c.findings, c.python)
+}
+
+// place says how sure it is that the run comes somewhere.
+type place struct {
+	// conditional places are reached by some hosts, or on some runs.
+	conditional bool
+	// gated places are behind an include that has a condition, and rescued ones in a block that has a rescue.
+	gated, rescued bool
+	// doubt, if set, is why a fault here may not fail the run.
+	doubt string
+}
+
+func (p place) doubting(why string) place {
+	if p.doubt == "" {
+		p.doubt = why
+	}
+	return p
+}
+
+// ifConditional doubts a fault that depends on the controller's state, if only some runs meet it.
+func (p place) ifConditional() place {
+	if p.conditional {
+		return p.doubting("this matters only if the run comes here")
+	}
+	return p
+}
+
+// report records err, which may be nil, at pos unless it knows better.
+func (c *Checker) report(at place, pos diag.Pos, err error) {
+	if err == nil {
+		return
+	}
+	if err = diag.At(pos, err); at.doubt == "" {
+		c.findings.add(Error, err)
+	} else {
+		c.findings.addDoubted(err, at.doubt)
+	}
+}

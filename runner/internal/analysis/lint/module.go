@@ -1,0 +1,135 @@
+package lint
+
+import (
+	"slices"
+
+	"hoist/runner/internal/base/diag"
+	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/conn"
+	"hoist/runner/internal/project/playbook"
+	"hoist/runner/internal/protocol/modspec"
+)
+
+func (w *walker) module(task *playbook.Task, at place) {
+	if _, templated := task.Action.(*value.Template); templated {
+		return
+	}
+	switch module := task.Module; {
+	case module.Foreign != nil:
+		w.python[PythonUse{Pos: task.Pos, Kind: "module", Name: module.FullName(), Task: task.Title()}] = true
+	case module.Spec == nil:
+		if w.effects.installs {
+			at = at.doubting(mayBeInstalled)
+		}
+		w.report(at.ifConditional(), task.Pos, playbook.MissingModule(task.ActionName(), task.Args.Pos))
+	default:
+		args := w.withoutOmittable(task, at)
+		for _, err := range module.Spec.CheckWritten(args, task.ArgSets == nil && task.ModuleDefaults == nil) {
+			w.report(at, task.Args.Pos, err)
+		}
+		w.passedOn(task, at)
+		w.sources(task, at)
+	}
+}
+
+const mayBeOmitted = "its value may be omit"
+
+func (w *walker) omittable(v any) bool {
+	_, templated := v.(*value.Template)
+	return templated && w.vars.Templates.Analyze(v, false).Omits
+}
+
+// withoutOmittable warns of the unknown parameters that the module may never be given, and returns the others.
+func (w *walker) withoutOmittable(task *playbook.Task, at place) *value.Map {
+	args := task.Args.Clone()
+	for name, v := range task.Args.Fields() {
+		if value.HasMarkers(name) || !w.omittable(v) {
+			continue
+		}
+		one := value.NewMap(name, v)
+		one.SetPos(name, task.Args.PosOf(name))
+		if err := task.Module.Spec.CheckNames(one); err != nil {
+			w.report(at.doubting(mayBeOmitted), task.Args.Pos, err)
+			args.Delete(name)
+		}
+	}
+	return args
+}
+
+// backends lists, for the modules that pass their parameters on, the native modules that may get them.
+var backends = map[string][]string{
+	"service": {"service", "systemd_service", "sysvinit"},
+	"package": {"package", "apt", "dnf", "dnf5", "yum", "apk", "pacman", "zypper"},
+}
+
+func (w *walker) passedOn(task *playbook.Task, at place) {
+	var known []string
+	for _, backend := range backends[task.Module.Spec.Name] {
+		if spec := modspec.Lookup(backend); spec != nil {
+			for _, param := range spec.Params() {
+				known = append(append(known, param.Name), param.Aliases...)
+			}
+		}
+	}
+	for name, v := range task.Args.Fields() {
+		if known == nil || slices.Contains(known, name) || value.HasMarkers(name) {
+			continue
+		}
+		err := diag.Errorf(task.Args.PosOf(name), "Unsupported parameters for (%s) module: %s", task.Module.Spec.Name, name)
+		if err.WithHint(diag.Suggest(name, known)).Hint == "" {
+			w.report(at.doubting("another system's module may take it"), task.Pos, err)
+		} else if w.omittable(v) {
+			w.report(at.doubting(mayBeOmitted), task.Pos, err)
+		} else {
+			w.report(at, task.Pos, err)
+		}
+	}
+}
+
+var flagKeywords = []playbook.Keyword{
+	playbook.AnyErrorsFatal, playbook.Become, playbook.CheckMode, playbook.DelegateFacts, playbook.Diff, playbook.IgnoreErrors,
+	playbook.IgnoreUnreachable, playbook.NoLog, playbook.RunOnce,
+}
+
+// keywords checks the keywords whose values are plain.
+func (w *walker) keywords(task *playbook.Task, at place) {
+	for _, setting := range task.AllSettings() {
+		text, plain := setting.Value.(string)
+		if !plain {
+			continue
+		}
+		switch _, isFlag := value.ParseBool(text); {
+		case setting.Keyword == playbook.Connection:
+			w.report(at.ifConditional(), setting.Pos, conn.CheckConnection(text))
+		case setting.Keyword == playbook.BecomeMethod:
+			w.report(at.ifConditional(), setting.Pos, conn.CheckBecomeMethod(text))
+		case !isFlag && slices.Contains(flagKeywords, setting.Keyword):
+			w.report(at, setting.Pos, diag.Errorf(setting.Pos, "the keyword '%s' must be true or false, not %s", setting.Keyword, value.Repr(text)))
+		}
+	}
+	for name, v := range map[string]any{"async": task.Async, "delay": task.Delay, "poll": task.Poll, "retries": task.Retries} {
+		text, plain := v.(string)
+		if _, isNumber := modspec.ToFloat(text); plain && !isNumber {
+			w.report(at, task.Pos, diag.Errorf(task.Pos, "the keyword '%s' must be a number, not %s", name, value.Repr(text)))
+		}
+	}
+}
+
+// onController reports whether a task may do its work on the controller.
+func (w *walker) onController(task *playbook.Task) bool {
+	switch delegate := task.Setting(playbook.DelegateTo).(type) {
+	case *value.Template:
+		return true
+	case string:
+		return delegate == "localhost" || delegate == "127.0.0.1"
+	}
+	connection := task.Setting(playbook.Connection)
+	if len(w.hosts) > 0 {
+		if scope, err := w.play.Scope(w.hosts[0], task.Context); err == nil {
+			if own, ok := scope.Defined("ansible_connection"); ok {
+				connection = own
+			}
+		}
+	}
+	return conn.IsLocal(value.Str(connection))
+}

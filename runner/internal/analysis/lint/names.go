@@ -1,0 +1,120 @@
+package lint
+
+import (
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/project/playbook"
+	"hoist/runner/internal/project/vars"
+)
+
+// names is what a value that names a file, a role or a handler may give.
+type names struct {
+	// values are distinct.
+	values []any
+	// items holds, for each value, the loop's variable that first gave it.
+	items []*value.Map
+	// sure says that there are no others.
+	sure bool
+}
+
+// render gives a value for each host and loop item, as far as that is harmless and known before the run.
+func (w *walker) render(task *playbook.Task, v any) names {
+	if !value.HasMarkers(written(v)) {
+		return names{[]any{v}, []*value.Map{nil}, true}
+	}
+	found, seen := names{sure: w.hosts != nil}, map[string]bool{}
+	for _, scope := range w.scopes(task) {
+		for _, item := range w.items(task, scope, &found) {
+			rendered, ok := w.resolve(scope, item, v, &found)
+			if key := value.Repr(rendered); ok && !seen[key] {
+				seen[key] = true
+				found.values, found.items = append(found.values, rendered), append(found.items, item)
+			}
+		}
+	}
+	return found
+}
+
+func (w *walker) resolve(scope *vars.Scope, item *value.Map, v any, found *names) (rendered any, ok bool) {
+	scope = scope.With(item)
+	templar := scope.Templar()
+	trace := templar.Trace(v)
+	if ok = trace.Harmless(); ok {
+		var err error
+		rendered, err = templar.Resolve(v)
+		ok = err == nil
+	}
+	// A default may stand in for a fact, or for an extra variable that was not given.
+	undefined := slices.ContainsFunc(trace.Variables, func(name string) bool {
+		_, defined := scope.Lookup(name)
+		return !defined || name == "ansible_facts"
+	})
+	found.sure = found.sure && ok && !undefined && !w.effects.maySet(slices.DeleteFunc(trace.Variables, item.Has))
+	return rendered, ok
+}
+
+// items returns the loop's variable for each item, or one nil if they are not known.
+func (w *walker) items(task *playbook.Task, scope *vars.Scope, found *names) (all []*value.Map) {
+	loop := task.Loop
+	if loop == nil || loop.Lookup != "" && loop.Lookup != "items" && loop.Lookup != "list" {
+		return []*value.Map{nil}
+	}
+	items, ok := w.resolve(scope, nil, loop.Items, found)
+	if !ok {
+		return []*value.Map{nil}
+	}
+	name := "item"
+	if loop.Var != nil {
+		name = value.Str(loop.Var)
+	}
+	for _, item := range value.Listify(items) {
+		each := []any{item}
+		if loop.Lookup == "items" {
+			each = value.Listify(item)
+		}
+		for _, item := range each {
+			all = append(all, value.NewMap(name, item))
+		}
+	}
+	return all
+}
+
+// guessed is a file that a name which is not known may mean.
+type guessed struct {
+	path string
+	at   place
+}
+
+// guess lists the files that fit what is plain in a templated name. A name with nothing plain at its start could mean
+// any file, so it is taken to mean only those of the role's own subfolder.
+func (w *walker) guess(task *playbook.Task, name any, subfolder string, at place) (found []guessed) {
+	pattern := regexp.MustCompile(`(?s)\{\{.*?\}\}|\{%.*%\}`).ReplaceAllString(written(name), "*")
+	pattern = strings.TrimSpace(pattern)
+	var folders []string
+	if task.Role != nil {
+		folders = []string{filepath.Join(task.Role.Path, subfolder)}
+	}
+	if at.conditional = true; strings.HasPrefix(pattern, "*") || strings.HasSuffix(pattern, "/*") {
+		at = at.doubting("the run may never read this file")
+	}
+	if strings.HasPrefix(pattern, "*") {
+		pattern = filepath.Base(pattern)
+	} else {
+		for _, folder := range task.SearchPath(w.play.Dir) {
+			folders = append(folders, folder, filepath.Join(folder, subfolder))
+		}
+	}
+	for _, folder := range folders {
+		paths, _ := filepath.Glob(filepath.Join(folder, pattern)) // a bad pattern fits nothing
+		for _, path := range paths {
+			if extension := filepath.Ext(path); isFile(path) && (subfolder == "templates" || extension == ".yml" || extension == ".yaml") {
+				found = append(found, guessed{path, at})
+			}
+		}
+	}
+	return found
+}

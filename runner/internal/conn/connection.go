@@ -1,0 +1,154 @@
+package conn
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"hoist/runner/internal/conn/boot"
+	"hoist/runner/internal/conn/link"
+)
+
+// A busy host may be slow to run sudo, so a short timeout for connecting does not apply to it.
+const leastPatience = 30 * time.Second
+
+// connection is one link to a host, and the agents that run over it.
+type connection struct {
+	pool  *Pool
+	route route
+	link  *opening[link.Link]
+	// sudoIsTimed is set once sudo has listed a timeout, or has refused to list its rules.
+	sudoIsTimed atomic.Bool
+
+	// These are set once it has logged in. The controller's has no login.
+	machine *machine
+	login   link.Login
+	user    string
+
+	// The pool's lock guards these.
+	users  int
+	agents map[identity]*agent
+	// released is when its last user left. lapse then closes it, as ssh would after ControlPersist.
+	released time.Time
+	lapse    *time.Timer
+}
+
+// agent is one user's agent on a connection.
+type agent struct {
+	*opening[*boot.Agent]
+	identity identity
+	users    int
+	askSudo  sync.Once
+}
+
+// open needs p.mu.
+func (p *Pool) open(r route) *connection {
+	c := &connection{pool: p, route: r, agents: map[identity]*agent{}}
+	c.link = startOpening(p.alive, c.dial)
+	p.connections[r] = c
+	return c
+}
+
+func (c *connection) dial(ctx context.Context) (link.Link, error) {
+	if c.route.local() {
+		c.join(link.Local{})
+		return link.Local{}, nil
+	}
+	target := c.route.ssh
+	c.pool.tracef("<%s> ESTABLISH SSH CONNECTION FOR USER: %s", target.Host, cmp.Or(target.User, "None"))
+	via, err := c.pool.dialer.Dial(ctx, target, c.dismissIdle)
+	if err == nil {
+		c.join(via)
+	}
+	return via, err
+}
+
+func (c *connection) close() {
+	c.pool.mu.Lock()
+	agents := c.agents
+	c.agents = map[identity]*agent{}
+	c.pool.mu.Unlock()
+	c.link.close()
+	for _, a := range agents {
+		a.close()
+	}
+}
+
+// agent returns the session's agent, which may still be starting. The caller releases it.
+func (c *connection) agent(s *session, via link.Link) *agent {
+	c.pool.mu.Lock()
+	defer c.pool.mu.Unlock()
+	a := c.agents[s.identity]
+	if a != nil && a.broken() {
+		if a.users == 0 {
+			go a.close()
+		}
+		a = nil
+	}
+	if a == nil {
+		start := func(ctx context.Context) (*boot.Agent, error) { return boot.Start(ctx, s.bootSpec(via)) }
+		a = &agent{opening: startOpening(c.pool.alive, start), identity: s.identity}
+		c.agents[s.identity] = a
+		c.machine.shared = c.machine.shared || c.pool.isGuest(s.identity)
+	}
+	a.users++
+	return a
+}
+
+func (c *connection) release(a *agent) {
+	c.pool.mu.Lock()
+	defer c.pool.mu.Unlock()
+	if a.users--; a.users == 0 && c.agents[a.identity] != a {
+		go a.close()
+	}
+}
+
+// dismissIdle frees the sessions that idle agents hold.
+func (c *connection) dismissIdle(ctx context.Context) {
+	c.pool.mu.Lock()
+	idle := c.takeIdle(func(a *agent) bool { return a.opened() })
+	c.pool.mu.Unlock()
+	for _, a := range idle {
+		a.stop(ctx)
+	}
+}
+
+// takeIdle removes the unwanted agents that have no task, for the caller to stop. It needs the pool's lock.
+func (c *connection) takeIdle(unwanted func(*agent) bool) (idle []*agent) {
+	for id, a := range c.agents {
+		if a.users == 0 && unwanted(a) {
+			delete(c.agents, id)
+			idle = append(idle, a)
+		}
+	}
+	return idle
+}
+
+// stop waits for an idle agent to exit.
+func (a *agent) stop(ctx context.Context) {
+	if a.opened() && a.err == nil {
+		a.resource.Stop(ctx)
+	}
+	a.close()
+}
+
+func (p *Pool) isGuest(id identity) bool {
+	return id.become.Name != "" && !slices.Contains(p.config.AdminUsers, id.become.User)
+}
+
+func (s *session) patience() time.Duration { return max(leastPatience, s.route.ssh.Timeout) }
+
+func (s *session) bootSpec(via link.Link) boot.Spec {
+	login := s.endpoint.User
+	if named, ok := via.(link.Login); ok {
+		login = named.User()
+	}
+	return boot.Spec{
+		Link: via, Local: s.endpoint.Local, LoginUser: login, Become: s.identity.become, Guest: s.pool.isGuest(s.identity),
+		Shell: s.identity.shell, Folder: s.identity.folder, SystemFolders: s.pool.config.SystemTmpdirs,
+		Patience: s.patience(), Uploads: s.pool.uploads, Prefix: s.identity.start.prefix(),
+	}
+}

@@ -1,0 +1,86 @@
+package conn
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"sync"
+	"syscall"
+
+	"hoist/runner/internal/base/event"
+)
+
+const (
+	// mostKept bounds the memory of a run over very many hosts.
+	mostKept = 4096
+	// The open files that a connection needs, with one for its task, and those that the rest of the run does.
+	filesOfSocket, filesOfProcess, filesOfRun = 2, 10, 64
+)
+
+// room keeps a fleet of any size within the limit on open files.
+type room struct {
+	// files is the limit, which Go has already raised as far as it may.
+	files int
+	// kept is how many connections stay open before idle ones make way, however high the limit is.
+	kept int
+	// freed wakes one waiting task.
+	freed  chan struct{}
+	warned sync.Once
+}
+
+func (r *room) measure() {
+	r.files, r.kept, r.freed = math.MaxInt32, mostKept, make(chan struct{}, 1)
+	var limit syscall.Rlimit
+	if syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit) == nil {
+		r.files = int(min(limit.Cur, math.MaxInt32))
+	}
+}
+
+func (r *room) announce() {
+	select {
+	case r.freed <- struct{}{}:
+	default:
+	}
+}
+
+// capacity is how many connections can be open.
+func (p *Pool) capacity() int {
+	each := filesOfSocket
+	if p.dialer.Spawns() {
+		each = filesOfProcess
+	}
+	return max(1, (p.room.files-filesOfRun)/each)
+}
+
+// makeRoom closes idle connections until one more fits, and reports whether it does. It needs p.mu.
+func (p *Pool) makeRoom() bool {
+	capacity := p.capacity()
+	for _, c := range p.connections {
+		if len(p.connections) < min(p.room.kept, capacity) {
+			break
+		}
+		if c.users == 0 {
+			p.retire(c)
+		}
+	}
+	if len(p.connections) >= capacity {
+		return false
+	}
+	p.room.announce() // there may be room for the next one too
+	return true
+}
+
+func (p *Pool) awaitRoom(ctx context.Context) error {
+	p.room.warned.Do(func() {
+		p.emit(&event.Warning{Text: fmt.Sprintf("The limit of %d open files lets only %d hosts work at once. "+
+			"Raise it with ulimit -Hn, or LimitNOFILE in systemd.", p.room.files, p.capacity())})
+	})
+	select {
+	case <-p.room.freed:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-p.alive.Done():
+		return errPoolClosed
+	}
+}

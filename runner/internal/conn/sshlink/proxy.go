@@ -1,0 +1,66 @@
+package sshlink
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+	"time"
+
+	"hoist/runner/internal/conn/link"
+)
+
+// proxyConn is a ProxyCommand as a connection.
+type proxyConn struct {
+	link.Process
+	said link.Tail
+}
+
+func (l *login) dialProxy(ctx context.Context) (net.Conn, error) {
+	proxy := &proxyConn{}
+	cmd := exec.CommandContext(context.WithoutCancel(ctx), cmp.Or(os.Getenv("SHELL"), "/bin/sh"), "-c", "exec "+l.ProxyCommand)
+	// Ctrl-C must leave it alive, to carry the order to cancel.
+	cmd.Stderr, cmd.SysProcAttr = &proxy.said, &syscall.SysProcAttr{Setsid: true}
+	var err error
+	if proxy.Process, err = link.Spawn(cmd); err != nil {
+		return nil, fmt.Errorf("the ProxyCommand did not start: %w", err)
+	}
+	return proxy, nil
+}
+
+func (p *proxyConn) Close() error {
+	p.Process.Close()
+	p.Terminate()
+	return nil
+}
+
+func (p *proxyConn) explain(ctx context.Context, place string) error {
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	_, _ = p.Wait(ctx) // only so that all it said has arrived
+	return byWhatWasSaid(errors.New(p.said.Explain("the ProxyCommand closed the connection to "+place)), p.said.String())
+}
+
+// byWhatWasSaid marks another program's failure to connect as passing, if its words show that it is.
+func byWhatWasSaid(err error, said string) error {
+	switch said = strings.ToLower(said); {
+	case strings.Contains(said, "permission denied"), strings.Contains(said, "verification failed"):
+		return err
+	case said == "", strings.Contains(said, "connection refused"):
+		return passingError{err, retryRefused}
+	case strings.Contains(said, "exchange_identification") && !strings.Contains(said, "unknown port"):
+		return passingError{err, retryBusy}
+	}
+	return passingError{error: err}
+}
+
+func (*proxyConn) LocalAddr() net.Addr              { return &net.TCPAddr{} }
+func (*proxyConn) RemoteAddr() net.Addr             { return &net.TCPAddr{} }
+func (*proxyConn) SetDeadline(time.Time) error      { return errors.ErrUnsupported }
+func (*proxyConn) SetReadDeadline(time.Time) error  { return errors.ErrUnsupported }
+func (*proxyConn) SetWriteDeadline(time.Time) error { return errors.ErrUnsupported }

@@ -1,0 +1,38 @@
+package config
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	pypath "hoist/runner/internal/base/py/path"
+)
+
+// ExpandPath expands ~, environment variables and {{CWD}}, and makes the path absolute against base,
+// or against the working folder if base is "". An empty path stays empty.
+func ExpandPath(path, base string) string {
+	if path == "" {
+		return ""
+	}
+	if strings.Contains(path, "{{CWD}}") {
+		path = strings.ReplaceAll(path, "{{CWD}}", ExpandPath(".", ""))
+	}
+	path = pypath.ExpandUser(pypath.ExpandVars(path, os.LookupEnv), pypath.Home)
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(base, path)
+	}
+	if absolute, err := filepath.Abs(path); err == nil {
+		return absolute
+	}
+	return path
+}
+
+func expandPaths(paths []string, base string) []string {
+	expanded := []string{}
+	for _, path := range paths {
+		if path = strings.TrimSpace(path); path != "" {
+			expanded = append(expanded, ExpandPath(path, base))
+		}
+	}
+	return expanded
+}

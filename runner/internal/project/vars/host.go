@@ -1,0 +1,76 @@
+package vars
+
+import (
+	"slices"
+	"sync"
+
+	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/project/inventory"
+)
+
+// Host holds what a run has learnt of one host.
+type Host struct {
+	Name    string
+	manager *Manager
+
+	mu sync.RWMutex
+	// included is what include_vars set, and set is what set_fact and register did. Both change in place, under mu.
+	included, set value.Map
+	facts         *facts
+	listed        *listing
+}
+
+// listing is a host's place in the inventory, as of one generation.
+type listing struct {
+	generation int64
+	folders    []string
+	host       *inventory.Host
+	layers     []*value.Map
+}
+
+func (h *Host) listing(folders []string) (*listing, error) {
+	generation := h.manager.generation.Load()
+	h.mu.RLock()
+	listed := h.listed
+	h.mu.RUnlock()
+	if listed != nil && listed.generation == generation && slices.Equal(listed.folders, folders) {
+		return listed, nil
+	}
+	listed = &listing{generation: generation, folders: folders, host: h.manager.Inventory.Host(h.Name)}
+	if listed.host == nil {
+		listed.host = &inventory.Host{Name: h.Name}
+	}
+	var err error
+	if listed.layers, err = h.manager.Inventory.Layers(listed.host, folders); err != nil {
+		return nil, err
+	}
+	h.mu.Lock()
+	h.listed = listed
+	h.mu.Unlock()
+	return listed, nil
+}
+
+// Set stores variables at the rank of set_fact and register.
+func (h *Host) Set(vars *value.Map) { h.update(&h.set, vars) }
+
+// Include stores variables at the rank of include_vars.
+func (h *Host) Include(vars *value.Map) { h.update(&h.included, vars) }
+
+func (h *Host) update(layer, vars *value.Map) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if layer != &h.included || !h.manager.merges() {
+		layer.Update(vars)
+		return
+	}
+	for name, v := range vars.Fields() {
+		layer.Set(name, merged(layer.At(name), v))
+	}
+}
+
+// Learnt reports whether a task has set the variable for this host.
+func (h *Host) Learnt(name string) bool {
+	h.mu.RLock()
+	defer h.mu.RUnlock()
+	return h.set.Has(name) || h.included.Has(name)
+}

@@ -1,0 +1,140 @@
+// Package action is the controller's half of a module. A module with no action is simply sent to the host.
+package action
+
+import (
+	"context"
+	"time"
+
+	"hoist/runner/internal/base/diag"
+	"hoist/runner/internal/base/event"
+	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/conn"
+	"hoist/runner/internal/lang/template"
+	"hoist/runner/internal/lang/yaml"
+	"hoist/runner/internal/project/config"
+	"hoist/runner/internal/project/inventory"
+	"hoist/runner/internal/project/playbook"
+	"hoist/runner/internal/protocol/modspec"
+	"hoist/runner/internal/protocol/wire"
+)
+
+// Action runs one task, or one loop item, for one host. With an error the task fails (or, for a
+// *conn.UnreachableError, the host is lost), and keeps the data of any outcome that came with it.
+type Action func(*Context) (*Outcome, error)
+
+// Outcome is what an action did. Data is what `register` keeps; its changed, failed and skipped keys give the status.
+type Outcome struct {
+	Data    *value.Map
+	Style   event.Style
+	Effects []Effect
+	// Unrendered says that Data is the project's own text, templates and all. Secret hides it as no_log does.
+	Unrendered, Secret bool
+}
+
+// Done makes an outcome of a result: a *value.Map, or a struct that value.From converts.
+func Done(result any, err error) (*Outcome, error) {
+	data, _ := value.From(result).(*value.Map)
+	return &Outcome{Data: data}, err
+}
+
+// Context is what an action may use.
+type Context struct {
+	Ctx context.Context //nolint:containedctx // a Context lives no longer than its task
+	// Request is ready to send: the module's short name, rendered arguments, modes and environment.
+	wire.Request
+	// Spec is nil for a module that is not native.
+	Spec *modspec.Spec
+	// Host is the inventory name of the task's host; Delegate that which delegate_to gives, which may be the same.
+	Host, Delegate string
+	Pos            diag.Pos
+	// Task is the task as it was written. NoLog says that its result is hidden.
+	Task  *playbook.Task
+	NoLog bool
+	// VariableOf returns a variable of any host, rendered, as the task would see it there.
+	VariableOf func(host, name string) (v any, defined bool, err error)
+	Play       Play
+	// Templar has the task's variables.
+	Templar   *template.Templar
+	Loader    *yaml.Loader
+	Config    *config.Config
+	Inventory *inventory.Inventory
+	// SearchPath lists the folders that relative files are looked for in, nearest first. The playbook's is last.
+	SearchPath []string
+	Events     event.Sink
+	// Again reports whether an earlier item of the task's loop has asked about the same key. Effects wait for the loop's end,
+	// so this is how an item knows that its work is done.
+	Again func(key string) bool
+	// Foreign returns the action of a module that the user has installed, or nil if there is none of that name.
+	Foreign func(module string) (Action, error)
+	// Discovery is nil for a task that looks for no Python.
+	Discovery *Discovery
+	// Output takes live lines for --stream. It is nil when nobody wants them.
+	Output func(line string, stderr bool)
+	// Session returns the session of the host that does the work.
+	Session func() (conn.Session, error)
+	// SessionOf returns the session of any host, with the task's keywords. The controller is "localhost".
+	SessionOf func(host string) (conn.Session, error)
+	// SessionAs is SessionOf with the task's become set aside: it works as user through sudo, or for "" as the login.
+	SessionAs func(host, user string) (conn.Session, error)
+}
+
+// Send runs a request on the host that does the work.
+func (c *Context) Send(request wire.Request, peer wire.Peer) (*value.Map, error) {
+	session, err := c.Session()
+	if err != nil {
+		return nil, err
+	}
+	peer.Output = c.Output
+	if request.Async == 0 {
+		request.Pythons = c.pythonsToFind()
+	}
+	result, err := session.Run(c.Ctx, request, peer)
+	if found, _ := result.Delete(wire.PythonKey); found != nil && request.Pythons != nil {
+		c.Discovery.Found = value.Str(found)
+	}
+	secrets := c.Templar.Secrets()
+	hidden, _ := result.Delete(wire.NoLogKey)
+	for _, v := range value.Listify(hidden) {
+		secrets.AddPasswordValue(v)
+	}
+	secrets.NoteJobResult(result)
+	return result, err
+}
+
+// Sleep waits, unless ctx ends first.
+func Sleep(ctx context.Context, duration time.Duration) error {
+	select {
+	case <-time.After(duration):
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+// Forward is the action of a module that has no other.
+func Forward(c *Context) (*Outcome, error) { return Done(c.Send(c.Request, wire.Peer{})) }
+
+var registry = map[string]Action{}
+
+// Register gives an action to a module that the agent also has. Call it from init.
+func Register(module string, run Action) { registry[module] = run }
+
+// Define registers a module that is an action alone, with the parameters P. Call it from init.
+func Define[P any](description modspec.Spec, run func(*Context, *P) (*Outcome, error)) {
+	spec := modspec.Register[P](description)
+	Register(spec.Name, func(c *Context) (*Outcome, error) {
+		params := new(P)
+		if err := spec.DecodeAction(c.Args, params); err != nil {
+			return nil, err
+		}
+		return run(c, params)
+	})
+}
+
+// For returns the action of a native module.
+func For(spec *modspec.Spec) Action {
+	if run, ok := registry[spec.Name]; ok {
+		return run
+	}
+	return Forward
+}

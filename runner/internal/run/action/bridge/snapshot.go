@@ -1,0 +1,58 @@
+package bridge
+
+import (
+	"fmt"
+	"io/fs"
+	"path/filepath"
+
+	"hoist/runner/internal/base/once"
+	"hoist/runner/internal/module/fsutil"
+	"hoist/runner/internal/module/tree"
+	"hoist/runner/internal/puppet/deploy"
+	"hoist/runner/internal/puppet/environment"
+	"hoist/runner/internal/puppet/eyaml"
+	"hoist/runner/internal/puppet/hiera"
+)
+
+// snapshot is an environment that has been read. It never changes, so all hosts share one reading.
+type snapshot struct {
+	deploy.Snapshot
+	// dir is the environment's own folder.
+	dir     string
+	entries []tree.Entry
+	conf    *environment.Conf
+	data    *hiera.Repo
+}
+
+// playInputs is what the hosts of a play share.
+type playInputs struct {
+	snapshots once.Map[string, *snapshot]
+	keys      once.Map[string, *eyaml.Keys]
+}
+
+func (in *playInputs) snapshot(d deploy.Snapshot) (*snapshot, error) {
+	if err := deploy.Touch(d.Dir); err != nil {
+		return nil, fmt.Errorf("the snapshot has gone, perhaps pruned by another run (puppet_snapshot_grace_minutes): %w", err)
+	}
+	return in.snapshots.Get(d.Dir, func() (*snapshot, error) { return readSnapshot(d) })
+}
+
+func readSnapshot(d deploy.Snapshot) (s *snapshot, err error) {
+	s = &snapshot{Snapshot: d, dir: filepath.Join(d.Dir, d.Environment)}
+	if s.conf, err = environment.Read(s.dir); err != nil {
+		return nil, err
+	}
+	if s.data, err = hiera.OpenRepo(s.dir, d.Environment); err != nil {
+		return nil, err
+	}
+	return s, tree.Walker{Visit: s.list}.Walk(s.dir, ".")
+}
+
+func (s *snapshot) list(path, name string, info fs.FileInfo) error {
+	entry, err := tree.NewEntry(path, name, info)
+	if err == nil && entry.IsFile() {
+		entry.Sum, err = fsutil.Checksum(path, "sha1")
+	}
+	s.entries = append(s.entries, entry)
+	return err
+}

@@ -1,0 +1,134 @@
+package files
+
+import (
+	"crypto/md5"
+	"crypto/sha1"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/module"
+	"hoist/runner/internal/module/files"
+	"hoist/runner/internal/module/fsutil"
+	"hoist/runner/internal/protocol/wire"
+	"hoist/runner/internal/run/action"
+)
+
+type fetchResult struct {
+	module.Result
+	File           string `out:"file"`
+	Dest           string `out:"dest,omitempty"`
+	Checksum       string `out:"checksum,omitempty"`
+	RemoteChecksum string `out:"remote_checksum,omitempty"`
+	MD5            string `out:"md5sum,omitempty"`
+}
+
+func init() { action.Register("fetch", fetch) }
+
+func fetch(c *action.Context) (*action.Outcome, error) {
+	p := &files.FetchParams{}
+	if err := c.Spec.DecodeAction(c.Args, p); err != nil {
+		return nil, err
+	} else if c.Check {
+		return action.Done(module.Result{Skipped: true, Msg: "check mode not (yet) supported for this module"}, nil)
+	}
+	dest, err := fetchDest(c, p)
+	if err != nil {
+		return nil, err
+	}
+	session, err := c.Session()
+	if err != nil {
+		return nil, err
+	}
+	// Ansible's sftp keeps a private file private. Its other ways give the usual mode.
+	in := &arrival{call: &module.Call{Ctx: c.Ctx}, dest: dest, keepMode: !session.Endpoint().Local && session.Endpoint().BecomeUser == ""}
+	defer in.discard()
+	result := &fetchResult{File: p.Src, Dest: dest}
+	result.Checksum, result.MD5, _ = digests(dest)
+	request := c.Request
+	request.Payload = []byte(result.Checksum)
+	reply, err := c.Send(request, wire.Peer{Create: in.create})
+	switch {
+	case err != nil || value.Truthy(reply.At("failed")):
+		return action.Done(reply, err)
+	case !reply.Has("checksum"):
+		return action.Done(fetchResult{Result: module.Result{Msg: value.Str(reply.At("msg"))}, File: p.Src}, nil)
+	}
+	remote := value.Str(reply.At("checksum"))
+	if remote == result.Checksum {
+		return action.Done(result, nil)
+	}
+	result.RemoteChecksum = remote
+	if result.Checksum, result.MD5, err = in.sums(); err == nil && p.ValidateChecksum && result.Checksum != remote {
+		err = errors.New("checksum mismatch")
+	}
+	if err == nil {
+		err = in.commit()
+	}
+	result.Changed = err == nil
+	return action.Done(result, err)
+}
+
+// fetchDest returns where the file goes. The source's name may come from the host, so it cannot lead out of dest.
+func fetchDest(c *action.Context, p *files.FetchParams) (string, error) {
+	if err := expandRemoteHome(c, p); err != nil {
+		return "", err
+	}
+	dest, confined := controllerPath(c, p.Dest), path.Clean("/"+p.Src)
+	switch {
+	case !p.Flat:
+		return filepath.Join(dest, path.Clean("/"+c.Host), confined), nil
+	case strings.HasSuffix(p.Dest, "/"):
+		if dest = filepath.Join(dest, path.Base(confined)); fsutil.IsDir(dest) {
+			return "", fmt.Errorf("calculated dest '%s' is an existing directory", dest)
+		}
+		return dest, nil
+	case fsutil.IsDir(dest):
+		return "", errors.New("dest is an existing directory, use a trailing slash if you want to fetch src into that directory")
+	}
+	return fsutil.Follow(filepath.Clean(dest)), nil
+}
+
+// expandRemoteHome asks the host what a leading ~ in src stands for.
+func expandRemoteHome(c *action.Context, p *files.FetchParams) error {
+	if !strings.HasPrefix(p.Src, "~") {
+		return nil
+	}
+	home, _, _ := strings.Cut(p.Src, "/")
+	request := c.Request
+	request.Module, request.Args = "stat", value.NewMap("path", home, "get_mime", false, "get_attributes", false)
+	reply, err := c.Send(request, wire.Peer{})
+	if found, _ := reply.At("stat").(*value.Map); found.Has("path") {
+		p.Src = value.Str(found.At("path")) + p.Src[len(home):]
+	}
+	return err
+}
+
+// controllerPath expands ~, and makes a relative path start at the playbook's folder.
+func controllerPath(c *action.Context, name string) string {
+	if name = (&module.Call{Ctx: c.Ctx}).ExpandUser(name); filepath.IsAbs(name) {
+		return name
+	}
+	return fsutil.RealPath(c.SearchPath[len(c.SearchPath)-1]) + "/" + name
+}
+
+func digests(path string) (sha, legacy string, err error) {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return "", "", err
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return "", "", err
+	}
+	defer func() { _ = file.Close() }()
+	first, second := sha1.New(), md5.New()
+	if _, err = fsutil.Copy(io.MultiWriter(first, second), file); err != nil {
+		return "", "", err
+	}
+	return fsutil.Hex(first), fsutil.Hex(second), nil
+}

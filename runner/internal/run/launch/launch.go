@@ -1,0 +1,149 @@
+// Package launch puts a run together: from an open project and what the caller asks for, to a loader and an engine.
+package launch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"hoist/roles"
+	"hoist/runner/internal/base/diag"
+	"hoist/runner/internal/base/event"
+	"hoist/runner/internal/base/lock"
+	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/conn"
+	"hoist/runner/internal/project"
+	"hoist/runner/internal/project/playbook"
+	"hoist/runner/internal/project/vars"
+	_ "hoist/runner/internal/run/action/all" // registers the native modules
+	"hoist/runner/internal/run/engine"
+)
+
+// Request says what to run, and how. A zero field leaves the setting to the configuration.
+type Request struct {
+	Project *project.Project
+	// Playbooks are run in turn. Without any, Play is run, as if it stood in a playbook in Dir.
+	Playbooks []string
+	Play      *value.Map
+	Dir       string
+
+	Login                      conn.Options
+	Tags, SkipTags             []string
+	Forks, Verbosity           int
+	Check, Diff, ForceHandlers bool
+	Stream, Step, NoHoist      bool
+	StartAt, LockFile          string
+	HostTimeout, LockTimeout   time.Duration
+	// Owed lists, by host, the handlers that an earlier run left undone.
+	Owed map[string][]event.Debt
+
+	runName func() string
+}
+
+// Launch is a run that is ready to start. It connects to nothing until Run.
+type Launch struct {
+	Request
+	Vars   *vars.Manager
+	Loader *playbook.Loader
+	Engine *engine.Engine
+	pool   *conn.Pool
+}
+
+// New prepares a run. Close ends it.
+func New(r Request) *Launch {
+	p, settings := r.Project, r.Project.Config
+	r.Forks, r.Diff = cmp.Or(r.Forks, settings.Forks), r.Diff || settings.DiffAlways
+	r.Tags, r.SkipTags = slices.Concat(settings.TagsRun, r.Tags), slices.Concat(settings.TagsSkip, r.SkipTags)
+	r.Login.Events, r.Login.Secret = p.Events, p.Secrets.AddPassword
+	r.Login.Changed = p.Python.NoteChange
+	l := &Launch{Request: r, pool: conn.NewPool(settings, r.Login)}
+	l.Vars = &vars.Manager{
+		Config: settings, Inventory: p.Inventory, Files: p.Loader, Templates: p.Templates, Events: p.Events,
+		Extra: p.ExtraVars, Run: runVariables(&r), HostTimeout: r.HostTimeout,
+	}
+	if p.FactCache != nil {
+		l.Vars.Cache = p.FactCache
+	}
+	l.Loader = &playbook.Loader{
+		Files: p.Loader, Config: settings, Events: p.Events, Tags: playbook.Selection{Only: r.Tags, Skip: r.SkipTags},
+		ForceHandlers: r.ForceHandlers || settings.ForceHandlers, Renderer: l.Vars.Renderer, ShippedRoles: shippedRoles,
+		Modules: p.Python,
+	}
+	l.Engine = engine.New(engine.Options{
+		Vars: l.Vars, Loader: l.Loader, Sessions: l.pool, Events: p.Events, Secrets: p.Secrets,
+		Forks: r.Forks, Verbosity: r.Verbosity, Check: r.Check, Diff: r.Diff, Stream: r.Stream,
+		Connection: cmp.Or(r.Login.Connection, settings.Transport), Login: r.Login,
+		StartAt: r.StartAt, Step: r.Step, HostTimeout: r.HostTimeout, NoHoist: r.NoHoist, LockTimeout: r.LockTimeout, Owed: r.Owed,
+		RunName: r.runName,
+	})
+	return l
+}
+
+func shippedRoles(name string) (string, error) {
+	if !slices.Contains(roles.Names(), name) {
+		return "", nil
+	}
+	return roles.Dir()
+}
+
+// Close ends the run's connections.
+func (l *Launch) Close() { l.pool.Close() }
+
+// Each loads the playbooks one at a time, since one may write what the next needs, and stops at visit's first error.
+// It makes sure first that they all exist.
+func (l *Launch) Each(visit func(book *playbook.Playbook) error) error {
+	if len(l.Playbooks) == 0 {
+		play, err := l.loadLonePlay()
+		if err != nil {
+			return err
+		}
+		return visit(&playbook.Playbook{Plays: []*playbook.Play{play}, File: play.Dir})
+	}
+	for _, name := range l.Playbooks {
+		if _, err := l.Loader.FindPlaybook(".", name, diag.Pos{}); err != nil {
+			return err
+		}
+	}
+	for _, name := range l.Playbooks {
+		book, err := l.Loader.Load(name)
+		if err == nil {
+			err = visit(book)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+var errFailures = errors.New("hosts failed")
+
+// Run runs everything that was asked for, and returns the exit code. An error is a fault that ended the run.
+func (l *Launch) Run(ctx context.Context) (int, error) {
+	l.noteLaterPlaybooks()
+	code := 0
+	err := l.Each(func(book *playbook.Playbook) (err error) {
+		if err := l.refuseUnknownPlugins(book); err != nil {
+			return err
+		}
+		for _, play := range book.Plays {
+			l.Project.NotePasswordsBeside(play.Dir)
+			l.noteVaults(play)
+		}
+		if code, err = l.Engine.Run(ctx, book, cmp.Or(l.LockFile, lock.ProjectDir(book.File))); err == nil && code != 0 {
+			l.writeRetryFile(book)
+			return errFailures
+		}
+		return err
+	})
+	switch {
+	case errors.Is(err, errFailures):
+		return code, nil
+	case err == nil && !l.Engine.Started():
+		l.Project.Events.Emit(&event.Error{Err: fmt.Errorf(`No matching task "%s" found. --start-at-task sees into imports, but not into includes`, l.StartAt)})
+	}
+	return code, err
+}

@@ -1,0 +1,209 @@
+package launch
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/user"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"hoist/runner/internal/base/diag"
+	"hoist/runner/internal/base/event"
+	"hoist/runner/internal/output/record"
+	"hoist/runner/internal/project/inventory"
+	"hoist/runner/internal/run/engine"
+)
+
+// Recorded is a run that leaves a record, and may pick up from the one before it.
+type Recorded struct {
+	// Recorder must be among the sinks that the project's events reach, once masked.
+	Recorder record.Recorder
+	// Title names a run that has no playbooks. AdHoc marks one that no other follows on from.
+	Title       string
+	AdHoc       bool
+	RetryFailed bool
+	// ID and Outcome are set by a run that has started. Without a record, there is no ID.
+	ID      string
+	Outcome *record.Outcome
+
+	setup record.Setup
+}
+
+// Prepare readies the record, and for a retry narrows the request to what the last run left. It reports whether that is anything.
+func (r *Recorded) Prepare(request *Request) (bool, error) {
+	p := request.Project
+	r.setup = record.Setup{Store: record.NewStore(p.Config), Header: r.header(request), DiffContext: p.Config.DiffContext}
+	if r.AdHoc {
+		r.setup.Series = record.Series()
+		return true, nil
+	}
+	// Dry runs are a series of their own: they must not settle what a real run left.
+	name := slices.Concat(r.setup.Header.Playbooks, []string{r.Title, request.Dir}, p.Inventory.Sources())
+	series := []string{record.Series(name...)}
+	if request.Check {
+		series = append(series, record.Series(append(name, "check")...))
+	}
+	r.setup.Series, r.setup.Scope.Open = series[len(series)-1], p.Inventory.Limit() == ""
+	last, err := r.lastRun(series)
+	switch {
+	case r.RetryFailed && err != nil:
+		return false, err
+	case r.RetryFailed && len(last.ForRetry()) == 0 && !last.Open:
+		p.Events.Emit(&event.Notice{Text: "nothing to retry: every host finished the run " + last.ID})
+		return false, nil
+	case r.RetryFailed:
+		return true, r.narrow(request, last)
+	case err == nil:
+		r.setup.Scope.Owed = last.Owed
+	}
+	hosts, err := p.Inventory.Select("all")
+	r.setup.Scope.Hosts = inventory.Names(hosts)
+	return true, err
+}
+
+func (r *Recorded) header(request *Request) record.Header {
+	p := request.Project
+	header := record.Header{Title: r.Title, Inventory: p.Inventory.Sources(), Limit: p.Inventory.Limit(), Check: request.Check}
+	if r.Title == "" {
+		header.Title = strings.Join(request.Playbooks, " ")
+	}
+	for _, path := range request.Playbooks {
+		// A name that is no file is a collection's playbook. Links stay as they are: `current` may lead to a new release each time.
+		if absolute, err := filepath.Abs(path); err == nil && exists(path) {
+			path = absolute
+		}
+		header.Playbooks = append(header.Playbooks, path)
+	}
+	header.Machine, _ = os.Hostname()
+	if account, err := user.Current(); err == nil {
+		header.User = account.Username
+	}
+	return header
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+func (r *Recorded) lastRun(series []string) (*record.Summary, error) {
+	entries, err := r.setup.Store.List()
+	if err != nil {
+		return nil, err
+	}
+	for _, entry := range entries {
+		if !slices.Contains(series, entry.Series) {
+			continue
+		}
+		last, err := record.Summarise(entry.Path)
+		if err != nil || last.State != record.StateRunning {
+			return last, err
+		} else if r.RetryFailed {
+			return nil, fmt.Errorf("--retry-failed has to wait: the last run of %s, %s, is still going", last.Title, last.ID)
+		}
+	}
+	return nil, diag.Errorf(diag.Pos{}, "--retry-failed finds no earlier run of %s with this inventory", r.setup.Header.Title).
+		WithHint("Give the same playbooks and the same -i as that run had. hoist runs lists this user's runs.")
+}
+
+func (r *Recorded) narrow(request *Request, last *record.Summary) error {
+	hosts := request.Project.Inventory
+	pending, listed := setOf(last.ForRetry()), setOf(inventory.Names(hosts.Hosts()))
+	hosts.Restrict(func(name string) bool { return pending[name] || last.Open && !listed[name] })
+	selected, err := hosts.Select("all")
+	scope := &r.setup.Scope
+	scope.Hosts, scope.Open, scope.Owed = inventory.Names(selected), scope.Open && last.Open, last.Owed
+	inScope := setOf(scope.Hosts)
+	scope.Left = slices.DeleteFunc(last.ForRetry(), func(name string) bool { return inScope[name] })
+	r.setup.Header.RetryOf, request.Owed = last.ID, map[string][]event.Debt{}
+	for host, debts := range last.Owed {
+		for _, debt := range debts {
+			request.Owed[host] = append(request.Owed[host], event.Debt(debt))
+		}
+	}
+	var left []string
+	if len(last.Unfinished) > 0 {
+		left = append(left, event.SomeOf(last.Unfinished))
+	}
+	if len(last.Reserve) > 0 {
+		left = append(left, "any play that it never began")
+	}
+	request.Project.Events.Emit(&event.Notice{Text: "retrying what the run " + last.ID + " did not finish: " + strings.Join(left, ", and ")})
+	return err
+}
+
+func setOf(names []string) map[string]bool {
+	set := make(map[string]bool, len(names))
+	for _, name := range names {
+		set[name] = true
+	}
+	return set
+}
+
+// Run is Launch.Run, for a request that was prepared.
+func (r *Recorded) Run(ctx context.Context, request Request) (int, error) {
+	p := request.Project
+	p.Secrets.AddPassword(request.Login.Password)
+	p.Secrets.AddPassword(request.Login.BecomePassword)
+	r.Recorder.Prepare(r.setup)
+	defer context.AfterFunc(ctx, func() { p.Events.Emit(&event.Interrupted{}) })()
+	request.runName = r.Recorder.Name
+	run := New(request)
+	defer run.Close()
+	code, err := run.Run(ctx)
+	if r.RetryFailed && err == nil && ctx.Err() == nil {
+		err = r.checkReached(request)
+	}
+	exit, fault := code, ""
+	if ctx.Err() != nil && (err != nil || code != 0) {
+		exit = engine.ExitInterrupted
+	} else if err != nil {
+		exit = diag.ExitCode(err)
+	}
+	if err != nil {
+		p.Secrets.OpenSealed()
+		fault = p.Secrets.Mask(diag.Line(err))
+	}
+	var lost error
+	if r.ID, r.Outcome, lost = r.Recorder.End(exit, fault); lost != nil {
+		p.Events.Emit(&event.Warning{Text: fmt.Sprintf("The run is not recorded, so --retry-failed will not know of it: %v. "+
+			"Set HOIST_RUNS_DIR to a folder that can be written, or HOIST_KEEP_RUNS to 0.", lost)})
+	}
+	if r.Outcome != nil {
+		warnOfDropped(request, r.Outcome)
+	}
+	return code, err
+}
+
+// checkReached keeps a retry from passing for a success on hosts that it never got to.
+func (r *Recorded) checkReached(request Request) error {
+	unseen, anyRan := r.Recorder.Unseen()
+	if len(unseen) == 0 {
+		return nil
+	}
+	text := "These hosts were not retried, because the inventory or --limit leaves them out: " + event.SomeOf(unseen)
+	if !anyRan {
+		return diag.Errorf(diag.Pos{}, "%s", text).WithHint("If a play adds them with add_host, run the whole playbook.")
+	}
+	request.Project.Events.Emit(&event.Warning{Text: text})
+	return nil
+}
+
+// warnOfDropped names the owed handlers that no play had, on the hosts that are now through.
+func warnOfDropped(request Request, outcome *record.Outcome) {
+	hosts := map[event.Debt][]string{}
+	for host, debts := range request.Owed {
+		for _, debt := range debts {
+			if outcome.Owed[host] == nil {
+				hosts[debt] = append(hosts[debt], host)
+			}
+		}
+	}
+	for debt, names := range hosts {
+		slices.Sort(names)
+		request.Project.Events.Emit(&event.Warning{Text: fmt.Sprintf("The handler '%s' was owed and did not run, because the play '%s' no longer comes to it: %s",
+			debt.Handler, debt.Play, event.SomeOf(names))})
+	}
+}

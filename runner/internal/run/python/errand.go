@@ -1,0 +1,159 @@
+package python
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/conn"
+	"hoist/runner/internal/module/foreign"
+	"hoist/runner/internal/project/playbook"
+	"hoist/runner/internal/protocol/modspec"
+	"hoist/runner/internal/protocol/wire"
+	"hoist/runner/internal/run/action"
+	"hoist/runner/internal/run/python/catalog"
+)
+
+const cleanUpPatience = 10 * time.Second
+
+// unlikeTheirActions are the modules whose paths mean the host's to a plugin, and the controller's to the native task.
+var unlikeTheirActions = []string{"copy", "unarchive", "assemble", "uri"}
+
+// errand does on the host what one run of an action plugin asks.
+type errand struct {
+	*action.Context
+	runtime *Runtime
+	// tempDirs are to be removed, unless a background job may still read them.
+	tempDirs []string
+	detached bool
+	// lost is the error of the last request, if the host could not be reached for it.
+	lost error
+}
+
+func (e *errand) serve(request string, args *value.Map) (answer any, err error) {
+	defer func() {
+		if e.lost = nil; isUnreachable(err) {
+			e.lost = err
+		}
+	}()
+	text := func(key string) string {
+		if data, ok := args.At(key).(value.Bytes); ok {
+			return string(data)
+		}
+		return value.Str(args.At(key))
+	}
+	session, err := e.Session()
+	if args.At("become") == false && err == nil && session.Endpoint().BecomeUser != "" {
+		session, err = e.SessionAs(target(e.Context), "")
+	}
+	if err != nil {
+		return nil, err
+	}
+	switch request {
+	case "module":
+		result, err := e.module(text("name"), args)
+		return value.Unsafe{Value: result}, err
+	case "command":
+		return e.chore(session, foreign.Chore{Command: text("line"), Input: text("input")}, wire.Peer{})
+	case "put":
+		return e.chore(session, foreign.Chore{Put: text("remote")}, wire.Peer{Open: func(string) (io.ReadCloser, error) { return os.Open(text("local")) }})
+	case "fetch":
+		return e.chore(session, foreign.Chore{Fetch: text("remote")}, wire.Peer{Create: func(string) (io.WriteCloser, error) { return os.Create(text("local")) }})
+	case "expand":
+		result, err := e.chore(session, foreign.Chore{Expand: text("path")}, wire.Peer{})
+		return result.At("path"), err
+	case "tempdir":
+		return e.tempDir(session)
+	case "reset":
+		session.Reset()
+		return nil, nil
+	}
+	return nil, fmt.Errorf("hoist cannot serve '%s'", request)
+}
+
+func (e *errand) chore(session conn.Session, chore foreign.Chore, peer wire.Peer) (*value.Map, error) {
+	packed, err := wire.Pack(chore)
+	if err != nil {
+		return nil, err
+	}
+	result, err := session.Run(e.Ctx, wire.Request{Module: foreign.ChoreName, Payload: packed}, peer)
+	if err == nil && value.Truthy(result.At("failed")) {
+		err = errors.New(value.Str(result.At("msg")))
+	}
+	return result, err
+}
+
+func (e *errand) tempDir(session conn.Session) (any, error) {
+	parents, err := tempDirs(e.Context)
+	if err != nil {
+		return nil, err
+	}
+	result, err := e.chore(session, foreign.Chore{TempDirs: parents}, wire.Peer{})
+	if err == nil {
+		e.tempDirs = append(e.tempDirs, value.Str(result.At("path")))
+	}
+	return result.At("path"), err
+}
+
+func (e *errand) cleanUp() {
+	if len(e.tempDirs) == 0 || e.detached || e.lost != nil {
+		return
+	}
+	late := *e.Context
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(e.Ctx), cleanUpPatience)
+	defer cancel()
+	late.Ctx, e.Context = ctx, &late
+	if session, err := e.Session(); err == nil {
+		_, _ = e.chore(session, foreign.Chore{Remove: e.tempDirs}, wire.Peer{}) // the task's own result stands
+	}
+}
+
+// module runs the native module of a name where that takes the arguments, and otherwise the Python one.
+func (e *errand) module(name string, request *value.Map) (*value.Map, error) {
+	c := *e.Context
+	args, _ := request.At("args").(*value.Map)
+	c.Args, c.Env, c.Check, c.Diff = args.Clone(), texts(request.At("env")), request.At("check") == true, request.At("diff") == true
+	c.Async, _ = request.At("seconds").(int)
+	e.detached = e.detached || c.Async > 0
+	for _, key := range c.Args.Keys() {
+		if strings.HasPrefix(key, "_ansible_") {
+			c.Args.Delete(key)
+		}
+	}
+	fits := func(fullName string) bool {
+		spec := e.runtime.native(fullName)
+		return spec != nil && !spec.Has(modspec.NoConnection) && !slices.Contains(unlikeTheirActions, spec.Name) && spec.CheckNames(c.Args) == nil
+	}
+	for _, candidate := range candidates(name, e.Task.Collections) {
+		module, err := e.runtime.Catalog.Resolve(catalog.Modules, candidate, fits)
+		switch {
+		case err != nil:
+			return nil, err
+		case module.Path != "":
+			if request.At("lenient") == true {
+				c.Args.Set("_ansible_ignore_unknown_opts", true)
+			}
+			return e.runtime.runModule(&c, module, name)
+		case fits(module.Name):
+			return runNative(&c, modspec.Lookup(module.Name))
+		}
+	}
+	return nil, playbook.MissingModule(name, e.Pos)
+}
+
+func runNative(c *action.Context, spec *modspec.Spec) (*value.Map, error) {
+	c.Spec, c.Module = spec, spec.Name
+	outcome, err := action.For(spec)(c)
+	if err != nil && !isUnreachable(err) {
+		return value.NewMap("changed", false, "failed", true, "msg", err.Error()), nil
+	} else if err != nil {
+		return nil, err
+	}
+	return outcome.Data, nil
+}
