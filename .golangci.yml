@@ -38,78 +38,83 @@ linters:
         - name: unreachable-code
         - name: var-declaration
     depguard:
-      # Imports point one way:
-      # cli > runner > engine > (prephase, action, transport) > (playbook, vars, inventory) > template > jinja > the base.
-      # Each rule forbids one layer to all those below it.
+      # A group imports only itself and the groups before it:
+      # base, protocol, host, module, lang, project, analysis, conn, puppet, output, run, tool.
       rules:
-        agent:
-          files: ["**/cmd/hoist-agent/**", "**/runner/agent/**", "**/internal/module/**", "**/internal/protocol/wire/**", "!$test"]
-          list-mode: lax
-          deny:
-            - {pkg: hoist/, desc: the agent imports nothing of the controller}
-          allow:
-            - hoist/runner/agent
-            - hoist/runner/internal/base/askpass
-            - hoist/runner/internal/base/py/codec
-            - hoist/runner/internal/base/diag
-            - hoist/runner/internal/base/filestamp
-            - hoist/runner/internal/base/lock
-            - hoist/runner/internal/host/loginwatch
-            - hoist/runner/internal/protocol/modspec
-            - hoist/runner/internal/module
-            - hoist/runner/internal/base/nss
-            - hoist/runner/internal/base/proctree
-            - hoist/runner/internal/base/py/path
-            - hoist/runner/internal/base/py/re
-            - hoist/runner/internal/base/shell
-            - hoist/runner/internal/base/timezone
-            - hoist/runner/internal/base/value
-            - hoist/runner/internal/protocol/wire
         base:
-          files: ["**/internal/base/diag/**", "**/internal/base/event/**", "**/internal/base/lock/**", "**/internal/protocol/modspec/**",
-                  "**/internal/base/py/codec/**", "**/internal/base/filestamp/**", "**/internal/base/nss/**", "**/internal/base/once/**", "**/internal/base/timezone/**",
-                  "**/internal/base/py/path/**", "**/internal/base/py/re/**", "**/internal/base/shell/**", "**/internal/base/value/**", "!$test"]
+          files: ["**/runner/internal/base/**", "!$test"]
           list-mode: lax
+          deny: [{pkg: hoist/, desc: a group imports only the groups before it}]
+          allow: [hoist/runner/internal/base]
+        protocol:
+          files: ["**/runner/internal/protocol/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: hoist/, desc: a group imports only the groups before it}]
+          allow: [hoist/runner/internal/base, hoist/runner/internal/protocol]
+        host:
+          files: ["**/runner/internal/host/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: hoist/, desc: a group imports only the groups before it}]
+          allow: [hoist/runner/internal/base, hoist/runner/internal/protocol, hoist/runner/internal/host]
+        module:
+          files: ["**/runner/internal/module/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: hoist/, desc: a group imports only the groups before it}]
+          allow: [hoist/runner/internal/base, hoist/runner/internal/protocol, hoist/runner/internal/host, hoist/runner/internal/module]
+        lang:
+          files: ["**/runner/internal/lang/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: hoist/, desc: a group imports only the groups before it}]
+          allow: [hoist/runner/internal/base, hoist/runner/internal/protocol, hoist/runner/internal/host, hoist/runner/internal/module, hoist/runner/internal/lang]
+        project:
+          files: ["**/runner/internal/project/**", "!$test"]
           deny:
-            - {pkg: hoist/, desc: the base imports only itself}
-          allow:
-            - hoist/runner/internal/base/diag
-            - hoist/runner/internal/base/filestamp
-            - hoist/runner/internal/protocol/modspec
-            - hoist/runner/internal/base/nss
-            - hoist/runner/internal/base/py/path
-            - hoist/runner/internal/base/py/re
-            - hoist/runner/internal/base/shell
-            - hoist/runner/internal/base/timezone
-            - hoist/runner/internal/base/value
-        below-template:
-          files: ["**/internal/lang/jinja/**", "**/internal/lang/yaml/**", "!$test"]
+            - {pkg: hoist/runner/internal/analysis, desc: a group imports only the groups before it}
+            - {pkg: hoist/runner/internal/conn, desc: a group imports only the groups before it}
+            - {pkg: hoist/runner/internal/puppet, desc: a group imports only the groups before it}
+            - {pkg: hoist/runner/internal/output, desc: a group imports only the groups before it}
+            - {pkg: hoist/runner/internal/run, desc: a group imports only the groups before it}
+            - {pkg: hoist/runner/internal/tool, desc: a group imports only the groups before it}
+        analysis:
+          files: ["**/runner/internal/analysis/**", "!$test"]
           deny:
-            - {pkg: hoist/runner/internal/lang/template, desc: imports point one way}
-            - {pkg: hoist/runner/internal/project/config, desc: jinja and yamlx know nothing of Ansible's settings}
-        below-playbook:
-          files: ["**/internal/lang/jinja/**", "**/internal/lang/yaml/**", "**/internal/lang/template/**", "!$test"]
+            - {pkg: hoist/runner/internal/conn, desc: a group imports only the groups before it}
+            - {pkg: hoist/runner/internal/puppet, desc: a group imports only the groups before it}
+            - {pkg: hoist/runner/internal/output, desc: a group imports only the groups before it}
+            - {pkg: hoist/runner/internal/run, desc: a group imports only the groups before it}
+            - {pkg: hoist/runner/internal/tool, desc: a group imports only the groups before it}
+        conn:
+          files: ["**/runner/internal/conn/**", "!$test"]
           deny:
-            - {pkg: hoist/runner/internal/project/inventory, desc: imports point one way}
-            - {pkg: hoist/runner/internal/project/playbook, desc: imports point one way}
-            - {pkg: hoist/runner/internal/project/vars, desc: imports point one way}
-        below-action:
-          files: ["**/internal/lang/jinja/**", "**/internal/lang/yaml/**", "**/internal/lang/template/**",
-                  "**/internal/project/inventory/**", "**/internal/project/playbook/**", "**/internal/project/vars/**", "!$test"]
+            - {pkg: hoist/runner/internal/puppet, desc: a group imports only the groups before it}
+            - {pkg: hoist/runner/internal/output, desc: a group imports only the groups before it}
+            - {pkg: hoist/runner/internal/run, desc: a group imports only the groups before it}
+            - {pkg: hoist/runner/internal/tool, desc: a group imports only the groups before it}
+        puppet:
+          files: ["**/runner/internal/puppet/**", "!$test"]
           deny:
-            - {pkg: hoist/runner/internal/run/action, desc: imports point one way}
-            - {pkg: hoist/runner/internal/analysis/prephase, desc: imports point one way}
-            - {pkg: hoist/runner/internal/conn, desc: imports point one way}
-        below-engine:
-          files: ["**/runner/internal/**", "!**/internal/run/engine/**", "!**/internal/run/launch/**", "!$test"]
+            - {pkg: hoist/runner/internal/output, desc: a group imports only the groups before it}
+            - {pkg: hoist/runner/internal/run, desc: a group imports only the groups before it}
+            - {pkg: hoist/runner/internal/tool, desc: a group imports only the groups before it}
+        output:
+          files: ["**/runner/internal/output/**", "!$test"]
           deny:
-            - {pkg: hoist/runner/internal/run/engine, desc: imports point one way}
-            - {pkg: hoist/runner/internal/run/launch, desc: imports point one way}
-        below-runner:
+            - {pkg: hoist/runner/internal/run, desc: a group imports only the groups before it}
+            - {pkg: hoist/runner/internal/tool, desc: a group imports only the groups before it}
+        run:
+          files: ["**/runner/internal/run/**", "!$test"]
+          deny:
+            - {pkg: hoist/runner/internal/tool, desc: a group imports only the groups before it}
+        internal:
           files: ["**/runner/internal/**", "!$test"]
           deny:
-            - {pkg: hoist/runner$, desc: imports point one way}
-            - {pkg: hoist/runner/cli, desc: imports point one way}
+            - {pkg: hoist/runner$, desc: the public API stands on the internal packages}
+            - {pkg: hoist/runner/cli, desc: the commands stand on the internal packages}
+        agent:
+          files: ["**/cmd/hoist-agent/**", "**/runner/agent/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: hoist/, desc: the agent links nothing of the controller}]
+          allow: [hoist/runner/agent, hoist/runner/internal/base, hoist/runner/internal/protocol, hoist/runner/internal/host, hoist/runner/internal/module]
   exclusions:
     presets: [std-error-handling]
 
