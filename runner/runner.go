@@ -16,7 +16,7 @@ import (
 	"hoist/runner/internal/base/diag"
 	"hoist/runner/internal/base/event"
 	"hoist/runner/internal/base/secret"
-	"hoist/runner/internal/output/report"
+	"hoist/runner/internal/output/stream"
 	"hoist/runner/internal/project"
 	"hoist/runner/internal/project/vault"
 	"hoist/runner/internal/run/launch"
@@ -97,7 +97,7 @@ func (s *session) run(ctx context.Context) (code int, err error) {
 	if output == nil {
 		output = io.Discard
 	}
-	reporter, err := report.New(cfg, report.Options{
+	reporter, err := stream.New(cfg, stream.Options{
 		Stdout: output, Stderr: output, Secrets: &s.secrets, Check: o.Check, Plugins: plugins.Callbacks(),
 		Sinks: []event.Sink{&s.recorded.Recorder, event.SinkFunc(s.hear)},
 	})

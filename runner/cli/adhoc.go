@@ -12,7 +12,7 @@ import (
 
 	"hoist/runner/internal/base/diag"
 	"hoist/runner/internal/base/value"
-	"hoist/runner/internal/output/report"
+	"hoist/runner/internal/output/stream"
 	"hoist/runner/internal/project"
 	"hoist/runner/internal/project/config"
 	"hoist/runner/internal/project/inventory"
@@ -59,7 +59,7 @@ func (a *app) adhocCommand() *cobra.Command {
 }
 
 func (a *app) runAdhoc(ctx context.Context, f *adhocFlags, pattern string) error {
-	output := report.Options{AdHoc: true, TreeDir: config.ExpandPath(f.tree, "")}
+	output := stream.Options{AdHoc: true, TreeDir: config.ExpandPath(f.tree, "")}
 	if f.oneLine {
 		output.Callback = "oneline"
 	}

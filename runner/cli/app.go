@@ -12,7 +12,7 @@ import (
 	"hoist/runner/internal/base/event"
 	"hoist/runner/internal/base/secret"
 	"hoist/runner/internal/base/shell"
-	"hoist/runner/internal/output/report"
+	"hoist/runner/internal/output/stream"
 	"hoist/runner/internal/project"
 	"hoist/runner/internal/project/config"
 	"hoist/runner/internal/run/python"
@@ -25,7 +25,7 @@ type app struct {
 	verbosity int
 	config    *config.Config
 	secrets   secret.Set
-	reporter  report.Reporter
+	reporter  stream.Stream
 	// plugins is made by python.
 	plugins *python.Runtime
 }
@@ -38,10 +38,10 @@ func (a *app) loadConfig() (err error) {
 }
 
 // openReporter starts the output of a run, with the configured callbacks.
-func (a *app) openReporter(options report.Options) error {
+func (a *app) openReporter(options stream.Options) error {
 	options.Secrets, options.Verbosity = &a.secrets, a.verbosity
 	a.python().Check, options.Plugins = options.Check, a.python().Callbacks()
-	reporter, err := report.New(a.config, options)
+	reporter, err := stream.New(a.config, options)
 	if err == nil {
 		a.reporter = reporter
 	}
@@ -49,7 +49,7 @@ func (a *app) openReporter(options report.Options) error {
 }
 
 // events returns where warnings and errors go. Outside a run, that is a console with no callbacks.
-func (a *app) events() report.Reporter {
+func (a *app) events() stream.Stream {
 	if a.reporter == nil {
 		plain := config.Default()
 		if a.config != nil {
@@ -57,7 +57,7 @@ func (a *app) events() report.Reporter {
 			plain.LoadCallbackPlugins, plain.LogPath = false, ""
 		}
 		// Only a callback or a log can fail to open, and this has neither.
-		a.reporter, _ = report.New(plain, report.Options{AdHoc: true, Secrets: &a.secrets, Verbosity: a.verbosity})
+		a.reporter, _ = stream.New(plain, stream.Options{AdHoc: true, Secrets: &a.secrets, Verbosity: a.verbosity})
 	}
 	return a.reporter
 }

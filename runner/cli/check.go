@@ -14,7 +14,7 @@ import (
 	"hoist/runner/internal/base/diag"
 	"hoist/runner/internal/base/event"
 	"hoist/runner/internal/base/secret"
-	"hoist/runner/internal/output/report"
+	"hoist/runner/internal/output/stream"
 	"hoist/runner/internal/project/playbook"
 	"hoist/runner/internal/run/launch"
 )
@@ -83,7 +83,7 @@ func (a *app) checkCommand() *cobra.Command {
 		Args: required("PLAYBOOK..."),
 		RunE: func(c *cobra.Command, args []string) error {
 			f.silent = true
-			p, err := a.openRun(c.Context(), &f, report.Options{})
+			p, err := a.openRun(c.Context(), &f, stream.Options{})
 			if err != nil {
 				return err
 			}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"hoist/runner/internal/output/report"
+	"hoist/runner/internal/output/stream"
 	"hoist/runner/internal/project/playbook"
 	"hoist/runner/internal/run/launch"
 )
@@ -48,7 +48,7 @@ func (a *app) planCommand() *cobra.Command {
 		Args: required("PLAYBOOK..."),
 		RunE: func(c *cobra.Command, args []string) error {
 			f.silent = true
-			p, err := a.openRun(c.Context(), &f, report.Options{})
+			p, err := a.openRun(c.Context(), &f, stream.Options{})
 			if err != nil {
 				return err
 			}

@@ -7,7 +7,7 @@ import (
 	"hoist/runner/internal/base/event"
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/conn"
-	"hoist/runner/internal/output/report"
+	"hoist/runner/internal/output/stream"
 	"hoist/runner/internal/project"
 	"hoist/runner/internal/run/launch"
 )
@@ -20,7 +20,7 @@ type job struct {
 }
 
 // openRun starts the output of a run, and opens its project.
-func (a *app) openRun(ctx context.Context, f *playFlags, output report.Options) (*project.Project, error) {
+func (a *app) openRun(ctx context.Context, f *playFlags, output stream.Options) (*project.Project, error) {
 	if f.login.sftpArgs != "" || f.login.scpArgs != "" {
 		return nil, usagef("hoist cannot honour --sftp-extra-args or --scp-extra-args: files travel over the task's own connection").
 			WithHint("Give options for that connection with --ssh-common-args.")
@@ -45,7 +45,7 @@ func (a *app) runPlays(ctx context.Context, f *playFlags, j job) error {
 	if a.python().AddPlaybooks(j.playbooks); j.dir != "" {
 		a.python().AddPlaybookDir(j.dir)
 	}
-	p, err := a.openRun(ctx, f, report.Options{})
+	p, err := a.openRun(ctx, f, stream.Options{})
 	if err != nil {
 		return err
 	}

@@ -13,10 +13,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"hoist/runner/internal/output/htmlreport"
 	"hoist/runner/internal/output/record"
-	"hoist/runner/internal/output/report/screen"
-	"hoist/runner/internal/output/story"
-	"hoist/runner/internal/output/story/page"
+	"hoist/runner/internal/output/runreport"
+	"hoist/runner/internal/output/screen"
 )
 
 func (a *app) runsCommand() *cobra.Command {
@@ -66,7 +66,7 @@ func tableOfRuns(runs []*record.Summary) string {
 	_, _ = fmt.Fprintln(table, "RUN\tSTARTED\tTOOK\tSTATE\tHOSTS\tCHANGED\tFAILED\tWHAT")
 	for _, run := range runs {
 		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%d\t%d\t%d\t%s\n", screen.Fit(run.ID, 40), run.Started.Local().Format(time.DateTime),
-			story.Duration(run.Took), run.State, run.Hosts, run.Changed, run.Failed+run.Unreachable, screen.Fit(story.Title(run), 200))
+			runreport.Duration(run.Took), run.State, run.Hosts, run.Changed, run.Failed+run.Unreachable, screen.Fit(runreport.Title(run), 200))
 	}
 	_ = table.Flush()
 	return out.String()
@@ -88,7 +88,7 @@ func (a *app) reportCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			run, err := story.Read(path)
+			run, err := runreport.Read(path)
 			switch {
 			case err != nil:
 				return err
@@ -103,9 +103,9 @@ func (a *app) reportCommand() *cobra.Command {
 	return command
 }
 
-func (a *app) writePage(run *story.Story, path string, all bool) error {
+func (a *app) writePage(run *runreport.Report, path string, all bool) error {
 	var text bytes.Buffer
-	if err := page.Write(&text, run, all); err != nil {
+	if err := htmlreport.Write(&text, run, all); err != nil {
 		return err
 	}
 	if path == "-" {

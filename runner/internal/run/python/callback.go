@@ -12,7 +12,7 @@ import (
 	"hoist/runner/internal/run/python/helper"
 )
 
-// Callbacks runs the user's callback plugins. It implements report.Plugins, and is used by one goroutine at a time.
+// Callbacks runs the user's callback plugins. It implements stream.Plugins, and is used by one goroutine at a time.
 type Callbacks struct {
 	runtime *Runtime
 	// out takes the plugins' messages and warnings. The run's own sink is busy while they hear of an event.

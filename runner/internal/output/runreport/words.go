@@ -1,0 +1,69 @@
+package runreport
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"hoist/runner/internal/output/grouping"
+	"hoist/runner/internal/output/record"
+)
+
+// Duration writes seconds with the precision that a person wants.
+func Duration(seconds float64) string {
+	if seconds < 60 {
+		return fmt.Sprintf("%.*f", map[bool]int{true: 2, false: 1}[seconds < 10], seconds) + "s"
+	}
+	return (time.Duration(seconds) * time.Second).String()
+}
+
+// Title names a run, and says if it was a dry run or a retry.
+func Title(s *record.Summary) string {
+	title := s.Title
+	if s.Limit != "" {
+		title += " --limit " + s.Limit
+	}
+	if s.Check {
+		title += " --check"
+	}
+	if s.RetryOf != "" {
+		title += " --retry-failed"
+	}
+	return title
+}
+
+// Place is where the task is written.
+func (t *Task) Place() string { return grouping.Place(t.Path, t.Line) }
+
+// SlowestTasks returns the tasks that ran, by the time of their slowest host.
+func (r *Report) SlowestTasks() []*Task {
+	tasks := slices.DeleteFunc(slices.Clone(r.Tasks), func(t *Task) bool { return t.Results == 0 })
+	slices.SortStableFunc(tasks, func(a, b *Task) int { return cmp.Compare(b.Longest, a.Longest) })
+	return tasks
+}
+
+// MoreFailures counts failures that are not shown, as in "980 more causes, on 975 hosts".
+func MoreFailures(failures []*Failure) string {
+	hosts := map[string]bool{}
+	for _, failure := range failures {
+		for _, host := range failure.Hosts {
+			hosts[host] = true
+		}
+	}
+	return grouping.Count(len(failures), "more cause") + ", on " + grouping.Count(len(hosts), "host")
+}
+
+// MoreVariants counts variants that are not shown.
+func MoreVariants(variants []*grouping.Variant) string {
+	var hosts []string
+	for _, variant := range variants {
+		hosts = append(hosts, variant.Hosts...)
+	}
+	return grouping.Count(len(variants), "more variant") + ", on " + grouping.Count(len(grouping.Distinct(hosts)), "host")
+}
+
+// MoreResources counts groups of resources that are not shown.
+func MoreResources(groups []*grouping.ResourceGroup) string {
+	return grouping.Count(len(groups), "more resource") + ": " + grouping.Tally(groups)
+}

@@ -1,0 +1,154 @@
+// Package stream turns a run's events into console output, logs and report files.
+//
+// Events are masked once, on their way in. What Ansible calls a callback is a sink behind that point.
+package stream
+
+import (
+	"errors"
+	"io"
+	"os"
+	"sync"
+
+	"hoist/runner/internal/base/event"
+	"hoist/runner/internal/base/prompt"
+	"hoist/runner/internal/base/secret"
+	"hoist/runner/internal/output/screen"
+	"hoist/runner/internal/project/config"
+)
+
+// Options are what the command line decides about reporting.
+type Options struct {
+	// Stdout and Stderr default to the process's.
+	Stdout, Stderr io.Writer
+	Secrets        *secret.Set
+	// Verbosity counts -v. The configuration's applies if it is higher.
+	Verbosity int
+	Check     bool
+	// AdHoc reports in the minimal format, and uses the configured callbacks only with bin_ansible_callbacks.
+	AdHoc bool
+	// Live shows what a run is waiting for, and shares the terminal with its questions.
+	Live bool
+	// Callback names the stdout callback, whatever the configuration says.
+	Callback string
+	// TreeDir gets a file with each host's last result. JUnitFile gets a report of the whole run.
+	TreeDir, JUnitFile string
+	// Sinks get every event, masked, one at a time. Those that are an io.Closer are closed with the stream.
+	Sinks []event.Sink
+	// Record is one more sink, which keeps a result's text only if it failed or has a diff. It may be nil.
+	Record event.Sink
+	// Plugins runs the callbacks that are not built in. It may be nil.
+	Plugins Plugins
+}
+
+// Plugins is the user's callbacks, as one of Options.Sinks.
+type Plugins interface {
+	event.Sink
+	// Attach comes first, and says where their messages and warnings go.
+	Attach(out event.Sink)
+	// Add loads a callback by its name, and reports whether there is one.
+	Add(name string, stdout bool) (bool, error)
+	// Running reports whether any is loaded. Some need no name, and load when a playbook starts.
+	Running() bool
+}
+
+// Stream is a sink that any goroutine may use.
+type Stream interface {
+	event.Sink
+	// Flush writes buffered output now, as is needed before a prompt.
+	Flush()
+	// Close flushes, and returns what went wrong in writing logs and report files. Later events are dropped.
+	Close() error
+}
+
+type stream struct {
+	secrets *secret.Set
+	console *screen.Console
+	// terse says that no sink but plugins, which may be nil, looks into a result that went well.
+	terse   bool
+	plugins Plugins
+
+	mu            sync.Mutex
+	outlets       []outlet
+	closers       []io.Closer
+	closed        bool
+	leaveTerminal func()
+}
+
+// New returns a stream with the callbacks that the configuration and options ask for.
+func New(cfg *config.Config, options Options) (Stream, error) {
+	if options.Stdout == nil {
+		options.Stdout = os.Stdout
+	}
+	if options.Stderr == nil {
+		options.Stderr = os.Stderr
+	}
+	options.Verbosity = max(options.Verbosity, cfg.Verbosity)
+	colors, err := palette(cfg, options.Stdout)
+	if err != nil {
+		return nil, err
+	}
+	r := &stream{secrets: options.Secrets, plugins: options.Plugins, console: screen.NewConsole(options.Stdout, options.Stderr, colors)}
+	if options.Live {
+		r.leaveTerminal = prompt.ShareTerminal(r.console)
+	}
+	if err := r.assemble(cfg, options); err != nil {
+		_ = r.Close()
+		return nil, err
+	}
+	return r, nil
+}
+
+func palette(cfg *config.Config, stdout io.Writer) (screen.Palette, error) {
+	if !cfg.ForceColor && (cfg.NoColor || !screen.ShowsColor(stdout)) {
+		return nil, nil
+	}
+	return screen.NewPalette(map[screen.Tone]string{
+		screen.OK: cfg.ColorOK, screen.Changed: cfg.ColorChanged, screen.Skipped: cfg.ColorSkip,
+		screen.Failed: cfg.ColorError, screen.Unreachable: cfg.ColorUnreachable, screen.Included: cfg.ColorIncluded,
+		screen.Debug: cfg.ColorDebug, screen.Verbose: cfg.ColorVerbose,
+		screen.Warning: cfg.ColorWarn, screen.Deprecation: cfg.ColorDeprecate,
+		screen.Added: cfg.ColorDiffAdd, screen.Removed: cfg.ColorDiffRemove, screen.Hunk: cfg.ColorDiffLines,
+	})
+}
+
+func (r *stream) add(sink event.Sink, a audience) {
+	r.outlets = append(r.outlets, outlet{sink, a})
+	if closer, ok := sink.(io.Closer); ok {
+		r.closers = append(r.closers, closer)
+	}
+}
+
+func (r *stream) Emit(e event.Event) {
+	e = censor(e)
+	if e == nil {
+		return
+	}
+	if r.secrets.HasSealed() && r.showsHostText(e) {
+		r.secrets.OpenSealed()
+	}
+	views := viewsOf(e, r.secrets)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.closed {
+		return
+	}
+	for _, out := range r.outlets {
+		out.Emit(views[out.audience])
+	}
+}
+
+func (r *stream) Flush() { r.console.Flush() }
+
+func (r *stream) Close() error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	var errs []error
+	for i := len(r.closers) - 1; i >= 0; i-- {
+		errs = append(errs, r.closers[i].Close())
+	}
+	if r.closers, r.closed = nil, true; r.leaveTerminal != nil {
+		r.leaveTerminal()
+	}
+	r.console.Flush()
+	return errors.Join(errs...)
+}
