@@ -7,6 +7,7 @@ import (
 
 	"hoist/runner/internal/project/playbook"
 	"hoist/runner/internal/project/vars"
+	runtask "hoist/runner/internal/run/task"
 )
 
 // A block's sections, as Block.Sections orders them.
@@ -21,7 +22,7 @@ type frame struct {
 	block      *playbook.Block
 	inclusions []*inclusion
 	// items are the host's own requests for the inclusions, if the include has a loop.
-	items    []includeRequest
+	items    []runtask.Include
 	flushing bool
 
 	section, index int

@@ -17,6 +17,7 @@ import (
 	"hoist/runner/internal/conn"
 	"hoist/runner/internal/project/playbook"
 	"hoist/runner/internal/project/vars"
+	runtask "hoist/runner/internal/run/task"
 )
 
 // The exit codes of a run that came to an end.
@@ -26,16 +27,11 @@ const (
 	ExitInterrupted = 99
 )
 
-// Sessions reaches hosts.
-type Sessions interface {
-	Session(host string, keywords conn.Keywords, vars conn.Variables) (conn.Session, error)
-}
-
 // Options are what a run needs.
 type Options struct {
 	Vars     *vars.Manager
 	Loader   *playbook.Loader
-	Sessions Sessions
+	Sessions runtask.Sessions
 	Events   event.Sink
 	Secrets  *secret.Set
 
@@ -64,7 +60,8 @@ type Options struct {
 // Engine runs playbooks one after another. What hosts have learnt or suffered carries over.
 type Engine struct {
 	Options
-	lock *projectLock
+	lock  *projectLock
+	tasks *runtask.Runner
 	// failed and unreachable hosts take no part in later plays. unfinished ones were stopped, or never started.
 	failed, unreachable, unfinished map[string]bool
 	stats                           map[string]*event.HostStats
@@ -77,8 +74,14 @@ type Engine struct {
 // New returns an engine.
 func New(options Options) *Engine {
 	options.Forks = max(options.Forks, 1)
+	lock := newProjectLock(options)
+	tasks := &runtask.Runner{
+		Vars: options.Vars, Loader: options.Loader, Sessions: options.Sessions, Events: options.Events, Secrets: options.Secrets,
+		Check: options.Check, Diff: options.Diff, Stream: options.Stream, Verbosity: options.Verbosity,
+		Connection: options.Connection, Login: options.Login, RunName: options.RunName, Lock: lock, LockTimeout: options.LockTimeout,
+	}
 	return &Engine{
-		Options: options, lock: newProjectLock(options), began: time.Now(), started: options.StartAt == "",
+		Options: options, lock: lock, tasks: tasks, began: time.Now(), started: options.StartAt == "",
 		failed: map[string]bool{}, unreachable: map[string]bool{}, unfinished: map[string]bool{},
 		stats: map[string]*event.HostStats{}, custom: value.NewMap(),
 	}

@@ -135,11 +135,11 @@ func (f *freeRun) visit(c *cursor) {
 func (f *freeRun) finish(j *job) {
 	// An include may yet fail, when it is loaded.
 	var place []frame
-	if j.result.stops() || j.task.Includes() {
+	if j.result.Stops() || j.task.Includes() {
 		place = slices.Clone(j.cursor.frames)
 	}
 	f.settleFinished(j)
-	if j.result.stops() && j.result.fatal {
+	if j.result.Stops() && j.result.Fatal {
 		f.imposeFatal(j, place)
 	}
 }

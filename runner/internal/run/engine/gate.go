@@ -16,7 +16,7 @@ type gate struct {
 
 // noteFatal marks the blocks around a host's task as having a gate, if the task's failure may be fatal.
 func (f *freeRun) noteFatal(c *cursor) {
-	if !c.rescuable() || !f.keywordsOf(c, c.task).flag(playbook.AnyErrorsFatal, f.Vars.Config.AnyErrorsFatal) {
+	if !c.rescuable() || !f.keywordsOf(c, c.task).Flag(playbook.AnyErrorsFatal, f.Vars.Config.AnyErrorsFatal) {
 		return
 	}
 	for i := range c.frames {

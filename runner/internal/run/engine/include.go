@@ -34,7 +34,7 @@ func (b *batch) include(jobs []*job) {
 		entered[j] = inclusions
 		for i, loaded := range inclusions {
 			if told[loaded] == nil {
-				told[loaded] = &event.Included{Name: loaded.Name, Task: j.announced, IsItem: j.task.Loop != nil, Label: j.result.includes[i].label}
+				told[loaded] = &event.Included{Name: loaded.Name, Task: j.announced, IsItem: j.task.Loop != nil, Label: j.result.Includes[i].Label}
 				order = append(order, loaded)
 			}
 			told[loaded].Hosts = append(told[loaded].Hosts, j.cursor.host.Name)
@@ -52,7 +52,7 @@ func (b *batch) include(jobs []*job) {
 			b.payHandler(c, true)
 			entry := frame{inclusions: entered[j]}
 			if j.task.Loop != nil {
-				entry.items = j.result.includes
+				entry.items = j.result.Includes
 			}
 			c.frames = append(c.frames, entry)
 			b.seek(c)
@@ -67,7 +67,7 @@ func (c *cursor) includedItems() []any {
 		if f.flushing { // handlers belong to no item, wherever they are flushed
 			labels = nil
 		} else if f.index < len(f.items) {
-			labels = append(labels, f.items[f.index].label)
+			labels = append(labels, f.items[f.index].Label)
 		}
 	}
 	return labels
@@ -76,25 +76,25 @@ func (c *cursor) includedItems() []any {
 // loadAll loads one host's includes. If one fails to load, the task fails, and a fault of syntax ends the run.
 func (b *batch) loadAll(j *job) []*inclusion {
 	r := j.result
-	if r.stops() {
+	if r.Stops() {
 		return nil
 	}
 	var inclusions []*inclusion
 	repeats := map[string]int{}
-	for _, wanted := range r.includes {
+	for _, wanted := range r.Includes {
 		// ansible_loop is left out: it follows from the items, and holds them all.
 		item := wanted.Vars.Clone()
 		item.Delete("ansible_loop")
-		target := value.Repr(wanted.Args) + value.Repr(item) + wanted.position
+		target := value.Repr(wanted.Args) + value.Repr(item) + wanted.Position
 		loaded, err := b.load(inclusionKey{j.task, target, repeats[target]}, wanted.Target)
 		if err != nil {
 			if diag.KindOf(err) == diag.Syntax {
 				b.abort(err)
 			}
-			r.failWith(err)
-			r.data.Set("reason", r.data.At("msg"))
-			r.ignored, r.looped, r.style = false, false, event.Plain
-			r.fatal = b.keywordsOf(j.cursor, j.task).flag(playbook.AnyErrorsFatal, b.Vars.Config.AnyErrorsFatal)
+			r.FailWith(err)
+			r.Data.Set("reason", r.Data.At("msg"))
+			r.Ignored, r.Looped, r.Style = false, false, event.Plain
+			r.Fatal = b.keywordsOf(j.cursor, j.task).Flag(playbook.AnyErrorsFatal, b.Vars.Config.AnyErrorsFatal)
 			return nil
 		}
 		repeats[target]++

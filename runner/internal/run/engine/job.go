@@ -8,6 +8,7 @@ import (
 	"hoist/runner/internal/base/event"
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/project/playbook"
+	runtask "hoist/runner/internal/run/task"
 )
 
 // job is one task for one host. The scheduler fills in the first part, and the worker the result.
@@ -18,7 +19,7 @@ type job struct {
 	// once says that the task runs for a group of hosts, and so takes the project's lock if it changes the controller.
 	once bool
 
-	result *result
+	result *runtask.Result
 	took   time.Duration
 	// ended is the scheduler's note that it has the result.
 	ended bool
@@ -30,15 +31,15 @@ func (b *batch) start(j *job) {
 	// Only a host's own tasks count against it, or one slow host would use up the time of all who wait for it.
 	ctx, cancel := b.ctx, func() {}
 	if b.HostTimeout > 0 {
-		ctx, cancel = context.WithTimeoutCause(b.ctx, b.HostTimeout-c.spent, fmt.Errorf("%w of %s", errHostTimeout, b.HostTimeout))
+		ctx, cancel = context.WithTimeoutCause(b.ctx, b.HostTimeout-c.spent, fmt.Errorf("%w of %s", runtask.ErrHostTimeout, b.HostTimeout))
 	}
 	b.running++
 	b.Events.Emit(&event.HostStart{Host: c.host.Name, Task: j.announced})
-	w := &worker{Options: &b.Options, lock: b.lock, play: b.play, kept: &b.setup.kept, host: c.host, job: j}
+	work := runtask.Job{Play: b.play, Kept: &b.setup.kept, Host: c.host, Task: j.task, Announced: j.announced, Once: j.once}
 	b.queue <- func() {
 		defer cancel()
 		began := time.Now()
-		j.result = w.run(ctx)
+		j.result = b.tasks.Run(ctx, work)
 		j.took = time.Since(began)
 		b.finished <- j
 	}
@@ -52,16 +53,8 @@ func (b *batch) start(j *job) {
 	}
 }
 
-// keywordsOf reads a task's keywords in the scheduler, for the few that decide how it is scheduled.
-// A fault in one is left for the worker to meet and report.
-func (b *batch) keywordsOf(c *cursor, task *playbook.Task) *keywords {
-	return &keywords{task: task, source: func() (renderer, error) {
-		scope, err := b.play.TaskScope(c.host, task)
-		if err != nil {
-			return nil, err
-		}
-		return scope.Templar(), nil
-	}}
+func (b *batch) keywordsOf(c *cursor, t *playbook.Task) *runtask.Keywords {
+	return runtask.KeywordsFor(b.play, c.host, t)
 }
 
 type announcementKey struct {
@@ -80,7 +73,7 @@ func (b *batch) announce(c *cursor, task *playbook.Task, interleaved bool) *even
 			return known
 		}
 		if scope, err := b.play.TaskScope(c.host, task); err == nil {
-			name, stalled = renderName(scope.Templar(), task.Name)
+			name, stalled = runtask.RenderName(scope.Templar(), task.Name)
 		}
 	}
 	if name == "" {
@@ -98,7 +91,7 @@ func (b *batch) announce(c *cursor, task *playbook.Task, interleaved bool) *even
 	announced := &event.Task{
 		ID: b.announced, Name: name, Written: task.ShownName(), Role: task.ShownRole(), Action: task.ActionName(), Resolved: task.Module.FullName(),
 		Args: task.Args, Tags: task.Tags, Pos: task.Pos, Handler: task.Handler,
-		Check: keywords.flag(playbook.CheckMode, b.Check), NoLog: keywords.noLog(b.Vars.Config.NoLog),
+		Check: keywords.Flag(playbook.CheckMode, b.Check), NoLog: keywords.NoLog(b.Vars.Config.NoLog),
 	}
 	if task.Loop != nil {
 		announced.Lookup = task.Loop.Lookup

@@ -58,7 +58,7 @@ func (b *batch) imposeFatal(j *job, place []frame) {
 
 // spreads reports whether a job's failure is that of all hosts in lock step, and not only of those at its task.
 func (b *batch) spreads(j *job) bool {
-	return j.result.stops() && (j.result.fatal || j.once && b.setup.strategy == linear)
+	return j.result.Stops() && (j.result.Fatal || j.once && b.setup.strategy == linear)
 }
 
 // spreadFailures is any_errors_fatal for hosts in lock step.
@@ -69,7 +69,7 @@ func (b *batch) spreadFailures(jobs []*job) {
 	}
 	spared := map[*cursor]bool{}
 	for _, j := range jobs {
-		spared[j.cursor] = j.result.stops()
+		spared[j.cursor] = j.result.Stops()
 	}
 	for _, c := range b.cursors {
 		if spared[c] {

@@ -99,7 +99,7 @@ func (b *batch) runEach(group []*cursor, announced *event.Task) []*job {
 
 // limit is how many hosts may run a host's task at once.
 func (b *batch) limit(c *cursor) int {
-	if throttle := b.keywordsOf(c, c.task).number(playbook.Throttle, 0); throttle > 0 {
+	if throttle := b.keywordsOf(c, c.task).Number(playbook.Throttle, 0); throttle > 0 {
 		return min(throttle, b.Forks)
 	}
 	return b.Forks

@@ -27,7 +27,7 @@ func newProjectLock(options Options) *projectLock {
 	return &projectLock{timeout: options.LockTimeout, events: options.Events}
 }
 
-func (p *projectLock) acquire(ctx context.Context) error {
+func (p *projectLock) Acquire(ctx context.Context) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.holders == 0 {
@@ -44,7 +44,7 @@ func (p *projectLock) acquire(ctx context.Context) error {
 	return nil
 }
 
-func (p *projectLock) release() {
+func (p *projectLock) Release() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.holders--; p.holders == 0 {
@@ -56,7 +56,7 @@ func (p *projectLock) release() {
 // hold takes the lock for the scheduler. Failing to get it ends the run.
 func (b *batch) hold() {
 	if !b.held {
-		err := b.lock.acquire(b.ctx)
+		err := b.lock.Acquire(b.ctx)
 		b.held = err == nil
 		b.abort(err)
 	}
@@ -65,21 +65,21 @@ func (b *batch) hold() {
 func (b *batch) release() {
 	if b.held {
 		b.held = false
-		b.lock.release()
+		b.lock.Release()
 	}
 }
 
 // passLockOn lets a finished job's lock go, unless the next task goes on with what it installed.
 func (b *batch) passLockOn(j *job) {
 	r := j.result
-	if r.locked {
-		defer b.lock.release()
+	if r.HoldsLock {
+		defer b.lock.Release()
 	}
 	inTurn := b.lockedFor != "" && b.lockedFor == prephase.Key(j.task)
 	switch {
-	case inTurn && r.stops():
+	case inTurn && r.Stops():
 		b.keepLockFor("")
-	case inTurn || r.locked && !r.stops() && b.lockedFor == "":
+	case inTurn || r.HoldsLock && !r.Stops() && b.lockedFor == "":
 		b.keepLockFor(b.plan.LocksUntil(j.task))
 	}
 }
@@ -88,9 +88,9 @@ func (b *batch) passLockOn(j *job) {
 func (b *batch) keepLockFor(key string) {
 	switch {
 	case b.lockedFor == "" && key != "":
-		b.abort(b.lock.acquire(b.ctx))
+		b.abort(b.lock.Acquire(b.ctx))
 	case b.lockedFor != "" && key == "":
-		b.lock.release()
+		b.lock.Release()
 	}
 	b.lockedFor = key
 }

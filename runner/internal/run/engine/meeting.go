@@ -103,7 +103,7 @@ func (f *freeRun) convene(m *meeting) {
 func (f *freeRun) finishOnce(m *meeting, j *job) {
 	m.running = false
 	m.waiting = slices.DeleteFunc(m.waiting, func(c *cursor) bool { return c.task == nil })
-	if j.result.passedOver() {
+	if j.result.PassedOver() {
 		f.report(j)
 		f.keep(j.cursor, j, true)
 		m.passed = append(m.passed, j.cursor)

@@ -8,6 +8,7 @@ import (
 	"hoist/runner/internal/base/event"
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/protocol/modspec"
+	runtask "hoist/runner/internal/run/task"
 )
 
 // Under linear, the first host alone decides the meta actions that are not among these.
@@ -88,7 +89,7 @@ func (b *batch) readMeta(c *cursor) (name string, holds bool, err error) {
 		}
 		return name, true, nil
 	}
-	failing, err := firstFalse(templar, task.When)
+	failing, err := runtask.FirstFalse(templar, task.When)
 	return name, failing == nil, err
 }
 
@@ -118,8 +119,7 @@ func (b *batch) doMeta(c *cursor, name string) (err error) {
 		err = b.Vars.Inventory.Refresh()
 		b.Vars.InventoryChanged()
 	case "reset_connection":
-		w := &worker{Options: &b.Options, play: b.play, host: c.host, job: &job{task: c.task}}
-		err = w.resetConnection(b.ctx)
+		err = b.tasks.ResetConnection(b.ctx, runtask.Job{Play: b.play, Host: c.host, Task: c.task})
 	}
 	b.advance(c)
 	return err

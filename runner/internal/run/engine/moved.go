@@ -8,6 +8,7 @@ import (
 	"hoist/runner/internal/project/playbook"
 	"hoist/runner/internal/project/vars"
 	"hoist/runner/internal/run/action"
+	runtask "hoist/runner/internal/run/task"
 )
 
 // shared is the result of a task that ran ahead of its place.
@@ -67,7 +68,10 @@ func (a *aheadRun) enters(c *cursor, include *playbook.Task) bool {
 	holds, asked := a.opens[passage{c, include}]
 	if !asked {
 		scope, err := a.play.TaskScope(c.host, include)
-		holds = err == nil && holdsAll(scope.Templar().Until(a.ctx), include.When)
+		if err == nil {
+			failing, _ := runtask.FirstFalse(scope.Templar().Until(a.ctx), include.When)
+			holds = failing == nil
+		}
 		a.opens[passage{c, include}] = holds
 	}
 	return holds
@@ -80,8 +84,7 @@ func (a *aheadRun) passesChecks(c *cursor, decision *prephase.Decision) bool {
 			continue
 		}
 		a.checked[check] = true
-		w := &worker{Options: &a.Options, play: a.play, host: c.host, job: &job{cursor: c, task: check, announced: &event.Task{}}}
-		if w.run(a.ctx).stops() {
+		if a.tasks.Run(a.ctx, runtask.Job{Play: a.play, Host: c.host, Task: check, Announced: &event.Task{}}).Stops() {
 			return false
 		}
 	}
@@ -94,9 +97,9 @@ func (a *aheadRun) run(candidates []*cursor, decision *prephase.Decision) {
 	if j == nil {
 		return
 	}
-	j.result.terminal = true // no rescue or always that a host happens to be in is meant for this task
+	j.result.Terminal = true // no rescue or always that a host happens to be in is meant for this task
 	a.report(j)
-	if j.result.stops() {
+	if j.result.Stops() {
 		for _, c := range a.live() {
 			c.failed = true
 			if c != j.cursor {
@@ -114,17 +117,17 @@ func (a *aheadRun) run(candidates []*cursor, decision *prephase.Decision) {
 		a.keep(c, j, false)
 	}
 	promise := vars.NewPromise()
-	for _, placed := range j.result.madeEffects() {
-		if placed.host != "" {
-			giveVariables(a.remembered(a.Vars.Host(placed.host)), placed.Effect)
-		} else if effect, ok := placed.Effect.(action.SetVars); ok {
+	for _, placed := range j.result.MadeEffects() {
+		if placed.Host != "" {
+			giveVariables(a.remembered(a.Vars.Host(placed.Host)), placed.Change)
+		} else if effect, ok := placed.Change.(action.SetVars); ok {
 			promise.Set.Update(effect.Vars)
-		} else if effect, ok := placed.Effect.(action.IncludeVars); ok {
+		} else if effect, ok := placed.Change.(action.IncludeVars); ok {
 			promise.Included.Update(effect.Vars)
 		}
 	}
 	if task.Register != "" {
-		promise.Set.Set(task.Register, j.result.registered())
+		promise.Set.Set(task.Register, j.result.Registered())
 	}
 	// In place, hosts wait for each other at such a task under free alone.
 	if a.setup.strategy == free {

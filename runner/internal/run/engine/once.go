@@ -10,7 +10,7 @@ import (
 // runsOnce reports whether a host's task runs for one host on behalf of all.
 func (b *batch) runsOnce(c *cursor) bool {
 	task := c.task
-	return task.Module.OncePerBatch() || b.keywordsOf(c, task).flag(playbook.RunOnce, false) ||
+	return task.Module.OncePerBatch() || b.keywordsOf(c, task).Flag(playbook.RunOnce, false) ||
 		b.plan.SharedInstall(task, c.host)
 }
 
@@ -25,7 +25,7 @@ func (b *batch) runFirst(candidates []*cursor, task *playbook.Task) *job {
 		if b.await() == nil {
 			return nil
 		}
-		if !j.result.passedOver() || firstDecides || i == len(candidates)-1 {
+		if !j.result.PassedOver() || firstDecides || i == len(candidates)-1 {
 			return j
 		}
 		b.report(j)
@@ -41,7 +41,7 @@ func (b *batch) runOnceStep(group []*cursor) []*job {
 	}
 	b.settleAny(j)
 	// add_host and pause run once without the keyword, and then only the first host has their result.
-	shares := !j.task.Module.OncePerBatch() || b.keywordsOf(j.cursor, j.task).flag(playbook.RunOnce, false) ||
+	shares := !j.task.Module.OncePerBatch() || b.keywordsOf(j.cursor, j.task).Flag(playbook.RunOnce, false) ||
 		b.setup.strategy != linear
 	for _, c := range b.cursors {
 		if c != j.cursor && !c.lost && shares {

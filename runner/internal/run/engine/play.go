@@ -17,6 +17,7 @@ import (
 	"hoist/runner/internal/project/inventory"
 	"hoist/runner/internal/project/playbook"
 	"hoist/runner/internal/protocol/modspec"
+	runtask "hoist/runner/internal/run/task"
 )
 
 // The strategies.
@@ -142,7 +143,8 @@ func (e *Engine) prepare(play *playbook.Play, answers *value.Map) (*playSetup, e
 		}
 	}
 	setup.patterns = patterns
-	if setup.name = shownName(templar, play.Name); setup.name == "" {
+	setup.name, _ = runtask.RenderName(templar, play.Name)
+	if setup.name == "" {
 		setup.name = strings.Join(patterns, ",")
 	}
 	if setup.strategy, err = e.strategy(strategy); err == nil {

@@ -5,8 +5,6 @@ import (
 	"hoist/runner/internal/base/secret"
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/project/playbook"
-	"hoist/runner/internal/protocol/modspec"
-	"hoist/runner/internal/run/action"
 )
 
 // hideWrittenSecrets masks the passwords that stand in a task's own text, which its banner and its errors may quote.
@@ -19,17 +17,6 @@ func (b *batch) hideWrittenSecrets(task *playbook.Task) {
 		if !value.HasMarkers(text) {
 			b.Secrets.AddPassword(text)
 		}
-	}
-}
-
-// hideSplitSecrets masks the words into which a command's line splits a secret.
-func (p *pass) hideSplitSecrets(c *call) {
-	if p.Secrets.Empty() || !c.Spec.Has(modspec.RunsCommand) {
-		return
-	}
-	for _, name := range []string{modspec.RawParams, "cmd"} {
-		line, _ := value.Text(c.Args.At(name))
-		p.Secrets.NoteCommand(line)
 	}
 }
 
@@ -65,23 +52,6 @@ func (e *Engine) hidePlayPasswords(setup *playSetup) {
 	for _, name := range setup.hosts {
 		if scope, err := play.Scope(e.Vars.Host(name), setup.Context); err == nil {
 			scope.ResolvePasswords(e.Secrets)
-		}
-	}
-}
-
-// hideUnlogged makes secrets of what a no_log task hands to later tasks: the variables that it sets, and the output that it registers.
-func (p *pass) hideUnlogged(outcome *action.Outcome) {
-	for _, effect := range outcome.Effects {
-		switch effect := effect.(type) {
-		case action.SetVars:
-			p.Secrets.AddValues(effect.Vars)
-		case action.IncludeVars:
-			p.Secrets.AddValues(effect.Vars)
-		}
-	}
-	if p.task.Register != "" {
-		for _, key := range []string{"stdout", "content", "json", "user_input"} {
-			p.Secrets.AddValues(outcome.Data.At(key))
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"hoist/runner/internal/project/playbook"
 	"hoist/runner/internal/project/vars"
 	"hoist/runner/internal/run/action"
+	runtask "hoist/runner/internal/run/task"
 )
 
 // settle reports a job's result, applies it to its host, and moves the host on.
@@ -23,17 +24,17 @@ func (b *batch) settle(j *job) {
 // report counts a job's result and tells of it.
 func (b *batch) report(j *job) {
 	r := j.result
-	if errors.Is(r.err, lock.ErrTimeout) && r.heldUp {
-		b.abort(r.err)
+	if errors.Is(r.Err, lock.ErrTimeout) && r.LockFailed {
+		b.abort(r.Err)
 	}
-	shown := r.event(j.cursor.host.Name, j.announced)
-	shown.Rescued = r.status == event.Failed && !r.ignored && !r.terminal && j.cursor.rescuable()
-	shown.Once, shown.OwnTask = j.once, r.ownTask
+	shown := r.Event(j.cursor.host.Name, j.announced)
+	shown.Rescued = r.Status == event.Failed && !r.Ignored && !r.Terminal && j.cursor.rescuable()
+	shown.Once, shown.OwnTask = j.once, r.OwnTask
 	// A host is not at a task that was moved to the pre-phase.
-	if r.wentWrong() && !r.noLog && j.cursor.task == j.task {
+	if r.WentWrong() && !r.NoLog && j.cursor.task == j.task {
 		shown.Within = j.cursor.includedItems()
 	}
-	if r.status != event.OK || !j.task.Includes() {
+	if r.Status != event.OK || !j.task.Includes() {
 		b.count(shown)
 	}
 	b.Events.Emit(shown)
@@ -42,20 +43,12 @@ func (b *batch) report(j *job) {
 // keep gives a host the variables of a result. The effects that are not the host's own are made only for the one that ran it.
 func (b *batch) keep(c *cursor, j *job, ran bool) {
 	r := j.result
-	for _, effect := range r.madeEffects() {
+	for _, effect := range r.MadeEffects() {
 		b.apply(c, j, effect, ran)
 	}
 	if j.task.Register != "" {
-		c.host.Set(value.NewMap(j.task.Register, r.registered()))
+		c.host.Set(value.NewMap(j.task.Register, r.Registered()))
 	}
-}
-
-// madeEffects are the effects that count: those of a task that succeeded.
-func (r *result) madeEffects() []placedEffect {
-	if r.status != event.OK {
-		return nil
-	}
-	return r.effects
 }
 
 func giveVariables(host *vars.Host, effect action.Effect) {
@@ -69,16 +62,16 @@ func giveVariables(host *vars.Host, effect action.Effect) {
 	}
 }
 
-func (b *batch) apply(c *cursor, j *job, placed placedEffect, ran bool) {
+func (b *batch) apply(c *cursor, j *job, placed runtask.Effect, ran bool) {
 	host := c.host
-	if placed.host != "" {
-		if host = b.Vars.Host(placed.host); !ran {
+	if placed.Host != "" {
+		if host = b.Vars.Host(placed.Host); !ran {
 			return
 		}
 	}
-	giveVariables(host, placed.Effect)
+	giveVariables(host, placed.Change)
 	var err error
-	switch effect := placed.Effect.(type) {
+	switch effect := placed.Change.(type) {
 	case action.SetStats:
 		if ran || effect.PerHost {
 			b.setStats(c.host.Name, effect)
@@ -95,29 +88,29 @@ func (b *batch) apply(c *cursor, j *job, placed placedEffect, ran bool) {
 		}
 	}
 	if err != nil {
-		b.abort(diag.At(placed.pos, err))
+		b.abort(diag.At(placed.Pos, err))
 	}
 }
 
 // proceed moves a host on from a result, its own or one that it shares.
 func (b *batch) proceed(c *cursor, j *job, ran bool) {
 	r := j.result
-	if r.status != event.Skipped && r.status != event.Unreachable && (ran || b.setup.strategy != linear) {
+	if r.Status != event.Skipped && r.Status != event.Unreachable && (ran || b.setup.strategy != linear) {
 		c.ranIn(j.task.Role)
 	}
 	switch {
-	case !r.stops():
-		if ran && r.status == event.OK && r.changed {
-			b.notify(c, r.notify, j.task.Pos)
+	case !r.Stops():
+		if ran && r.Status == event.OK && r.Changed {
+			b.notify(c, r.Notify, j.task.Pos)
 		}
-		b.takeUpOwedAt(c, r.notify)
+		b.takeUpOwedAt(c, r.Notify)
 		b.advance(c)
 	case !ran:
 		b.stop(c, j)
 	case b.ctx.Err() != nil:
 		c.stopped = "the run was interrupted"
-	case r.status == event.Unreachable || r.terminal || c.task == nil: // the last when another host has ended the play meanwhile
-		c.lost = r.status == event.Unreachable
+	case r.Status == event.Unreachable || r.Terminal || c.task == nil: // the last when another host has ended the play meanwhile
+		c.lost = r.Status == event.Unreachable
 		c.failed = c.failed || !c.lost
 		b.drop(c)
 	default:
@@ -138,7 +131,7 @@ func (b *batch) stop(c *cursor, j *job) {
 }
 
 func (b *batch) failureNote(j *job) string {
-	return "'" + b.storedTitle(cmp.Or(j.result.ownTask, j.announced)) + "' failed on " + j.cursor.host.Name
+	return "'" + b.storedTitle(cmp.Or(j.result.OwnTask, j.announced)) + "' failed on " + j.cursor.host.Name
 }
 
 func (b *batch) failWith(c *cursor, j *job) {
@@ -149,7 +142,7 @@ func (b *batch) failWith(c *cursor, j *job) {
 }
 
 func tellRescue(c *cursor, j *job) {
-	c.host.Set(value.NewMap("ansible_failed_task", describe(j), "ansible_failed_result", j.result.registered()))
+	c.host.Set(value.NewMap("ansible_failed_task", describe(j), "ansible_failed_result", j.result.Registered()))
 }
 
 // describe gives ansible_failed_task.
@@ -159,7 +152,7 @@ func describe(j *job) any {
 	if value.Truthy(task.Name) {
 		name = j.announced.Name
 	}
-	args := j.result.args
+	args := j.result.Args
 	if args == nil {
 		args = value.NewMap()
 	}
@@ -169,13 +162,13 @@ func describe(j *job) any {
 	}
 	described := value.NewMap(
 		"name", name, "action", task.ActionName(), "args", args, "tags", value.Strings(task.Tags), "when", value.Strings(when),
-		"register", nil, "delegate_to", nil, "no_log", j.result.noLog, "ignore_errors", false, "check_mode", j.announced.Check,
+		"register", nil, "delegate_to", nil, "no_log", j.result.NoLog, "ignore_errors", false, "check_mode", j.announced.Check,
 	)
 	if task.Register != "" {
 		described.Set("register", task.Register)
 	}
-	if j.result.delegate != "" {
-		described.Set(string(playbook.DelegateTo), j.result.delegate)
+	if j.result.Delegate != "" {
+		described.Set(string(playbook.DelegateTo), j.result.Delegate)
 	}
 	return value.Unsafe{Value: described}
 }

@@ -9,7 +9,7 @@ import (
 	"hoist/runner/internal/run/python/payload"
 )
 
-// Module is a module of the user's, an action plugin, or the two together. It implements engine.Runnable.
+// Module is a module of the user's, an action plugin, or the two together. It implements task.Runnable.
 type Module struct {
 	runtime        *Runtime
 	module, action catalog.Plugin

@@ -1,4 +1,4 @@
-package engine
+package task
 
 import (
 	"cmp"
@@ -31,7 +31,7 @@ func (w *worker) connectionDefault(scope *vars.Scope, name string) (any, bool) {
 	}
 	settings := w.Vars.Config
 	keywordOr := func(keyword playbook.Keyword, otherwise any) any {
-		if v := w.job.task.Setting(keyword); value.Truthy(v) {
+		if v := w.job.Task.Setting(keyword); value.Truthy(v) {
 			return v
 		}
 		return otherwise

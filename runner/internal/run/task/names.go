@@ -1,4 +1,4 @@
-package engine
+package task
 
 import (
 	"cmp"
@@ -13,25 +13,20 @@ import (
 	"hoist/runner/internal/project/vars"
 )
 
-// shownName renders a play's or a task's name. A fault in a name never stops a run.
-func shownName(templar *template.Templar, name any) string {
-	shown, _ := renderName(templar, name)
-	return shown
-}
-
 // ownTask renders, for a failure's report, a name that the banner has from another host. It returns nil if there is no need.
 func (w *worker) ownTask(scope *vars.Scope) *event.Task {
-	own := *w.job.announced
+	own := *w.job.Announced
 	if own.NamedFor == "" || own.NamedFor == w.host.Name {
 		return nil
 	}
-	own.Name = cmp.Or(shownName(w.templarOf(scope), w.job.task.Name), own.Action)
+	name, _ := RenderName(w.templarOf(scope), w.job.Task.Name)
+	own.Name = cmp.Or(name, own.Action)
 	own.NamedFor = w.host.Name
 	return &own
 }
 
-// renderName is shownName, and also reports whether a lookup in the name had to be stopped.
-func renderName(templar *template.Templar, name any) (shown string, stalled bool) {
+// RenderName renders a play's or a task's name, and reports whether a lookup in it had to be stopped. A fault in a name never stops a run.
+func RenderName(templar *template.Templar, name any) (shown string, stalled bool) {
 	var rendered any
 	var err error
 	source, templated := name.(*value.Template)

@@ -1,4 +1,4 @@
-package engine
+package task
 
 import (
 	"context"
@@ -42,9 +42,9 @@ func (p *pass) sessionWith(host string, fixed *value.Map) (conn.Session, error) 
 	if err != nil {
 		return nil, err
 	}
-	k := keywords{task: p.task, source: p.source}
+	k := Keywords{task: p.task, source: p.source}
 	given := conn.Keywords{
-		Connection: k.text(playbook.Connection), RemoteUser: k.text(playbook.RemoteUser), Port: k.number(playbook.Port, 0),
+		Connection: k.text(playbook.Connection), RemoteUser: k.text(playbook.RemoteUser), Port: k.Number(playbook.Port, 0),
 		Become: k.optionalFlag(playbook.Become), BecomeMethod: k.text(playbook.BecomeMethod),
 		BecomeFlags: k.text(playbook.BecomeFlags), BecomeExe: k.text(playbook.BecomeExe), BecomeUser: k.text(playbook.BecomeUser),
 		Dir: p.play.Dir,

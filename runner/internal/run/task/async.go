@@ -1,4 +1,4 @@
-package engine
+package task
 
 import (
 	"errors"
@@ -22,7 +22,7 @@ func (p *pass) awaitJob(c *action.Context, started *value.Map, poll time.Duratio
 		return c.Send(wire.Request{Module: "async_status", Args: value.NewMap("jid", id, "mode", mode), Env: c.Env, AsyncDir: c.AsyncDir}, wire.Peer{})
 	}
 	tell := func(state string) {
-		p.Events.Emit(&event.Async{Host: p.host.Name, JobID: id, State: state, Task: p.job.announced})
+		p.Events.Emit(&event.Async{Host: p.host.Name, JobID: id, State: state, Task: p.job.Announced})
 	}
 	deadline, told := time.Now().Add(time.Duration(c.Async)*time.Second), time.Now()
 	for wait := firstPoll; ; wait = min(2*wait, poll) {

@@ -1,4 +1,4 @@
-package engine
+package task
 
 import (
 	"cmp"
@@ -24,7 +24,7 @@ func (p *pass) repeat(c *call) error {
 			return err
 		}
 		if c.attempts > 1 {
-			r.data.Set("attempts", attempt)
+			r.Data.Set("attempts", attempt)
 		}
 		p.judge()
 		if c.attempts == 1 {
@@ -34,14 +34,14 @@ func (p *pass) repeat(c *call) error {
 			return err
 		}
 		if attempt == c.attempts {
-			r.data.Update(value.NewMap("attempts", c.attempts-1, "failed", true))
-			if r.data.At("failed_when_result") != false { // failed_when has the last word, even on retries that ran out
-				r.status = event.Failed
+			r.Data.Update(value.NewMap("attempts", c.attempts-1, "failed", true))
+			if r.Data.At("failed_when_result") != false { // failed_when has the last word, even on retries that ran out
+				r.Status = event.Failed
 			}
 			return nil
 		}
-		shown := r.event(p.host.Name, p.job.announced)
-		p.Events.Emit(&event.Retry{Host: p.host.Name, Delegate: r.delegate, Task: shown.Task, Left: c.attempts - attempt, Data: shown.Data})
+		shown := r.Event(p.host.Name, p.job.Announced)
+		p.Events.Emit(&event.Retry{Host: p.host.Name, Delegate: r.Delegate, Task: shown.Task, Left: c.attempts - attempt, Data: shown.Data})
 		if err := action.Sleep(p.ctx, c.delay); err != nil {
 			return err
 		}
@@ -72,17 +72,17 @@ func (p *pass) attempt(c *call) error {
 	if c.session != nil && !c.Check && value.Truthy(outcome.Data.At("changed")) {
 		c.session.NoteChange(c.Spec.Has(modspec.ChangesController))
 	}
-	r.data, r.style, r.err, r.effects = outcome.Data.Clone(), outcome.Style, nil, nil
+	r.Data, r.Style, r.Err, r.Effects = outcome.Data.Clone(), outcome.Style, nil, nil
 	if c.Spec.Has(modspec.ListsResources) {
-		r.managed = readManaged(r.data, c.Diff).after(r.managed)
+		r.managed = readManaged(r.Data, c.Diff).after(r.managed)
 	}
 	if c.NoLog {
 		p.hideUnlogged(outcome)
 	}
-	r.noLog = r.noLog || outcome.Secret
+	r.NoLog = r.NoLog || outcome.Secret
 	r.trusted = outcome.Unrendered || c.Spec.Has(modspec.NoConnection) && !p.templar.Tainted()
 	if errors.Is(context.Cause(run.Ctx), errTaskTimeout) {
-		r.data = value.NewMap("timedout", value.NewMap("period", int(c.timeout.Seconds())))
+		r.Data = value.NewMap("timedout", value.NewMap("period", int(c.timeout.Seconds())))
 		where := ""
 		if errors.Is(err, errTaskTimeout) { // the action may know where it was stuck
 			_, where, _ = strings.Cut(err.Error(), errTaskTimeout.Error())
@@ -93,8 +93,8 @@ func (p *pass) attempt(c *call) error {
 		err = context.Cause(p.ctx)
 	}
 	if err != nil {
-		r.changed = value.Truthy(r.data.At("changed"))
-		if r.failWith(err); r.status == event.Unreachable || p.ctx.Err() != nil {
+		r.Changed = value.Truthy(r.Data.At("changed"))
+		if r.FailWith(err); r.Status == event.Unreachable || p.ctx.Err() != nil {
 			return err
 		}
 	}
@@ -106,7 +106,7 @@ func (p *pass) attempt(c *call) error {
 // absorb completes the data as playbooks expect it, and takes out what is not for them.
 func (p *pass) absorb(c *call, outcome *action.Outcome) {
 	r := p.result
-	data := r.data
+	data := r.Data
 	addLines(data)
 	if rc, ok := data.Get("rc"); !data.Has("failed") {
 		data.Set("failed", ok && rc != 0 && rc != "0")
@@ -125,7 +125,7 @@ func (p *pass) absorb(c *call, outcome *action.Outcome) {
 			if details, ok := text.(*value.Map); ok {
 				text = details.At("msg")
 			}
-			if !r.noLog && !c.Spec.Has(modspec.NoConnection) {
+			if !r.NoLog && !c.Spec.Has(modspec.NoConnection) {
 				p.Events.Emit(&event.Warning{Text: value.Str(text), Deprecation: key == "deprecations"})
 			}
 		}
@@ -139,13 +139,13 @@ func (p *pass) absorb(c *call, outcome *action.Outcome) {
 	effects := outcome.Effects
 	if facts, ok := data.At("ansible_facts").(*value.Map); ok && effects == nil && !c.Spec.Has(modspec.NoConnection) {
 		if p.task.Gathers {
-			facts, r.style = facts.Clone(), event.Quiet
+			facts, r.Style = facts.Clone(), event.Quiet
 			facts.Set(vars.GatheredMark, true)
 		}
 		effects = []action.Effect{action.AddFacts{Facts: facts}}
 	}
 	for _, effect := range effects {
-		r.effects = append(r.effects, placedEffect{effect, c.factsHost, p.task.Pos})
+		r.Effects = append(r.Effects, Effect{effect, c.factsHost, p.task.Pos})
 	}
 	r.readStatus()
 }
@@ -153,11 +153,11 @@ func (p *pass) absorb(c *call, outcome *action.Outcome) {
 // learnt returns the variables that the result gives its host, for the conditions and loop items that come before it is settled.
 func (p *pass) learnt() *value.Map {
 	learnt := value.NewMap()
-	for _, placed := range p.result.effects {
-		if placed.host != "" && placed.host != p.host.Name {
+	for _, placed := range p.result.Effects {
+		if placed.Host != "" && placed.Host != p.host.Name {
 			continue
 		}
-		switch effect := placed.Effect.(type) {
+		switch effect := placed.Change.(type) {
 		case action.SetVars:
 			learnt.Update(effect.Vars)
 		case action.IncludeVars:
@@ -167,7 +167,7 @@ func (p *pass) learnt() *value.Map {
 		}
 	}
 	if p.task.Register != "" {
-		learnt.Set(p.task.Register, p.result.registered())
+		learnt.Set(p.task.Register, p.result.Registered())
 	}
 	return learnt
 }
@@ -175,46 +175,46 @@ func (p *pass) learnt() *value.Map {
 // judge applies changed_when and failed_when.
 func (p *pass) judge() {
 	r, task := p.result, p.task
-	if task.ChangedWhen == nil && task.FailedWhen == nil || r.data.Has("skipped") {
+	if task.ChangedWhen == nil && task.FailedWhen == nil || r.Data.Has("skipped") {
 		return
 	}
 	defer r.readStatus()
 	if task.ChangedWhen != nil {
-		failing, err := firstFalse(p.templarOf(p.scope.With(p.learnt())), task.ChangedWhen)
+		failing, err := FirstFalse(p.templarOf(p.scope.With(p.learnt())), task.ChangedWhen)
 		if err != nil {
 			p.misjudged("changed_when_result", err)
 			return
 		}
-		r.data.Set("changed", failing == nil)
+		r.Data.Set("changed", failing == nil)
 	}
 	if task.FailedWhen != nil {
-		failing, err := firstFalse(p.templarOf(p.scope.With(p.learnt())), task.FailedWhen)
+		failing, err := FirstFalse(p.templarOf(p.scope.With(p.learnt())), task.FailedWhen)
 		if err != nil {
 			p.misjudged("failed_when_result", err)
 			return
 		}
-		if exception, ok := r.data.Delete("exception"); ok && failing == nil {
-			r.data.Set("exception", exception)
-		} else if failing != nil && r.status == event.Failed && !p.templar.Classic() {
-			r.data.Set("failed_when_suppressed_exception", cmp.Or[any](exception, noTraceback))
+		if exception, ok := r.Data.Delete("exception"); ok && failing == nil {
+			r.Data.Set("exception", exception)
+		} else if failing != nil && r.Status == event.Failed && !p.templar.Classic() {
+			r.Data.Set("failed_when_suppressed_exception", cmp.Or[any](exception, noTraceback))
 		}
-		r.data.Update(value.NewMap("failed", failing == nil, "failed_when_result", failing == nil))
+		r.Data.Update(value.NewMap("failed", failing == nil, "failed_when_result", failing == nil))
 		if failing != nil {
-			r.err = nil
+			r.Err = nil
 		}
 	}
 }
 
 func (p *pass) misjudged(key string, err error) {
-	p.result.err = err
-	p.result.data.Update(value.NewMap("failed", true, key, err.Error()))
+	p.result.Err = err
+	p.result.Data.Update(value.NewMap("failed", true, key, err.Error()))
 }
 
 // satisfied tests `until`, which without a condition asks only for success.
 func (p *pass) satisfied() (bool, error) {
 	if p.task.Until == nil {
-		return p.result.status != event.Failed, nil
+		return p.result.Status != event.Failed, nil
 	}
-	failing, err := firstFalse(p.templarOf(p.scope.With(p.learnt())), p.task.Until)
+	failing, err := FirstFalse(p.templarOf(p.scope.With(p.learnt())), p.task.Until)
 	return failing == nil, err
 }

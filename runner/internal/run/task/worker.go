@@ -1,4 +1,4 @@
-package engine
+package task
 
 import (
 	"context"
@@ -16,17 +16,14 @@ import (
 	"hoist/runner/internal/protocol/modspec"
 )
 
-var errHostTimeout = errors.New("the host's play ran past --host-timeout")
-
 // worker runs one job. It reads the run's state, and changes none of it.
 type worker struct {
-	*Options
-	lock *projectLock
+	*Runner
 	play *vars.Play
 	// kept holds what actions keep for the whole play.
 	kept *sync.Map
 	host *vars.Host
-	job  *job
+	job  Job
 	// locked is set once the worker holds the project's lock, which it keeps for all items of a loop.
 	locked bool
 	asked  map[string]bool
@@ -44,47 +41,47 @@ func (w *worker) again(key string) bool {
 }
 
 // run never panics: a fault of hoist's own fails the one task.
-func (w *worker) run(ctx context.Context) (r *result) {
+func (w *worker) run(ctx context.Context) (r *Result) {
 	w.running = ctx
 	defer func() {
 		if fault := recover(); fault != nil {
-			r = &result{noLog: w.job.announced.NoLog, fatal: w.plainlyFatal(), data: value.NewMap("exception", string(debug.Stack()))}
-			r.failWith(diag.Errorf(w.job.task.Pos, "a fault in hoist stopped the task: %v", fault))
+			r = &Result{NoLog: w.job.Announced.NoLog, Fatal: w.plainlyFatal(), Data: value.NewMap("exception", string(debug.Stack()))}
+			r.FailWith(diag.Errorf(w.job.Task.Pos, "a fault in hoist stopped the task: %v", fault))
 		}
 		if w.locked && ctx.Err() != nil { // the scheduler may have given up on the result
-			w.lock.release()
+			w.Lock.Release()
 		} else {
-			r.locked = w.locked
+			r.HoldsLock = w.locked
 		}
 	}()
 	scope, err := w.scope(w.host)
 	switch {
 	case err != nil:
-		r = &result{noLog: w.job.announced.NoLog, fatal: w.plainlyFatal()}
-		r.failWith(err)
-	case w.job.task.Loop != nil:
+		r = &Result{NoLog: w.job.Announced.NoLog, Fatal: w.plainlyFatal()}
+		r.FailWith(err)
+	case w.job.Task.Loop != nil:
 		r = w.runLoop(ctx, scope)
 	default:
 		r = w.newPass(ctx, scope).run()
 	}
-	if err == nil && r.wentWrong() && !r.noLog && ctx.Err() == nil {
-		r.ownTask = w.ownTask(scope)
+	if err == nil && r.WentWrong() && !r.NoLog && ctx.Err() == nil {
+		r.OwnTask = w.ownTask(scope)
 	}
-	if cause := context.Cause(ctx); cause != nil && r.wentWrong() {
-		if !errors.Is(cause, errHostTimeout) {
+	if cause := context.Cause(ctx); cause != nil && r.WentWrong() {
+		if !errors.Is(cause, ErrHostTimeout) {
 			cause, r.cutOff = errors.New("the run was interrupted"), true
 		}
-		r.data.Delete("unreachable")
-		r.failWith(cause)
-		r.fatal = r.fatal || r.ignored && w.plainlyFatal()
-		r.ignored, r.terminal, r.looped = false, true, false
+		r.Data.Delete("unreachable")
+		r.FailWith(cause)
+		r.Fatal = r.Fatal || r.Ignored && w.plainlyFatal()
+		r.Ignored, r.Terminal, r.Looped = false, true, false
 	}
 	return r
 }
 
 // plainlyFatal reads any_errors_fatal for a failure that leaves nothing to render it with. A template counts as true.
 func (w *worker) plainlyFatal() bool {
-	written := w.job.task.Setting(playbook.AnyErrorsFatal)
+	written := w.job.Task.Setting(playbook.AnyErrorsFatal)
 	if written == nil {
 		return w.Vars.Config.AnyErrorsFatal
 	}
@@ -94,7 +91,7 @@ func (w *worker) plainlyFatal() bool {
 
 // scope returns a host's variables at the job's task.
 func (w *worker) scope(host *vars.Host) (*vars.Scope, error) {
-	scope, err := w.play.TaskScope(host, w.job.task)
+	scope, err := w.play.TaskScope(host, w.job.Task)
 	if err != nil {
 		return nil, err
 	}
@@ -104,31 +101,31 @@ func (w *worker) scope(host *vars.Host) (*vars.Scope, error) {
 // pass is one run through a task: the whole of it, or one item of its loop.
 type pass struct {
 	*worker
-	keywords
+	Keywords
 	ctx     context.Context //nolint:containedctx // a pass lives no longer than its job
 	scope   *vars.Scope
 	templar *template.Templar
 	// item holds the loop's variables.
 	item       *value.Map
 	delegation delegation
-	result     *result
+	result     *Result
 }
 
 func (w *worker) newPass(ctx context.Context, scope *vars.Scope) *pass {
-	p := &pass{worker: w, ctx: ctx, scope: scope, templar: w.templarOf(scope), result: &result{}}
-	p.keywords = keywords{task: w.job.task, source: func() (renderer, error) { return p.templar, nil }}
+	p := &pass{worker: w, ctx: ctx, scope: scope, templar: w.templarOf(scope), result: &Result{}}
+	p.Keywords = Keywords{task: w.job.Task, source: func() (renderer, error) { return p.templar, nil }}
 	return p
 }
 
 func (w *worker) templarOf(scope *vars.Scope) *template.Templar {
-	return scope.Templar().WithCollections(w.job.task.Collections).Until(w.running)
+	return scope.Templar().WithCollections(w.job.Task.Collections).Until(w.running)
 }
 
-func (p *pass) run() *result {
+func (p *pass) run() *Result {
 	if err := p.takeDelegate(); err != nil {
 		return p.conclude(err)
 	}
-	failing, err := firstFalse(p.templar, p.task.When)
+	failing, err := FirstFalse(p.templar, p.task.When)
 	if err == nil && failing != nil {
 		return p.skip(failing)
 	}
@@ -140,37 +137,37 @@ func (p *pass) run() *result {
 	return p.conclude(err)
 }
 
-func (p *pass) skip(failing *playbook.Condition) *result {
+func (p *pass) skip(failing *playbook.Condition) *Result {
 	test := failing.Test
 	if text, ok := value.Text(test); ok {
 		test = text
 	}
 	r := p.result
-	r.status, r.trusted, r.noLog, r.delegate = event.Skipped, true, p.noLog(p.Vars.Config.NoLog), ""
-	r.data = value.NewMap("changed", false, "skipped", true, "skip_reason", "Conditional result was False", "false_condition", test)
+	r.Status, r.trusted, r.NoLog, r.Delegate = event.Skipped, true, p.NoLog(p.Vars.Config.NoLog), ""
+	r.Data = value.NewMap("changed", false, "skipped", true, "skip_reason", "Conditional result was False", "false_condition", test)
 	return r
 }
 
 // conclude adds what the keywords say of a result, and err if there is one.
-func (p *pass) conclude(err error) *result {
+func (p *pass) conclude(err error) *Result {
 	r := p.result
 	if err != nil {
-		r.failWith(diag.At(p.task.Pos, err))
+		r.FailWith(diag.At(p.task.Pos, err))
 	}
 	p.err = nil
-	r.noLog = r.noLog || p.noLog(p.Vars.Config.NoLog)
-	if r.data.At("failed") == true && !r.data.Has("exception") && !p.templar.Classic() {
-		r.data.Set("exception", noTraceback)
+	r.NoLog = r.NoLog || p.NoLog(p.Vars.Config.NoLog)
+	if r.Data.At("failed") == true && !r.Data.Has("exception") && !p.templar.Classic() {
+		r.Data.Set("exception", noTraceback)
 	}
-	switch r.status {
+	switch r.Status {
 	case event.Failed:
-		r.ignored = p.flag(playbook.IgnoreErrors, false) && !r.heldUp
+		r.Ignored = p.Flag(playbook.IgnoreErrors, false) && !r.LockFailed
 	case event.Unreachable:
-		r.ignored = p.flag(playbook.IgnoreUnreachable, false)
+		r.Ignored = p.Flag(playbook.IgnoreUnreachable, false)
 	}
-	r.fatal = r.stops() && p.flag(playbook.AnyErrorsFatal, p.Vars.Config.AnyErrorsFatal)
-	if p.err != nil && r.status == event.OK {
-		r.failWith(p.err)
+	r.Fatal = r.Stops() && p.Flag(playbook.AnyErrorsFatal, p.Vars.Config.AnyErrorsFatal)
+	if p.err != nil && r.Status == event.OK {
+		r.FailWith(p.err)
 	}
 	return r
 }
@@ -210,10 +207,10 @@ func (p *pass) requestInclude() error {
 	}
 	r := p.result
 	options := args.Clone()
-	r.style, r.data = event.Silent, value.NewMap("changed", false, "include_args", options)
+	r.Style, r.Data = event.Silent, value.NewMap("changed", false, "include_args", options)
 	if file, ok := options.Delete("file"); ok {
-		r.data.Set("include", file)
+		r.Data.Set("include", file)
 	}
-	r.includes = []includeRequest{{Target: playbook.Target{Args: args, Vars: p.item}}}
+	r.Includes = []Include{{Target: playbook.Target{Args: args, Vars: p.item}}}
 	return nil
 }

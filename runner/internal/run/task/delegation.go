@@ -1,4 +1,4 @@
-package engine
+package task
 
 import (
 	"sync"
@@ -20,10 +20,10 @@ func (p *pass) delegate() (string, error) { return p.delegation.host, p.delegati
 
 // takeDelegate renders delegate_to, and lets the connection variables that the task's own host lacks describe the delegate.
 func (p *pass) takeDelegate() error {
-	own := keywords{task: p.task, source: p.source}
+	own := Keywords{task: p.task, source: p.source}
 	named, pos := own.nearest(playbook.DelegateTo)
 	if p.delegation.err = own.err; own.err != nil || named == "" {
-		p.result.delegate = value.Str(p.task.Setting(playbook.DelegateTo))
+		p.result.Delegate = value.Str(p.task.Setting(playbook.DelegateTo))
 	}
 	switch named {
 	case nil:
@@ -33,7 +33,7 @@ func (p *pass) takeDelegate() error {
 	}
 	host := value.Str(named)
 	if p.delegation.host = host; host != p.host.Name {
-		p.result.delegate = host
+		p.result.Delegate = host
 	}
 	theirs := sync.OnceValues(func() (*vars.Scope, error) { return p.scopeOf(host) })
 	plain := p.scope

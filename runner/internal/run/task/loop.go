@@ -1,4 +1,4 @@
-package engine
+package task
 
 import (
 	"context"
@@ -32,12 +32,12 @@ type looping struct {
 	carried *value.Map
 }
 
-func (w *worker) runLoop(ctx context.Context, scope *vars.Scope) *result {
+func (w *worker) runLoop(ctx context.Context, scope *vars.Scope) *Result {
 	whole := w.newPass(ctx, scope)
 	l, err := whole.prepareLoop()
 	if template.IsUndefined(err) {
 		// A condition may be there to guard the list.
-		if failing, fault := firstFalse(whole.templar, whole.task.When); failing != nil && fault == nil {
+		if failing, fault := FirstFalse(whole.templar, whole.task.When); failing != nil && fault == nil {
 			return whole.skip(failing)
 		}
 	}
@@ -45,17 +45,17 @@ func (w *worker) runLoop(ctx context.Context, scope *vars.Scope) *result {
 		return whole.conclude(err)
 	}
 	if len(l.items) == 0 {
-		whole.result.status, whole.result.trusted = event.Skipped, true
-		whole.result.data = value.NewMap("changed", false, "skipped", true, "skipped_reason", "No items in the list", "results", value.NewList())
+		whole.result.Status, whole.result.trusted = event.Skipped, true
+		whole.result.Data = value.NewMap("changed", false, "skipped", true, "skipped_reason", "No items in the list", "results", value.NewList())
 		return whole.conclude(nil)
 	}
-	var results []*result
+	var results []*Result
 	for i := range l.items {
 		if i > 0 && l.pause > 0 {
 			_ = action.Sleep(ctx, l.pause) // an interrupt fails the item
 		}
 		r, last := l.runItem(ctx, scope, i)
-		if results = append(results, r); last || ctx.Err() != nil && r.stops() {
+		if results = append(results, r); last || ctx.Err() != nil && r.Stops() {
 			break
 		}
 	}
@@ -138,14 +138,14 @@ func (l *looping) progress(i int) *value.Map {
 }
 
 // runItem runs one item and tells of it. last says that break_when ends the loop.
-func (l *looping) runItem(ctx context.Context, scope *vars.Scope, i int) (r *result, last bool) {
+func (l *looping) runItem(ctx context.Context, scope *vars.Scope, i int) (r *Result, last bool) {
 	plain, marked := l.variables(i)
 	p := l.newPass(ctx, scope.Under(l.carried).With(marked))
 	p.item = marked
 	r = p.run()
-	r.cutOff = r.stops() && ctx.Err() != nil && !errors.Is(context.Cause(ctx), errHostTimeout)
+	r.cutOff = r.Stops() && ctx.Err() != nil && !errors.Is(context.Cause(ctx), ErrHostTimeout)
 	l.carried.Update(p.learnt())
-	r.data.Update(plain)
+	r.Data.Update(plain)
 	r.trusted = r.trusted && l.trusted
 	label := l.items[i]
 	if loop := p.task.Loop; loop.Label != nil || loop.BreakWhen != nil {
@@ -158,7 +158,7 @@ func (l *looping) runItem(ctx context.Context, scope *vars.Scope, i int) (r *res
 		}
 		if loop.BreakWhen != nil && err == nil {
 			var failing *playbook.Condition
-			failing, err = firstFalse(after, loop.BreakWhen)
+			failing, err = FirstFalse(after, loop.BreakWhen)
 			last = failing == nil
 		}
 		if err != nil {
@@ -169,58 +169,58 @@ func (l *looping) runItem(ctx context.Context, scope *vars.Scope, i int) (r *res
 	return r, last
 }
 
-func (l *looping) tell(r *result, label any, i int) {
-	if r.noLog {
+func (l *looping) tell(r *Result, label any, i int) {
+	if r.NoLog {
 		label = "(censored due to no_log)"
 	}
-	for at := range r.includes {
-		if r.includes[at].label = label; l.extended {
-			r.includes[at].position = fmt.Sprint(i, l.fingerprint)
+	for at := range r.Includes {
+		if r.Includes[at].Label = label; l.extended {
+			r.Includes[at].Position = fmt.Sprint(i, l.fingerprint)
 		}
 	}
-	shown := r.event(l.host.Name, l.job.announced)
-	shown.IsItem, shown.Label, shown.Once = true, label, l.job.once
+	shown := r.Event(l.host.Name, l.job.Announced)
+	shown.IsItem, shown.Label, shown.Once = true, label, l.job.Once
 	l.Events.Emit(shown)
 }
 
 // summary is the result of a whole loop.
-func summary(items []*result) *result {
-	whole := &result{status: event.Skipped, looped: true, trusted: true, ignored: true, style: items[0].style}
+func summary(items []*Result) *Result {
+	whole := &Result{Status: event.Skipped, Looped: true, trusted: true, Ignored: true, Style: items[0].Style}
 	list := value.NewList()
 	var failed, lost bool
 	for _, r := range items {
-		list.Items = append(list.Items, r.data)
-		whole.changed, whole.noLog, whole.trusted = whole.changed || r.changed, whole.noLog || r.noLog, whole.trusted && r.trusted
-		whole.ignored, whole.fatal = whole.ignored && !r.stops(), whole.fatal || r.fatal
-		failed, lost = failed || r.status == event.Failed, lost || r.status == event.Unreachable
+		list.Items = append(list.Items, r.Data)
+		whole.Changed, whole.NoLog, whole.trusted = whole.Changed || r.Changed, whole.NoLog || r.NoLog, whole.trusted && r.trusted
+		whole.Ignored, whole.Fatal = whole.Ignored && !r.Stops(), whole.Fatal || r.Fatal
+		failed, lost = failed || r.Status == event.Failed, lost || r.Status == event.Unreachable
 		whole.declined = whole.declined || r.declined
-		if r.heldUp {
-			whole.heldUp, whole.err = true, r.err
+		if r.LockFailed {
+			whole.LockFailed, whole.Err = true, r.Err
 		}
-		if r.status != event.Skipped {
-			whole.status, whole.args = event.OK, r.args
+		if r.Status != event.Skipped {
+			whole.Status, whole.Args = event.OK, r.Args
 		}
-		if r.status == event.OK {
-			whole.effects, whole.includes = append(whole.effects, r.effects...), append(whole.includes, r.includes...)
-			whole.notify = append(whole.notify, r.notify...)
+		if r.Status == event.OK {
+			whole.Effects, whole.Includes = append(whole.Effects, r.Effects...), append(whole.Includes, r.Includes...)
+			whole.Notify = append(whole.Notify, r.Notify...)
 		}
 	}
-	whole.data = value.NewMap("results", list, "skipped", whole.status == event.Skipped, "changed", whole.changed, "msg", "All items completed")
+	whole.Data = value.NewMap("results", list, "skipped", whole.Status == event.Skipped, "changed", whole.Changed, "msg", "All items completed")
 	if lost {
-		whole.status = event.Unreachable
-		whole.data.Set("unreachable", true)
+		whole.Status = event.Unreachable
+		whole.Data.Set("unreachable", true)
 	}
 	if failed {
-		whole.status = event.Failed
-		whole.data.Update(value.NewMap("failed", true, "msg", "One or more items failed"))
+		whole.Status = event.Failed
+		whole.Data.Update(value.NewMap("failed", true, "msg", "One or more items failed"))
 	}
 	// What stopped the host is the loop's outcome, and a failure that was ignored did not.
-	if lost && !whole.ignored && !slices.ContainsFunc(items, func(r *result) bool { return r.status == event.Failed && !r.ignored }) {
-		whole.status = event.Unreachable
+	if lost && !whole.Ignored && !slices.ContainsFunc(items, func(r *Result) bool { return r.Status == event.Failed && !r.Ignored }) {
+		whole.Status = event.Unreachable
 	}
-	if whole.status == event.Skipped {
-		whole.data.Set("msg", "All items skipped")
+	if whole.Status == event.Skipped {
+		whole.Data.Set("msg", "All items skipped")
 	}
-	whole.ignored = whole.ignored && (failed || lost)
+	whole.Ignored = whole.Ignored && (failed || lost)
 	return whole
 }

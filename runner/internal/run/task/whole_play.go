@@ -1,4 +1,4 @@
-package engine
+package task
 
 import (
 	"time"
@@ -18,7 +18,7 @@ func (w wholePlay) ArgumentsOf(host string) (*value.Map, error) {
 		return nil, err
 	}
 	other := w.newPass(w.ctx, scope)
-	failing, err := firstFalse(other.templar, w.task.When)
+	failing, err := FirstFalse(other.templar, w.task.When)
 	if err != nil || failing != nil {
 		return nil, err
 	}
@@ -45,9 +45,9 @@ func (w wholePlay) Keep(key string, fresh any) any {
 	return kept
 }
 
-func (w wholePlay) RunName() string { return w.Options.RunName() }
+func (w wholePlay) RunName() string { return w.Runner.RunName() }
 
-func (w wholePlay) LockTimeout() time.Duration { return w.Options.LockTimeout }
+func (w wholePlay) LockTimeout() time.Duration { return w.Runner.LockTimeout }
 
 func (w wholePlay) Progress(note string) {
 	w.Events.Emit(&event.Progress{Host: w.host.Name, Note: note})

@@ -1,4 +1,4 @@
-package engine
+package task
 
 import (
 	"cmp"
@@ -28,10 +28,10 @@ func (p *pass) keepInterpreter(c *call, discovery *action.Discovery) {
 	}
 	r, found := p.result, value.NewMap(action.InterpreterFact, discovery.Found)
 	// Naming the host keeps the fact from the others that share a run_once result.
-	r.effects = append(r.effects, placedEffect{action.AddFacts{Facts: found}, cmp.Or(c.factsHost, p.host.Name), p.task.Pos})
-	if facts, ok := r.data.At("ansible_facts").(*value.Map); ok {
+	r.Effects = append(r.Effects, Effect{action.AddFacts{Facts: found}, cmp.Or(c.factsHost, p.host.Name), p.task.Pos})
+	if facts, ok := r.Data.At("ansible_facts").(*value.Map); ok {
 		facts = facts.Clone()
 		facts.Update(found)
-		r.data.Set("ansible_facts", facts)
+		r.Data.Set("ansible_facts", facts)
 	}
 }

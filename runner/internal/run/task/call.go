@@ -1,4 +1,4 @@
-package engine
+package task
 
 import (
 	"fmt"
@@ -50,7 +50,7 @@ func (p *pass) prepareCall() (*call, error) {
 	if c.Args, err = p.arguments(module); err != nil {
 		return nil, err
 	}
-	p.result.args = c.Args
+	p.result.Args = c.Args
 	p.Secrets.NotePasswords(c.Args)
 	if c.Spec != nil {
 		for _, text := range c.Spec.Secrets(c.Args) {
@@ -114,7 +114,7 @@ func (p *pass) readModes(c *call) {
 	settings, task := p.Vars.Config, p.task
 	c.Request = wire.Request{
 		Module: c.Module, Args: c.Args, Env: c.Env, Verbosity: p.Verbosity, AsyncDir: settings.AsyncDir, Defaults: p.handedDefaults(c.Spec),
-		Check: p.flag(playbook.CheckMode, p.Check), Diff: p.flag(playbook.Diff, p.Diff), Async: int(p.amount("async", task.Async, 0)),
+		Check: p.Flag(playbook.CheckMode, p.Check), Diff: p.Flag(playbook.Diff, p.Diff), Async: int(p.amount("async", task.Async, 0)),
 		AnswersCancel: c.Spec.Has(modspec.ListsResources),
 	}
 	if dir, ok := p.scope.Defined("ansible_async_dir"); ok {
@@ -122,9 +122,9 @@ func (p *pass) readModes(c *call) {
 		c.AsyncDir = value.Str(rendered)
 	}
 	// The scheduler went on without these if they have a fault, and the task must not: it would run on every host, or on all at once.
-	p.flag(playbook.RunOnce, false)
-	p.number(playbook.Throttle, 0)
-	c.timeout = seconds(float64(p.number(playbook.Timeout, settings.TaskTimeout)))
+	p.Flag(playbook.RunOnce, false)
+	p.Number(playbook.Throttle, 0)
+	c.timeout = seconds(float64(p.Number(playbook.Timeout, settings.TaskTimeout)))
 	c.poll = seconds(p.amount("poll", task.Poll, float64(settings.PollInterval)))
 	retries := 0.0
 	if task.Until != nil {
@@ -137,14 +137,14 @@ func (p *pass) readModes(c *call) {
 	notify, _ := p.nearest(playbook.Notify)
 	for _, name := range value.Listify(notify) {
 		for _, name := range value.Listify(name) {
-			p.result.notify = append(p.result.notify, value.Str(name))
+			p.result.Notify = append(p.result.Notify, value.Str(name))
 		}
 	}
-	p.result.noLog = p.noLog(settings.NoLog)
-	c.NoLog = p.result.noLog
-	if p.Stream && !p.result.noLog {
+	p.result.NoLog = p.NoLog(settings.NoLog)
+	c.NoLog = p.result.NoLog
+	if p.Stream && !p.result.NoLog {
 		c.Output = func(line string, stderr bool) {
-			p.Events.Emit(&event.Output{Host: p.host.Name, Task: p.job.announced, Line: line, Stderr: stderr})
+			p.Events.Emit(&event.Output{Host: p.host.Name, Task: p.job.Announced, Line: line, Stderr: stderr})
 		}
 	}
 	if c.Async > 0 && c.Spec.Has(modspec.NoConnection|modspec.NoAsync) {
@@ -157,9 +157,9 @@ func (p *pass) readDelegation(c *call) {
 	delegate, err := p.delegate()
 	if p.fault(err); delegate != "" {
 		if target, c.Delegate = delegate, delegate; target != p.host.Name {
-			p.result.delegate = target
+			p.result.Delegate = target
 		}
-		if p.flag(playbook.DelegateFacts, false) {
+		if p.Flag(playbook.DelegateFacts, false) {
 			c.factsHost = target
 		}
 	}
@@ -175,14 +175,14 @@ func (p *pass) readDelegation(c *call) {
 
 // lockIfSetup takes the project's lock for a task that runs once and changes the controller.
 func (p *pass) lockIfSetup(c *call) error {
-	if !p.job.once || p.locked || c.Spec.Has(modspec.ReadsOnly|modspec.Waits|modspec.NoConnection) {
+	if !p.job.Once || p.locked || c.Spec.Has(modspec.ReadsOnly|modspec.Waits|modspec.NoConnection) {
 		return nil
 	}
 	session, err := c.Session()
 	if err != nil || !session.Endpoint().Local {
 		return err
 	}
-	err = p.lock.acquire(p.ctx)
-	p.locked, p.result.heldUp = err == nil, err != nil
+	err = p.Lock.Acquire(p.ctx)
+	p.locked, p.result.LockFailed = err == nil, err != nil
 	return err
 }

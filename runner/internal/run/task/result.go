@@ -1,0 +1,173 @@
+package task
+
+import (
+	"errors"
+
+	"hoist/runner/internal/base/diag"
+	"hoist/runner/internal/base/event"
+	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/conn"
+	"hoist/runner/internal/project/playbook"
+	"hoist/runner/internal/run/action"
+)
+
+const censored = "the output has been hidden due to the fact that 'no_log: true' was specified for this result"
+
+// noTraceback is the exception of a failed result, which playbooks test for.
+const noTraceback = "(traceback unavailable)"
+
+// Result is how a task, or one loop item, ended for one host.
+type Result struct {
+	Status  event.Status
+	Changed bool
+	// Data is what register keeps, and Args are the task's arguments as they were rendered.
+	Data, Args *value.Map
+	Err        error
+
+	Style         event.Style
+	NoLog, Looped bool
+	// Delegate is the host that did the work, if another.
+	Delegate string
+	// OwnTask is set for a failure whose banner has a name that was rendered for another host.
+	OwnTask *event.Task
+
+	// Ignored is ignore_errors or ignore_unreachable, for a result that needs it; Fatal is any_errors_fatal.
+	Ignored, Fatal bool
+	// Terminal failures are past any rescue.
+	Terminal bool
+	// HoldsLock says that the task took the project's lock, which the caller must release. LockFailed says that it could not be had.
+	HoldsLock, LockFailed bool
+
+	Effects  []Effect
+	Notify   []string
+	Includes []Include
+
+	// declined says that the module was reached and skipped the work itself, as in check mode.
+	declined bool
+	// trusted says that none of Data came from a host or a lookup.
+	trusted bool
+	diffs   []*value.Map
+	// managed is set for a module that lists its resources.
+	managed managed
+	// address is where the delegate was reached, and hostAddress is the ansible_host of the task's own host.
+	address, hostAddress string
+	cutOff               bool
+}
+
+// Effect is a change to the run's state that a task asks for.
+type Effect struct {
+	Change action.Effect
+	// Host names the one host that it is for. Without one, it is for the task's host and any that share its result.
+	Host string
+	Pos  diag.Pos
+}
+
+// Include is a file or a role that a task asks for.
+type Include struct {
+	playbook.Target
+	Label any
+	// Position tells equal items apart where the included tasks can, through ansible_loop.
+	Position string
+}
+
+// PassedOver reports whether the task was not for this host, so that a run_once task is still to run for another.
+func (r *Result) PassedOver() bool {
+	return r.Status == event.Skipped && !r.declined
+}
+
+// WentWrong reports whether the task failed or lost its host, ignored or not.
+func (r *Result) WentWrong() bool {
+	return r.Status == event.Failed || r.Status == event.Unreachable
+}
+
+// Stops reports whether the host cannot simply go on.
+func (r *Result) Stops() bool {
+	return r.WentWrong() && !r.Ignored
+}
+
+// FailWith turns the result into the failure that err describes.
+func (r *Result) FailWith(err error) {
+	if r.Data == nil {
+		r.Data = value.NewMap()
+	}
+	r.Err, r.Status = err, event.Failed
+	key := "failed"
+	if _, lost := errors.AsType[*conn.UnreachableError](err); lost {
+		r.Status, key = event.Unreachable, "unreachable"
+	}
+	r.Data.Set("changed", r.Changed)
+	r.Data.Set(key, true)
+	r.Data.Set("msg", diag.Unplaced(err))
+}
+
+// readStatus sets the status from the data.
+func (r *Result) readStatus() {
+	r.Changed = value.Truthy(r.Data.At("changed"))
+	switch {
+	case value.Truthy(r.Data.At("failed")):
+		r.Status = event.Failed
+	case value.Truthy(r.Data.At("unreachable")):
+		r.Status = event.Unreachable
+	case value.Truthy(r.Data.At("skipped")):
+		r.Status, r.declined = event.Skipped, true
+	default:
+		r.Status = event.OK
+	}
+}
+
+// Registered is the data less the invocation, which -vvv adds for display: verbosity must not change a variable.
+func (r *Result) Registered() any {
+	data := r.Data
+	if data.Has("invocation") {
+		data = data.Clone()
+		data.Delete("invocation")
+	}
+	return markedUnless(r.trusted, data)
+}
+
+func markedUnless(trusted bool, v any) any {
+	if trusted {
+		return v
+	}
+	return value.Unsafe{Value: v}
+}
+
+// Event is the result as reporters see it.
+func (r *Result) Event(host string, task *event.Task) *event.Result {
+	shown := &event.Result{
+		Host: host, Delegate: r.Delegate, Address: r.address, Task: task, Status: r.Status, Changed: r.Changed, Ignored: r.Ignored,
+		NoLog: r.NoLog, Style: r.Style, Data: r.Data, Diffs: r.diffs, Looped: r.Looped, Err: r.Err,
+		Resources: r.managed.resources, Warnings: r.managed.warnings, HostAddress: r.hostAddress, CutOff: r.cutOff,
+	}
+	if r.Err != nil && r.Data.At("msg") == diag.Unplaced(r.Err) {
+		shown.Data = r.Data.Clone()
+		shown.Data.Set("msg", diag.Line(r.Err))
+	}
+	if r.NoLog {
+		shown.Data, shown.Diffs, shown.Err = value.NewMap("censored", censored), nil, nil
+		shown.Resources, shown.Warnings = nil, nil
+		for _, key := range []string{"attempts", "changed", "retries"} {
+			if v, ok := r.Data.Get(key); ok {
+				shown.Data.Set(key, v)
+			}
+		}
+	}
+	return shown
+}
+
+// addLines gives a command's output as lines too.
+func addLines(data *value.Map) {
+	for _, key := range []string{"stdout", "stderr"} {
+		if text, ok := data.At(key).(string); ok && !data.Has(key+"_lines") {
+			data.Set(key+"_lines", value.Strings(value.SplitLines(text, false)))
+		}
+	}
+}
+
+// MadeEffects are the effects that count: those of a task that succeeded.
+func (r *Result) MadeEffects() []Effect {
+	if r.Status != event.OK {
+		return nil
+	}
+	return r.Effects
+}

@@ -1,0 +1,78 @@
+// Package task runs one task for one host. It does the templating and the I/O, changes none of the run's state,
+// and hands back a Result whose effects are for the caller to apply.
+package task
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"hoist/runner/internal/base/event"
+	"hoist/runner/internal/base/secret"
+	"hoist/runner/internal/conn"
+	"hoist/runner/internal/project/playbook"
+	"hoist/runner/internal/project/vars"
+)
+
+// ErrHostTimeout is the cause with which a job's context ends when its host has used up its time. Any other cause is an interrupt.
+var ErrHostTimeout = errors.New("the host's play ran past --host-timeout")
+
+// Sessions reaches hosts.
+type Sessions interface {
+	Session(host string, keywords conn.Keywords, vars conn.Variables) (conn.Session, error)
+}
+
+// Lock is the project's lock. It counts its holders, and the last of them lets it go.
+type Lock interface {
+	Acquire(ctx context.Context) error
+	Release()
+}
+
+// Runner holds what all the tasks of a run share. Any number of goroutines may use it at once.
+type Runner struct {
+	Vars     *vars.Manager
+	Loader   *playbook.Loader
+	Sessions Sessions
+	Events   event.Sink
+	Secrets  *secret.Set
+
+	Check, Diff bool
+	// Stream asks for commands' lines as they come.
+	Stream    bool
+	Verbosity int
+	// Connection is that of the command line or the configuration. Login is the rest of what the command line says of it.
+	Connection string
+	Login      conn.Options
+	// RunName names the run, once its first playbook has started.
+	RunName func() string
+
+	Lock        Lock
+	LockTimeout time.Duration
+}
+
+// Job is one task for one host.
+type Job struct {
+	Play *vars.Play
+	// Kept holds what actions keep for the whole play, across its batches.
+	Kept      *sync.Map
+	Host      *vars.Host
+	Task      *playbook.Task
+	Announced *event.Task
+	// Once says that the task runs for a group of hosts, and so takes the project's lock if it changes the controller.
+	Once bool
+}
+
+// Run runs a job to its end. It never panics: a fault of hoist's own fails the one task.
+func (r *Runner) Run(ctx context.Context, job Job) *Result {
+	return r.newWorker(job).run(ctx)
+}
+
+// ResetConnection closes the connection that a job's task would use. The job needs no Kept and no Announced.
+func (r *Runner) ResetConnection(ctx context.Context, job Job) error {
+	return r.newWorker(job).resetConnection(ctx)
+}
+
+func (r *Runner) newWorker(job Job) *worker {
+	return &worker{Runner: r, play: job.Play, kept: job.Kept, host: job.Host, job: job}
+}
