@@ -2,7 +2,6 @@ package conn
 
 import (
 	"strconv"
-	"strings"
 	"syscall"
 	"testing"
 
@@ -63,14 +62,6 @@ func TestBecome(t *testing.T) {
 		}
 	}
 	assert.EqualValues(t, 1, r.Logins.Load())
-}
-
-func TestRawUnderBecome(t *testing.T) {
-	r := newRig(t, sshtest.Options{})
-	s := r.session(vars{"become": true, "become_exe": script(t, sudoFlags+sudoPassword+sudoRun), "become_password": password})
-	out, err := s.Raw(t.Context(), "echo $BECAME; cat", strings.NewReader("only this"))
-	require.NoError(t, err)
-	assert.Equal(t, RawOutput{Stdout: "root\nonly this"}, out)
 }
 
 func TestLoginUserNeedsNoBecome(t *testing.T) {

@@ -1,7 +1,6 @@
 package conn
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -23,7 +22,7 @@ type connection struct {
 	// sudoIsTimed is set once sudo has listed a timeout, or has refused to list its rules.
 	sudoIsTimed atomic.Bool
 
-	// These are set once it has logged in. The controller's has no login.
+	// These are set once the link is open. login is nil unless it leads through sshd.
 	machine *machine
 	login   link.Login
 	user    string
@@ -53,17 +52,15 @@ func (p *Pool) open(r route) *connection {
 }
 
 func (c *connection) dial(ctx context.Context) (link.Link, error) {
-	if c.route.local() {
-		c.join(link.Local{})
-		return link.Local{}, nil
+	via, err := c.route.connector.connect(ctx, c)
+	if err != nil {
+		return nil, err
 	}
-	target := c.route.ssh
-	c.pool.tracef("<%s> ESTABLISH SSH CONNECTION FOR USER: %s", target.Host, cmp.Or(target.User, "None"))
-	via, err := c.pool.dialer.Dial(ctx, target, c.dismissIdle)
-	if err == nil {
-		c.join(via)
+	if _, spawns := via.(link.Exec); spawns && !c.route.isController() {
+		c.pool.room.spawns.Store(true)
 	}
-	return via, err
+	c.join(via)
+	return via, nil
 }
 
 func (c *connection) close() {
@@ -89,7 +86,7 @@ func (c *connection) agent(s *session, via link.Link) *agent {
 		a = nil
 	}
 	if a == nil {
-		start := func(ctx context.Context) (*boot.Agent, error) { return boot.Start(ctx, s.bootSpec(via)) }
+		start := func(ctx context.Context) (*boot.Agent, error) { return boot.Start(ctx, c.bootSpec(s, via)) }
 		a = &agent{opening: startOpening(c.pool.alive, start), identity: s.identity}
 		c.agents[s.identity] = a
 		c.machine.shared = c.machine.shared || c.pool.isGuest(s.identity)
@@ -101,7 +98,8 @@ func (c *connection) agent(s *session, via link.Link) *agent {
 func (c *connection) release(a *agent) {
 	c.pool.mu.Lock()
 	defer c.pool.mu.Unlock()
-	if a.users--; a.users == 0 && c.agents[a.identity] != a {
+	a.users--
+	if a.users == 0 && c.agents[a.identity] != a {
 		go a.close()
 	}
 }
@@ -139,15 +137,12 @@ func (p *Pool) isGuest(id identity) bool {
 	return id.become.Name != "" && !slices.Contains(p.config.AdminUsers, id.become.User)
 }
 
-func (s *session) patience() time.Duration { return max(leastPatience, s.route.ssh.Timeout) }
+func (s *session) patience() time.Duration { return max(leastPatience, s.timeout) }
 
-func (s *session) bootSpec(via link.Link) boot.Spec {
-	login := s.endpoint.User
-	if named, ok := via.(link.Login); ok {
-		login = named.User()
-	}
+func (c *connection) bootSpec(s *session, via link.Link) boot.Spec {
 	return boot.Spec{
-		Link: via, Local: s.endpoint.Local, LoginUser: login, Become: s.identity.become, Guest: s.pool.isGuest(s.identity),
+		Link: via, Local: s.endpoint.Local, SSH: c.login != nil, LoginUser: c.user,
+		Become: s.identity.become, Guest: s.pool.isGuest(s.identity),
 		Shell: s.identity.shell, Folder: s.identity.folder, SystemFolders: s.pool.config.SystemTmpdirs,
 		Patience: s.patience(), Uploads: s.pool.uploads, Prefix: s.identity.start.prefix(),
 	}

@@ -31,6 +31,7 @@ func (c *connection) join(via link.Link) {
 	p := c.pool
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	c.user = c.route.user
 	if login, isLogin := via.(link.Login); isLogin {
 		c.login, c.user = login, login.User()
 		if known := p.byAddress[login.Address()]; known != nil {
@@ -76,7 +77,7 @@ func (c *connection) takeObstacles(next identity) (agents []*agent, logins []*co
 		agents = append(agents, other.takeIdle(func(a *agent) bool {
 			return foreign || p.isGuest(a.identity) && a.identity.become.User != next.become.User
 		})...)
-		if foreign && other.users == 0 && other.login.Persists() == 0 {
+		if foreign && other.users == 0 && other.login != nil && other.login.Persists() == 0 {
 			p.withdraw(other)
 			logins = append(logins, other)
 		}

@@ -99,7 +99,7 @@ func (p *Pool) connectionIfRoom(r route) *connection {
 		c = nil
 	}
 	if c == nil {
-		if !r.local() && !p.makeRoom() {
+		if !r.isController() && !p.makeRoom() {
 			return nil
 		}
 		c = p.open(r)

@@ -19,18 +19,18 @@ func TestPrecedence(t *testing.T) {
 		vars     vars
 		want     Endpoint
 	}{
-		{want: Endpoint{Address: "h", User: "config", Port: 1}},
-		{options: Options{User: "flag", Become: true}, want: Endpoint{Address: "h", User: "flag", Port: 1, BecomeUser: "root"}},
+		{want: Endpoint{Connection: "ssh", Address: "h", User: "config", Port: 1}},
+		{options: Options{User: "flag", Become: true}, want: Endpoint{Connection: "ssh", Address: "h", User: "flag", Port: 1, BecomeUser: "root"}},
 		{
 			Options{User: "flag", Become: true}, Keywords{RemoteUser: "keyword", Port: 2, Become: new(false)}, vars{"user": nil},
-			Endpoint{Address: "h", User: "keyword", Port: 2},
+			Endpoint{Connection: "ssh", Address: "h", User: "keyword", Port: 2},
 		},
 		{
 			Options{Connection: "local"}, Keywords{RemoteUser: "keyword", Become: new(false), BecomeUser: "keyword"},
 			vars{"connection": "smart", "host": "a", "ssh_host": "b", "user": "variable", "port": "3", "become": "yes", "sudo_user": 70},
-			Endpoint{Address: "b", User: "variable", Port: 3, BecomeUser: "70"},
+			Endpoint{Connection: "ssh", Address: "b", User: "variable", Port: 3, BecomeUser: "70"},
 		},
-		{keywords: Keywords{Connection: "ansible.builtin.local"}, want: Endpoint{Local: true, Address: "h", User: ownUser()}},
+		{keywords: Keywords{Connection: "ansible.builtin.local"}, want: Endpoint{Connection: "local", Local: true, Address: "h", User: ownUser()}},
 	} {
 		s, err := NewPool(cfg, c.options).Session("h", c.keywords, c.vars.lookup)
 		require.NoError(t, err)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"sync"
+	"sync/atomic"
 	"syscall"
 
 	"hoist/runner/internal/base/event"
@@ -23,6 +24,8 @@ type room struct {
 	files int
 	// kept is how many connections stay open before idle ones make way, however high the limit is.
 	kept int
+	// spawns is set once a host is reached through a program on the controller.
+	spawns atomic.Bool
 	// freed wakes one waiting task.
 	freed  chan struct{}
 	warned sync.Once
@@ -46,7 +49,7 @@ func (r *room) announce() {
 // capacity is how many connections can be open.
 func (p *Pool) capacity() int {
 	each := filesOfSocket
-	if p.dialer.Spawns() {
+	if p.dialer.Spawns() || p.room.spawns.Load() {
 		each = filesOfProcess
 	}
 	return max(1, (p.room.files-filesOfRun)/each)

@@ -17,12 +17,11 @@ const inProcessGrace = 3500 * time.Millisecond
 
 // session is one task's resolved settings. All state is in the pool.
 type session struct {
+	destination
 	pool     *Pool
-	endpoint Endpoint
 	route    route
 	identity identity
 	asyncDir string
-	terminal bool // raw commands get one
 }
 
 // notStartedError is the loss of a connection that had been open, before any of the work was sent.

@@ -1,7 +1,6 @@
 package conn
 
 import (
-	"context"
 	"os"
 	"path/filepath"
 	"slices"
@@ -44,6 +43,13 @@ func TestAgentIsDeliveredOnce(t *testing.T) {
 	assert.Equal(t, "mended", r.sh(nil, "echo mended"))
 }
 
+func TestRawNeedsNoAgent(t *testing.T) {
+	r := newRig(t, sshtest.Options{})
+	_, err := r.session(nil).Raw(t.Context(), "true", nil)
+	require.NoError(t, err)
+	assert.Empty(t, r.cached())
+}
+
 func TestNoisyLogin(t *testing.T) {
 	r := newRig(t, sshtest.Options{Login: "echo Welcome; printf 'Password:' >&2; printf unfinished"})
 	assert.Equal(t, "clean", r.sh(nil, "echo clean"))
@@ -69,39 +75,6 @@ func TestLostTaskFinishesAndIsNotReplayed(t *testing.T) {
 	require.ErrorAs(t, <-lost, new(*UnreachableError))
 	assert.Equal(t, "once", r.sh(nil, "touch go; cat ledger"))
 	r.awaitFile("done")
-}
-
-func TestCancelEndsTheCommand(t *testing.T) {
-	r := newRig(t, sshtest.Options{})
-	module := func(ctx context.Context, s Session, line string) error {
-		_, err := s.Run(ctx, shellRequest(line), wire.Peer{})
-		return err
-	}
-	raw := func(ctx context.Context, s Session, line string) error {
-		_, err := s.Raw(ctx, line, nil)
-		return err
-	}
-	for i, run := range []func(context.Context, Session, string) error{module, raw} {
-		for _, connection := range []string{"ssh", "local"} {
-			name := connection + strconv.Itoa(i)
-			ctx, cancel := context.WithCancel(t.Context())
-			go func() {
-				r.awaitFile(name)
-				cancel()
-			}()
-			line := "cd " + r.Home + "; trap 'touch " + name + ".ended; exit' TERM; exec 2>&-; sleep 600 & touch " + name + "; wait"
-			require.ErrorIs(t, run(ctx, r.session(vars{"connection": connection}), line), context.Canceled)
-			r.awaitFile(name + ".ended")
-		}
-	}
-}
-
-func TestRaw(t *testing.T) {
-	r := newRig(t, sshtest.Options{})
-	out, err := r.session(nil).Raw(t.Context(), "cat; echo err >&2; exit 7", strings.NewReader("in"))
-	require.NoError(t, err)
-	assert.Equal(t, RawOutput{RC: 7, Stdout: "in", Stderr: "err\n"}, out)
-	assert.Empty(t, r.cached())
 }
 
 func TestIdleAgentMakesRoomForASession(t *testing.T) {

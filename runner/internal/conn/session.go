@@ -1,4 +1,4 @@
-// Package conn reaches hosts: SSH and local connections, become, and delivering the agent.
+// Package conn reaches hosts. A connector opens a link to one, and the pool runs the agent and become over that.
 package conn
 
 import (
@@ -25,6 +25,9 @@ type Variables func(name string) (v any, defined bool, err error)
 
 // Endpoint says where, and as whom, a session's work runs.
 type Endpoint struct {
+	// Connection is the connector's own name, whichever alias chose it.
+	Connection string
+	// Local says that the host is the controller.
 	Local bool
 	// User and Port are zero where they are left to ssh's own configuration.
 	Address, User string

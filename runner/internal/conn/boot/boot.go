@@ -29,7 +29,9 @@ const maxSaid = 16 << 10
 type Spec struct {
 	Link link.Link
 	// Local says that the host is the controller, where this executable can serve.
-	Local     bool
+	Local bool
+	// SSH says that sshd starts the commands, so that its configuration shapes the agent.
+	SSH       bool
 	LoginUser string
 	Become    become.Method
 	// Guest says that the become user is not an administrator.

@@ -80,7 +80,7 @@ func (l *launch) session() *wire.Session {
 	method := l.Become
 	shellFlags := strings.Fields(l.Shell)
 	return &wire.Session{
-		LoginUser: l.LoginUser, SSH: !l.Local, Sudo: method.UsesSudo(), Su: method.Name == become.Su, SudoLimit: method.SetsTimeout(),
+		LoginUser: l.LoginUser, SSH: l.SSH, Sudo: method.UsesSudo(), Su: method.Name == become.Su, SudoLimit: method.SetsTimeout(),
 		Profile: method.StartsLoginShell() || slices.Contains(shellFlags, "-l") || slices.Contains(shellFlags, "--login"),
 	}
 }

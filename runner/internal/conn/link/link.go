@@ -1,4 +1,4 @@
-// Package link is the least that the transport needs of a host: a way to start a command there.
+// Package link is the least that hoist needs of a host: a way to start a command there.
 package link
 
 import (
@@ -17,7 +17,7 @@ type Link interface {
 	Close()
 }
 
-// Login is a link that has logged in.
+// Login is a link that has logged in through sshd.
 type Login interface {
 	// User is who logged in. It is empty where only a wrapper of ssh knows.
 	User() string

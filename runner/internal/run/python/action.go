@@ -86,12 +86,8 @@ func describeLogin(c *action.Context, at conn.Endpoint) *value.Map {
 		}
 		return nil
 	}
-	connection := "ssh"
-	if at.Local {
-		connection = "local"
-	}
 	return value.NewMap(
-		"connection", connection, "remote_addr", cmp.Or(at.Address, target(c)), "remote_user", orNone(at.User), "port", orNone(at.Port),
+		"connection", at.Connection, "remote_addr", cmp.Or(at.Address, target(c)), "remote_user", orNone(at.User), "port", orNone(at.Port),
 		"become", at.BecomeUser != "", "become_user", orNone(at.BecomeUser), "check_mode", c.Check, "diff", c.Diff, "no_log", c.NoLog,
 		"timeout", c.Config.Timeout, "executable", c.Config.Executable,
 	)

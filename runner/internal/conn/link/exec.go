@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"slices"
 	"syscall"
 	"time"
 )
@@ -13,12 +14,17 @@ import (
 // A daemon that a command leaves behind may hold its output open for ever.
 const outputGrace = time.Second
 
-// Local is the controller itself.
-type Local struct{}
+// Exec is a link that starts each command as a process on the controller.
+type Exec struct {
+	// Through is a program and its arguments that run a command elsewhere, such as `podman exec -i NAME`.
+	// Without it, commands run on the controller itself.
+	Through []string
+}
 
 // Start runs the line with /bin/sh.
-func (Local) Start(ctx context.Context, command Command) (Process, error) {
-	cmd := exec.CommandContext(context.WithoutCancel(ctx), "/bin/sh", "-c", command.Line)
+func (e Exec) Start(ctx context.Context, command Command) (Process, error) {
+	words := slices.Concat(e.Through, []string{"/bin/sh", "-c", command.Line})
+	cmd := exec.CommandContext(context.WithoutCancel(ctx), words[0], words[1:]...)
 	cmd.Stderr = command.Stderr
 	// A session of its own keeps the terminal's Ctrl-C from it: the run decides what that ends.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
@@ -26,10 +32,10 @@ func (Local) Start(ctx context.Context, command Command) (Process, error) {
 }
 
 // Err is always nil.
-func (Local) Err() error { return nil }
+func (Exec) Err() error { return nil }
 
 // Close does nothing.
-func (Local) Close() {}
+func (Exec) Close() {}
 
 type child struct {
 	cmd           *exec.Cmd
