@@ -23,8 +23,8 @@ const DefaultTimeout = 30 * time.Minute
 const (
 	firstPause   = 2 * time.Millisecond
 	longestPause = 100 * time.Millisecond
-	// patience is how long a holder gets to put up its name before it is reported without one.
-	patience = 200 * time.Millisecond
+	// announceGrace is how long a holder gets to announce itself before it is reported without one.
+	announceGrace = 200 * time.Millisecond
 )
 
 // ErrTimeout is wrapped by the error of a wait that was given up.
@@ -41,8 +41,8 @@ type Options struct {
 
 // Lock is a held lock.
 type Lock struct {
-	seat    *seat
-	release sync.Once
+	contender *contender
+	release   sync.Once
 }
 
 // Acquire takes the lock on path: a folder, or a file that is created if it is missing.
@@ -55,7 +55,7 @@ func Acquire(ctx context.Context, path string, options Options) (*Lock, error) {
 		return nil, diag.Errorf(diag.Pos{}, "cannot open the lock: %w", err).
 			WithHint("Name a file or folder that this user can read with --lock-file.")
 	}
-	return acquire(ctx, &seat{board: board{file: file}, flock: true}, path, options)
+	return acquire(ctx, &contender{marker: marker{file: file}, flock: true}, path, options)
 }
 
 // Destination takes the lock on a path that is about to be created or replaced, and touches nothing there.
@@ -72,7 +72,7 @@ func Destination(ctx context.Context, path string, options Options) (*Lock, erro
 	if err != nil {
 		return nil, fmt.Errorf("cannot lock %s: %w", path, err)
 	}
-	return acquire(ctx, &seat{board: board{file: root, topic: path}}, path, options)
+	return acquire(ctx, &contender{marker: marker{file: root, topic: path}}, path, options)
 }
 
 // Lend lets the descendants of a program that the holder has started take a child lock, as a git hook may need to.
@@ -82,14 +82,14 @@ func (l *Lock) Lend(pid int) {
 		return
 	}
 	if borrower, _, ok := inspect(pid); ok {
-		_ = l.seat.mark(holdsMark + borrower.String())
+		_ = l.contender.mark(holdsMark + borrower.String())
 	}
 }
 
 // Release frees the lock. It may be called again, and on nil.
 func (l *Lock) Release() {
 	if l != nil {
-		l.release.Do(l.seat.close)
+		l.release.Do(l.contender.close)
 	}
 }
 
@@ -112,33 +112,33 @@ func open(path string) (*os.File, error) {
 	return file, err
 }
 
-func acquire(ctx context.Context, s *seat, path string, options Options) (*Lock, error) {
-	if err := wait(ctx, s, path, options); err != nil {
-		s.close()
+func acquire(ctx context.Context, c *contender, path string, options Options) (*Lock, error) {
+	if err := wait(ctx, c, path, options); err != nil {
+		c.close()
 		return nil, err
 	}
-	s.announce(options.Playbook)
-	return &Lock{seat: s}, nil
+	c.announce(options.Playbook)
+	return &Lock{contender: c}, nil
 }
 
 // wait polls, because a blocking flock can be neither cancelled nor told that an ancestor took the lock.
-func wait(ctx context.Context, s *seat, path string, options Options) error {
+func wait(ctx context.Context, c *contender, path string, options Options) error {
 	if options.Timeout == 0 {
 		options.Timeout = DefaultTimeout
 	}
 	start, reported := time.Now(), ""
 	for pause := firstPause; ; pause = min(2*pause, longestPause) {
-		taken, err := s.take()
+		taken, err := c.take()
 		if err != nil {
 			return fmt.Errorf("cannot lock %s: %w", path, err)
 		}
 		if taken {
 			return nil
 		}
-		waited, holder := time.Since(start), s.holder()
+		waited, holder := time.Since(start), c.holder()
 		expired := waited >= max(options.Timeout, 4*firstPause)
-		if holder == "" && reported == "" && (waited > patience || expired) {
-			holder = s.stranger()
+		if holder == "" && reported == "" && (waited > announceGrace || expired) {
+			holder = c.unannouncedHolder()
 		}
 		if holder != "" && holder != reported {
 			reported = holder

@@ -69,13 +69,13 @@ func bareForms(text string) []string {
 	}
 	forms = slices.DeleteFunc(forms, func(form string) bool { return shorter(form, minLength) })
 	for _, form := range slices.Clone(forms) {
-		forms = append(forms, seams(form)...)
+		forms = append(forms, overlaps(form)...)
 	}
 	return forms
 }
 
-// seams overlap each two pieces of a long text, so that it is found as one place.
-func seams(text string) (parts []string) {
+// overlaps span each two pieces of a long text, so that it is found as one place.
+func overlaps(text string) (parts []string) {
 	const reach = maxPiece / 4
 	pieces := piecesOf(text)
 	for i, after := range pieces[1:] {

@@ -66,22 +66,22 @@ func (d *derivation) explain(texts []string) {
 // locate returns the places of the input's secrets in each text, and marks those that are lost.
 func (d *derivation) locate(texts []string) [][]span {
 	var wanted index
-	skeletons := make([]string, len(d.secret))
+	normalForms := make([]string, len(d.secret))
 	for i, part := range d.secret {
-		if _, isCrumb := d.crumbs[part.text]; !isCrumb {
-			skeletons[i] = skeletonOf(part.text).text
-			wanted.add(skeletons[i], part.password)
+		if _, isFragment := d.fragments[part.text]; !isFragment {
+			normalForms[i] = normalize(part.text).text
+			wanted.add(normalForms[i], part.password)
 		}
 	}
 	places, seen := make([][]span, len(texts)), map[string]bool{}
 	for i, text := range texts {
-		bare := skeletonOf(text)
+		bare := normalize(text)
 		for _, found := range wanted.find(bare.text) {
 			places[i] = append(places[i], bare.written(found))
 		}
 		wanted.collect(bare.text, seen)
 	}
-	for i, bare := range skeletons {
+	for i, bare := range normalForms {
 		d.secret[i].lost = len(bare) < minLength || slices.ContainsFunc(piecesOf(bare), func(piece string) bool { return !seen[piece] })
 	}
 	return places
@@ -92,7 +92,7 @@ func (d *derivation) addSpelling(text string, password bool) {
 	found := d.Set.find(text)
 	known, done := true, 0
 	for _, part := range found {
-		known = known && skeletonOf(text[done:part.start]).text == "" && (len(found) == 1 || !shorter(part.of(text), minConsoleLength))
+		known = known && normalize(text[done:part.start]).text == "" && (len(found) == 1 || !shorter(part.of(text), minConsoleLength))
 		done = part.end
 	}
 	if !known || done < len(text) {

@@ -70,7 +70,7 @@ func (s *Set) addValuesIn(text string) {
 // ownParts returns a value, or what a template has written of it.
 func ownParts(text string) []string {
 	if strings.Contains(text, tagMark) {
-		return tellingLines(strings.Split(text, tagMark))
+		return distinctiveLines(strings.Split(text, tagMark))
 	}
 	if !strings.ContainsFunc(text, isWordCharacter) {
 		return nil

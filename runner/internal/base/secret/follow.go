@@ -24,13 +24,13 @@ const (
 // Follower adds to a Set what operations make of its secrets. It belongs to one goroutine.
 type Follower struct {
 	Set *Set
-	// crumbs are results that are too short to be known by their spelling, but may be put together again.
+	// fragments are results that are too short to be known by their spelling, but may be put together again.
 	// Each says whether it is of a password.
-	crumbs map[string]bool
+	fragments map[string]bool
 }
 
-// HasCrumbs reports whether a secret has been taken apart into short pieces.
-func (f *Follower) HasCrumbs() bool { return len(f.crumbs) > 0 }
+// HasFragments reports whether a secret has been taken apart into short pieces.
+func (f *Follower) HasFragments() bool { return len(f.fragments) > 0 }
 
 // Follow is told the texts and numbers that went into one operation, and those that came out.
 // It never runs the operation again, and its cost is linear in their size.
@@ -57,7 +57,7 @@ func (f *Follower) Follow(kind Kind, inputs, results []any) {
 	}
 }
 
-// Join is told texts that were put side by side. Crumbs with nothing but punctuation between them make a secret again.
+// Join is told texts that were put side by side. Fragments with nothing but punctuation between them make a secret again.
 func (f *Follower) Join(pieces []string) {
 	start, end, password := -1, -1, false
 	finish := func() {
@@ -67,29 +67,29 @@ func (f *Follower) Join(pieces []string) {
 		start, password = -1, false
 	}
 	for i, piece := range pieces {
-		ofPassword, isCrumb := f.crumbs[piece]
+		ofPassword, isFragment := f.fragments[piece]
 		switch {
-		case isCrumb && start < 0:
+		case isFragment && start < 0:
 			start, end, password = i, i+1, ofPassword
-		case isCrumb:
+		case isFragment:
 			end, password = i+1, password || ofPassword
 		case strings.ContainsFunc(piece, isWordCharacter):
 			finish()
 		}
 	}
 	if start >= 0 && !strings.ContainsFunc(strings.Join(pieces[:start], ""), isWordCharacter) {
-		f.addCrumb(strings.Join(pieces, ""), password) // the next join may add to it
+		f.addFragment(strings.Join(pieces, ""), password) // the next join may add to it
 	}
 	finish()
 }
 
-// NoteList is told a template's result. If that is a list of crumbs, they make a secret in this order too.
+// NoteList is told a template's result. If that is a list of fragments, they make a secret in this order too.
 func (f *Follower) NoteList(items []any) {
 	password := false
 	text, ok := reassembled(items, 0, func(piece string) bool {
-		ofPassword, isCrumb := f.crumbs[piece]
+		ofPassword, isFragment := f.fragments[piece]
 		password = password || ofPassword
-		return isCrumb || !strings.ContainsFunc(piece, isWordCharacter)
+		return isFragment || !strings.ContainsFunc(piece, isWordCharacter)
 	})
 	if ok && strings.ContainsFunc(text, isWordCharacter) {
 		f.Set.add(text, password)
@@ -120,15 +120,15 @@ func reassembled(items []any, depth int, accept func(piece string) bool) (string
 func (f *Follower) remember(text string, password bool) {
 	f.Set.add(text, password)
 	if shorter(text, minConsoleLength) && strings.ContainsFunc(text, isWordCharacter) && !isKeyword(text) {
-		f.addCrumb(text, password)
+		f.addFragment(text, password)
 	}
 }
 
-func (f *Follower) addCrumb(text string, password bool) {
-	if f.crumbs == nil {
-		f.crumbs = map[string]bool{}
+func (f *Follower) addFragment(text string, password bool) {
+	if f.fragments == nil {
+		f.fragments = map[string]bool{}
 	}
-	f.crumbs[text] = password || f.crumbs[text]
+	f.fragments[text] = password || f.fragments[text]
 }
 
 func isNumber(v any) bool {
@@ -138,7 +138,7 @@ func isNumber(v any) bool {
 
 func (f *Follower) secretsIn(v any) []span {
 	text, _ := Spelling(v)
-	if password, ok := f.crumbs[text]; ok && !isNumber(v) {
+	if password, ok := f.fragments[text]; ok && !isNumber(v) {
 		return []span{{0, len(text), password}}
 	}
 	found := f.Set.find(text)

@@ -114,7 +114,7 @@ func TestAnyTextCanBeNoted(t *testing.T) {
 		set.AddTemplate(text + ".")
 		set.NoteCommand(text)
 		assert.Equal(t, text == "", MaskWrittenPasswords(text) == "")
-		bare := skeletonOf(text)
+		bare := normalize(text)
 		assert.Len(t, bare.starts, len(bare.text))
 	})
 }

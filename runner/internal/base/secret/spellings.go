@@ -137,18 +137,18 @@ func literalParts(template string) []string {
 			parts = append(parts, strings.Trim(literal, `'"`))
 		}
 	}
-	return tellingLines(parts)
+	return distinctiveLines(parts)
 }
 
-// tellingLines lists the lines of a template's own text that may be secrets by themselves.
-func tellingLines(parts []string) []string {
+// distinctiveLines lists the lines of a template's own text that may be secrets by themselves.
+func distinctiveLines(parts []string) []string {
 	var kept []string
 	for _, part := range parts {
 		for line := range strings.Lines(part) {
 			line = strings.TrimSpace(line)
 			// A short one with no digit is a key, a suffix or a filter's option. What is rendered around it is masked as a whole.
-			telling := !shorter(line, minConsoleLength) || strings.ContainsFunc(line, unicode.IsDigit)
-			if telling && strings.ContainsFunc(line, isWordCharacter) {
+			distinctive := !shorter(line, minConsoleLength) || strings.ContainsFunc(line, unicode.IsDigit)
+			if distinctive && strings.ContainsFunc(line, isWordCharacter) {
 				kept = append(kept, line)
 			}
 		}

@@ -115,15 +115,15 @@ func unescapePercent(text string) (rune, int) {
 	return r, size * unit
 }
 
-// skeleton is what stays of a text however it is quoted, escaped, folded or capitalised.
-type skeleton struct {
+// normalForm is what stays of a text however it is quoted, escaped, folded or capitalised.
+type normalForm struct {
 	text string
 	// starts and ends say where each byte's character is written.
 	starts, ends []int32
 }
 
-func skeletonOf(text string) skeleton {
-	var s skeleton
+func normalize(text string) normalForm {
+	var s normalForm
 	var kept []byte
 	for r, at := range characters(text) {
 		if isFiller(r) {
@@ -141,8 +141,8 @@ func skeletonOf(text string) skeleton {
 // isFiller tells the characters that quoting and folding add or drop.
 func isFiller(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`'"\+`, r) }
 
-// written returns where a part of the skeleton is in the text that it was made of.
-func (s skeleton) written(part span) span {
+// written returns where a part of the normal form is in the text that it was made of.
+func (s normalForm) written(part span) span {
 	return span{int(s.starts[part.start]), int(s.ends[part.end-1]), part.password}
 }
 

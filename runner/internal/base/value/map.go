@@ -18,7 +18,7 @@ const indexFrom = 12
 //
 // Only the code that made a Map, by NewMap or Clone, may write it, and only until it hands it on. One that came from a loader, a scope,
 // a template or an event is shared, at every depth: clone the level that is to change. Positions count as content, so SetPos and Update
-// are writes and PosOf is a read. The one exception is what a vars.Host has learnt, which its lock guards.
+// are writes and PosOf is a read. The one exception is the variables that tasks have set in a vars.Host, which its lock guards.
 type Map struct {
 	entries   []entry
 	index     map[any]int

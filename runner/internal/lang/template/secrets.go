@@ -42,7 +42,7 @@ func (o observer) Made(name string, inputs, results []any) {
 	o.follower.Follow(kindOf(name), inputs, results)
 }
 
-func (o observer) WatchesJoins() bool     { return o.follower.HasCrumbs() }
+func (o observer) WatchesJoins() bool     { return o.follower.HasFragments() }
 func (o observer) Joined(pieces []string) { o.follower.Join(pieces) }
 
 func (h host) Recall(v any) any {
@@ -117,7 +117,7 @@ func (t *Templar) noteRendered(source *value.Template, result any) {
 	if text, ok := result.(string); ok {
 		secrets.NoteURLs(text)
 	}
-	if t.follower.HasCrumbs() {
+	if t.follower.HasFragments() {
 		items, _ := value.Items(result)
 		t.follower.NoteList(items)
 	}

@@ -96,7 +96,7 @@ func (c *Console) aboveStatus(text []byte) []byte {
 	return append(append([]byte(eraseBelow), text...), c.status...)
 }
 
-// Yield implements prompt.Tenant.
+// Yield implements prompt.Yielder.
 func (c *Console) Yield() (resume func()) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
