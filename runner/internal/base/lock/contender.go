@@ -68,7 +68,8 @@ func (c *contender) take() (bool, error) {
 	for _, ancestor := range c.lineage[1:] {
 		if c.heldBy(ancestor) {
 			c.under = ancestor
-			if taken, err = c.takeChild(); !taken {
+			taken, err = c.takeChild()
+			if !taken {
 				c.unlock()
 			}
 			break

@@ -15,7 +15,8 @@ import (
 // The path "-" is standard input. kind names the password in errors, as in "vault password".
 func File(ctx context.Context, kind, path string, args ...string) ([]byte, error) {
 	password, err := readOrRun(ctx, kind, path, args)
-	if password = bytes.Trim(password, "\r\n"); err == nil && len(password) == 0 {
+	password = bytes.Trim(password, "\r\n")
+	if err == nil && len(password) == 0 {
 		err = fmt.Errorf("the %s file %s gave an empty password", kind, path)
 	}
 	return password, err

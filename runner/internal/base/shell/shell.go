@@ -41,7 +41,8 @@ func split(line string, comments bool) ([]string, error) {
 		case quote != 0 && c == quote:
 			quote = 0
 		case c == '\\' && quote != '\'':
-			if i++; i == len(line) {
+			i++
+			if i == len(line) {
 				return nil, errors.New("nothing follows the last backslash")
 			}
 			if quote == '"' && line[i] != '"' && line[i] != '\\' {
@@ -51,7 +52,8 @@ func split(line string, comments bool) ([]string, error) {
 		case quote != 0:
 			word = append(word, c)
 		case c == '\'' || c == '"':
-			if quote = c; word == nil {
+			quote = c
+			if word == nil {
 				word = []byte{}
 			}
 		case c == '#' && comments:

@@ -71,7 +71,8 @@ func addFields(m *Map, v reflect.Value) {
 		name, option, _ := strings.Cut(tag, ",")
 		switch {
 		case field.Anonymous && !tagged:
-			if content = reflect.Indirect(content); content.Kind() == reflect.Struct {
+			content = reflect.Indirect(content)
+			if content.Kind() == reflect.Struct {
 				addFields(m, content)
 			}
 		case !tagged || option == "omitempty" && content.IsZero():

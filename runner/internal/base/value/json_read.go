@@ -31,7 +31,8 @@ type jsonReader struct {
 
 func (r *jsonReader) document() (any, error) {
 	v, err := r.value(0)
-	if r.skipSpace(); err == nil && r.at < len(r.text) {
+	r.skipSpace()
+	if err == nil && r.at < len(r.text) {
 		return nil, r.fail("more text follows the JSON value")
 	}
 	return v, err
@@ -158,7 +159,8 @@ func (r *jsonReader) quoted() (any, error) {
 			return string(out) + r.text[start:r.at-1], nil
 		case b == '\\':
 			var ok bool
-			if out, ok = r.escape(append(out, r.text[start:r.at]...)); !ok {
+			out, ok = r.escape(append(out, r.text[start:r.at]...))
+			if !ok {
 				return nil, r.fail("a JSON string has a bad escape")
 			}
 			start = r.at
@@ -187,7 +189,8 @@ func (r *jsonReader) escape(out []byte) ([]byte, bool) {
 	}
 	if ahead := *r; utf16.IsSurrogate(unit) {
 		low, _ := ahead.codeUnit()
-		if unit = utf16.DecodeRune(unit, low); unit != utf8.RuneError {
+		unit = utf16.DecodeRune(unit, low)
+		if unit != utf8.RuneError {
 			r.at = ahead.at
 		}
 	}

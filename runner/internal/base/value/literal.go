@@ -51,7 +51,8 @@ func (p *literalParser) sequence(end string, depth int) (items []any, comma, ok 
 		item, ok := p.item(depth)
 		items = append(items, item)
 		if ok && end == "}" {
-			if ok = p.take(":"); ok {
+			ok = p.take(":")
+			if ok {
 				item, ok = p.item(depth)
 				items = append(items, item)
 			}

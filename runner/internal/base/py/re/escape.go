@@ -148,7 +148,8 @@ func (t *translator) classRange() (string, error) {
 
 // classMember reads a character, or a category, for which it returns -1.
 func (t *translator) classMember() (members string, r rune, err error) {
-	switch r = t.next(); {
+	r = t.next()
+	switch {
 	case r < 0:
 		return "", r, errors.New("unterminated character set")
 	case r == '\\':

@@ -140,7 +140,8 @@ func (t *translator) term() (string, error) {
 	default:
 		atom += repeat
 	}
-	if t.skipIgnored(); t.repeat() != "" {
+	t.skipIgnored()
+	if t.repeat() != "" {
 		return "", errors.New("multiple repeat")
 	}
 	return atom, nil
@@ -232,7 +233,8 @@ func (t *translator) group() (string, error) {
 }
 
 func (t *translator) body(opening string) (string, error) {
-	if t.depth++; t.depth > maxNesting {
+	t.depth++
+	if t.depth > maxNesting {
 		return "", errors.New("groups are nested too deeply")
 	}
 	inner, err := t.alternatives()
