@@ -70,7 +70,7 @@ func At(pos Pos, err error) error {
 	return &Error{Pos: pos, Kind: KindOf(err), Msg: err.Error(), Cause: err}
 }
 
-// Bare is At for a message that scripts compare whole: Line leaves it as it is, and only Render shows the place.
+// Bare is At for a message that scripts compare whole: Line leaves it as it is, and only RenderMasked shows the place.
 func Bare(pos Pos, err error) error {
 	return &Error{Pos: pos, Msg: err.Error(), Cause: err, bare: true}
 }
@@ -83,7 +83,7 @@ func (e *Error) WithHint(hint string) *Error {
 	return e
 }
 
-// Error returns the message alone; Render and Line add the place and the hint.
+// Error returns the message alone; RenderMasked and Line add the place and the hint.
 func (e *Error) Error() string { return e.Msg }
 
 func (e *Error) Unwrap() error { return e.Cause }

@@ -22,7 +22,7 @@ func write(t *testing.T, text string) string {
 func TestRenderShowsThePlaceAndTheHint(t *testing.T) {
 	path := write(t, "one\r\ntwo\nthree\n  four\nfive\n")
 	err := Syntaxf(Pos{File: path, Line: 4, Col: 3}, "bad word").WithHint("Try another.")
-	assert.Equal(t, "bad word\nOrigin: "+path+":4:3\n\n2 two\n3 three\n4   four\n    ^ column 3\n\nTry another.\n", Render(err))
+	assert.Equal(t, "bad word\nOrigin: "+path+":4:3\n\n2 two\n3 three\n4   four\n    ^ column 3\n\nTry another.\n", RenderMasked(err, strings.Clone))
 	assert.Equal(t, "bad word ("+path+":4:3). Try another.", Line(err))
 }
 

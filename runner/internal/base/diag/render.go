@@ -34,10 +34,8 @@ func line(err error, pos Pos) string {
 	return text
 }
 
-// Render returns err's message, each place that it passed through with an excerpt, and its hint.
-func Render(err error) string { return RenderMasked(err, func(text string) string { return text }) }
-
-// RenderMasked is Render with the lines of its excerpts passed through mask, before they are cut short.
+// RenderMasked returns err's message, each place that it passed through with an excerpt, and its hint.
+// The lines of the excerpts pass through mask before they are cut short.
 func RenderMasked(err error, mask func(string) string) string {
 	var out strings.Builder
 	out.WriteString(err.Error() + "\n")

@@ -1,13 +1,13 @@
 package lock
 
 import (
-	"bytes"
 	"fmt"
 	"os"
 	"strconv"
-	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"hoist/runner/internal/base/proctree"
 )
 
 const (
@@ -17,14 +17,8 @@ const (
 
 // inspect returns a process and the pid of its parent.
 func inspect(pid int) (p process, parent int, ok bool) {
-	const parentField, startField = 1, 19 // counted from the end of the name, which may hold anything
-	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
-	if err != nil || len(fields) <= startField {
-		return process{}, 0, false
-	}
-	parent, err = strconv.Atoi(fields[parentField])
-	return process{pid: pid, start: fields[startField]}, parent, err == nil
+	stat, ok := proctree.StatOf(pid)
+	return process{pid: pid, start: strconv.FormatInt(stat.Start, 10)}, stat.Parent, ok
 }
 
 // hasFlock reports whether a process is seen to hold an exclusive flock on file. Only root sees other users' descriptors.

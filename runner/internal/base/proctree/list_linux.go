@@ -16,10 +16,11 @@ func listProcesses() (all []process) {
 		if err != nil {
 			continue
 		}
-		p, alive := inspect(pid)
-		if !alive {
+		stat, found := StatOf(pid)
+		if !found || stat.Ended {
 			continue
 		}
+		p := process{identity: identity{pid, stat.Start}, parent: stat.Parent}
 		environment, _ := os.ReadFile("/proc/" + entry.Name() + "/environ")
 		p.marks = marksIn(environment)
 		p.pipes = sync.OnceValue(func() []uint64 { return writablePipes(pid) })
@@ -28,23 +29,31 @@ func listProcesses() (all []process) {
 	return all
 }
 
-// inspect also knows a process that has ended, until its parent has waited for it.
-func inspect(pid int) (p process, alive bool) {
+// Stat is what the kernel says of a process.
+type Stat struct {
+	Parent int
+	// Start tells the process from another that has had its pid.
+	Start int64
+	// Ended is set until its parent has waited for it.
+	Ended bool
+}
+
+// StatOf returns false if there is no such process.
+func StatOf(pid int) (Stat, bool) {
 	const stateField, parentField, startField = 0, 1, 19 // counted from the end of the name, which may hold anything
-	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+	line, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+	fields := strings.Fields(string(line[bytes.LastIndexByte(line, ')')+1:]))
 	if len(fields) <= startField {
-		return p, false
+		return Stat{}, false
 	}
-	p.pid = pid
-	p.parent, _ = strconv.Atoi(fields[parentField])
-	p.start, _ = strconv.ParseInt(fields[startField], 10, 64)
-	return p, fields[stateField] != "Z"
+	parent, _ := strconv.Atoi(fields[parentField])
+	start, _ := strconv.ParseInt(fields[startField], 10, 64)
+	return Stat{Parent: parent, Start: start, Ended: fields[stateField] == "Z"}, true
 }
 
 func startOf(pid int) int64 {
-	p, _ := inspect(pid)
-	return p.start
+	stat, _ := StatOf(pid)
+	return stat.Start
 }
 
 // writablePipes leaves out the reading ends, which any child of ours has between its fork and its exec.

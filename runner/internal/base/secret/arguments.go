@@ -1,9 +1,6 @@
 package secret
 
-import (
-	"hoist/runner/internal/base/value"
-	"hoist/runner/internal/protocol/modspec"
-)
+import "hoist/runner/internal/base/value"
 
 // NoteModuleResult makes passwords of a module's no_log arguments: those that it does not show in its result's invocation.
 // Those of a background job wait for NoteJobResult.
@@ -30,7 +27,7 @@ func (s *Set) NoteJobResult(result *value.Map) {
 }
 
 func (s *Set) noteHiddenArguments(given, shown any) {
-	if text, _ := shown.(string); text == modspec.HiddenArgument {
+	if text, _ := shown.(string); text == value.HiddenArgument {
 		s.AddPasswordValue(given)
 		return
 	}

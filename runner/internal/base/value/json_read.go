@@ -187,7 +187,8 @@ func (r *jsonReader) escape(out []byte) ([]byte, bool) {
 	if 0xdc80 <= unit && unit <= 0xdcff { // Python's stand-in for a byte that is not UTF-8
 		return append(out, byte(unit)), true
 	}
-	if ahead := *r; utf16.IsSurrogate(unit) {
+	if utf16.IsSurrogate(unit) {
+		ahead := *r
 		low, _ := ahead.codeUnit()
 		unit = utf16.DecodeRune(unit, low)
 		if unit != utf8.RuneError {

@@ -134,16 +134,23 @@ func quote(s string, asBytes bool) string {
 			out.WriteString(`\t`)
 		case unicode.IsPrint(r) && (!asBytes || r < 0x7f):
 			out.WriteRune(r)
-		case r < 0x100:
-			fmt.Fprintf(&out, `\x%02x`, r)
-		case r < 0x10000:
-			fmt.Fprintf(&out, `\u%04x`, r)
 		default:
-			fmt.Fprintf(&out, `\U%08x`, r)
+			out.WriteString(EscapeRune(r))
 		}
 	}
 	out.WriteRune(mark)
 	return out.String()
+}
+
+// EscapeRune writes a character as Python's source code would: \xe9, \u20ac or \U0001f600.
+func EscapeRune(r rune) string {
+	switch {
+	case r < 0x100:
+		return fmt.Sprintf(`\x%02x`, r)
+	case r < 0x10000:
+		return fmt.Sprintf(`\u%04x`, r)
+	}
+	return fmt.Sprintf(`\U%08x`, r)
 }
 
 // ISO is Python's isoformat(), with sep between the day and the time.

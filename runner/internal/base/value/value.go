@@ -42,6 +42,9 @@ func HasMarkers(text string) bool {
 // remembers that it did, so that text built from it is never evaluated as an expression.
 type Unsafe struct{ Value any }
 
+// HiddenArgument stands for a secret argument in the invocation that a module returns.
+const HiddenArgument = "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER"
+
 // Vault is an inline encrypted string, opened on first use.
 type Vault struct {
 	Ciphertext string
@@ -133,6 +136,15 @@ func Listify(v any) []any {
 		return items
 	}
 	return []any{v}
+}
+
+// Strs returns the Str of each element that Listify gives.
+func Strs(v any) []string {
+	var texts []string
+	for _, item := range Listify(v) {
+		texts = append(texts, Str(item))
+	}
+	return texts
 }
 
 // ParseBool reads the spellings that Ansible accepts for a boolean parameter or keyword.

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"hoist/runner/internal/base/py/codec"
 	"hoist/runner/internal/base/value"
 )
 
@@ -173,7 +172,7 @@ func show(conversion byte, v any) string {
 		if r < utf8.RuneSelf {
 			out.WriteRune(r)
 		} else {
-			out.WriteString(codec.Escape(r))
+			out.WriteString(value.EscapeRune(r))
 		}
 	}
 	return out.String()

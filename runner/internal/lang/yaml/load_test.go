@@ -125,7 +125,7 @@ func TestFiles(t *testing.T) {
 	for _, broken := range []string{"a: *hunter2", "a: !hunter2 x", "a: !!int hunter2", "a: hunter2: x"} {
 		_, err = load(header + broken)
 		require.Error(t, err)
-		assert.NotContains(t, diag.Render(err), "hunter2")
+		assert.NotContains(t, diag.RenderMasked(err, strings.Clone), "hunter2")
 	}
 
 	got, err := load("!vault |\n  " + header + "  inline")

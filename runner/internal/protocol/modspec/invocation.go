@@ -6,9 +6,6 @@ import (
 	"hoist/runner/internal/base/value"
 )
 
-// HiddenArgument stands for a secret argument in a result.
-const HiddenArgument = "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER"
-
 // Completed returns args as a result's invocation shows them: with every parameter, converted, and with secrets hidden.
 func (s *Spec) Completed(args *value.Map) *value.Map {
 	all := args.Clone()
@@ -24,7 +21,7 @@ func (s *Spec) Completed(args *value.Map) *value.Map {
 		case v == nil || p.Name == "content": // a file's text may be long, or secret
 			v = nil
 		case p.Secret:
-			v = HiddenArgument
+			v = value.HiddenArgument
 			for _, alias := range p.Aliases {
 				all.Delete(alias)
 			}

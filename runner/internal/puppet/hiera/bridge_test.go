@@ -2,6 +2,7 @@ package hiera
 
 import (
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -56,7 +57,7 @@ func TestBrokenDataNamesItsLine(t *testing.T) {
 		require.Error(t, h.err, c.content)
 		assert.Equal(t, c.name, filepath.Base(diag.PosOf(h.err).File))
 		assert.Equal(t, c.line, diag.PosOf(h.err).Line, c.content)
-		assert.NotContains(t, diag.Render(h.err), "hunter2")
+		assert.NotContains(t, diag.RenderMasked(h.err, strings.Clone), "hunter2")
 	}
 }
 

@@ -8,6 +8,8 @@ import (
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
+
+	"hoist/runner/internal/base/value"
 )
 
 // OnError names one of Python's error handlers, which say what becomes of a byte or a character that does not fit.
@@ -77,7 +79,7 @@ func Encode(text, name string, onError OnError) (string, error) {
 		case onError == Replace:
 			fitting.WriteByte('?')
 		case onError == Backslashes:
-			fitting.WriteString(Escape(r))
+			fitting.WriteString(value.EscapeRune(r))
 		case onError == XMLReference:
 			fmt.Fprintf(&fitting, "&#%d;", r)
 		case onError != Ignore:
@@ -85,15 +87,4 @@ func Encode(text, name string, onError OnError) (string, error) {
 		}
 	}
 	return encoder.String(fitting.String())
-}
-
-// Escape writes a character as Python's source code would: \xe9, \u20ac or \U0001f600.
-func Escape(r rune) string {
-	switch {
-	case r < 0x100:
-		return fmt.Sprintf(`\x%02x`, r)
-	case r < 0x10000:
-		return fmt.Sprintf(`\u%04x`, r)
-	}
-	return fmt.Sprintf(`\U%08x`, r)
 }
