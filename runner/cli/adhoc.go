@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"hoist/runner/internal/base/diag"
+	"hoist/runner/internal/base/fqcn"
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/output/stream"
 	"hoist/runner/internal/project"
@@ -87,7 +88,7 @@ func (a *app) runAdhoc(ctx context.Context, f *adhocFlags, pattern string) error
 }
 
 func (f *adhocFlags) task(p *project.Project, pattern string) (*value.Map, error) {
-	short := strings.TrimPrefix(strings.TrimPrefix(f.module, "ansible.builtin."), "ansible.legacy.")
+	short := fqcn.Short(f.module)
 	if short == "import_playbook" {
 		return nil, usagef("'%s' is not a valid action for ad-hoc commands", f.module)
 	}

@@ -1,21 +1,16 @@
 package lint
 
 import (
-	"os"
 	"strings"
 
 	"hoist/runner/internal/base/diag"
+	pypath "hoist/runner/internal/base/py/path"
 	"hoist/runner/internal/base/shell"
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/lang/template"
 	"hoist/runner/internal/project/playbook"
 	"hoist/runner/internal/protocol/modspec"
 )
-
-func isFile(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular()
-}
 
 // sources checks the controller's files that a native module reads.
 func (w *walker) sources(task *playbook.Task, at place) {
@@ -82,7 +77,7 @@ func (w *walker) eachFile(task *playbook.Task, name any, subfolder string, pos d
 	found := w.render(task, name)
 	for _, v := range found.values {
 		text := strings.TrimRight(value.Str(v), "\n")
-		if path, err := w.templar(task).FindFile(subfolder, text); err == nil && visit != nil && isFile(path) {
+		if path, err := w.templar(task).FindFile(subfolder, text); err == nil && visit != nil && pypath.IsFile(path) {
 			visit(path, at)
 		} else if err != nil && found.certain(task, name, at) {
 			w.missing(text, pos, err, tolerated(task, at))

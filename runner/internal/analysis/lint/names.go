@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	pypath "hoist/runner/internal/base/py/path"
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/project/playbook"
 	"hoist/runner/internal/project/vars"
@@ -111,7 +112,7 @@ func (w *walker) guess(task *playbook.Task, name any, subfolder string, at place
 	for _, folder := range folders {
 		paths, _ := filepath.Glob(filepath.Join(folder, pattern)) // a bad pattern fits nothing
 		for _, path := range paths {
-			if extension := filepath.Ext(path); isFile(path) && (subfolder == "templates" || extension == ".yml" || extension == ".yaml") {
+			if extension := filepath.Ext(path); pypath.IsFile(path) && (subfolder == "templates" || extension == ".yml" || extension == ".yaml") {
 				found = append(found, guessed{path, at})
 			}
 		}

@@ -14,6 +14,7 @@ import (
 	"sync"
 	"time"
 
+	"hoist/runner/internal/base/await"
 	"hoist/runner/internal/base/diag"
 )
 
@@ -151,10 +152,8 @@ func wait(ctx context.Context, c *contender, path string, options Options) error
 				ErrTimeout, max(options.Timeout, 0), path, reported).
 				WithHint("Let that run finish, or wait longer with --lock-timeout.")
 		}
-		select {
-		case <-ctx.Done():
-			return fmt.Errorf("stopped waiting for the lock on %s: %w", path, context.Cause(ctx))
-		case <-time.After(pause/2 + rand.N(pause)):
+		if err := await.Sleep(ctx, pause/2+rand.N(pause)); err != nil {
+			return fmt.Errorf("stopped waiting for the lock on %s: %w", path, err)
 		}
 	}
 }

@@ -2,6 +2,7 @@
 package prompt
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,8 @@ import (
 	"strings"
 
 	"golang.org/x/term"
+
+	"hoist/runner/internal/base/await"
 )
 
 // Password asks on the terminal without echo. With no terminal, it asks on standard error and reads standard input.
@@ -50,21 +53,11 @@ func Stdin(ctx context.Context) ([]byte, error) {
 }
 
 func interruptible(ctx context.Context, read func() ([]byte, error)) ([]byte, error) {
-	type outcome struct {
-		data []byte
-		err  error
+	data, err := await.Call(ctx, read)
+	if err != nil {
+		return data, cmp.Or(ctx.Err(), err)
 	}
-	done := make(chan outcome, 1)
-	go func() {
-		data, err := read()
-		done <- outcome{data, err}
-	}()
-	select {
-	case o := <-done:
-		return o.data, o.err
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
+	return data, nil
 }
 
 // readLine takes a byte at a time, so that it leaves the next prompt's answer unread.

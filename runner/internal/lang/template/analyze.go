@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"hoist/runner/internal/base/diag"
+	"hoist/runner/internal/base/fqcn"
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/lang/jinja"
 )
@@ -158,7 +159,7 @@ func (a *analyzer) call(use jinja.Use) {
 	if known {
 		a.plugin(LookupPlugin, name, use)
 	}
-	name = shortName(name)
+	name = fqcn.Short(name)
 	if _, native := lookups[name]; name == "vars" {
 		for i := 1; i < max(len(use.Args), 2); i++ {
 			a.indirect(argument(use.Args, i))
@@ -171,7 +172,7 @@ func (a *analyzer) call(use jinja.Use) {
 func (a *analyzer) filter(use jinja.Use) {
 	a.plugin(FilterPlugin, use.Name, use)
 	kind, at := TestPlugin, 0
-	switch shortName(use.Name) {
+	switch fqcn.Short(use.Name) {
 	case "map":
 		kind = FilterPlugin
 	case "selectattr", "rejectattr":
@@ -189,11 +190,11 @@ func (a *analyzer) plugin(kind PluginKind, name string, at jinja.Use) {
 	use := Use{Kind: kind, Name: name, Guarded: at.Guarded, Pos: at.Pos}
 	switch kind {
 	case FilterPlugin:
-		a.Filters = append(a.Filters, shortName(name))
+		a.Filters = append(a.Filters, fqcn.Short(name))
 	case TestPlugin:
-		a.Tests = append(a.Tests, shortName(name))
+		a.Tests = append(a.Tests, fqcn.Short(name))
 	case LookupPlugin:
-		a.Lookups = append(a.Lookups, shortName(name))
+		a.Lookups = append(a.Lookups, fqcn.Short(name))
 		if !at.Keywords {
 			use.File, _ = argument(at.Args, 1)
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"hoist/runner/internal/base/diag"
+	"hoist/runner/internal/base/fqcn"
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/lang/jinja"
 )
@@ -137,7 +138,7 @@ func looksLikeData(text string) bool {
 }
 
 func makesText(filter string) bool {
-	return slices.Contains([]string{"string", "to_json", "to_nice_json", "to_yaml", "to_nice_yaml"}, shortName(filter))
+	return slices.Contains([]string{"string", "to_json", "to_nice_json", "to_yaml", "to_nice_yaml"}, fqcn.Short(filter))
 }
 
 // passesThrough reports whether the template is {{ name }} of a plain number or null, which always kept its type.

@@ -58,7 +58,7 @@ func candidates(folders []string, subfolder, name string) []string {
 	if name == "" {
 		return nil
 	} else if isRooted(name) {
-		return []string{cleaned(pypath.ExpandUser(pypath.ExpandVars(name, os.LookupEnv), pypath.Home))}
+		return []string{cleaned(pypath.Expand(name))}
 	}
 	if len(folders) == 0 {
 		folders = []string{"."}

@@ -9,6 +9,7 @@ import (
 	"os"
 	"time"
 
+	"hoist/runner/internal/base/await"
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/lang/jinja"
 )
@@ -75,23 +76,9 @@ func ReadBounded[T any](t *Templar, path string, read func(path string) (T, erro
 	if err != nil || info.Mode()&(fs.ModeNamedPipe|fs.ModeDevice) == 0 {
 		return read(path)
 	}
-	type reading struct {
-		content T
-		err     error
-	}
-	err = t.Bounded(func(ctx context.Context, _ Limits) error {
-		done := make(chan reading, 1)
-		go func() {
-			content, err := read(path)
-			done <- reading{content, err}
-		}()
-		select {
-		case r := <-done:
-			content = r.content
-			return r.err
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		}
+	err = t.Bounded(func(ctx context.Context, _ Limits) (err error) {
+		content, err = await.Call(ctx, func() (T, error) { return read(path) })
+		return err
 	})
 	return content, err
 }

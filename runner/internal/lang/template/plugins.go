@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"hoist/runner/internal/base/diag"
+	"hoist/runner/internal/base/fqcn"
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/lang/jinja"
 )
@@ -41,16 +42,10 @@ type PluginCall struct {
 	Keywords *value.Map
 }
 
-const builtinPrefix, legacyPrefix = "ansible.builtin.", "ansible.legacy."
-
-func shortName(name string) string {
-	return strings.TrimPrefix(strings.TrimPrefix(name, builtinPrefix), legacyPrefix)
-}
-
 // find returns the native function of a name, or else the user's plugin.
 func find[T any](t *Templar, kind PluginKind, name string, natives map[string]T) (native T, plugin Plugin, err error) {
-	short, plugins := shortName(name), t.engine.options.Plugins
-	if strings.HasPrefix(name, builtinPrefix) {
+	short, plugins := fqcn.Short(name), t.engine.options.Plugins
+	if strings.HasPrefix(name, "ansible.builtin.") {
 		plugins = nil
 	}
 	native, ok := natives[short]
@@ -106,7 +101,7 @@ func (t *Templar) function(kind PluginKind, name string, natives map[string]*jin
 func (t *Templar) findLookup(name string) (lookup, error) {
 	native, plugin, err := find(t, LookupPlugin, name, lookups)
 	if plugin == nil {
-		return t.followLookup(shortName(name), native), err
+		return t.followLookup(fqcn.Short(name), native), err
 	}
 	return lookup{mode: Rearranges | Acts, run: func(c *LookupCall) ([]any, error) {
 		defer func() { t.taints++ }() // only then, so that the plugin can tell whether its terms are trusted

@@ -2,9 +2,9 @@ package runreport
 
 import (
 	"cmp"
-	"strings"
 
 	"hoist/runner/internal/base/event"
+	"hoist/runner/internal/base/fqcn"
 	"hoist/runner/internal/output/grouping"
 	"hoist/runner/internal/output/record"
 )
@@ -150,7 +150,7 @@ func (r *reader) host(name string) *progress {
 
 func (r *reader) announce(line *record.Line) {
 	// A meta task has no result where it runs, and would pass for one that did not.
-	if strings.TrimPrefix(strings.TrimPrefix(line.Action, "ansible.builtin."), "ansible.legacy.") == "meta" {
+	if fqcn.Short(line.Action) == "meta" {
 		return
 	}
 	written := cmp.Or(line.Written, line.Name)

@@ -14,6 +14,7 @@ import (
 	"hoist/runner/internal/base/event"
 	pyini "hoist/runner/internal/base/py/ini"
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/lang/keyvalue"
 )
 
 // Config holds every setting that hoist honours. It is not changed once a run starts.
@@ -194,7 +195,7 @@ func (c *Config) IsSet(name string) bool {
 // Raw returns the text of any key in ansible.cfg.
 func (c *Config) Raw(section, key string) (string, bool) {
 	entry, ok := c.ini.Get(section, strings.ToLower(key))
-	return unquote(entry.Text), ok
+	return keyvalue.Unquote(entry.Text), ok
 }
 
 // Option returns the text of a plugin's option: from the environment variable if that is set, else from the file.

@@ -13,6 +13,7 @@ import (
 	"hoist/runner/internal/base/diag"
 	"hoist/runner/internal/base/event"
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/lang/keyvalue"
 )
 
 // given is a setting's text as the user wrote it.
@@ -117,14 +118,14 @@ func (c *Config) convert(source given, setting Setting) (any, error) {
 	case "list":
 		return splitList(text), nil
 	case "path":
-		return ExpandPath(unquote(text), base), nil
+		return ExpandPath(keyvalue.Unquote(text), base), nil
 	case "pathspec":
-		return expandPaths(filepath.SplitList(unquote(text)), base), nil
+		return expandPaths(filepath.SplitList(keyvalue.Unquote(text)), base), nil
 	case "pathlist":
 		return expandPaths(splitList(text), base), nil
 	}
 	if source.pos.Known() {
-		text = unquote(text)
+		text = keyvalue.Unquote(text)
 	}
 	if len(setting.Choices) > 0 && !slices.Contains(setting.Choices, text) {
 		return nil, errors.New("it must be one of " + strings.Join(setting.Choices, ", "))
@@ -146,7 +147,7 @@ func (c *Config) boolean(source given) bool {
 }
 
 func integer(text string) (int, error) {
-	number, err := strconv.ParseFloat(unquote(strings.TrimSpace(text)), 64)
+	number, err := strconv.ParseFloat(keyvalue.Unquote(strings.TrimSpace(text)), 64)
 	if err != nil || number != math.Trunc(number) || math.Abs(number) > 1<<53 {
 		return 0, errors.New("it must be an integer")
 	}
@@ -156,7 +157,7 @@ func integer(text string) (int, error) {
 func splitList(text string) []string {
 	items := []string{}
 	for item := range strings.SplitSeq(text, ",") {
-		if item = unquote(strings.TrimSpace(item)); item != "" {
+		if item = keyvalue.Unquote(strings.TrimSpace(item)); item != "" {
 			items = append(items, item)
 		}
 	}

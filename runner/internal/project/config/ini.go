@@ -24,10 +24,3 @@ func parseINI(data []byte, path string) (pyini.File, error) {
 	}
 	return file, nil
 }
-
-func unquote(text string) string {
-	if n := len(text); n > 1 && text[0] == text[n-1] && (text[0] == '"' || text[0] == '\'') && text[n-2] != '\\' {
-		return text[1 : n-1]
-	}
-	return text
-}

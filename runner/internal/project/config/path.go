@@ -1,7 +1,6 @@
 package config
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -17,7 +16,7 @@ func ExpandPath(path, base string) string {
 	if strings.Contains(path, "{{CWD}}") {
 		path = strings.ReplaceAll(path, "{{CWD}}", ExpandPath(".", ""))
 	}
-	path = pypath.ExpandUser(pypath.ExpandVars(path, os.LookupEnv), pypath.Home)
+	path = pypath.Expand(path)
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(base, path)
 	}

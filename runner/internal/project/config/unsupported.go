@@ -9,6 +9,7 @@ import (
 	"hoist/runner/internal/base/diag"
 	"hoist/runner/internal/base/event"
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/lang/keyvalue"
 )
 
 // unsupported lists Ansible's settings that change what a run does and that hoist cannot honour.
@@ -41,7 +42,7 @@ var unsupported = []struct {
 func (c *Config) warnOfUnsupported() {
 	for _, setting := range unsupported {
 		source, found := c.find(splitList(setting.variable), fullKeys(setting.key))
-		if found && !isHarmless(unquote(source.text), setting.harmless) {
+		if found && !isHarmless(keyvalue.Unquote(source.text), setting.harmless) {
 			c.warn(source.pos, "hoist cannot honour the setting %s: %s", source.label, setting.instead)
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"slices"
 
 	"hoist/runner/internal/base/atomicfile"
+	pypath "hoist/runner/internal/base/py/path"
 	pyre "hoist/runner/internal/base/py/re"
 )
 
@@ -35,7 +36,7 @@ func (in *Installer) Build(dir, outputDir string) error {
 		return errors.New("galaxy.yml must give readme, authors, and a version such as 1.0.0")
 	}
 	archive := filepath.Join(outputDir, fmt.Sprintf("%s-%s-%s.tar.gz", info.Namespace, info.Name, info.Version))
-	if isFile(archive) && !in.Force {
+	if pypath.IsFile(archive) && !in.Force {
 		return fmt.Errorf("the file '%s' already exists. Use --force to build it again", archive)
 	}
 	scratch, err := os.MkdirTemp("", "hoist-build-")
@@ -92,10 +93,10 @@ func (in *Installer) assemble(dir string, info Info, built string) error {
 func describeFile(dir, name string) (fileEntry, error) {
 	entry := fileEntry{Name: name, Type: "dir", Format: 1}
 	path := filepath.Join(dir, name)
-	if isDir(path) {
+	if pypath.IsDir(path) {
 		return entry, nil
 	}
-	if !isFile(path) {
+	if !pypath.IsFile(path) {
 		return entry, fmt.Errorf("the collection's %s is missing, or is not a regular file", name)
 	}
 	file, err := os.Open(path)
@@ -150,7 +151,7 @@ func (in *Installer) sourceFiles(dir string, info Info) ([]fileEntry, error) {
 			return fs.SkipDir
 		case ignored:
 			return nil
-		case !found.IsDir() && isDir(filepath.Join(dir, name)) && innerLink(dir, name) == "":
+		case !found.IsDir() && pypath.IsDir(filepath.Join(dir, name)) && innerLink(dir, name) == "":
 			in.warnf("Skipping '%s' as it is a symbolic link to a directory outside the collection", name)
 			return nil
 		}

@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 
 	"hoist/runner/internal/base/lock"
+	pypath "hoist/runner/internal/base/py/path"
 )
 
 // Installer holds the choices of one install.
@@ -76,20 +77,10 @@ func replace(fresh, dest string) error {
 	return nil
 }
 
-func isFile(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular()
-}
-
-func isDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
-
 // yamlFile returns base.yml or base.yaml, whichever exists, or "".
 func yamlFile(dir, base string) string {
 	for _, extension := range []string{".yml", ".yaml"} {
-		if path := filepath.Join(dir, base+extension); isFile(path) {
+		if path := filepath.Join(dir, base+extension); pypath.IsFile(path) {
 			return path
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"hoist/runner/internal/base/diag"
+	pypath "hoist/runner/internal/base/py/path"
 	"hoist/runner/internal/base/value"
 )
 
@@ -81,7 +82,7 @@ func readJSON(path string, into any) error {
 	return nil
 }
 
-func isBuilt(dir string) bool      { return isFile(filepath.Join(dir, manifestFile)) }
+func isBuilt(dir string) bool      { return pypath.IsFile(filepath.Join(dir, manifestFile)) }
 func isCollection(dir string) bool { return isBuilt(dir) || yamlFile(dir, "galaxy") != "" }
 
 // readInfo describes a built collection, or the source of one. One with no version has the version "*".
@@ -178,7 +179,7 @@ func subfolders(dir string) []string {
 	entries, _ := os.ReadDir(dir)
 	var dirs []string
 	for _, entry := range entries {
-		if path := filepath.Join(dir, entry.Name()); !strings.HasPrefix(entry.Name(), ".") && isDir(path) {
+		if path := filepath.Join(dir, entry.Name()); !strings.HasPrefix(entry.Name(), ".") && pypath.IsDir(path) {
 			dirs = append(dirs, path)
 		}
 	}

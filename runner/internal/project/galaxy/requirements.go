@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"hoist/runner/internal/base/diag"
+	pypath "hoist/runner/internal/base/py/path"
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/lang/yaml"
 )
@@ -59,7 +60,7 @@ func ReadRequirements(path string) (Requirements, error) {
 }
 
 func readRequirements(path string, includers []string) (found Requirements, err error) {
-	if !isFile(path) {
+	if !pypath.IsFile(path) {
 		return found, diag.Errorf(diag.Pos{}, "The requirements file '%s' does not exist.", path)
 	}
 	content, err := loadYAML(path)
@@ -106,7 +107,7 @@ func readRoles(entries *value.List, files []string) ([]Role, error) {
 			roles = append(roles, role)
 			continue
 		}
-		if beside := filepath.Join(filepath.Dir(files[len(files)-1]), include); !isFile(include) && isFile(beside) {
+		if beside := filepath.Join(filepath.Dir(files[len(files)-1]), include); !pypath.IsFile(include) && pypath.IsFile(beside) {
 			include = beside
 		}
 		if slices.Contains(files, include) {
@@ -201,9 +202,9 @@ func (c Collection) classified() (Collection, error) {
 		c.Kind = "git"
 	case strings.Contains(c.Name, "://"):
 		c.Kind = "url"
-	case isFile(c.Name):
+	case pypath.IsFile(c.Name):
 		c.Kind = "file"
-	case isDir(c.Name) && !isCollectionName(c.Name):
+	case pypath.IsDir(c.Name) && !isCollectionName(c.Name):
 		c.Kind = "dir"
 	default:
 		c.Kind = "galaxy"

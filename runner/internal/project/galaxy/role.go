@@ -14,6 +14,7 @@ import (
 
 	"hoist/runner/internal/base/atomicfile"
 	"hoist/runner/internal/base/diag"
+	pypath "hoist/runner/internal/base/py/path"
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/lang/yaml"
 )
@@ -33,7 +34,7 @@ func isRole(dir string) bool { return yamlFile(dir, "meta/main") != "" }
 // FindRole looks for a role in each folder in turn. If there is none, it returns where the role would be installed.
 func FindRole(name string, paths []string) (InstalledRole, bool) {
 	for _, dir := range paths {
-		if path := filepath.Join(dir, name); isDir(path) {
+		if path := filepath.Join(dir, name); pypath.IsDir(path) {
 			content, err := loadYAML(filepath.Join(path, installInfo))
 			info, _ := content.(*value.Map)
 			return InstalledRole{Name: name, Path: path, Managed: err == nil, Version: field(info, "version")}, true
@@ -141,7 +142,7 @@ func (in *Installer) placeRole(ctx context.Context, role Role, paths []string, f
 		return nil
 	case found && !force:
 		return fmt.Errorf("%s already exists. Use --force to replace it", present.Path)
-	case found && !isRole(present.Path) || isFile(present.Path):
+	case found && !isRole(present.Path) || pypath.IsFile(present.Path):
 		return fmt.Errorf("%s does not hold a role, so it is not replaced", present.Path)
 	case present.Managed:
 		in.sayf("- changing role %s from %s to %s", role.Name, present.Version, cmp.Or(role.Version, "unspecified"))
@@ -181,11 +182,11 @@ func (in *Installer) fetchRole(ctx context.Context, role *Role, dir string) erro
 		return in.export(ctx, role.Source, role.Version, dir)
 	case role.SCM != "":
 		return fmt.Errorf("hoist cannot honour scm: %s; it installs from git", role.SCM)
-	case isDir(role.Source) && strings.Contains(role.Source, "/"):
+	case pypath.IsDir(role.Source) && strings.Contains(role.Source, "/"):
 		return os.CopyFS(dir, os.DirFS(role.Source))
 	}
 	source := role.Source
-	if !isFile(source) && !strings.Contains(source, "/") {
+	if !pypath.IsFile(source) && !strings.Contains(source, "/") {
 		release, err := in.findRole(ctx, role.Source, role.Version)
 		if err != nil {
 			return err
@@ -246,7 +247,7 @@ func dependenciesOf(dir string) ([]Role, error) {
 		if err != nil {
 			return nil, fmt.Errorf("one of the role's dependencies is not valid: %w", err)
 		}
-		if role.SCM != "" || strings.Contains(role.Source, "://") || isFile(role.Source) || isGalaxyRole(role.Source) {
+		if role.SCM != "" || strings.Contains(role.Source, "://") || pypath.IsFile(role.Source) || isGalaxyRole(role.Source) {
 			roles = append(roles, role)
 		}
 	}

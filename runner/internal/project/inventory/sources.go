@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"hoist/runner/internal/base/diag"
+	pypath "hoist/runner/internal/base/py/path"
 	pyre "hoist/runner/internal/base/py/re"
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/project/config"
@@ -59,10 +60,6 @@ func isHostList(source string) bool {
 	return err != nil
 }
 
-func builtinName(name string) string {
-	return strings.TrimPrefix(strings.TrimPrefix(name, "ansible.builtin."), "ansible.legacy.")
-}
-
 func readSources(ctx context.Context, options *Options) (*graph, error) {
 	r := &reader{Options: options, graph: newGraph(options)}
 	for _, source := range options.Sources {
@@ -90,7 +87,7 @@ func readSources(ctx context.Context, options *Options) (*graph, error) {
 }
 
 func (r *reader) read(ctx context.Context, source string, above trail) error {
-	if isDir(source) {
+	if pypath.IsDir(source) {
 		return r.readFolder(ctx, source, above)
 	}
 	d, faults := r.parse(ctx, source)

@@ -10,6 +10,8 @@ import (
 	"syscall"
 
 	"hoist/runner/internal/base/diag"
+	"hoist/runner/internal/base/fqcn"
+	pypath "hoist/runner/internal/base/py/path"
 	"hoist/runner/internal/base/value"
 )
 
@@ -44,18 +46,13 @@ func newVarsFiles(options *Options) *varsFiles {
 func dirsOf(sources []string) []string {
 	var dirs []string
 	for _, source := range sources {
-		if isDir(source) {
+		if pypath.IsDir(source) {
 			dirs = append(dirs, source)
 		} else if !isHostList(source) {
 			dirs = append(dirs, filepath.Dir(source))
 		}
 	}
 	return slices.Compact(dirs)
-}
-
-func isDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }
 
 // load returns a layer for each file under dir that belongs to the entity.
@@ -91,7 +88,7 @@ func (f *varsFiles) load(dir string, entity Entity) ([]*value.Map, error) {
 
 // find takes the first of NAME, NAME.yml, NAME.yaml and NAME.json. A folder stands for the files in it.
 func (f *varsFiles) find(dir string, entity Entity) ([]string, error) {
-	enabled := slices.ContainsFunc(f.options.Config.VarsPluginsEnabled, func(name string) bool { return builtinName(name) == "host_group_vars" })
+	enabled := slices.ContainsFunc(f.options.Config.VarsPluginsEnabled, func(name string) bool { return fqcn.Short(name) == "host_group_vars" })
 	if !enabled || !filepath.IsLocal(entity.Name) {
 		return nil, nil
 	}
@@ -126,7 +123,7 @@ func (f *varsFiles) list(folder string) (map[string]bool, error) {
 	entries, err := os.ReadDir(folder)
 	if errors.Is(err, syscall.ENOTDIR) {
 		f.options.warnf(diag.Pos{}, "Found %s that is not a directory, skipping: %s", filepath.Base(folder), folder)
-	} else if err != nil && !errors.Is(err, fs.ErrNotExist) && isDir(folder) {
+	} else if err != nil && !errors.Is(err, fs.ErrNotExist) && pypath.IsDir(folder) {
 		return nil, err
 	}
 	listing = make(map[string]bool, len(entries))

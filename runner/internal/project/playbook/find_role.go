@@ -7,36 +7,38 @@ import (
 	"strings"
 
 	"hoist/runner/internal/base/diag"
+	"hoist/runner/internal/base/fqcn"
+	pypath "hoist/runner/internal/base/py/path"
 )
 
 // findRole fills in the role's name, collection and path.
 func (l *load) findRole(role *Role, use roleUse, c *Context) error {
 	for _, prefix := range append([]string{""}, c.Collections...) {
 		root, collection, rest := l.inCollection(l.play.Dir, strings.TrimPrefix(prefix+"."+use.name, "."))
-		if path := filepath.Join(root, "roles", rest); root != "" && isDir(path) {
+		if path := filepath.Join(root, "roles", rest); root != "" && pypath.IsDir(path) {
 			role.Name, role.Collection, role.Path = filepath.Base(rest), collection, path
 			return nil
 		}
 	}
-	role.Name = builtinName(use.name)
+	role.Name = fqcn.Short(use.name)
 	folders := append([]string{filepath.Join(l.play.Dir, "roles")}, l.Config.RolesPath...)
 	if use.beside != "" {
 		folders = append(folders, use.beside)
 	}
 	folders = append(folders, l.play.Dir)
 	for _, folder := range folders {
-		if role.Path = under(folder, os.ExpandEnv(role.Name)); isDir(role.Path) {
+		if role.Path = under(folder, os.ExpandEnv(role.Name)); pypath.IsDir(role.Path) {
 			role.Path = followLinks(role.Path)
 			return nil
 		}
 	}
-	if role.Path = under(".", role.Name); isDir(role.Path) {
+	if role.Path = under(".", role.Name); pypath.IsDir(role.Path) {
 		role.Name, role.Path = filepath.Base(role.Name), followLinks(role.Path)
 		return nil
 	}
 	if l.ShippedRoles != nil {
 		folder, err := l.ShippedRoles(role.Name)
-		if role.Path = filepath.Join(folder, role.Name); err != nil || folder != "" && isDir(role.Path) {
+		if role.Path = filepath.Join(folder, role.Name); err != nil || folder != "" && pypath.IsDir(role.Path) {
 			return diag.At(use.pos, err)
 		}
 	}
@@ -66,7 +68,7 @@ func (l *Loader) inCollection(playDir, name string) (root, collection, rest stri
 		paths = slices.Concat(paths, l.Modules.CollectionsPaths())
 	}
 	for _, folder := range CollectionRoots(playDir, paths) {
-		if root = filepath.Join(folder, parts[0], parts[1]); isDir(root) {
+		if root = filepath.Join(folder, parts[0], parts[1]); pypath.IsDir(root) {
 			return root, collection, rest
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"hoist/runner/internal/base/diag"
 	"hoist/runner/internal/base/event"
+	"hoist/runner/internal/base/fqcn"
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/protocol/modspec"
 )
@@ -102,7 +103,7 @@ func checkOptions(t *Task, known []string) error {
 
 func checkImport(t *Task, alternative string, options []string) error {
 	if t.Loop != nil {
-		return diag.Syntaxf(t.Loop.Pos, "You cannot use loops on '%s' statements.", builtinName(t.ActionName())).
+		return diag.Syntaxf(t.Loop.Pos, "You cannot use loops on '%s' statements.", fqcn.Short(t.ActionName())).
 			WithHint("Use " + alternative + ".")
 	}
 	return checkOptions(t, options)

@@ -64,7 +64,7 @@ func (l *load) inheritOne(c *Context, key string, v any, pos diag.Pos) error {
 	case "environment":
 		c.Environment = extended(c.Environment, value.Listify(v)...)
 	case "collections":
-		c.Collections = texts(v)
+		c.Collections = value.Strs(v)
 	case "vars":
 		vars, err := l.variables(v, pos)
 		c.Vars = layered(c.Vars, vars)
@@ -100,14 +100,6 @@ func conditions(v any, pos diag.Pos) []Condition {
 		tests = append(tests, Condition{test, pos})
 	}
 	return tests
-}
-
-func texts(v any) []string {
-	var out []string
-	for _, item := range value.Listify(v) {
-		out = append(out, value.Str(item))
-	}
-	return out
 }
 
 // variables reads a `vars` keyword.

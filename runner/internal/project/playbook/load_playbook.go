@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"hoist/runner/internal/base/diag"
+	"hoist/runner/internal/base/fqcn"
+	pypath "hoist/runner/internal/base/py/path"
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/lang/keyvalue"
 	"hoist/runner/internal/protocol/modspec"
@@ -34,7 +36,7 @@ func (l *Loader) LoadPlay(entry *value.Map, dir string) (*Play, error) {
 
 // FindPlaybook returns the absolute path of a playbook that is named from folder.
 func (l *Loader) FindPlaybook(folder, name string, pos diag.Pos) (string, error) {
-	if path := under(folder, name); exists(path) && !isDir(path) {
+	if path := under(folder, name); exists(path) && !pypath.IsDir(path) {
 		return path, nil
 	}
 	if root, _, rest := l.inCollection(folder, name); root != "" {
@@ -79,7 +81,7 @@ func (l *Loader) plays(path string, from importing) ([]*Play, error) {
 
 func (l *Loader) playsOf(entry *value.Map, path string, from importing) ([]*Play, error) {
 	for key := range entry.Fields() {
-		if name := builtinName(key); name == "import_playbook" || name == "include" {
+		if name := fqcn.Short(key); name == "import_playbook" || name == "include" {
 			return l.importPlaybook(entry, key, path, from)
 		}
 	}
@@ -95,7 +97,7 @@ func (l *Loader) importPlaybook(entry *value.Map, key, path string, from importi
 	if err := checkKeywords(entry, "PlaybookInclude", extended(commonKeywords, "when", key)); err != nil {
 		return nil, err
 	}
-	if builtinName(key) == "include" {
+	if fqcn.Short(key) == "include" {
 		l.deprecated(pos, "`include` is an old form that ansible-core 2.20 refuses. Write import_playbook.")
 	}
 	holder := &Play{Dir: filepath.Dir(path)}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"hoist/runner/internal/base/diag"
+	pypath "hoist/runner/internal/base/py/path"
 	"hoist/runner/internal/base/value"
 )
 
@@ -50,7 +51,7 @@ func (l *load) openRole(use roleUse, c *Context) (*openRole, error) {
 	if err := l.inherit(c, use.keywords); err != nil {
 		return nil, err
 	}
-	c.Collections = texts(open.meta.At("collections"))
+	c.Collections = value.Strs(open.meta.At("collections"))
 	if role.Collection != "" {
 		c.Collections = append([]string{role.Collection}, c.Collections...)
 	} else if l.Modules != nil {
@@ -184,11 +185,11 @@ func roleFiles(open *openRole, part string, folderToo bool) ([]string, error) {
 		if isFile(stem + extension) {
 			return []string{stem + extension}, nil
 		}
-		if folderToo && isDir(stem+extension) {
+		if folderToo && pypath.IsDir(stem+extension) {
 			return filesUnder(stem + extension)
 		}
 	}
-	if named && (isDir(folder) || part == "tasks" && name != "main") {
+	if named && (pypath.IsDir(folder) || part == "tasks" && name != "main") {
 		err := notFound(open.use.pos, "Could not find specified file in role: "+part, name, []string{folder})
 		err.Kind = diag.Syntax
 		return nil, err
@@ -203,7 +204,7 @@ func filesUnder(folder string) ([]string, error) {
 		path, extension := filepath.Join(folder, entry.Name()), filepath.Ext(entry.Name())
 		switch {
 		case strings.HasPrefix(entry.Name(), ".") || strings.HasSuffix(entry.Name(), "~"):
-		case isDir(path) && extension == "":
+		case pypath.IsDir(path) && extension == "":
 			nested, err := filesUnder(path)
 			if err != nil {
 				return nil, err

@@ -6,6 +6,7 @@ import (
 
 	"hoist/runner/internal/base/diag"
 	"hoist/runner/internal/base/event"
+	"hoist/runner/internal/base/fqcn"
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/protocol/modspec"
 )
@@ -27,7 +28,7 @@ func (l *load) task(entry *value.Map, c *Context) (Node, error) {
 		ChangedWhen: conditions(entry.At("changed_when"), entry.PosOf("changed_when")),
 		FailedWhen:  conditions(entry.At("failed_when"), entry.PosOf("failed_when")),
 		Until:       conditions(entry.At("until"), entry.PosOf("until")),
-		Listen:      texts(entry.At("listen")),
+		Listen:      value.Strs(entry.At("listen")),
 	}
 	if err := l.inherit(c, entry); err != nil {
 		return nil, err
@@ -44,7 +45,7 @@ func (l *load) task(entry *value.Map, c *Context) (Node, error) {
 	if err := l.readAction(t, entry); err != nil {
 		return nil, err
 	}
-	switch name := builtinName(t.ActionName()); name {
+	switch name := fqcn.Short(t.ActionName()); name {
 	case "meta":
 		t.Kind = Meta
 		return t, t.checkMeta()

@@ -124,11 +124,6 @@ func isFile(path string) bool {
 	return err == nil && !info.IsDir()
 }
 
-func isDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
-
 // under returns name as an absolute path, taking a relative one from folder.
 func under(folder, name string) string {
 	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(name, "~/") {

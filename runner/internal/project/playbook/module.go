@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"hoist/runner/internal/base/diag"
+	"hoist/runner/internal/base/fqcn"
 	"hoist/runner/internal/protocol/modspec"
 )
 
@@ -63,7 +64,7 @@ func (m Module) TakesCommand() bool {
 
 // FindModule resolves an action's name.
 func (l *Loader) FindModule(name string, c *Context, playDir string, pos diag.Pos) (Module, error) {
-	short := builtinName(name)
+	short := fqcn.Short(name)
 	if l.Modules != nil && !IsStructural(short) {
 		if module, err := l.Modules.Find(name, c); err != nil || module.FullName() != "" {
 			return module, diag.At(pos, err)
@@ -73,7 +74,7 @@ func (l *Loader) FindModule(name string, c *Context, playDir string, pos diag.Po
 		return Module{Spec: spec}, nil
 	}
 	nearest := diag.Suggest(short, modspec.Names())
-	foreignCollection := slices.ContainsFunc(c.Collections, func(name string) bool { return builtinName(name+".x") != "x" })
+	foreignCollection := slices.ContainsFunc(c.Collections, func(name string) bool { return fqcn.Short(name+".x") != "x" })
 	if strings.Count(short, ".") >= 2 || movedToCollection(short) ||
 		foreignCollection && nearest == "" && diag.Nearest(short, handlerKeywords) == "" && !slices.Contains(handlerKeywords, short) {
 		return Module{}, nil
@@ -83,8 +84,8 @@ func (l *Loader) FindModule(name string, c *Context, playDir string, pos diag.Po
 
 // MissingModule is the error for a name that no module has.
 func MissingModule(name string, pos diag.Pos) error {
-	hint := diag.Suggest(builtinName(name), modspec.Names())
-	if parts := strings.Split(builtinName(name), "."); len(parts) > 2 {
+	hint := diag.Suggest(fqcn.Short(name), modspec.Names())
+	if parts := strings.Split(fqcn.Short(name), "."); len(parts) > 2 {
 		hint = "Install its collection with `hoist galaxy collection install " + parts[0] + "." + parts[1] + "`."
 	} else if hint == "" || movedToCollection(name) {
 		hint = "It is not native, and is in no library/ folder or installed collection."
@@ -92,14 +93,9 @@ func MissingModule(name string, pos diag.Pos) error {
 	return diag.Syntaxf(pos, "couldn't resolve module/action '%s'.", name).WithHint(hint)
 }
 
-// builtinName drops the prefixes that name Ansible's own modules.
-func builtinName(name string) string {
-	return strings.TrimPrefix(strings.TrimPrefix(name, "ansible.builtin."), "ansible.legacy.")
-}
-
 // IsStructural reports whether a name is part of the language, which no module can replace.
 func IsStructural(name string) bool {
-	return slices.Contains([]string{"meta", "include", "include_tasks", "import_tasks", "include_role", "import_role"}, builtinName(name))
+	return slices.Contains([]string{"meta", "include", "include_tasks", "import_tasks", "include_role", "import_role"}, fqcn.Short(name))
 }
 
 // Old roles name these by their short names, often in branches for other systems.

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
+	pypath "hoist/runner/internal/base/py/path"
 )
 
 // dataOnHost is the folder of a release that holds the bridge's files.
@@ -41,7 +43,7 @@ func CheckBridge(b Bridge) error {
 func (b Bridge) hierarchy(repo *Repo) (*hierarchy, error) {
 	if b.Dir != "" {
 		dir, err := realPath(b.Dir)
-		if err != nil || !isFolder(dir) {
+		if err != nil || !pypath.IsDir(dir) {
 			return nil, fmt.Errorf("the bridge has no folder %s (puppet_hieradata)", b.Dir)
 		}
 		b.Dir = dir

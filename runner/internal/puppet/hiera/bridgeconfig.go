@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"hoist/runner/internal/base/diag"
+	pypath "hoist/runner/internal/base/py/path"
 )
 
 // usersHierarchy reads puppet_hiera_config, and points its levels at the copies that a host will have.
@@ -48,10 +49,10 @@ func (b Bridge) usersHierarchy(repo *Repo) (*hierarchy, error) {
 		}
 		folder := folders[l.datadir]
 		root := beforeVariables(folder)
-		if repo != nil && h.readInRepo(l, repo, isFolder(root)) {
+		if repo != nil && h.readInRepo(l, repo, pypath.IsDir(root)) {
 			continue
 		}
-		if !isFolder(root) && path.IsAbs(l.datadir) {
+		if !pypath.IsDir(root) && path.IsAbs(l.datadir) {
 			if repo != nil && strings.Contains(l.datadir+"/", "/environments/") {
 				return nil, diag.Errorf(cmp.Or(l.pos, diag.Pos{File: b.Config, Line: 1}), "the datadir %s of the level %q is neither on the bridge nor in the environment %s", l.datadir, l.name, environment).
 					WithHint("A folder of the control repo is /etc/puppetlabs/code/environments/%{environment}/FOLDER.")
@@ -59,7 +60,7 @@ func (b Bridge) usersHierarchy(repo *Repo) (*hierarchy, error) {
 			// The folder is the host's own.
 			continue
 		}
-		if !isFolder(root) && l.usesDefaultDatadir {
+		if !pypath.IsDir(root) && l.usesDefaultDatadir {
 			return nil, diag.Errorf(cmp.Or(l.pos, diag.Pos{File: b.Config, Line: 1}), "the bridge has no folder %s, the datadir of the level %q", root, l.name).
 				WithHint("Correct the datadir, or set puppet_hieradata.")
 		}
@@ -88,7 +89,7 @@ func (b Bridge) usersHierarchy(repo *Repo) (*hierarchy, error) {
 // Where the repo has no such folder, one on the bridge stands in.
 func (h *hierarchy) readInRepo(l *level, repo *Repo, hasStandIn bool) bool {
 	folder, found := repo.serverDatadir(l.datadir)
-	if !found || hasStandIn && !isFolder(filepath.Join(repo.tree.dir, beforeVariables(folder))) {
+	if !found || hasStandIn && !pypath.IsDir(filepath.Join(repo.tree.dir, beforeVariables(folder))) {
 		return false
 	}
 	if h.inRepo == nil {

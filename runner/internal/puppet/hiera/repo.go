@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"hoist/runner/internal/base/once"
+	pypath "hoist/runner/internal/base/py/path"
 )
 
 // Repo is the Hiera data of one environment in a snapshot. It is safe for concurrent use.
@@ -136,5 +137,5 @@ func (r *Repo) moduleHierarchies(folder string, depth int, seen map[string]bool)
 
 func (r *Repo) isModule(folder string) bool {
 	_, hasMetadata := r.tree.file(path.Join(folder, "metadata.json"))
-	return hasMetadata || isFolder(filepath.Join(r.tree.dir, folder, "manifests"))
+	return hasMetadata || pypath.IsDir(filepath.Join(r.tree.dir, folder, "manifests"))
 }

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	pypath "hoist/runner/internal/base/py/path"
 )
 
 // A tree is a folder on the bridge whose files go to hosts.
@@ -85,7 +87,7 @@ func (t *tree) descend(name string, segments []string, yield func(match) bool) b
 // As for Puppet, what cannot be listed has no files.
 func entriesOf(name string) iter.Seq[os.DirEntry] {
 	return func(yield func(os.DirEntry) bool) {
-		if !isFolder(name) {
+		if !pypath.IsDir(name) {
 			return
 		}
 		folder, err := os.Open(name)
@@ -133,9 +135,4 @@ func (t *tree) follow(name string) (target string, inside bool) {
 func within(dir, name string) (string, bool) {
 	relative, err := filepath.Rel(dir, name)
 	return filepath.ToSlash(relative), err == nil && filepath.IsLocal(relative)
-}
-
-func isFolder(name string) bool {
-	info, err := os.Stat(name)
-	return err == nil && info.IsDir()
 }

@@ -116,6 +116,9 @@ func ExpandUser(name string, homeOf func(account string) string) string {
 	return "/"
 }
 
+// Expand expands the variables of this process's environment, and then a leading ~.
+func Expand(name string) string { return ExpandUser(ExpandVars(name, os.LookupEnv), Home) }
+
 // Home returns an account's folder, or "". The empty name stands for this process's.
 func Home(account string) string {
 	if home := os.Getenv("HOME"); account == "" && home != "" {

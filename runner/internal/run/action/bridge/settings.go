@@ -3,7 +3,6 @@ package bridge
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -108,7 +107,7 @@ func bridgePath(path string) string {
 	if path == "" {
 		return ""
 	}
-	path = pypath.ExpandUser(pypath.ExpandVars(path, os.LookupEnv), pypath.Home)
+	path = pypath.Expand(path)
 	if absolute, err := filepath.Abs(path); err == nil {
 		return absolute
 	}

@@ -20,7 +20,7 @@ func checkOptions(spec, owner, args *value.Map, path []string) []string {
 	given := value.NewMap()
 	for name, v := range spec.Fields() {
 		option, _ := v.(*value.Map)
-		names := append([]string{name}, textsOf(option.At("aliases"))...)
+		names := append([]string{name}, value.Strs(option.At("aliases"))...)
 		known = append(known, names...)
 		for _, alias := range names {
 			if v, ok := args.Get(alias); ok {
@@ -92,7 +92,7 @@ func checkValue(name string, option *value.Map, v any, path []string, where stri
 }
 
 func notAChoice(name string, choices, v any, where string) string {
-	return fmt.Sprintf("value of %s must be one of: %s, got: %s%s", name, strings.Join(textsOf(choices), ", "), value.Str(v), where)
+	return fmt.Sprintf("value of %s must be one of: %s, got: %s%s", name, strings.Join(value.Strs(choices), ", "), value.Str(v), where)
 }
 
 func isChoice(v, choices any) bool {
@@ -129,20 +129,12 @@ func convert(wanted string, v any) (any, bool) {
 	return v, wanted == "raw"
 }
 
-func textsOf(v any) []string {
-	var texts []string
-	for _, item := range value.Listify(v) {
-		texts = append(texts, value.Str(item))
-	}
-	return texts
-}
-
 // rulesOf reads the ties between an option's sub-options.
 func rulesOf(option *value.Map) modspec.Rules {
 	groups := func(key string) [][]string {
 		var all [][]string
 		for _, group := range value.Listify(option.At(key)) {
-			all = append(all, textsOf(group))
+			all = append(all, value.Strs(group))
 		}
 		return all
 	}
@@ -150,13 +142,13 @@ func rulesOf(option *value.Map) modspec.Rules {
 	for _, rule := range value.Listify(option.At("required_if")) {
 		if parts := value.Listify(rule); len(parts) >= 3 {
 			rules.If = append(rules.If, modspec.RequiredIf{
-				Param: value.Str(parts[0]), Value: parts[1], Needs: textsOf(parts[2]), Any: len(parts) > 3 && value.Truthy(parts[3]),
+				Param: value.Str(parts[0]), Value: parts[1], Needs: value.Strs(parts[2]), Any: len(parts) > 3 && value.Truthy(parts[3]),
 			})
 		}
 	}
 	by, _ := option.At("required_by").(*value.Map)
 	for name, needs := range by.Fields() {
-		rules.If = append(rules.If, modspec.RequiredIf{Param: name, Needs: textsOf(needs)})
+		rules.If = append(rules.If, modspec.RequiredIf{Param: name, Needs: value.Strs(needs)})
 	}
 	return rules
 }

@@ -11,6 +11,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"hoist/runner/internal/base/diag"
+	pypath "hoist/runner/internal/base/py/path"
 )
 
 const (
@@ -30,7 +31,7 @@ func (c *Catalog) SiteCollections() []string {
 	if core := c.installed(); core != nil {
 		sites = slices.Clone(core.Sites)
 	}
-	return slices.DeleteFunc(sites, func(site string) bool { return !isDir(filepath.Join(site, collectionsFolder)) })
+	return slices.DeleteFunc(sites, func(site string) bool { return !pypath.IsDir(filepath.Join(site, collectionsFolder)) })
 }
 
 // Collection returns a collection's folder, or "". It looks each time, because a task may install one.
@@ -44,7 +45,7 @@ func (c *Catalog) Collection(name string) string {
 			if filepath.Base(path) != collectionsFolder {
 				path = filepath.Join(path, collectionsFolder)
 			}
-			if dir := filepath.Join(path, namespace, short); isDir(dir) {
+			if dir := filepath.Join(path, namespace, short); pypath.IsDir(dir) {
 				return dir
 			}
 		}

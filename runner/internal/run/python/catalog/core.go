@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"hoist/runner/internal/base/diag"
+	pypath "hoist/runner/internal/base/py/path"
 )
 
 const (
@@ -112,7 +113,7 @@ func interpreters(chosen string) (pythons []string, wrapped bool) {
 }
 
 func readHead(path string) []byte {
-	if !isFile(path) {
+	if !pypath.IsFile(path) {
 		return nil
 	}
 	file, err := os.Open(path)

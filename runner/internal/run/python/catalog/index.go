@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	pypath "hoist/runner/internal/base/py/path"
 )
 
 // index is the plugins of one kind that are in no collection.
@@ -33,7 +35,7 @@ func (v *View) Dirs(kind Kind) []string {
 func subfolders(dir string, depth int) []string {
 	var found []string
 	for _, name := range list(dir) {
-		if path := filepath.Join(dir, name); depth > 0 && name[0] != '.' && name != "__pycache__" && isDir(path) {
+		if path := filepath.Join(dir, name); depth > 0 && name[0] != '.' && name != "__pycache__" && pypath.IsDir(path) {
 			found = append(append(found, path), subfolders(path, depth-1)...)
 		}
 	}
@@ -85,7 +87,7 @@ func pluginFiles(kind Kind, dir string) []string {
 		case kind != Modules || slices.Contains(notModules, extension) || strings.HasSuffix(name, "~"):
 		case extension == ".ps1":
 			powerShell = append(powerShell, path)
-		case isFile(path):
+		case pypath.IsFile(path):
 			others = append(others, path)
 		}
 	}

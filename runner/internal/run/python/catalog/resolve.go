@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	pypath "hoist/runner/internal/base/py/path"
 )
 
 // Plugin is where a name leads.
@@ -110,7 +112,7 @@ func (c *Catalog) file(kind Kind, collection, short string) string {
 		return ""
 	}
 	stem := filepath.Join(folder, strings.ReplaceAll(short, ".", "/"))
-	if isFile(stem + ".py") {
+	if pypath.IsFile(stem + ".py") {
 		return stem + ".py"
 	}
 	if kind == Modules && collection != Builtin {
