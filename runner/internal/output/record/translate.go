@@ -6,7 +6,7 @@ import (
 	"hoist/runner/internal/base/diag"
 	"hoist/runner/internal/base/event"
 	"hoist/runner/internal/base/value"
-	"hoist/runner/internal/output/stream"
+	"hoist/runner/internal/output/reporter"
 )
 
 // translator turns events into lines.
@@ -126,7 +126,7 @@ func (t *translator) result(r *event.Result) *Line {
 		line.Address = r.HostAddress
 	}
 	if r.Changed && len(r.Diffs) > 0 {
-		line.Diff = clip(stream.DiffText(r.Diffs, t.diffContext), maxDiff)
+		line.Diff = clip(reporter.DiffText(r.Diffs, t.diffContext), maxDiff)
 	}
 	if r.IsItem {
 		line.Type = TypeItem

@@ -1,6 +1,4 @@
-// Package stream turns a run's events into console output, logs and report files.
-//
-// Events are masked once, on their way in. What Ansible calls a callback is a sink behind that point.
+// Package stream takes a run's events, masks them once, and hands them to the reporters, the record and the user's callbacks.
 package stream
 
 import (
@@ -12,6 +10,8 @@ import (
 	"hoist/runner/internal/base/event"
 	"hoist/runner/internal/base/prompt"
 	"hoist/runner/internal/base/secret"
+	"hoist/runner/internal/output/mask"
+	"hoist/runner/internal/output/reporter"
 	"hoist/runner/internal/output/screen"
 	"hoist/runner/internal/project/config"
 )
@@ -74,7 +74,7 @@ type stream struct {
 	leaveTerminal func()
 }
 
-// New returns a stream with the callbacks that the configuration and options ask for.
+// New returns a stream with the reporters that the configuration and options ask for.
 func New(cfg *config.Config, options Options) (Stream, error) {
 	if options.Stdout == nil {
 		options.Stdout = os.Stdout
@@ -87,15 +87,15 @@ func New(cfg *config.Config, options Options) (Stream, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &stream{secrets: options.Secrets, plugins: options.Plugins, console: screen.NewConsole(options.Stdout, options.Stderr, colors)}
+	s := &stream{secrets: options.Secrets, plugins: options.Plugins, console: screen.NewConsole(options.Stdout, options.Stderr, colors)}
 	if options.Live {
-		r.leaveTerminal = prompt.ShareTerminal(r.console)
+		s.leaveTerminal = prompt.ShareTerminal(s.console)
 	}
-	if err := r.assemble(cfg, options); err != nil {
-		_ = r.Close()
+	if err := s.assemble(cfg, options); err != nil {
+		_ = s.Close()
 		return nil, err
 	}
-	return r, nil
+	return s, nil
 }
 
 func palette(cfg *config.Config, stdout io.Writer) (screen.Palette, error) {
@@ -111,44 +111,46 @@ func palette(cfg *config.Config, stdout io.Writer) (screen.Palette, error) {
 	})
 }
 
-func (r *stream) add(sink event.Sink, a audience) {
-	r.outlets = append(r.outlets, outlet{sink, a})
+func (s *stream) add(sink event.Sink, a reporter.Audience) {
+	s.outlets = append(s.outlets, outlet{sink, a})
 	if closer, ok := sink.(io.Closer); ok {
-		r.closers = append(r.closers, closer)
+		s.closers = append(s.closers, closer)
 	}
 }
 
-func (r *stream) Emit(e event.Event) {
-	e = censor(e)
+func (s *stream) Emit(e event.Event) {
+	e = mask.NoLog(e)
 	if e == nil {
 		return
 	}
-	if r.secrets.HasSealed() && r.showsHostText(e) {
-		r.secrets.OpenSealed()
+	if s.secrets.HasSealed() && s.showsHostText(e) {
+		s.secrets.OpenSealed()
 	}
-	views := viewsOf(e, r.secrets)
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.closed {
+	views := viewsOf(e, s.secrets)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed {
 		return
 	}
-	for _, out := range r.outlets {
+	for _, out := range s.outlets {
 		out.Emit(views[out.audience])
 	}
 }
 
-func (r *stream) Flush() { r.console.Flush() }
+func (s *stream) Flush() { s.console.Flush() }
 
-func (r *stream) Close() error {
-	r.mu.Lock()
-	defer r.mu.Unlock()
+func (s *stream) Close() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	var errs []error
-	for i := len(r.closers) - 1; i >= 0; i-- {
-		errs = append(errs, r.closers[i].Close())
+	for i := len(s.closers) - 1; i >= 0; i-- {
+		errs = append(errs, s.closers[i].Close())
 	}
-	if r.closers, r.closed = nil, true; r.leaveTerminal != nil {
-		r.leaveTerminal()
+	s.closers = nil
+	s.closed = true
+	if s.leaveTerminal != nil {
+		s.leaveTerminal()
 	}
-	r.console.Flush()
+	s.console.Flush()
 	return errors.Join(errs...)
 }

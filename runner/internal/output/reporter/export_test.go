@@ -1,0 +1,3 @@
+package reporter
+
+var JobMarker = jobMarker
