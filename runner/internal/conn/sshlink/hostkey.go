@@ -14,8 +14,8 @@ import (
 	"hoist/runner/internal/base/diag"
 	"hoist/runner/internal/base/shell"
 	"hoist/runner/internal/conn/sshconf"
+	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/module/fsutil"
 )
 
 const verificationFailed = "Host key verification failed. "

@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
+	"hoist/runner/internal/host/fsutil"
+	"hoist/runner/internal/host/tree"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/module/fsutil"
-	"hoist/runner/internal/module/tree"
 	"hoist/runner/internal/protocol/modspec"
 )
 

@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"hoist/runner/internal/base/value"
-	"hoist/runner/internal/module/fsutil"
+	"hoist/runner/internal/host/fsutil"
 	. "hoist/runner/internal/module/moduletest"
 )
 

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strconv"
 
+	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/module/fsutil"
 )
 
 // The kernel keeps a list in an extended attribute: a version, then entries sorted by tag and id.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"hoist/runner/internal/module/fsutil"
+	"hoist/runner/internal/host/fsutil"
 	. "hoist/runner/internal/module/moduletest"
 	"hoist/runner/internal/module/treetest"
 )

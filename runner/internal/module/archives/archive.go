@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	pyre "hoist/runner/internal/base/py/re"
+	"hoist/runner/internal/host/fsutil"
+	"hoist/runner/internal/host/tree"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/module/fsutil"
-	"hoist/runner/internal/module/tree"
 	"hoist/runner/internal/protocol/modspec"
 )
 

@@ -13,8 +13,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/module/fsutil"
 	. "hoist/runner/internal/module/moduletest"
 	"hoist/runner/internal/protocol/wire"
 )

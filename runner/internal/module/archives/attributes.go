@@ -8,9 +8,9 @@ import (
 	"strings"
 	"syscall"
 
+	"hoist/runner/internal/host/fsutil"
+	"hoist/runner/internal/host/tree"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/module/fsutil"
-	"hoist/runner/internal/module/tree"
 )
 
 // permOf returns the permissions that a member is to have, before the task's mode. current is the file that gets them.

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"io"
 
-	"hoist/runner/internal/module/tree"
+	"hoist/runner/internal/host/tree"
 )
 
 // Deflate64 is Deflate (RFC 1951) with a window of 64 KiB, two more distance codes, and a last length code with 16 extra

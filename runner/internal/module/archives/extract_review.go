@@ -7,7 +7,7 @@ import (
 	"os"
 	"slices"
 
-	"hoist/runner/internal/module/fsutil"
+	"hoist/runner/internal/host/fsutil"
 )
 
 // review settles what can be known only from the whole list, and refuses now what would otherwise fail halfway.

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"syscall"
 
-	"hoist/runner/internal/module/fsutil"
+	"hoist/runner/internal/host/fsutil"
 )
 
 // write gives the folders their attributes even if a member fails, as on a full disk: they were made private.

@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"strings"
 
+	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/module/fsutil"
 )
 
 // options are those of tar and unzip that the native code honours.

@@ -15,9 +15,9 @@ import (
 	"strings"
 	"time"
 
+	"hoist/runner/internal/host/fsutil"
+	"hoist/runner/internal/host/tree"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/module/fsutil"
-	"hoist/runner/internal/module/tree"
 )
 
 // packer writes an archive.

@@ -7,7 +7,7 @@ import (
 	"io"
 	"os"
 
-	"hoist/runner/internal/module/fsutil"
+	"hoist/runner/internal/host/fsutil"
 )
 
 var errOnlyCopy = errors.New("the disk no longer has it")

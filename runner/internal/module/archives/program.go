@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/module/fsutil"
 )
 
 // unpacker is the host's tar or unzip.

@@ -6,7 +6,7 @@ import (
 	"io/fs"
 	"os"
 
-	"hoist/runner/internal/module/fsutil"
+	"hoist/runner/internal/host/fsutil"
 )
 
 // fileState is what counts of a file when the host's program unpacks, less what the task's own attributes override.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"hoist/runner/internal/host/tree"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/module/tree"
 )
 
 // hostUnzip is the host's Info-ZIP unzip.

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"syscall"
 
-	"hoist/runner/internal/module/fsutil"
+	"hoist/runner/internal/host/fsutil"
 )
 
 // removeSources removes what was packed, and those of the folders around it that are then empty.

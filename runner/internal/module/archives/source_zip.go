@@ -15,7 +15,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"hoist/runner/internal/module/fsutil"
+	"hoist/runner/internal/host/fsutil"
 )
 
 // The systems that a member may come from, the methods that archive/zip has no name for, and the extra fields.

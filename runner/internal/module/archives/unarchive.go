@@ -11,10 +11,10 @@ import (
 	"strings"
 
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/host/fsutil"
+	"hoist/runner/internal/host/tree"
+	"hoist/runner/internal/host/web"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/module/fsutil"
-	"hoist/runner/internal/module/tree"
-	"hoist/runner/internal/module/web"
 	"hoist/runner/internal/protocol/modspec"
 )
 

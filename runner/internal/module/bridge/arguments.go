@@ -4,7 +4,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"hoist/runner/internal/module/fsutil"
+	"hoist/runner/internal/host/fsutil"
 )
 
 // settings are the arguments of every puppet apply on the release in the given folder. Packagings differ, so no path is left to a default.

@@ -7,7 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"hoist/runner/internal/module/fsutil"
+	"hoist/runner/internal/host/fsutil"
 )
 
 // sameRelease reports whether two releases have the same code, data and settings. Their stamps do not count.

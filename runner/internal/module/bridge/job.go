@@ -12,7 +12,7 @@ package bridge
 import (
 	"time"
 
-	"hoist/runner/internal/module/tree"
+	"hoist/runner/internal/host/tree"
 )
 
 // Module is the internal module, which takes a Job as its payload.

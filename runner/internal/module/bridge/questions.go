@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/module/facts"
-	"hoist/runner/internal/module/fsutil"
 	"hoist/runner/internal/module/puppet"
 	"hoist/runner/internal/protocol/wire"
 )

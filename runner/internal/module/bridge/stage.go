@@ -7,8 +7,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"hoist/runner/internal/module/fsutil"
-	"hoist/runner/internal/module/tree"
+	"hoist/runner/internal/host/fsutil"
+	"hoist/runner/internal/host/tree"
 )
 
 const codeName = "code"

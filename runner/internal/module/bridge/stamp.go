@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"hoist/runner/internal/module/fsutil"
+	"hoist/runner/internal/host/fsutil"
 )
 
 const (

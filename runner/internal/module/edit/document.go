@@ -11,8 +11,8 @@ import (
 
 	"hoist/runner/internal/base/py/codec"
 	pyre "hoist/runner/internal/base/py/re"
+	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/module/fsutil"
 	"hoist/runner/internal/module/textfile"
 )
 

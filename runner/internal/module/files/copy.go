@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 	"strings"
 
+	"hoist/runner/internal/host/fsutil"
+	"hoist/runner/internal/host/tree"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/module/fsutil"
-	"hoist/runner/internal/module/tree"
 	"hoist/runner/internal/protocol/modspec"
 	"hoist/runner/internal/protocol/wire"
 )

@@ -9,9 +9,9 @@ import (
 	"path"
 	"strings"
 
+	"hoist/runner/internal/host/fsutil"
+	"hoist/runner/internal/host/tree"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/module/fsutil"
-	"hoist/runner/internal/module/tree"
 )
 
 // copier is one run of copy. It first compares each entry, which settles all but content, and then fetches

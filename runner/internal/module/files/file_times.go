@@ -8,8 +8,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/module/fsutil"
 )
 
 // wantedTimes are the times that a file is to have. A zero time is left as it is.

@@ -16,7 +16,7 @@ import (
 	"hoist/runner/internal/base/py/codec"
 	pyre "hoist/runner/internal/base/py/re"
 	"hoist/runner/internal/base/value"
-	"hoist/runner/internal/module/fsutil"
+	"hoist/runner/internal/host/fsutil"
 )
 
 // criterion is one test that a file must pass.

@@ -10,8 +10,8 @@ import (
 	"golang.org/x/sys/unix"
 
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/module/fsutil"
 	"hoist/runner/internal/protocol/modspec"
 )
 

@@ -8,8 +8,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/module/fsutil"
 	"hoist/runner/internal/protocol/modspec"
 )
 

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"strings"
 
+	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/module/fsutil"
 )
 
 // editor says which file a Python module reads, changes and writes back.

@@ -4,7 +4,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"hoist/runner/internal/module/fsutil"
+	"hoist/runner/internal/host/fsutil"
 )
 
 // File is a file of the system, within an edit.

@@ -5,7 +5,7 @@ import (
 	"io"
 	"strings"
 
-	"hoist/runner/internal/module/web"
+	"hoist/runner/internal/host/web"
 )
 
 // Fetch returns what is at a URL.

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"hoist/runner/internal/module/fsutil"
+	"hoist/runner/internal/host/fsutil"
 )
 
 // Read returns a file's content, which is empty if there is no such file.

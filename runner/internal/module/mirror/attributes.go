@@ -8,8 +8,8 @@ import (
 	"syscall"
 	"time"
 
+	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/module/fsutil"
 )
 
 // idMap turns the sender's owners into the receiver's, or -1 where the receiver does not set them.

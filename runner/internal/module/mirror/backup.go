@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"syscall"
 
-	"hoist/runner/internal/module/fsutil"
-	"hoist/runner/internal/module/tree"
+	"hoist/runner/internal/host/fsutil"
+	"hoist/runner/internal/host/tree"
 )
 
 // backUp keeps, for --backup, what is about to be replaced or deleted.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"hoist/runner/internal/module/fsutil"
+	"hoist/runner/internal/host/fsutil"
 )
 
 // ModeChange is one clause of --chmod, which is not quite chmod's: = keeps the set-id bits, and X looks at the source's mode.

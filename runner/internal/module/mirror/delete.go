@@ -6,8 +6,8 @@ import (
 	"path"
 	"slices"
 
-	"hoist/runner/internal/module/fsutil"
-	"hoist/runner/internal/module/tree"
+	"hoist/runner/internal/host/fsutil"
+	"hoist/runner/internal/host/tree"
 )
 
 // filterIn returns the rules that protect what is in one of the destination's folders.

@@ -5,8 +5,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"hoist/runner/internal/module/fsutil"
-	"hoist/runner/internal/module/tree"
+	"hoist/runner/internal/host/fsutil"
+	"hoist/runner/internal/host/tree"
 )
 
 // takeEarlier makes the item a hard link to the same file in a --link-dest folder, if there is such.

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"hoist/runner/internal/module/fsutil"
-	"hoist/runner/internal/module/tree"
+	"hoist/runner/internal/host/fsutil"
+	"hoist/runner/internal/host/tree"
 )
 
 // filter holds the rules in force in one folder. The first that matches decides.

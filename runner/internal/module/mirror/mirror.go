@@ -8,9 +8,9 @@ import (
 	"io"
 	"os"
 
+	"hoist/runner/internal/host/fsutil"
+	"hoist/runner/internal/host/tree"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/module/fsutil"
-	"hoist/runner/internal/module/tree"
 	"hoist/runner/internal/protocol/wire"
 )
 

@@ -8,9 +8,9 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"hoist/runner/internal/host/tree"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/moduletest"
-	"hoist/runner/internal/module/tree"
 	"hoist/runner/internal/protocol/wire"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"syscall"
 
-	"hoist/runner/internal/module/fsutil"
+	"hoist/runner/internal/host/fsutil"
 )
 
 func (r *receiver) placeFolder(item *Item, old fs.FileInfo) error {

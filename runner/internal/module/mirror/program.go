@@ -7,8 +7,8 @@ import (
 	"io"
 	"os"
 
+	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/module/fsutil"
 	"hoist/runner/internal/protocol/wire"
 )
 

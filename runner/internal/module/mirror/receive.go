@@ -11,9 +11,9 @@ import (
 	"strings"
 	"syscall"
 
+	"hoist/runner/internal/host/fsutil"
+	"hoist/runner/internal/host/tree"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/module/fsutil"
-	"hoist/runner/internal/module/tree"
 )
 
 type result struct {

@@ -7,8 +7,8 @@ import (
 	"os"
 	"syscall"
 
-	"hoist/runner/internal/module/fsutil"
-	"hoist/runner/internal/module/tree"
+	"hoist/runner/internal/host/fsutil"
+	"hoist/runner/internal/host/tree"
 )
 
 // stagedFile is complete, under a temporary name beside its own.

@@ -17,8 +17,8 @@ import (
 	"strings"
 
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/host/web"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/module/web"
 	"hoist/runner/internal/protocol/wire"
 )
 

@@ -9,9 +9,9 @@ import (
 	"path"
 	"strings"
 
+	"hoist/runner/internal/host/fsutil"
+	"hoist/runner/internal/host/web"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/module/fsutil"
-	"hoist/runner/internal/module/web"
 )
 
 // checksum is what a download must hash to. The zero value asks for nothing.

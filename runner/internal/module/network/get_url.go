@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/host/fsutil"
+	"hoist/runner/internal/host/web"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/module/fsutil"
-	"hoist/runner/internal/module/web"
 	"hoist/runner/internal/protocol/modspec"
 )
 

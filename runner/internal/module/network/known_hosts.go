@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/module/fsutil"
 	"hoist/runner/internal/module/textfile"
 	"hoist/runner/internal/protocol/modspec"
 )

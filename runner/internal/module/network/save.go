@@ -16,9 +16,9 @@ import (
 	"golang.org/x/sys/unix"
 
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/host/fsutil"
+	"hoist/runner/internal/host/web"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/module/fsutil"
-	"hoist/runner/internal/module/web"
 )
 
 // saving stores a download. The old file stays unless the new one is whole, has the right checksum, and differs.

@@ -8,9 +8,9 @@ import (
 
 	"hoist/runner/internal/base/py/codec"
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/host/fsutil"
+	"hoist/runner/internal/host/web"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/module/fsutil"
-	"hoist/runner/internal/module/web"
 )
 
 type uriResult struct {

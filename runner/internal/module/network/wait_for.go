@@ -13,8 +13,8 @@ import (
 	"hoist/runner/internal/base/nss"
 	pyre "hoist/runner/internal/base/py/re"
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/module/fsutil"
 	"hoist/runner/internal/protocol/modspec"
 )
 

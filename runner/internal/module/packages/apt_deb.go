@@ -9,9 +9,9 @@ import (
 	"strconv"
 	"strings"
 
+	"hoist/runner/internal/host/web"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/machine"
-	"hoist/runner/internal/module/web"
 )
 
 // debFile is a package in a file.

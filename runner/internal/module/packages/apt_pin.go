@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"hoist/runner/internal/base/shell"
-	"hoist/runner/internal/module/fsutil"
+	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/module/machine"
 )
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"os"
 
-	"hoist/runner/internal/module/fsutil"
+	"hoist/runner/internal/host/fsutil"
 )
 
 // underPolicy does work with the task's policy-rc.d in place of the host's.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"hoist/runner/internal/module/fsutil"
+	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/module/machine"
 )
 

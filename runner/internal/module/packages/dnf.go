@@ -10,9 +10,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"hoist/runner/internal/module/fsutil"
+	"hoist/runner/internal/host/fsutil"
+	"hoist/runner/internal/host/web"
 	"hoist/runner/internal/module/machine"
-	"hoist/runner/internal/module/web"
 	"hoist/runner/internal/protocol/modspec"
 )
 

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"time"
 
+	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/module/fsutil"
 )
 
 const (

@@ -10,8 +10,8 @@ import (
 	"sync"
 	"time"
 
+	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/module/fsutil"
 )
 
 const askTimeout = time.Minute

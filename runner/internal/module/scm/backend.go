@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"hoist/runner/internal/base/diag"
-	"hoist/runner/internal/module/fsutil"
+	"hoist/runner/internal/host/fsutil"
 )
 
 // The prefixes of refs, and the suffix under which a remote lists the commit of an annotated tag.

@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/module/fsutil"
 )
 
 // checkout is one run of the git module. It makes every decision, for both backends.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"hoist/runner/internal/module/fsutil"
+	"hoist/runner/internal/host/fsutil"
 )
 
 // What is in this file always needs the git program.

@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"hoist/runner/internal/base/lock"
+	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/module/fsutil"
 	"hoist/runner/internal/protocol/modspec"
 )
 

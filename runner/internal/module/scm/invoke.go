@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"hoist/runner/internal/base/shell"
+	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/module/fsutil"
 )
 
 // Locate returns the git program to run.

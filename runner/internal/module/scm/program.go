@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"hoist/runner/internal/base/lock"
+	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/module/fsutil"
 )
 
 // Program is the backend that runs the git program.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strconv"
 
-	"hoist/runner/internal/module/fsutil"
+	"hoist/runner/internal/host/fsutil"
 )
 
 // dressRoot gives the top folder of a tmpfs the mode and owner in the options, which a remount passes over.

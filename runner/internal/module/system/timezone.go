@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/module/fsutil"
 	"hoist/runner/internal/module/machine"
 	"hoist/runner/internal/protocol/modspec"
 )

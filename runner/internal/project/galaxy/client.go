@@ -12,8 +12,8 @@ import (
 	"slices"
 	"time"
 
+	"hoist/runner/internal/host/web"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/module/web"
 )
 
 const (

@@ -8,9 +8,9 @@ import (
 
 	"hoist/runner/internal/base/event"
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/host/tree"
 	"hoist/runner/internal/lang/template"
 	"hoist/runner/internal/lang/yaml"
-	"hoist/runner/internal/module/tree"
 	"hoist/runner/internal/project/config"
 	"hoist/runner/internal/project/inventory"
 )

@@ -14,8 +14,8 @@ import (
 	"strings"
 	"time"
 
+	"hoist/runner/internal/host/web"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/module/web"
 	"hoist/runner/internal/protocol/wire"
 )
 

@@ -14,7 +14,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"hoist/runner/internal/module/fsutil"
+	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/puppet/puppetfile"
 )
 

@@ -26,7 +26,7 @@ import (
 	"golang.org/x/net/http/httpproxy"
 
 	"hoist/runner/internal/base/nss"
-	"hoist/runner/internal/module/web"
+	"hoist/runner/internal/host/web"
 )
 
 // library is the client where there is no git. It only clones, so a mirror that lacks something is made anew.

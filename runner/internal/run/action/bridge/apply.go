@@ -8,9 +8,9 @@ import (
 
 	"hoist/runner/internal/base/diag"
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/host/tree"
 	"hoist/runner/internal/module/bridge"
 	"hoist/runner/internal/module/puppet"
-	"hoist/runner/internal/module/tree"
 	"hoist/runner/internal/protocol/modspec"
 	"hoist/runner/internal/protocol/wire"
 	"hoist/runner/internal/puppet/environment"

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"hoist/runner/internal/base/diag"
+	"hoist/runner/internal/host/tree"
 	"hoist/runner/internal/module/bridge"
-	"hoist/runner/internal/module/tree"
 	"hoist/runner/internal/protocol/wire"
 	"hoist/runner/internal/puppet/hiera"
 )

@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 
 	"hoist/runner/internal/base/once"
-	"hoist/runner/internal/module/fsutil"
-	"hoist/runner/internal/module/tree"
+	"hoist/runner/internal/host/fsutil"
+	"hoist/runner/internal/host/tree"
 	"hoist/runner/internal/puppet/deploy"
 	"hoist/runner/internal/puppet/environment"
 	"hoist/runner/internal/puppet/eyaml"

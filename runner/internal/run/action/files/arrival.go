@@ -11,8 +11,8 @@ import (
 	"strconv"
 	"sync"
 
+	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/module/fsutil"
 )
 
 var errDiscarded = errors.New("the transfer was given up")

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/host/tree"
 	"hoist/runner/internal/module/files"
-	"hoist/runner/internal/module/tree"
 	"hoist/runner/internal/run/action"
 )
 

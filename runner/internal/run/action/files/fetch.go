@@ -12,9 +12,9 @@ import (
 	"strings"
 
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/files"
-	"hoist/runner/internal/module/fsutil"
 	"hoist/runner/internal/protocol/wire"
 	"hoist/runner/internal/run/action"
 )

@@ -9,9 +9,9 @@ import (
 	"os"
 
 	"hoist/runner/internal/base/diag"
+	"hoist/runner/internal/host/fsutil"
+	"hoist/runner/internal/host/tree"
 	"hoist/runner/internal/module/files"
-	"hoist/runner/internal/module/fsutil"
-	"hoist/runner/internal/module/tree"
 	"hoist/runner/internal/project/vault"
 	"hoist/runner/internal/protocol/wire"
 	"hoist/runner/internal/run/action"

@@ -12,9 +12,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hoist/runner/internal/base/value"
-	"hoist/runner/internal/module/fsutil"
+	"hoist/runner/internal/host/fsutil"
+	"hoist/runner/internal/host/tree"
 	"hoist/runner/internal/module/mirror"
-	"hoist/runner/internal/module/tree"
 	"hoist/runner/internal/protocol/wire"
 )
 

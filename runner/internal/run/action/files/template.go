@@ -10,9 +10,9 @@ import (
 	"hoist/runner/internal/base/diag"
 	"hoist/runner/internal/base/py/codec"
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/lang/template"
 	"hoist/runner/internal/module/files"
-	"hoist/runner/internal/module/fsutil"
 	"hoist/runner/internal/protocol/modspec"
 	"hoist/runner/internal/run/action"
 )

@@ -13,8 +13,8 @@ import (
 	pyre "hoist/runner/internal/base/py/re"
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/conn"
+	"hoist/runner/internal/host/tree"
 	"hoist/runner/internal/module/mirror"
-	"hoist/runner/internal/module/tree"
 	"hoist/runner/internal/protocol/wire"
 	"hoist/runner/internal/run/action"
 )

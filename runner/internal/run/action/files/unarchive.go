@@ -6,9 +6,9 @@ import (
 	"os"
 	"sync/atomic"
 
+	"hoist/runner/internal/host/tree"
 	"hoist/runner/internal/module/archives"
 	"hoist/runner/internal/module/files"
-	"hoist/runner/internal/module/tree"
 	"hoist/runner/internal/protocol/wire"
 	"hoist/runner/internal/run/action"
 )

@@ -18,7 +18,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/object"
 
 	"hoist/runner/internal/base/gitattributes"
-	"hoist/runner/internal/module/fsutil"
+	"hoist/runner/internal/host/fsutil"
 )
 
 // The limits of a commit, since a few trees that name each other can stand for billions of files.

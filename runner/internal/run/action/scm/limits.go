@@ -9,7 +9,7 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing/format/config"
 
-	"hoist/runner/internal/module/fsutil"
+	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/module/scm"
 )
 

@@ -15,7 +15,7 @@ import (
 	"golang.org/x/net/http/httpproxy"
 
 	"hoist/runner/internal/base/nss"
-	"hoist/runner/internal/module/web"
+	"hoist/runner/internal/host/web"
 )
 
 const connectTimeout = 30 * time.Second

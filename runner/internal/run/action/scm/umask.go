@@ -6,7 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"hoist/runner/internal/module/fsutil"
+	"hoist/runner/internal/host/fsutil"
 )
 
 // The process is shared with other tasks, so a task's own umask is applied to each new file.

@@ -15,9 +15,9 @@ import (
 	pypath "hoist/runner/internal/base/py/path"
 	pyre "hoist/runner/internal/base/py/re"
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/lang/template"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/module/fsutil"
 )
 
 func init() { template.RegisterLookup("filetree community.general.filetree", filetree) }

@@ -11,10 +11,10 @@ import (
 	"time"
 
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/host/web"
 	"hoist/runner/internal/lang/jinja"
 	"hoist/runner/internal/lang/template"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/module/web"
 )
 
 func init() { template.RegisterLookup("url", eachText(fetchURL), template.Acts) }

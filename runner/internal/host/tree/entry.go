@@ -8,7 +8,7 @@ import (
 	"slices"
 	"syscall"
 
-	"hoist/runner/internal/module/fsutil"
+	"hoist/runner/internal/host/fsutil"
 )
 
 // Entry describes one file, folder or link. A manifest lists a folder before what it holds.

@@ -9,7 +9,7 @@ import (
 	"net"
 	"os"
 
-	"hoist/runner/internal/module/web/trust"
+	"hoist/runner/internal/host/web/trust"
 )
 
 const usePython = "To use the host's own OpenSSL, add the module to python_modules"

@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"io"
 
-	"hoist/runner/internal/module/fsutil"
+	"hoist/runner/internal/host/fsutil"
 )
 
 const streamBuffer = 128 << 10

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"hoist/runner/internal/module/fsutil"
+	"hoist/runner/internal/host/fsutil"
 )
 
 // A file that changed this recently may change again within the same tick of its filesystem's clock.

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"hoist/runner/internal/module/fsutil"
+	"hoist/runner/internal/host/fsutil"
 )
 
 // findCredentials takes them from the task, else the URL, else netrc.

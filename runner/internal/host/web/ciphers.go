@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"hoist/runner/internal/module/web/trust"
+	"hoist/runner/internal/host/web/trust"
 )
 
 // suite is one of TLS 1.2, with its OpenSSL name and the words for the groups that it is in.
