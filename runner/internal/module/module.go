@@ -9,67 +9,31 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
-	"slices"
 	"strings"
 	"syscall"
 
 	"hoist/runner/internal/base/diag"
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/protocol/modspec"
 	"hoist/runner/internal/protocol/wire"
 )
 
 // Result holds the fields that every module's result has. A module embeds it in a struct with its own.
 type Result struct {
-	Changed bool       `out:"changed"`
-	Skipped bool       `out:"skipped,omitempty"`
-	Msg     string     `out:"msg,omitempty"`
-	Diff    []Diff     `out:"diff,omitempty"`
-	Facts   *value.Map `out:"ansible_facts,omitempty"`
+	Changed bool        `out:"changed"`
+	Skipped bool        `out:"skipped,omitempty"`
+	Msg     string      `out:"msg,omitempty"`
+	Diff    []host.Diff `out:"diff,omitempty"`
+	Facts   *value.Map  `out:"ansible_facts,omitempty"`
 }
 
-// Diff is a change as --diff shows it. Before and After are both text or both *value.Map.
-type Diff struct {
-	Before       any    `out:"before,omitempty"`
-	After        any    `out:"after,omitempty"`
-	BeforeHeader string `out:"before_header,omitempty"`
-	AfterHeader  string `out:"after_header,omitempty"`
-	Prepared     string `out:"prepared,omitempty"`
-	// These stand in for content that is binary, or larger than the given size.
-	SourceBinary bool `out:"src_binary,omitempty"`
-	DestBinary   bool `out:"dst_binary,omitempty"`
-	SourceLarger int  `out:"src_larger,omitempty"`
-	DestLarger   int  `out:"dst_larger,omitempty"`
-}
-
-// Call is one run of a module.
-type Call struct {
-	Ctx context.Context //nolint:containedctx // a Call lives no longer than its request
-	wire.Request
-	Peer     wire.Peer
-	warnings []string
-}
-
-// DryRun returns a copy of the call in check mode, to learn what a step would change.
-func (c *Call) DryRun() *Call {
-	dry := *c
-	dry.Check = true
-	return &dry
-}
-
-// Warnf adds a warning to the result, once: an edit may be worked out several times.
-func (c *Call) Warnf(format string, args ...any) {
-	if warning := fmt.Sprintf(format, args...); !slices.Contains(c.warnings, warning) {
-		c.warnings = append(c.warnings, warning)
-	}
-}
-
-var registry = map[string]func(*Call) (any, error){}
+var registry = map[string]func(*host.Call) (any, error){}
 
 // Define registers a module. Call it from init. With an error, the task fails and keeps whatever result came with it.
-func Define[P, R any](description modspec.Spec, run func(*Call, *P) (R, error)) {
+func Define[P, R any](description modspec.Spec, run func(*host.Call, *P) (R, error)) {
 	spec := modspec.Register[P](description)
-	DefineInternal(spec.Name, func(c *Call) (any, error) {
+	DefineInternal(spec.Name, func(c *host.Call) (any, error) {
 		params := new(P)
 		if err := spec.Decode(c.Args, params, c.ExpandPath); err != nil {
 			return nil, err
@@ -82,12 +46,12 @@ func Define[P, R any](description modspec.Spec, run func(*Call, *P) (R, error)) 
 }
 
 // DefineInternal registers work that an action can ask for but a playbook cannot name.
-func DefineInternal(name string, run func(*Call) (any, error)) { registry[name] = run }
+func DefineInternal(name string, run func(*host.Call) (any, error)) { registry[name] = run }
 
 // Run runs the module that the request names. Any fault, a panic too, comes back as a failed result.
 func Run(ctx context.Context, request wire.Request, peer wire.Peer) *value.Map {
-	c := &Call{Ctx: ctx, Request: request, Peer: peer}
-	result, err := c.run()
+	c := &host.Call{Ctx: ctx, Request: request, Peer: peer}
+	result, err := runSafely(c)
 	data, _ := value.From(result).(*value.Map)
 	if data == nil {
 		data = value.NewMap("changed", false)
@@ -95,14 +59,16 @@ func Run(ctx context.Context, request wire.Request, peer wire.Peer) *value.Map {
 	if err != nil {
 		Fail(data, err)
 	}
-	c.reportPython(data)
-	if c.warnings != nil {
-		data.Set("warnings", value.Strings(c.warnings))
+	if path := host.FindPython(c.Pythons); path != "" {
+		data.Set(wire.PythonKey, path)
+	}
+	if c.Warnings() != nil {
+		data.Set("warnings", value.Strings(c.Warnings()))
 	}
 	return data
 }
 
-func (c *Call) run() (result any, err error) {
+func runSafely(c *host.Call) (result any, err error) {
 	defer func() {
 		if fault := recover(); fault != nil {
 			result = value.NewMap("changed", false, "exception", string(debug.Stack()))
@@ -130,7 +96,7 @@ func Describe(err error) string {
 func Fail(data *value.Map, err error) {
 	data.Set("failed", true)
 	data.Set("msg", Describe(err))
-	if failure := asCommandError(err); failure != nil && !data.Has("rc") {
+	if failure, ok := errors.AsType[*host.CommandError](err); ok && !data.Has("rc") {
 		data.Update(value.NewMap("cmd", failure.Line, "rc", failure.RC, "stdout", failure.Stdout, "stderr", failure.Stderr))
 	}
 }

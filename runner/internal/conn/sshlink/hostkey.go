@@ -14,8 +14,8 @@ import (
 	"hoist/runner/internal/base/diag"
 	"hoist/runner/internal/base/shell"
 	"hoist/runner/internal/conn/sshconf"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
-	"hoist/runner/internal/module"
 )
 
 const verificationFailed = "Host key verification failed. "
@@ -107,7 +107,7 @@ func remember(ctx context.Context, path, name string, key ssh.PublicKey, hashed 
 		_ = os.Mkdir(filepath.Dir(path), 0o700) // opening the file reports any fault
 	}
 	// A known_hosts task may be about to rename its own copy over the file.
-	release, err := fsutil.TakeTurn(&module.Call{Ctx: ctx}, path)
+	release, err := fsutil.TakeTurn(&host.Call{Ctx: ctx}, path)
 	if err != nil {
 		return err
 	}

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"hoist/runner/internal/module"
+	"hoist/runner/internal/host"
 )
 
 // Columns that the passwd and group databases share.
@@ -16,18 +16,18 @@ const (
 )
 
 // UserID returns the number of a user, given its name or number.
-func UserID(c *module.Call, name string) (int, error) { return accountID(c, "passwd", "user", name) }
+func UserID(c *host.Call, name string) (int, error) { return accountID(c, "passwd", "user", name) }
 
 // GroupID returns the number of a group, given its name or number.
-func GroupID(c *module.Call, name string) (int, error) { return accountID(c, "group", "group", name) }
+func GroupID(c *host.Call, name string) (int, error) { return accountID(c, "group", "group", name) }
 
 // UserName returns the name of a user, or "" if it has none.
-func UserName(c *module.Call, uid int) string { return accountName(c, "passwd", uid) }
+func UserName(c *host.Call, uid int) string { return accountName(c, "passwd", uid) }
 
 // GroupName returns the name of a group, or "" if it has none.
-func GroupName(c *module.Call, gid int) string { return accountName(c, "group", gid) }
+func GroupName(c *host.Call, gid int) string { return accountName(c, "group", gid) }
 
-func accountID(c *module.Call, database, noun, name string) (int, error) {
+func accountID(c *host.Call, database, noun, name string) (int, error) {
 	number := name
 	if _, err := strconv.Atoi(name); err != nil {
 		if record := findAccount(c, database, nameColumn, name); record != nil {
@@ -41,7 +41,7 @@ func accountID(c *module.Call, database, noun, name string) (int, error) {
 	return int(id), nil
 }
 
-func accountName(c *module.Call, database string, id int) string {
+func accountName(c *host.Call, database string, id int) string {
 	if record := findAccount(c, database, idColumn, strconv.Itoa(id)); record != nil {
 		return record[nameColumn]
 	}
@@ -49,7 +49,7 @@ func accountName(c *module.Call, database string, id int) string {
 }
 
 // findAccount reads the local file, then asks getent, since a static binary does not see LDAP and the like.
-func findAccount(c *module.Call, database string, column int, key string) []string {
+func findAccount(c *host.Call, database string, column int, key string) []string {
 	local, _ := os.ReadFile("/etc/" + database)
 	if record := findRecord(string(local), column, key); record != nil {
 		return record
@@ -77,7 +77,7 @@ func findRecord(table string, column int, key string) []string {
 type Names struct{ users, groups map[int]string }
 
 // Of returns the names of a user and a group, with "" for one that has none.
-func (n *Names) Of(c *module.Call, uid, gid int) (user, group string) {
+func (n *Names) Of(c *host.Call, uid, gid int) (user, group string) {
 	if n.users == nil {
 		n.users, n.groups = map[int]string{}, map[int]string{}
 	}

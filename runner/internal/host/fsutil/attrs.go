@@ -8,7 +8,7 @@ import (
 	"syscall"
 
 	"hoist/runner/internal/base/value"
-	"hoist/runner/internal/module"
+	"hoist/runner/internal/host"
 )
 
 // Attrs are the parameters that describe a file apart from its content. A module embeds them in its own.
@@ -50,8 +50,8 @@ func (ch *Changes) Merge(other Changes) {
 }
 
 // Diff shows the changes under the given header.
-func (ch Changes) Diff(header string) module.Diff {
-	return module.Diff{Before: ch.Before.Clone(), After: ch.After.Clone(), BeforeHeader: header, AfterHeader: header}
+func (ch Changes) Diff(header string) host.Diff {
+	return host.Diff{Before: ch.Before.Clone(), After: ch.After.Clone(), BeforeHeader: header, AfterHeader: header}
 }
 
 // IsZero reports whether no attribute is asked for.
@@ -70,7 +70,7 @@ func (a *Attrs) Validate() error {
 
 // Apply gives path the attributes; in check mode it only says what differs. It does not follow a link at path.
 // In check mode a missing path counts as a change, because the task would have made it.
-func (a *Attrs) Apply(c *module.Call, path string) (Changes, error) {
+func (a *Attrs) Apply(c *host.Call, path string) (Changes, error) {
 	var changes Changes
 	if a.IsZero() {
 		return changes, nil
@@ -86,7 +86,7 @@ func (a *Attrs) Apply(c *module.Call, path string) (Changes, error) {
 }
 
 // ApplyTo is Apply for a caller that has just called os.Lstat.
-func (a *Attrs) ApplyTo(c *module.Call, path string, info fs.FileInfo) (Changes, error) {
+func (a *Attrs) ApplyTo(c *host.Call, path string, info fs.FileInfo) (Changes, error) {
 	if c.Check || !info.Mode().IsRegular() {
 		return a.apply(c, path, info)
 	}
@@ -105,7 +105,7 @@ func (a *Attrs) ApplyTo(c *module.Call, path string, info fs.FileInfo) (Changes,
 	return a.apply(c, path, info)
 }
 
-func (a *Attrs) apply(c *module.Call, path string, info fs.FileInfo) (Changes, error) {
+func (a *Attrs) apply(c *host.Call, path string, info fs.FileInfo) (Changes, error) {
 	var changes Changes
 	if err := a.Validate(); err != nil {
 		return changes, err
@@ -125,7 +125,7 @@ func (a *Attrs) apply(c *module.Call, path string, info fs.FileInfo) (Changes, e
 }
 
 // applyAccess sets owner, group and mode.
-func (a *Attrs) applyAccess(c *module.Call, path string, info fs.FileInfo, changes *Changes) error {
+func (a *Attrs) applyAccess(c *host.Call, path string, info fs.FileInfo, changes *Changes) error {
 	chowned, err := a.applyOwner(c, path, info, changes)
 	if err != nil || a.Mode == nil || IsLink(info) {
 		return err
@@ -152,7 +152,7 @@ func (a *Attrs) applyAccess(c *module.Call, path string, info fs.FileInfo, chang
 	return Chmod(path, wanted)
 }
 
-func (a *Attrs) applyOwner(c *module.Call, path string, info fs.FileInfo, changes *Changes) (chowned bool, err error) {
+func (a *Attrs) applyOwner(c *host.Call, path string, info fs.FileInfo, changes *Changes) (chowned bool, err error) {
 	uid, gid, err := a.IDs(c)
 	if err != nil {
 		return false, err
@@ -180,7 +180,7 @@ func (a *Attrs) applyOwner(c *module.Call, path string, info fs.FileInfo, change
 }
 
 // IDs returns the numbers of the owner and group, with -1 for one that is not asked for.
-func (a *Attrs) IDs(c *module.Call) (uid, gid int, err error) {
+func (a *Attrs) IDs(c *host.Call) (uid, gid int, err error) {
 	if uid, err = a.owner.of(c, a.Owner, UserID); err != nil {
 		return -1, -1, fmt.Errorf("chown failed: %w", err)
 	}
@@ -195,7 +195,7 @@ type knownID struct {
 	id   int
 }
 
-func (k *knownID) of(c *module.Call, name string, lookUp func(*module.Call, string) (int, error)) (int, error) {
+func (k *knownID) of(c *host.Call, name string, lookUp func(*host.Call, string) (int, error)) (int, error) {
 	if name == "" {
 		return -1, nil
 	}

@@ -7,12 +7,12 @@ import (
 	"os"
 	"time"
 
-	"hoist/runner/internal/module"
+	"hoist/runner/internal/host"
 )
 
 // Backup copies a file, with its attributes, to PATH.NUMBER.DATE@TIME~ and returns that name.
 // It returns "" in check mode, and where there is no file.
-func Backup(c *module.Call, path string) (string, error) {
+func Backup(c *host.Call, path string) (string, error) {
 	info, err := os.Stat(path)
 	if c.Check || Missing(err) {
 		return "", nil

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"hoist/runner/internal/module"
+	"hoist/runner/internal/host"
 )
 
 // File is a file as one attempt at an edit found it.
@@ -30,7 +30,7 @@ const restStep = 25 * time.Millisecond
 // Edit reads the file at path, or behind a link there, and calls change, which may write or remove it once. If the file
 // has changed by then, that returns ErrChanged; change passes it on, and is called again with the new content. So change
 // must do nothing that cannot be done twice. An edit that writes nothing takes no lock.
-func Edit(c *module.Call, path string, change func(*File) error) error {
+func Edit(c *host.Call, path string, change func(*File) error) error {
 	g := &guard{call: c, path: path}
 	defer g.release()
 	conflicts := 0

@@ -17,13 +17,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hoist/runner/internal/base/lock"
-	"hoist/runner/internal/module"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module/moduletest"
 )
 
-func newCall(t *testing.T) *module.Call { return &module.Call{Ctx: t.Context()} }
+func newCall(t *testing.T) *host.Call { return &host.Call{Ctx: t.Context()} }
 
-func addLine(c *module.Call, path, line string, options WriteOptions) error {
+func addLine(c *host.Call, path, line string, options WriteOptions) error {
 	return Edit(c, path, func(f *File) error {
 		_, err := f.Write(f.Text+line+"\n", options)
 		return err
@@ -100,9 +100,9 @@ func TestEditStartsAgainAfterAWriterThatTakesNoLock(t *testing.T) {
 }
 
 func TestAFileThatKeepsChangingFailsAndKeepsWhatTheOtherWrote(t *testing.T) {
-	for name, write := range map[string]func(*module.Call, string, WriteOptions) error{
-		"edit": func(c *module.Call, path string, options WriteOptions) error { return addLine(c, path, "new", options) },
-		"write": func(c *module.Call, path string, options WriteOptions) error {
+	for name, write := range map[string]func(*host.Call, string, WriteOptions) error{
+		"edit": func(c *host.Call, path string, options WriteOptions) error { return addLine(c, path, "new", options) },
+		"write": func(c *host.Call, path string, options WriteOptions) error {
 			_, err := Write(c, path, strings.NewReader("new"), options)
 			return err
 		},
@@ -158,8 +158,8 @@ func TestOnlyAChangeWaitsForTheTurnAndCanBeCancelled(t *testing.T) {
 		require.NoError(t, addLine(check, path, "new", WriteOptions{}))
 
 		ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
-		require.ErrorContains(t, addLine(&module.Call{Ctx: ctx}, path, "new", WriteOptions{}), "stopped waiting for the lock on "+path)
-		_, err = (&Attrs{Mode: "0600"}).Apply(&module.Call{Ctx: ctx}, path)
+		require.ErrorContains(t, addLine(&host.Call{Ctx: ctx}, path, "new", WriteOptions{}), "stopped waiting for the lock on "+path)
+		_, err = (&Attrs{Mode: "0600"}).Apply(&host.Call{Ctx: ctx}, path)
 		require.ErrorIs(t, err, context.DeadlineExceeded)
 		cancel()
 		release()

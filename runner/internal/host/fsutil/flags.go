@@ -5,7 +5,7 @@ import (
 	"io/fs"
 	"strings"
 
-	"hoist/runner/internal/module"
+	"hoist/runner/internal/host"
 )
 
 type inodeFlag struct {
@@ -86,7 +86,7 @@ func resolveFlags(text string, current Flags) (Flags, error) {
 }
 
 // applyFlags sets the flags: early if that unlocks the file, and otherwise when it is called again.
-func (a *Attrs) applyFlags(c *module.Call, path string, info fs.FileInfo, changes *Changes, early bool) error {
+func (a *Attrs) applyFlags(c *host.Call, path string, info fs.FileInfo, changes *Changes, early bool) error {
 	if a.Attributes == "" || !info.IsDir() && !info.Mode().IsRegular() {
 		return nil
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"hoist/runner/internal/module"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module/moduletest"
 )
 
@@ -49,7 +49,7 @@ func TestAnyModeGivesPermissionsOrAnError(t *testing.T) {
 func TestWriteKeepsTheOldFilesModeAndBacksItUp(t *testing.T) {
 	root := moduletest.Tree(t, map[string]string{"f": "one"})
 	require.NoError(t, os.Chmod(root+"/f", 0o640))
-	c := &module.Call{Ctx: t.Context()}
+	c := &host.Call{Ctx: t.Context()}
 	want := map[string]string{"f": "640 three"}
 	for _, step := range [][2]string{{"one", "two"}, {"two", "three"}} {
 		backup, err := Write(c, root+"/f", strings.NewReader(step[1]), WriteOptions{Backup: true, Validate: "grep -q t %s"})
@@ -61,7 +61,7 @@ func TestWriteKeepsTheOldFilesModeAndBacksItUp(t *testing.T) {
 
 func TestFailedWriteLeavesOnlyTheOldFile(t *testing.T) {
 	root := moduletest.Tree(t, map[string]string{"f": "old"})
-	c := &module.Call{Ctx: t.Context()}
+	c := &host.Call{Ctx: t.Context()}
 	_, err := Write(c, root+"/f", io.MultiReader(strings.NewReader("new"), iotest.ErrReader(errors.New("cut"))), WriteOptions{})
 	require.ErrorContains(t, err, "cut")
 	for text, options := range map[string]WriteOptions{
@@ -77,7 +77,7 @@ func TestFailedWriteLeavesOnlyTheOldFile(t *testing.T) {
 
 func TestUpdateWritesThroughALinkOnlyWhatDiffers(t *testing.T) {
 	root := moduletest.Tree(t, map[string]string{"link": "-> f"})
-	c := &module.Call{Ctx: t.Context()}
+	c := &host.Call{Ctx: t.Context()}
 	for _, step := range []struct {
 		mode string
 		want Updated

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"hoist/runner/internal/base/lock"
-	"hoist/runner/internal/module"
+	"hoist/runner/internal/host"
 )
 
 // ErrChanged says that something changed after it was read, so that the work must be done again. Nothing was written.
@@ -19,10 +19,10 @@ var ErrChanged = errors.New("it changed meanwhile")
 const maxAttempts = 10
 
 // Retry calls attempt until it ends in something other than ErrChanged, or too often has.
-func Retry(c *module.Call, subject string, attempt func() error) error {
+func Retry(c *host.Call, subject string, attempt func() error) error {
 	for count := range maxAttempts {
 		if count > 1 {
-			if err := module.Sleep(c.Ctx, rand.N(firstPause<<count)); err != nil {
+			if err := host.Sleep(c.Ctx, rand.N(firstPause<<count)); err != nil {
 				return err
 			}
 		}
@@ -36,7 +36,7 @@ func Retry(c *module.Call, subject string, attempt func() error) error {
 // guard keeps others from a file that a task changes: other tasks by the turn, and programs that use flock(2) by that.
 // Against the rest there is only the check before the rename. A guard lasts through all attempts.
 type guard struct {
-	call *module.Call
+	call *host.Call
 	path string
 	// blind says that the new content owes nothing to the old, so that a program which keeps its lock need not fail the task.
 	blind bool

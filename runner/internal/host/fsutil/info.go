@@ -11,7 +11,7 @@ import (
 	"syscall"
 
 	pypath "hoist/runner/internal/base/py/path"
-	"hoist/runner/internal/module"
+	"hoist/runner/internal/host"
 )
 
 // Info holds the fields that describe a file in a result. A result embeds it as a pointer, which adds nothing when nil.
@@ -27,7 +27,7 @@ type Info struct {
 }
 
 // Describe returns the result fields of path, or nil if nothing is there.
-func Describe(c *module.Call, path string) *Info {
+func Describe(c *host.Call, path string) *Info {
 	info, err := os.Lstat(path)
 	if err != nil {
 		return nil
@@ -110,7 +110,7 @@ func Follow(path string) string {
 
 // MakeDirs makes a folder and its missing parents, and gives attrs, which may be nil, to each one that it makes.
 // In check mode it only reports whether any is missing.
-func MakeDirs(c *module.Call, path string, attrs *Attrs) (made bool, err error) {
+func MakeDirs(c *host.Call, path string, attrs *Attrs) (made bool, err error) {
 	if IsDir(path) {
 		return false, nil
 	}

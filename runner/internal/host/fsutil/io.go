@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"hoist/runner/internal/module"
+	"hoist/runner/internal/host"
 )
 
 // copyFile reports, also with an error, whether it came to open the target.
@@ -52,7 +52,7 @@ func Open(path string, flag int, perm uint32) (*os.File, error) {
 }
 
 // TempDir returns the first folder that this user can write in, of the task's TMPDIR and the usual ones, else ".".
-func TempDir(c *module.Call, usual ...string) string {
+func TempDir(c *host.Call, usual ...string) string {
 	for _, folder := range append([]string{c.Getenv("TMPDIR"), c.Getenv("TEMP"), c.Getenv("TMP")}, usual...) {
 		if folder != "" && unix.Access(folder+"/.", unix.W_OK) == nil {
 			return folder

@@ -8,7 +8,7 @@ import (
 	"sync"
 
 	"hoist/runner/internal/base/value"
-	"hoist/runner/internal/module"
+	"hoist/runner/internal/host"
 )
 
 const (
@@ -31,7 +31,7 @@ func Context(path string) string {
 }
 
 // RestoreContext gives the file at path the context that the policy has for name, if SELinux is on and has one.
-func RestoreContext(c *module.Call, path, name string) error {
+func RestoreContext(c *host.Call, path, name string) error {
 	if !selinuxEnabled() || hasFixedContext(path) {
 		return nil
 	}
@@ -42,7 +42,7 @@ func RestoreContext(c *module.Call, path, name string) error {
 	return nil
 }
 
-func policyContext(c *module.Call, path string) (string, error) {
+func policyContext(c *host.Call, path string) (string, error) {
 	absolute, err := filepath.Abs(path)
 	if err != nil {
 		return "", err
@@ -66,7 +66,7 @@ func (a *Attrs) hasContext() bool {
 }
 
 // applyContext labels the file at path, which is or will be called name.
-func (a *Attrs) applyContext(c *module.Call, path, name string, changes *Changes) error {
+func (a *Attrs) applyContext(c *host.Call, path, name string, changes *Changes) error {
 	if !a.hasContext() || !selinuxEnabled() || hasFixedContext(path) {
 		return nil
 	}

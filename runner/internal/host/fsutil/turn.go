@@ -8,13 +8,13 @@ import (
 	"sync"
 
 	"hoist/runner/internal/base/lock"
-	"hoist/runner/internal/module"
+	"hoist/runner/internal/host"
 )
 
 // TakeTurn waits until no other task, of any user or run on this machine, is changing the file at path or behind a link
 // there. The turn belongs to the name, so it also covers a file that is missing, unreadable or renamed over.
 // A task may take a turn that it has already. Check mode takes none.
-func TakeTurn(c *module.Call, path string) (release func(), err error) {
+func TakeTurn(c *host.Call, path string) (release func(), err error) {
 	if c.Check {
 		return func() {}, nil
 	}
@@ -36,7 +36,7 @@ func TakeTurn(c *module.Call, path string) (release func(), err error) {
 }
 
 // TakeTurnAt is TakeTurn for what is not one file, such as "the crontab of root". Take it before any file's turn.
-func TakeTurnAt(c *module.Call, subject string) (release func(), err error) {
+func TakeTurnAt(c *host.Call, subject string) (release func(), err error) {
 	if c.Check {
 		return func() {}, nil
 	}
@@ -74,7 +74,7 @@ func (w waiter) takeTurn(name string) (release func(), waited bool, err error) {
 	// A process with a long queue would otherwise take every turn.
 	wanted := claim.Wanted()
 	if wanted {
-		_ = module.Sleep(w.call.Ctx, 2*longestPause) // wait reports a cancellation
+		_ = host.Sleep(w.call.Ctx, 2*longestPause) // wait reports a cancellation
 	}
 	waited, err = w.wait(claim)
 	if err != nil {
@@ -87,7 +87,7 @@ func (w waiter) takeTurn(name string) (release func(), waited bool, err error) {
 // queue is this process's tasks that want one turn.
 type queue struct {
 	front   chan struct{}
-	holder  *module.Call
+	holder  *host.Call
 	members int
 }
 
@@ -106,7 +106,7 @@ const (
 )
 
 // joinQueue returns once the task is at the front.
-func joinQueue(c *module.Call, name string) (leave func(), at place, err error) {
+func joinQueue(c *host.Call, name string) (leave func(), at place, err error) {
 	queues.Lock()
 	q := queues.byName[name]
 	switch {
@@ -137,7 +137,7 @@ func joinQueue(c *module.Call, name string) (leave func(), at place, err error) 
 	}, at, nil
 }
 
-func (q *queue) leave(c *module.Call, name string) {
+func (q *queue) leave(c *host.Call, name string) {
 	queues.Lock()
 	defer queues.Unlock()
 	if q.holder == c {

@@ -4,25 +4,25 @@ import (
 	"os"
 	"strings"
 
-	"hoist/runner/internal/module"
+	"hoist/runner/internal/host"
 )
 
 // MaxDiffSize is the size of the largest content that --diff shows.
 const MaxDiffSize = 104448
 
 // TextDiff shows a change of content under the given header. It is nil without --diff.
-func TextDiff(c *module.Call, header, before, after string) []module.Diff {
+func TextDiff(c *host.Call, header, before, after string) []host.Diff {
 	if !c.Diff {
 		return nil
 	}
-	diff := module.Diff{BeforeHeader: header, AfterHeader: header, Before: before, After: after}
+	diff := host.Diff{BeforeHeader: header, AfterHeader: header, Before: before, After: after}
 	if strings.Contains(before, "\x00") {
 		diff.Before, diff.DestBinary = nil, true
 	}
 	if strings.Contains(after, "\x00") {
 		diff.After, diff.SourceBinary = nil, true
 	}
-	return []module.Diff{diff}
+	return []host.Diff{diff}
 }
 
 // ReadIfExists returns a file's content, and whether there is such a file.
@@ -39,12 +39,12 @@ type Updated struct {
 	// Changed is true if the content or an attribute differed; Written only for the content.
 	Changed, Written bool
 	BackupFile       string
-	Diff             []module.Diff
+	Diff             []host.Diff
 }
 
 // Update makes the file at path, or behind a link there, hold content and have options.Attrs.
 // It writes only if the content differs, and serves check mode and --diff.
-func Update(c *module.Call, path string, content []byte, options WriteOptions) (updated Updated, err error) {
+func Update(c *host.Call, path string, content []byte, options WriteOptions) (updated Updated, err error) {
 	err = Edit(c, path, func(f *File) (err error) {
 		updated, err = f.Update(string(content), options)
 		return err
@@ -68,7 +68,7 @@ func (f *File) Update(text string, options WriteOptions) (Updated, error) {
 	changes, err := options.Attrs.Apply(c, f.Real)
 	updated := Updated{Changed: changes.Any()}
 	if c.Diff && changes.Any() {
-		updated.Diff = []module.Diff{changes.Diff(path + " (file attributes)")}
+		updated.Diff = []host.Diff{changes.Diff(path + " (file attributes)")}
 	}
 	return updated, err
 }

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"hoist/runner/internal/base/shell"
-	"hoist/runner/internal/module"
+	"hoist/runner/internal/host"
 )
 
 // CheckValidate refuses a `validate` command that has no place for the file.
@@ -25,7 +25,7 @@ func (w *replacement) validate() error {
 	for i, word := range argv {
 		argv[i] = placeholders.Replace(w.call.ExpandPath(word))
 	}
-	if _, err := w.call.Must(module.Command{Argv: argv}); err != nil {
+	if _, err := w.call.Must(host.Command{Argv: argv}); err != nil {
 		return &ValidationError{err}
 	}
 	return nil

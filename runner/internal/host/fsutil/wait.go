@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"hoist/runner/internal/base/lock"
-	"hoist/runner/internal/module"
+	"hoist/runner/internal/host"
 )
 
 const (
@@ -49,7 +49,7 @@ type contested interface {
 
 // waiter waits for a lock on behalf of a task.
 type waiter struct {
-	call     *module.Call
+	call     *host.Call
 	subject  string
 	patience patience
 	rank     func(lock.Holder) rank

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"hoist/runner/internal/base/value"
-	"hoist/runner/internal/module"
+	"hoist/runner/internal/host"
 )
 
 // WriteOptions say how a file is replaced. The zero value keeps the old file's attributes.
@@ -49,7 +49,7 @@ var ErrSettled = errors.New("the file is as it should be")
 // old one's owner, mode and extended attributes. A failure, also of content, leaves the old file whole and nothing else.
 // A link at path is replaced: pass Follow(path) to write through it. In check mode Write does nothing.
 // Content that depends on the old content needs Edit.
-func Write(c *module.Call, path string, content io.Reader, options WriteOptions) (backup string, err error) {
+func Write(c *host.Call, path string, content io.Reader, options WriteOptions) (backup string, err error) {
 	g := &guard{call: c, path: path, blind: true}
 	w, err := newReplacement(g, path, options)
 	if err != nil || c.Check {
@@ -78,7 +78,7 @@ func Write(c *module.Call, path string, content io.Reader, options WriteOptions)
 // replacement is a temporary file on its way to a path.
 type replacement struct {
 	WriteOptions
-	call       *module.Call
+	call       *host.Call
 	guard      *guard
 	path, temp string
 	// old is the file whose attributes the new one inherits, or nil.
@@ -192,7 +192,7 @@ func (w *replacement) discard() {
 }
 
 // WritesInPlace reports whether unsafe_writes is on, by the parameter or the environment.
-func (a *Attrs) WritesInPlace(c *module.Call) bool {
+func (a *Attrs) WritesInPlace(c *host.Call) bool {
 	if a.UnsafeWrites != nil {
 		return *a.UnsafeWrites
 	}

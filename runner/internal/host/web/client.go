@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"hoist/runner/internal/module"
+	"hoist/runner/internal/host"
 )
 
 // Options are the parameters that the modules which fetch URLs share. A module embeds them in its own.
@@ -76,7 +76,7 @@ const defaultAgent = "ansible-httpget"
 // client is the state of one Request as it moves from hop to hop.
 type client struct {
 	Request
-	call *module.Call
+	call *host.Call
 	// home is the address that the credentials are meant for.
 	home   Address
 	visits map[Address]int
@@ -84,7 +84,7 @@ type client struct {
 }
 
 // Do sends a request. The error is nil whenever a server answered.
-func Do(c *module.Call, request Request) (*Response, error) {
+func Do(c *host.Call, request Request) (*Response, error) {
 	address, err := parseURL(request.URL)
 	if err != nil {
 		return nil, err

@@ -21,7 +21,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"hoist/runner/internal/module"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/protocol/wire"
 )
 
@@ -33,7 +33,7 @@ func serve(t *testing.T, handler http.HandlerFunc) string {
 
 // fetch returns the body, or the error's text.
 func fetch(t *testing.T, request Request, env ...string) string {
-	response, err := Do(&module.Call{Ctx: t.Context(), Request: wire.Request{Env: env}}, request)
+	response, err := Do(&host.Call{Ctx: t.Context(), Request: wire.Request{Env: env}}, request)
 	if err != nil {
 		return err.Error()
 	}

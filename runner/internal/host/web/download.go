@@ -14,11 +14,11 @@ import (
 	"unicode/utf8"
 
 	"hoist/runner/internal/base/py/codec"
-	"hoist/runner/internal/module"
+	"hoist/runner/internal/host"
 )
 
 // Open starts a plain download, with the defaults of get_url. Any status but 200 is an error.
-func Open(c *module.Call, address string, validateCerts bool) (io.ReadCloser, error) {
+func Open(c *host.Call, address string, validateCerts bool) (io.ReadCloser, error) {
 	options := Options{UseProxy: true, ValidateCerts: validateCerts, UseNetrc: true, Decompress: true}
 	response, err := Do(c, Request{Options: options, URL: address, Timeout: 10 * time.Second})
 	if err == nil && response.StatusCode != http.StatusOK {
@@ -37,7 +37,7 @@ func withoutLogin(address string) string {
 }
 
 // Download is Open into a file, which it creates or empties.
-func Download(c *module.Call, address, file string, validateCerts bool) error {
+func Download(c *host.Call, address, file string, validateCerts bool) error {
 	body, err := Open(c, address, validateCerts)
 	if err != nil {
 		return err

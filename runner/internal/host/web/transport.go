@@ -5,7 +5,7 @@ import (
 	"net/http"
 	"time"
 
-	"hoist/runner/internal/module"
+	"hoist/runner/internal/host"
 )
 
 // Transport lets an http.Client make its requests as the modules do: with their proxies, their trust and their timeouts.
@@ -33,7 +33,7 @@ func (t Transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	if request.URL.Scheme != "http" && request.URL.Scheme != "https" {
 		return nil, http.ErrNotSupported
 	}
-	response, err := Do(&module.Call{Ctx: request.Context()}, own)
+	response, err := Do(&host.Call{Ctx: request.Context()}, own)
 	if err != nil {
 		return nil, err
 	}

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
-	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/machine"
 	"hoist/runner/internal/module/textfile"
 	"hoist/runner/internal/protocol/modspec"
@@ -62,7 +62,7 @@ func authorizedKey(h *machine.Host, p *authorizedKeyParams) (*authorizedKeyResul
 		}
 		result.Changed = true
 		if h.Diff {
-			result.Change = &module.Diff{Before: f.Text, After: after, BeforeHeader: path, AfterHeader: path}
+			result.Change = &host.Diff{Before: f.Text, After: after, BeforeHeader: path, AfterHeader: path}
 		}
 		return nil
 	})

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/machine"
 	"hoist/runner/internal/protocol/modspec"
@@ -54,14 +55,14 @@ func getent(h *machine.Host, p *getentParams) (*module.Result, error) {
 	case out.RC == cannotList:
 		return nil, fmt.Errorf("the database '%s' cannot be listed: give a key", p.Database)
 	}
-	return nil, &module.CommandError{Line: "getent " + p.Database, Output: out}
+	return nil, &host.CommandError{Line: "getent " + p.Database, Output: out}
 }
 
 func (p *getentParams) isAccounts() bool {
 	return slices.Contains([]string{"passwd", "shadow", "group", "gshadow"}, p.Database)
 }
 
-func (p *getentParams) query(h *machine.Host) (module.Output, error) {
+func (p *getentParams) query(h *machine.Host) (host.Output, error) {
 	if h.Has("getent") || !p.isAccounts() {
 		argv := machine.Argv{"getent", p.Database}
 		if p.Key != nil {
@@ -72,7 +73,7 @@ func (p *getentParams) query(h *machine.Host) (module.Output, error) {
 	// BusyBox has no getent, and no name service but the files.
 	db, err := open(h, p.Database)
 	if err != nil {
-		return module.Output{}, err
+		return host.Output{}, err
 	}
 	var lines []string
 	for _, r := range db.records {
@@ -81,9 +82,9 @@ func (p *getentParams) query(h *machine.Host) (module.Output, error) {
 		}
 	}
 	if lines == nil && p.Key != nil {
-		return module.Output{RC: keyNotFound}, nil
+		return host.Output{RC: keyNotFound}, nil
 	}
-	return module.Output{Stdout: machine.Text(lines)}, nil
+	return host.Output{Stdout: machine.Text(lines)}, nil
 }
 
 // parse maps each first field to the other fields; a key that is on several lines, to a list of those.

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"hoist/runner/internal/module"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module/machine"
 )
 
@@ -75,13 +75,13 @@ func (a *account) generateKey(path string) error {
 	return nil
 }
 
-func (a *account) keygenCommand(path string) module.Command {
+func (a *account) keygenCommand(path string) host.Command {
 	comment := a.KeyComment
 	if comment == nil {
 		hostname, _ := os.Hostname()
 		comment = new("ansible-generated on " + hostname)
 	}
-	return module.Command{
+	return host.Command{
 		Argv: machine.Argv{"ssh-keygen", "-q", "-t", a.KeyType, "-C", *comment, "-f", path}.If(a.KeyBits > 0, "-b", strconv.Itoa(a.KeyBits)),
 		// With no terminal and no helper to ask, ssh-keygen reads the passphrase, twice, from its input.
 		Stdin: strings.NewReader(strings.Repeat(a.KeyPassphrase+"\n", 2)),

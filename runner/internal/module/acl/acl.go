@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/host/tree"
 	"hoist/runner/internal/module"
@@ -39,7 +40,7 @@ func init() {
 	module.Define(modspec.Spec{Name: "acl", Collection: "ansible.posix", Summary: "Sets, removes or lists a file's POSIX ACL entries."}, run)
 }
 
-func run(c *module.Call, p *aclParams) (*aclResult, error) {
+func run(c *host.Call, p *aclParams) (*aclResult, error) {
 	if runtime.GOOS != "linux" {
 		return nil, errors.New("the acl module works on Linux only")
 	} else if !fsutil.Exists(p.Path) {
@@ -74,7 +75,7 @@ func run(c *module.Call, p *aclParams) (*aclResult, error) {
 }
 
 // visit looks before it takes the file's turn, which most files of a tree do not need.
-func (p *aclParams) visit(c *module.Call, path string, info fs.FileInfo, wanted entry, result *aclResult) (*file, error) {
+func (p *aclParams) visit(c *host.Call, path string, info fs.FileInfo, wanted entry, result *aclResult) (*file, error) {
 	f, err := readFile(path, info)
 	if err != nil || p.State == "query" {
 		return f, err
@@ -82,7 +83,7 @@ func (p *aclParams) visit(c *module.Call, path string, info fs.FileInfo, wanted 
 	if c.Check {
 		return f, p.update(c, f, wanted, result)
 	}
-	dry, foreseen := &module.Call{Ctx: c.Ctx}, &aclResult{}
+	dry, foreseen := &host.Call{Ctx: c.Ctx}, &aclResult{}
 	dry.Check = true
 	if err := p.update(dry, f, wanted, foreseen); err != nil || !foreseen.Changed {
 		return f, err
@@ -102,7 +103,7 @@ func (p *aclParams) visit(c *module.Call, path string, info fs.FileInfo, wanted 
 }
 
 // entry checks the parameters, and returns the entry that they name, as yet without permissions.
-func (p *aclParams) entry(c *module.Call) (e entry, err error) {
+func (p *aclParams) entry(c *host.Call) (e entry, err error) {
 	if p.Entry != "" {
 		if err := p.splitEntry(); err != nil {
 			return e, err
@@ -159,7 +160,7 @@ func (p *aclParams) splitEntry() error {
 	return nil
 }
 
-func (p *aclParams) update(c *module.Call, f *file, wanted entry, result *aclResult) error {
+func (p *aclParams) update(c *host.Call, f *file, wanted entry, result *aclResult) error {
 	target, attribute := &f.access, accessAttribute
 	if p.Default {
 		if target, attribute = &f.inherited, defaultAttribute; !f.isDir && p.Recursive {

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strconv"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
-	"hoist/runner/internal/module"
 )
 
 // The kernel keeps a list in an extended attribute: a version, then entries sorted by tag and id.
@@ -100,14 +100,14 @@ func (l list) completed(base list, recalculate bool) list {
 }
 
 // lines lists the entries as getfacl does.
-func (f *file) lines(c *module.Call, names *fsutil.Names, onlyInherited bool) []string {
+func (f *file) lines(c *host.Call, names *fsutil.Names, onlyInherited bool) []string {
 	if onlyInherited {
 		return f.inherited.lines(c, names, "")
 	}
 	return append(f.access.lines(c, names, ""), f.inherited.lines(c, names, "default:")...)
 }
 
-func (l list) lines(c *module.Call, names *fsutil.Names, prefix string) (lines []string) {
+func (l list) lines(c *host.Call, names *fsutil.Names, prefix string) (lines []string) {
 	letters := [...]string{"---", "--x", "-w-", "-wx", "r--", "r-x", "rw-", "rwx"}
 	for _, e := range l {
 		subject := map[uint16]string{tagOwner: "user:", tagOwningGroup: "group:", tagMask: "mask:", tagOther: "other:"}[e.tag]

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	pyre "hoist/runner/internal/base/py/re"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/host/tree"
 	"hoist/runner/internal/module"
@@ -45,7 +46,7 @@ func init() {
 	module.Define(modspec.Spec{Name: "archive", Collection: "community.general", Summary: "Packs or compresses files on the host."}, archive)
 }
 
-func archive(c *module.Call, p *archiveParams) (*archiveResult, error) {
+func archive(c *host.Call, p *archiveParams) (*archiveResult, error) {
 	result := &archiveResult{Expanded: expand(p.Path), Excluded: expand(p.ExcludePath), DestState: "absent"}
 	paths := slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(result.Expanded))),
 		func(path string) bool { return slices.Contains(result.Excluded, path) })
@@ -119,7 +120,7 @@ func expand(patterns []string) (paths []string) {
 	return paths
 }
 
-func (p *archiveParams) plan(c *module.Call, paths []string) (*packer, error) {
+func (p *archiveParams) plan(c *host.Call, paths []string) (*packer, error) {
 	if len(paths) == 0 {
 		return nil, errors.New("Error, no source paths were found")
 	}

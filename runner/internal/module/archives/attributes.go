@@ -8,9 +8,9 @@ import (
 	"strings"
 	"syscall"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/host/tree"
-	"hoist/runner/internal/module"
 )
 
 // permOf returns the permissions that a member is to have, before the task's mode. current is the file that gets them.
@@ -47,7 +47,7 @@ func (x *extraction) ownerOf(m *member) (uid, gid int) {
 	if !x.sameOwner {
 		return -1, -1
 	}
-	local := func(kind, name string, stored int, lookUp func(*module.Call, string) (int, error)) int {
+	local := func(kind, name string, stored int, lookUp func(*host.Call, string) (int, error)) int {
 		if strings.Trim(name, "0123456789") == "" || x.numericIDs {
 			return stored
 		}
@@ -97,7 +97,7 @@ func (x *extraction) dress(m *member, target string) error {
 
 // applyAttrs gives the task's attributes to the named members, and to the folders at the top that hold them.
 // A folder's name ends in a slash, so that where a link stands for it, the folder gets them.
-func applyAttrs(c *module.Call, attrs *fsutil.Attrs, root string, names []string) (changed bool, err error) {
+func applyAttrs(c *host.Call, attrs *fsutil.Attrs, root string, names []string) (changed bool, err error) {
 	if attrs.IsZero() {
 		return false, nil
 	}

@@ -13,8 +13,8 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"github.com/ulikunitz/xz"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/tree"
-	"hoist/runner/internal/module"
 )
 
 const gzipMagic = "\x1f\x8b"
@@ -41,7 +41,7 @@ func startsWith(data io.ReaderAt, magic string) bool {
 }
 
 // decompress returns the content of data, from its start.
-func decompress(c *module.Call, data *io.SectionReader) (io.ReadCloser, error) {
+func decompress(c *host.Call, data *io.SectionReader) (io.ReadCloser, error) {
 	in := bufio.NewReaderSize(io.NewSectionReader(data, 0, data.Size()), 64<<10)
 	switch compressionOf(data) {
 	case "gz":
@@ -84,7 +84,7 @@ func (g gzipStreams) Read(buffer []byte) (int, error) {
 }
 
 // compress writes what produce does to out, in the named format.
-func compress(c *module.Call, format string, out io.Writer, produce func(io.Writer) error) (err error) {
+func compress(c *host.Call, format string, out io.Writer, produce func(io.Writer) error) (err error) {
 	var packer io.WriteCloser
 	switch format {
 	case "gz":
@@ -104,7 +104,7 @@ func compress(c *module.Call, format string, out io.Writer, produce func(io.Writ
 }
 
 // filterThrough streams through a program, which Call.Exec cannot: it keeps the output in memory.
-func filterThrough(c *module.Call, in io.Reader, out io.Writer, program, option string) error {
+func filterThrough(c *host.Call, in io.Reader, out io.Writer, program, option string) error {
 	path, err := c.LookPath(program)
 	if err != nil {
 		return err

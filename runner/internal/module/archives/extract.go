@@ -10,16 +10,16 @@ import (
 	"strings"
 
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/host/tree"
-	"hoist/runner/internal/module"
 )
 
 // extraction reads an archive twice. The first reading only compares, so a damaged or hostile archive is refused
 // before anything changes. The second, if it is needed, writes the members that differ.
 type extraction struct {
 	*options
-	call    *module.Call
+	call    *host.Call
 	source  *source
 	attrs   *fsutil.Attrs
 	members []*member
@@ -65,7 +65,7 @@ func (m *member) spelling() string {
 
 var errOutside = errors.New("leads outside dest")
 
-func newExtraction(c *module.Call, p *UnarchiveParams, s *source, o *options) *extraction {
+func newExtraction(c *host.Call, p *UnarchiveParams, s *source, o *options) *extraction {
 	size := min(max(p.BufferSize, 512), 16<<20)
 	return &extraction{
 		options: o, call: c, source: s, attrs: &p.Attrs, byName: map[string]*member{},

@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"strings"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
-	"hoist/runner/internal/module"
 )
 
 // options are those of tar and unzip that the native code honours.
@@ -38,7 +38,7 @@ type options struct {
 
 var errUnknownOption = errors.New("it is not built in")
 
-func parseOptions(c *module.Call, p *UnarchiveParams, isZip bool) *options {
+func parseOptions(c *host.Call, p *UnarchiveParams, isZip bool) *options {
 	isRoot := os.Geteuid() == 0
 	o := &options{isZip: isZip, root: p.Dest, keepNewer: p.KeepNewer, sameOwner: isRoot && !isZip, samePerms: isRoot || isZip}
 	variables := []string{"TAR_OPTIONS"}

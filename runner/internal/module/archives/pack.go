@@ -15,14 +15,14 @@ import (
 	"strings"
 	"time"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/host/tree"
-	"hoist/runner/internal/module"
 )
 
 // packer writes an archive.
 type packer struct {
-	call   *module.Call
+	call   *host.Call
 	format string
 	// bare says that one file is compressed, with no tar around it.
 	bare bool

@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
-	"hoist/runner/internal/module"
 )
 
 // unpacker is the host's tar or unzip.
@@ -24,14 +24,14 @@ type unpacker interface {
 	// stage unpacks into the job's empty staging folder, unless members has.
 	stage() error
 	// unpack unpacks into dest.
-	unpack() (module.Output, error)
+	unpack() (host.Output, error)
 }
 
 // programJob leaves to the host's program what the native code does not know. That program cannot say in a
 // machine-readable form what it would change, so its work in a temporary folder is compared with dest.
 type programJob struct {
 	*options
-	call   *module.Call
+	call   *host.Call
 	params *UnarchiveParams
 	source *source
 	// program is the path of tar or unzip, archive a path by which it can open the source, and staging an empty folder.
@@ -40,7 +40,7 @@ type programJob struct {
 	started time.Time
 }
 
-func unpackWithProgram(c *module.Call, p *UnarchiveParams, s *source, o *options, result *unarchiveResult) (err error) {
+func unpackWithProgram(c *host.Call, p *UnarchiveParams, s *source, o *options, result *unarchiveResult) (err error) {
 	job := &programJob{options: o, call: c, params: p, source: s, started: time.Now().Add(-time.Second)}
 	var tool unpacker = &hostUnzip{programJob: job}
 	if s.isZip {
@@ -82,11 +82,11 @@ func (j *programJob) prepare(work string) error {
 }
 
 // run runs the program. It hands over the open source, which may have no name.
-func (j *programJob) run(args []string, env ...string) (module.Output, error) {
+func (j *programJob) run(args []string, env ...string) (host.Output, error) {
 	if _, err := j.source.file.Seek(0, io.SeekStart); err != nil {
-		return module.Output{}, err
+		return host.Output{}, err
 	}
-	return j.call.Must(module.Command{
+	return j.call.Must(host.Command{
 		Argv: append([]string{j.program}, args...), Dir: j.params.Dest, Files: []*os.File{j.source.file},
 		Env: append(env, "LC_ALL=C.UTF-8", "LANGUAGE=C"),
 	})

@@ -6,13 +6,13 @@ import (
 	"strconv"
 	"strings"
 
-	"hoist/runner/internal/module"
+	"hoist/runner/internal/host"
 )
 
 // hostTar is the host's GNU tar.
 type hostTar struct{ *programJob }
 
-func findTar(c *module.Call) (string, error) {
+func findTar(c *host.Call) (string, error) {
 	if path, err := c.LookPath("gtar"); err == nil {
 		return path, nil
 	}
@@ -70,4 +70,4 @@ func (t hostTar) stage() error {
 	return err
 }
 
-func (t hostTar) unpack() (module.Output, error) { return t.run(t.args("--extract", t.root)) }
+func (t hostTar) unpack() (host.Output, error) { return t.run(t.args("--extract", t.root)) }

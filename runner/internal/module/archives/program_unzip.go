@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/tree"
-	"hoist/runner/internal/module"
 )
 
 // hostUnzip is the host's Info-ZIP unzip.
@@ -19,7 +19,7 @@ type hostUnzip struct {
 
 const unzipWarned = 1
 
-func (u *hostUnzip) unzip(folder string, own ...string) (module.Output, error) {
+func (u *hostUnzip) unzip(folder string, own ...string) (host.Output, error) {
 	args := slices.Concat([]string{"-o", "-d", folder}, u.words, own, []string{u.archive}, u.params.Include)
 	if len(u.params.Exclude) > 0 {
 		args = slices.Concat(args, []string{"-x"}, u.params.Exclude)
@@ -85,7 +85,7 @@ func (u *hostUnzip) storedNames() (names map[string]bool, files int, err error) 
 
 func (*hostUnzip) stage() error { return nil }
 
-func (u *hostUnzip) unpack() (module.Output, error) {
+func (u *hostUnzip) unpack() (host.Output, error) {
 	var own []string
 	if u.params.KeepNewer {
 		own = []string{"-u"}

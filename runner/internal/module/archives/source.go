@@ -10,12 +10,12 @@ import (
 	"io/fs"
 	"os"
 
-	"hoist/runner/internal/module"
+	"hoist/runner/internal/host"
 )
 
 // source is an archive, which can be read any number of times.
 type source struct {
-	call  *module.Call
+	call  *host.Call
 	file  *os.File
 	data  *io.SectionReader
 	isZip bool
@@ -35,7 +35,7 @@ type body struct {
 type visitor func(index int, header *tar.Header, content body) error
 
 // identify tries tar first, since a tar file whose last member is a zip file passes for one.
-func identify(c *module.Call, file *os.File) (*source, error) {
+func identify(c *host.Call, file *os.File) (*source, error) {
 	info, err := file.Stat()
 	if err != nil {
 		return nil, err

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/host/tree"
 	"hoist/runner/internal/host/web"
@@ -59,7 +60,7 @@ func init() {
 	}, unarchive)
 }
 
-func unarchive(c *module.Call, p *UnarchiveParams) (any, error) {
+func unarchive(c *host.Call, p *UnarchiveParams) (any, error) {
 	if p.Creates != "" && fsutil.Exists(p.Creates) {
 		return module.Result{Skipped: true, Msg: "skipped, since " + p.Creates + " exists"}, nil
 	}
@@ -100,7 +101,7 @@ func unarchive(c *module.Call, p *UnarchiveParams) (any, error) {
 
 // unpack uses the native code if that can read the whole archive. Whether anything else is damaged, or only unknown,
 // is for the host's program to say.
-func unpack(c *module.Call, p *UnarchiveParams, s *source, result *unarchiveResult) error {
+func unpack(c *host.Call, p *UnarchiveParams, s *source, result *unarchiveResult) error {
 	if _, _, err := p.IDs(c); err != nil && !c.Check {
 		return err
 	}
@@ -124,20 +125,20 @@ func unpack(c *module.Call, p *UnarchiveParams, s *source, result *unarchiveResu
 	return nil
 }
 
-func (r *unarchiveResult) noteDifferences(c *module.Call, names []string) {
+func (r *unarchiveResult) noteDifferences(c *host.Call, names []string) {
 	r.Changed = len(names) > 0
 	if r.Changed && c.Diff {
-		r.Diff = []module.Diff{{Prepared: strings.Join(names, "\n") + "\n"}}
+		r.Diff = []host.Diff{{Prepared: strings.Join(names, "\n") + "\n"}}
 	}
 }
 
 // tempFolder puts /var/tmp first, because /tmp is often held in memory.
-func tempFolder(c *module.Call, p *UnarchiveParams) string {
+func tempFolder(c *host.Call, p *UnarchiveParams) string {
 	return fsutil.TempDir(c, "/var/tmp", "/tmp", p.Dest)
 }
 
 // openSource opens the archive. One that comes as a stream is kept in a file with no name, since it is read twice.
-func openSource(c *module.Call, p *UnarchiveParams) (*os.File, error) {
+func openSource(c *host.Call, p *UnarchiveParams) (*os.File, error) {
 	if p.FromHost() && (fsutil.Exists(p.Src) || !strings.Contains(p.Src, "://")) {
 		file, err := os.Open(p.Src)
 		if fsutil.Missing(err) {
@@ -159,7 +160,7 @@ func openSource(c *module.Call, p *UnarchiveParams) (*os.File, error) {
 	return spool, nil
 }
 
-func receive(c *module.Call, p *UnarchiveParams, spool io.Writer) error {
+func receive(c *host.Call, p *UnarchiveParams, spool io.Writer) error {
 	store := func(_ int, content io.Reader) error {
 		_, err := fsutil.Copy(spool, content)
 		return err

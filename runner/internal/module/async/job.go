@@ -20,6 +20,7 @@ import (
 	"time"
 
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/protocol/wire"
 )
@@ -46,14 +47,14 @@ type progress struct {
 	ResultsFile string `out:"results_file"`
 }
 
-func jobPath(c *module.Call, id string) string {
+func jobPath(c *host.Call, id string) string {
 	return filepath.Join(c.ExpandPath(cmp.Or(c.AsyncDir, defaultDir)), id)
 }
 
 // Start starts the request as a job, and returns the job's id as a result.
 func Start(ctx context.Context, request wire.Request) *value.Map {
 	id := fmt.Sprintf("j%d.%d", rand.Int64N(1e12), os.Getpid())
-	state := progress{Started: true, JobID: id, ResultsFile: jobPath(&module.Call{Ctx: ctx, Request: request}, id)}
+	state := progress{Started: true, JobID: id, ResultsFile: jobPath(&host.Call{Ctx: ctx, Request: request}, id)}
 	result := value.NewMap("changed", false)
 	if err := spawn(state, request); err != nil {
 		module.Fail(result, fmt.Errorf("could not start the background job: %w", err))

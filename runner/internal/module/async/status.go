@@ -10,6 +10,7 @@ import (
 	"syscall"
 
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/protocol/modspec"
 )
@@ -23,7 +24,7 @@ func init() {
 	module.Define(modspec.Spec{Name: "async_status", Summary: "Reports on a job that async started."}, status)
 }
 
-func status(c *module.Call, p *statusParams) (*value.Map, error) {
+func status(c *host.Call, p *statusParams) (*value.Map, error) {
 	path := jobPath(c, p.JobID)
 	result := value.NewMap("changed", false, "started", true, "finished", true, "stdout", "", "stderr", "",
 		"stdout_lines", value.NewList(), "stderr_lines", value.NewList(), "ansible_job_id", p.JobID)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"hoist/runner/internal/base/shell"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/protocol/modspec"
 )
@@ -52,7 +53,7 @@ func init() {
 	module.Define(spec, runShell)
 }
 
-func runProgram(c *module.Call, p *commandParams) (*commandResult, error) {
+func runProgram(c *host.Call, p *commandParams) (*commandResult, error) {
 	if p.Executable != "" {
 		c.Warnf("The command module runs no shell: 'executable' is no longer supported, and '%s' is not used.", p.Executable)
 	}
@@ -70,7 +71,7 @@ func runProgram(c *module.Call, p *commandParams) (*commandResult, error) {
 	return p.run(c, words, argv)
 }
 
-func runShell(c *module.Call, p *shellParams) (*commandResult, error) {
+func runShell(c *host.Call, p *shellParams) (*commandResult, error) {
 	line := p.FreeForm + p.Cmd
 	var shown any = line
 	if len(p.Argv) > 0 {
@@ -96,7 +97,7 @@ func splitLine(line string) ([]string, error) {
 	return words, nil
 }
 
-func expandWords(c *module.Call, words []string) []string {
+func expandWords(c *host.Call, words []string) []string {
 	expanded := make([]string, len(words))
 	for i, word := range words {
 		expanded[i] = c.ExpandPath(word)
@@ -104,7 +105,7 @@ func expandWords(c *module.Call, words []string) []string {
 	return expanded
 }
 
-func (p *shellParams) run(c *module.Call, shown any, argv []string) (*commandResult, error) {
+func (p *shellParams) run(c *host.Call, shown any, argv []string) (*commandResult, error) {
 	r := &commandResult{Cmd: shown}
 	if err := p.checkFolder(); err != nil {
 		return r, err
@@ -137,8 +138,8 @@ func (p *shellParams) run(c *module.Call, shown any, argv []string) (*commandRes
 	return r, nil
 }
 
-func (p *shellParams) command(argv []string) module.Command {
-	command := module.Command{Argv: argv, Dir: p.Chdir, Stream: true}
+func (p *shellParams) command(argv []string) host.Command {
+	command := host.Command{Argv: argv, Dir: p.Chdir, Stream: true}
 	if input := p.Stdin; input != "" {
 		if p.StdinAddNewline {
 			input += "\n"

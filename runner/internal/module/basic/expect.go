@@ -8,6 +8,7 @@ import (
 
 	pyre "hoist/runner/internal/base/py/re"
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/protocol/modspec"
 )
@@ -42,7 +43,7 @@ func init() {
 	}, expect)
 }
 
-func expect(c *module.Call, p *expectParams) (*expectResult, error) {
+func expect(c *host.Call, p *expectParams) (*expectResult, error) {
 	r := &expectResult{Cmd: p.Command}
 	talk, argv, err := p.dialogue(c)
 	if errors.Is(err, errNoCommand) {
@@ -56,7 +57,7 @@ func expect(c *module.Call, p *expectParams) (*expectResult, error) {
 		return r, nil
 	}
 	start := time.Now()
-	terminal, err := c.StartOnTerminal(module.Command{Argv: argv, Dir: p.Chdir}, p.Echo)
+	terminal, err := c.StartOnTerminal(host.Command{Argv: argv, Dir: p.Chdir}, p.Echo)
 	if err != nil {
 		return r, fmt.Errorf("The command was not found or was not executable: %w", err)
 	}
@@ -81,7 +82,7 @@ type dialogue struct {
 	answered int
 }
 
-func (p *expectParams) dialogue(c *module.Call) (*dialogue, []string, error) {
+func (p *expectParams) dialogue(c *host.Call) (*dialogue, []string, error) {
 	d := &dialogue{}
 	if given, set := c.Args.Get("timeout"); given != nil || !set {
 		limit, ok := modspec.ToInt(p.Timeout)
@@ -109,7 +110,7 @@ func (p *expectParams) dialogue(c *module.Call) (*dialogue, []string, error) {
 }
 
 // hold answers prompts until the program ends.
-func (d *dialogue) hold(c *module.Call, terminal *module.Terminal) error {
+func (d *dialogue) hold(c *host.Call, terminal *host.Terminal) error {
 	timer := time.NewTimer(d.patience)
 	defer timer.Stop()
 	for {
@@ -138,7 +139,7 @@ func (d *dialogue) hold(c *module.Call, terminal *module.Terminal) error {
 	}
 }
 
-func (d *dialogue) answer(c *module.Call, terminal *module.Terminal) error {
+func (d *dialogue) answer(c *host.Call, terminal *host.Terminal) error {
 	// Programs that ask for a password discard what is typed before they have turned the echo off.
 	const settling = 50 * time.Millisecond
 	for {
@@ -149,7 +150,7 @@ func (d *dialogue) answer(c *module.Call, terminal *module.Terminal) error {
 		case len(asked.answers) == 0:
 			return fmt.Errorf("No remaining responses for '%s', output was '%s'", asked.prompt, d.heard)
 		}
-		if err := module.Sleep(c.Ctx, settling); err != nil {
+		if err := host.Sleep(c.Ctx, settling); err != nil {
 			return err
 		}
 		terminal.Type(strings.TrimRight(value.Str(asked.answers[0]), "\n") + "\n")

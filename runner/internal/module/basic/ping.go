@@ -4,6 +4,7 @@ package basic
 import (
 	"errors"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/protocol/modspec"
 )
@@ -21,7 +22,7 @@ func init() {
 	module.Define(modspec.Spec{Name: "ping", Summary: "Checks that a host can run modules.", Traits: modspec.ReadsOnly}, ping)
 }
 
-func ping(_ *module.Call, p *pingParams) (*pingResult, error) {
+func ping(_ *host.Call, p *pingParams) (*pingResult, error) {
 	if p.Data == "crash" {
 		return nil, errors.New("boom")
 	}

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"hoist/runner/internal/base/shell"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/protocol/modspec"
 	"hoist/runner/internal/protocol/wire"
@@ -50,7 +51,7 @@ func init() {
 	}, runScript)
 }
 
-func runScript(c *module.Call, p *ScriptParams) (any, error) {
+func runScript(c *host.Call, p *ScriptParams) (any, error) {
 	var script Script
 	if err := wire.Unpack(c.Payload, &script); err != nil {
 		return nil, fmt.Errorf("the controller sent no script: %w", err)
@@ -79,7 +80,7 @@ func runScript(c *module.Call, p *ScriptParams) (any, error) {
 	defer func() { _ = os.RemoveAll(filepath.Dir(path)) }()
 	line := strings.TrimSpace(p.Executable + " " + shell.Quote(path) + " " + script.Arguments)
 	// Ansible gives a script a terminal, so a daemon that it starts with nohup neither holds the task nor ends with it.
-	out, err := c.Exec(module.Command{Argv: []string{"/bin/sh", "-c", line}, Dir: p.Chdir, Stream: true, Detach: true})
+	out, err := c.Exec(host.Command{Argv: []string{"/bin/sh", "-c", line}, Dir: p.Chdir, Stream: true, Detach: true})
 	if err != nil {
 		return nil, err
 	}
@@ -90,7 +91,7 @@ func runScript(c *module.Call, p *ScriptParams) (any, error) {
 }
 
 // place writes the script into a private folder, on the first file system that lets it run.
-func (s *Script) place(c *module.Call) (string, error) {
+func (s *Script) place(c *host.Call) (string, error) {
 	var problems []error
 	for _, parent := range []string{os.TempDir(), c.ExpandUser("~"), "/var/tmp", "/dev/shm"} {
 		folder, err := os.MkdirTemp(parent, ".hoist-script-")

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"hoist/runner/internal/base/lock"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/protocol/wire"
 )
@@ -21,7 +22,7 @@ const (
 // hostRun is a job on its host, while it holds the lock.
 type hostRun struct {
 	*Job
-	call *module.Call
+	call *host.Call
 	lock *os.File
 	// program is the path of Command.
 	program string
@@ -30,7 +31,7 @@ type hostRun struct {
 }
 
 func init() {
-	module.DefineInternal(Module, func(c *module.Call) (any, error) {
+	module.DefineInternal(Module, func(c *host.Call) (any, error) {
 		job := &Job{}
 		if err := wire.Unpack(c.Payload, job); err != nil {
 			return nil, err
@@ -39,7 +40,7 @@ func init() {
 	})
 }
 
-func run(c *module.Call, job *Job) (*result, error) {
+func run(c *host.Call, job *Job) (*result, error) {
 	r := &hostRun{Job: job, call: c}
 	if err := r.findPuppet(); err != nil {
 		return nil, err
@@ -89,7 +90,7 @@ func (r *hostRun) awaitLock() error {
 		if r.Limit > 0 && time.Since(began) > r.Limit {
 			return fmt.Errorf("Another run still holds the lock on %s after %s (puppet_timeout).", r.Home, r.Limit)
 		}
-		if err := module.Sleep(r.call.Ctx, lockPause); err != nil {
+		if err := host.Sleep(r.call.Ctx, lockPause); err != nil {
 			return err
 		}
 	}

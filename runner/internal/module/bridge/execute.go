@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"os"
 
-	"hoist/runner/internal/module"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module/puppet"
 )
 
@@ -24,12 +24,12 @@ func (r *hostRun) findPuppet() (err error) {
 	return nil
 }
 
-func (r *hostRun) command(arguments []string) module.Command {
-	return module.Command{Argv: append([]string{r.program}, arguments...)}
+func (r *hostRun) command(arguments []string) host.Command {
+	return host.Command{Argv: append([]string{r.program}, arguments...)}
 }
 
 // execute runs Puppet under the lock and the time limit.
-func (r *hostRun) execute(command module.Command) (module.Output, error) {
+func (r *hostRun) execute(command host.Command) (host.Output, error) {
 	command.Argv = append([]string{"/bin/sh", "-c", holdLock, "puppet"}, command.Argv...)
 	command.Files = []*os.File{r.lock}
 	out, err := puppet.Run(r.call, command, r.Limit)

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/textfile"
 	"hoist/runner/internal/protocol/modspec"
@@ -30,7 +31,7 @@ func init() {
 	}, blockInFile)
 }
 
-func blockInFile(c *module.Call, p *blockParams) (*Edited, error) {
+func blockInFile(c *host.Call, p *blockParams) (*Edited, error) {
 	return rewrite(c, &p.Target, p.apply)
 }
 

@@ -11,8 +11,8 @@ import (
 
 	"hoist/runner/internal/base/py/codec"
 	pyre "hoist/runner/internal/base/py/re"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
-	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/textfile"
 )
 
@@ -27,17 +27,17 @@ type Target struct {
 
 // Edited holds the result fields that the editors share.
 type Edited struct {
-	Changed    bool          `out:"changed"`
-	Msg        string        `out:"msg"`
-	RC         *int          `out:"rc,omitempty"`
-	BackupFile string        `out:"backup_file,omitempty"`
-	Diff       []module.Diff `out:"diff,omitempty"`
+	Changed    bool        `out:"changed"`
+	Msg        string      `out:"msg"`
+	RC         *int        `out:"rc,omitempty"`
+	BackupFile string      `out:"backup_file,omitempty"`
+	Diff       []host.Diff `out:"diff,omitempty"`
 }
 
 // document is a file that is being edited.
 type document struct {
 	*Target
-	call *module.Call
+	call *host.Call
 	file *fsutil.File
 	// replaceLink writes a file in place of a link, and not through it.
 	replaceLink bool
@@ -55,7 +55,7 @@ const (
 
 // rewrite calls change with the file's text, and again with a fresh document if the file changes before it is saved.
 // It returns a result even with an error.
-func rewrite(c *module.Call, t *Target, change func(*document) error) (*Edited, error) {
+func rewrite(c *host.Call, t *Target, change func(*document) error) (*Edited, error) {
 	if fsutil.IsDir(t.Path) {
 		return &Edited{RC: new(rcDirectory)}, fmt.Errorf("Path %s is a directory !", t.Path)
 	}

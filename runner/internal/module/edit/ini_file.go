@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/protocol/modspec"
@@ -41,7 +42,7 @@ type iniResult struct {
 	*Edited
 	Path string `out:"path"`
 	*fsutil.Info
-	Change *module.Diff `out:"diff,omitempty"`
+	Change *host.Diff `out:"diff,omitempty"`
 }
 
 func init() {
@@ -51,7 +52,7 @@ func init() {
 	}, iniFile)
 }
 
-func iniFile(c *module.Call, p *iniParams) (*iniResult, error) {
+func iniFile(c *host.Call, p *iniParams) (*iniResult, error) {
 	if err := p.gatherValues(); err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	pyre "hoist/runner/internal/base/py/re"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/textfile"
 	"hoist/runner/internal/protocol/modspec"
@@ -38,7 +39,7 @@ func init() {
 	}, lineInFile)
 }
 
-func lineInFile(c *module.Call, p *lineParams) (*lineResult, error) {
+func lineInFile(c *host.Call, p *lineParams) (*lineResult, error) {
 	finder, err := p.finder(c)
 	if err != nil {
 		return nil, err
@@ -78,7 +79,7 @@ func (p *lineParams) apply(d *document, finder *pyre.Regexp) (found *int, err er
 }
 
 // finder checks the parameters, and returns the pattern of regexp or search_string if there is one.
-func (p *lineParams) finder(c *module.Call) (*pyre.Regexp, error) {
+func (p *lineParams) finder(c *host.Call) (*pyre.Regexp, error) {
 	const warning = "The %s is an empty string, which will match every line in the file. " +
 		"This may have unintended consequences, such as replacing the last line in the file rather than appending."
 	switch present := p.State == "present"; {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	pyre "hoist/runner/internal/base/py/re"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/protocol/modspec"
 )
@@ -20,14 +21,14 @@ type replaceParams struct {
 type replaceResult struct {
 	*Edited
 	// Change is the diff of the content alone, which Ansible does not put in a list here.
-	Change *module.Diff `out:"diff,omitempty"`
+	Change *host.Diff `out:"diff,omitempty"`
 }
 
 func init() {
 	module.Define(modspec.Spec{Name: "replace", Summary: "Replaces every match of a pattern in a file."}, replace)
 }
 
-func replace(c *module.Call, p *replaceParams) (*replaceResult, error) {
+func replace(c *host.Call, p *replaceParams) (*replaceResult, error) {
 	re, err := compile("regexp", p.Regexp, pyre.Multiline)
 	if err != nil {
 		return nil, err
@@ -41,7 +42,7 @@ func replace(c *module.Call, p *replaceParams) (*replaceResult, error) {
 }
 
 // apply returns the diff of the content, if there is one to show.
-func (p *replaceParams) apply(d *document, re *pyre.Regexp) (*module.Diff, error) {
+func (p *replaceParams) apply(d *document, re *pyre.Regexp) (*host.Diff, error) {
 	if !d.exists {
 		return nil, d.missing("Path")
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hoist/runner/internal/base/value"
-	"hoist/runner/internal/module"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module/moduletest"
 )
 
@@ -24,7 +24,7 @@ func sample(t *testing.T, content files) *probe {
 			require.NoError(t, os.Chmod(root+"/"+name, 0o755))
 		}
 	}
-	p := &probe{tree: tree(root), call: &module.Call{Ctx: t.Context()}, timeout: time.Minute}
+	p := &probe{tree: tree(root), call: &host.Call{Ctx: t.Context()}, timeout: time.Minute}
 	p.call.Env = []string{"PATH=" + root + "/bin"}
 	return p
 }

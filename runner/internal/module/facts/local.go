@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"hoist/runner/internal/base/value"
-	"hoist/runner/internal/module"
+	"hoist/runner/internal/host"
 )
 
 // local reads facts.d. A file that cannot be read gives a warning, which also stands as its value.
@@ -38,7 +38,7 @@ func (p *probe) localFact(path string) (any, error) {
 	if info.Mode()&0o100 == 0 {
 		text = tree("").read(path)
 	} else {
-		out, err := p.call.Exec(module.Command{Argv: []string{path}})
+		out, err := p.call.Exec(host.Command{Argv: []string{path}})
 		if err != nil {
 			return nil, fmt.Errorf("Could not execute fact script (%s): %w", path, err)
 		}
@@ -129,7 +129,7 @@ func (p *probe) ohai() any {
 }
 
 func (p *probe) foreignFacts(argv ...string) (facts any, ran bool) {
-	out, err := p.call.Must(module.Command{Argv: argv})
+	out, err := p.call.Must(host.Command{Argv: argv})
 	if err != nil {
 		return nil, false
 	}

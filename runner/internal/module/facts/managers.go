@@ -4,7 +4,7 @@ import (
 	"runtime"
 	"strings"
 
-	"hoist/runner/internal/module"
+	"hoist/runner/internal/host"
 )
 
 // PackageManager is the pkg_mgr fact: apt, dnf, dnf5, yum, zypper, apk, pacman and so on, or "unknown".
@@ -40,7 +40,7 @@ func (t tree) packageManager(family string) string {
 }
 
 // ServiceManager is the service_mgr fact: systemd, openrc, sysvinit and so on, the name of process 1, or "service".
-func ServiceManager(c *module.Call) string {
+func ServiceManager(c *host.Call) string {
 	if runtime.GOOS == "darwin" {
 		return "launchd"
 	}

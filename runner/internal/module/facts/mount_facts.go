@@ -12,6 +12,7 @@ import (
 
 	pyre "hoist/runner/internal/base/py/re"
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/protocol/modspec"
 )
@@ -45,7 +46,7 @@ func init() {
 	}, mountFacts)
 }
 
-func mountFacts(c *module.Call, p *mountParams) (*module.Result, error) {
+func mountFacts(c *host.Call, p *mountParams) (*module.Result, error) {
 	if p.Timeout != nil && *p.Timeout <= 0 {
 		return nil, fmt.Errorf("argument 'timeout' must be a positive number or null, not %s", value.FormatFloat(*p.Timeout))
 	}
@@ -96,7 +97,7 @@ func (p *mountParams) sources() []string {
 	return sources
 }
 
-func (p *mountParams) read(c *module.Call) ([]sourcedMount, error) {
+func (p *mountParams) read(c *host.Call) ([]sourcedMount, error) {
 	sources := p.sources()
 	if slices.Contains(sources, "") {
 		return nil, errors.New("sources contains an empty string")
@@ -154,7 +155,7 @@ func (p *mountParams) identify(m *sourcedMount, uuidOf func(string) string) bool
 	return matches(p.Devices, device) && matches(p.Types, m.Type)
 }
 
-func (p *mountParams) measure(c *module.Call, m *sourcedMount) error {
+func (p *mountParams) measure(c *host.Call, m *sourcedMount) error {
 	ctx, point := c.Ctx, m.Point
 	if p.Timeout != nil {
 		var cancel context.CancelFunc

@@ -6,13 +6,13 @@ import (
 	"time"
 
 	"hoist/runner/internal/base/value"
-	"hoist/runner/internal/module"
+	"hoist/runner/internal/host"
 )
 
 // probe is what one gatherer looks at the host through. Each has its own, so they run at once without locks.
 type probe struct {
 	tree
-	call     *module.Call
+	call     *host.Call
 	options  Options
 	timeout  time.Duration
 	factPath string

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"hoist/runner/internal/module"
+	"hoist/runner/internal/host"
 )
 
 // interpreter is a Python that was found, and not started.
@@ -27,7 +27,7 @@ func (p *probe) findPython() interpreter {
 	if found, ok := p.describePython(named); ok {
 		return found
 	}
-	if found, ok := p.describePython(module.FindPython(p.options.Candidates)); ok {
+	if found, ok := p.describePython(host.FindPython(p.options.Candidates)); ok {
 		return found
 	}
 	return standIn
@@ -35,7 +35,7 @@ func (p *probe) findPython() interpreter {
 
 // describePython starts the program only if its files do not tell its version, as those of a wrapper script do not.
 func (p *probe) describePython(path string) (interpreter, bool) {
-	if !module.IsProgram(path) {
+	if !host.IsProgram(path) {
 		return interpreter{}, false
 	}
 	found, ok := inspectPython(path)

@@ -10,6 +10,7 @@ import (
 
 	pyre "hoist/runner/internal/base/py/re"
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/protocol/modspec"
 	"hoist/runner/internal/protocol/wire"
@@ -40,10 +41,10 @@ func init() {
 	module.Define(modspec.Spec{Name: "setup", Summary: "Gathers facts about a host.", Notes: notes, Traits: traits}, setup)
 	module.Define(modspec.Spec{
 		Name: "gather_facts", Summary: "Gathers facts as the start of a play does.", Traits: traits, HandsTo: []string{"setup"},
-	}, func(c *module.Call, p *gatherParams) (*module.Result, error) { return setup(c, &p.setupParams) })
+	}, func(c *host.Call, p *gatherParams) (*module.Result, error) { return setup(c, &p.setupParams) })
 }
 
-func setup(c *module.Call, p *setupParams) (*module.Result, error) {
+func setup(c *host.Call, p *setupParams) (*module.Result, error) {
 	if len(p.Subsets) == 0 {
 		p.Subsets = []string{"all"}
 	}
@@ -104,7 +105,7 @@ func gather(base probe, chosen []subset) (*value.Map, error) {
 }
 
 func (s subset) start(ctx context.Context, p probe, gatherer func(*probe) any) func() harvest {
-	p.call = &module.Call{Ctx: ctx, Request: p.call.Request}
+	p.call = &host.Call{Ctx: ctx, Request: p.call.Request}
 	wait := start(func() (found harvest) {
 		defer func() {
 			if fault := recover(); fault != nil {

@@ -10,6 +10,7 @@ import (
 	"syscall"
 
 	pyre "hoist/runner/internal/base/py/re"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/host/tree"
 	"hoist/runner/internal/module"
@@ -34,14 +35,14 @@ type AssembleParams struct {
 type assembleResult struct {
 	copyResult
 	// Change is the diff, which Ansible does not put in a list here.
-	Change *module.Diff `out:"diff,omitempty"`
+	Change *host.Diff `out:"diff,omitempty"`
 }
 
 func init() {
 	module.Define(modspec.Spec{Name: "assemble", Summary: "Joins a directory of fragments into one file.", Traits: modspec.NoAsync}, assemble)
 }
 
-func assemble(c *module.Call, p *AssembleParams) (*assembleResult, error) {
+func assemble(c *host.Call, p *AssembleParams) (*assembleResult, error) {
 	k, err := newCopier(c, &Destination{Dest: p.Dest, Backup: p.Backup, Force: true, Check: p.Check, Attrs: p.Attrs})
 	if err != nil {
 		return nil, err

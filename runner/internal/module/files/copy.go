@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/host/tree"
 	"hoist/runner/internal/module"
@@ -70,7 +71,7 @@ func init() {
 	}, copyFiles)
 }
 
-func copyFiles(c *module.Call, p *CopyParams) (*copyResult, error) {
+func copyFiles(c *host.Call, p *CopyParams) (*copyResult, error) {
 	k, err := newCopier(c, &p.Destination)
 	if err != nil {
 		return nil, err
@@ -88,7 +89,7 @@ func copyFiles(c *module.Call, p *CopyParams) (*copyResult, error) {
 	} else {
 		err = k.copyOne()
 	}
-	if failure, ok := errors.AsType[*module.CommandError](err); ok {
+	if failure, ok := errors.AsType[*host.CommandError](err); ok {
 		k.result.ExitStatus = failure.RC
 	}
 	if err != nil && !k.Tree {

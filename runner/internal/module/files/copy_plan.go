@@ -9,9 +9,9 @@ import (
 	"path"
 	"strings"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/host/tree"
-	"hoist/runner/internal/module"
 )
 
 // copier is one run of copy. It first compares each entry, which settles all but content, and then fetches
@@ -19,7 +19,7 @@ import (
 type copier struct {
 	*Destination
 	Offer
-	call *module.Call
+	call *host.Call
 	open func(selection string) (io.ReadCloser, error)
 	// onHost is remote_src, under which a directory's files keep the modes of their sources.
 	onHost, preserve bool
@@ -39,7 +39,7 @@ type copier struct {
 	result copyResult
 }
 
-func newCopier(c *module.Call, d *Destination) (*copier, error) {
+func newCopier(c *host.Call, d *Destination) (*copier, error) {
 	k := &copier{Destination: d, call: c, open: c.Peer.Open, dirAttrs: d.Attrs, paths: map[int]string{}, found: map[int]fs.FileInfo{}}
 	k.MaxDiffSize = fsutil.MaxDiffSize
 	if k.preserve = d.Mode == "preserve"; k.preserve {

@@ -15,9 +15,9 @@ import (
 	"strings"
 	"time"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/host/tree"
-	"hoist/runner/internal/module"
 	"hoist/runner/internal/protocol/modspec"
 )
 
@@ -34,7 +34,7 @@ func (k *copier) transfer() error {
 	}
 	for _, index := range k.wanted {
 		if k.call.Diff && !k.shows(index) {
-			k.result.Diff = append(k.result.Diff, module.Diff{SourceLarger: k.MaxDiffSize, AfterHeader: k.paths[index]})
+			k.result.Diff = append(k.result.Diff, host.Diff{SourceLarger: k.MaxDiffSize, AfterHeader: k.paths[index]})
 		}
 	}
 	var err error
@@ -60,7 +60,7 @@ func (k *copier) fitsDiff(size int64) bool {
 func (k *copier) store(index int, content io.Reader) (err error) {
 	entry, target := &k.Entries[index], k.paths[index]
 	var text []byte
-	var diff module.Diff
+	var diff host.Diff
 	if k.shows(index) {
 		if text, err = io.ReadAll(content); err != nil {
 			return err
@@ -109,7 +109,7 @@ func (k *copier) store(index int, content io.Reader) (err error) {
 	return err
 }
 
-func (k *copier) diff(entry *tree.Entry, target, after string) module.Diff {
+func (k *copier) diff(entry *tree.Entry, target, after string) host.Diff {
 	var before []byte
 	old, err := os.Stat(target)
 	if err == nil && old.Mode().IsRegular() && k.fitsDiff(old.Size()) {

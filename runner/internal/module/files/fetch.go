@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/protocol/modspec"
@@ -34,7 +35,7 @@ func init() {
 }
 
 // fetch sends the file unless its checksum is the payload. The stream's name is the file's mode.
-func fetch(c *module.Call, p *FetchParams) (*fetchReply, error) {
+func fetch(c *host.Call, p *FetchParams) (*fetchReply, error) {
 	source, perm, err := openToFetch(p.Src)
 	if err != nil && !p.FailOnMissing {
 		return &fetchReply{Result: module.Result{Msg: err.Error() + ", not transferring, ignored"}}, nil

@@ -10,6 +10,7 @@ import (
 	"strconv"
 
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/host/tree"
 	"hoist/runner/internal/module"
@@ -38,7 +39,7 @@ type fileResult struct {
 	// Absent stands in for Info where nothing is left at the path.
 	Absent string `out:"state,omitempty"`
 	*fsutil.Info
-	Change *module.Diff `out:"diff,omitempty"`
+	Change *host.Diff `out:"diff,omitempty"`
 }
 
 func init() {
@@ -48,7 +49,7 @@ func init() {
 // fileTask is one run of the file module.
 type fileTask struct {
 	*fileParams
-	call   *module.Call
+	call   *host.Call
 	times  wantedTimes
 	old    fs.FileInfo // nil if nothing was at the path
 	result fileResult
@@ -56,7 +57,7 @@ type fileTask struct {
 	shown fsutil.Changes
 }
 
-func file(c *module.Call, p *fileParams) (*fileResult, error) {
+func file(c *host.Call, p *fileParams) (*fileResult, error) {
 	t := &fileTask{fileParams: p, call: c}
 	err := t.prepare()
 	if err == nil {
@@ -114,7 +115,7 @@ func (t *fileTask) prepare() (err error) {
 }
 
 // warnOfUnknown serves check mode, where an earlier task may only have pretended to make the account.
-func warnOfUnknown(c *module.Call, noun, idNoun, name string, idOf func(*module.Call, string) (int, error), nameOf func(*module.Call, int) string) {
+func warnOfUnknown(c *host.Call, noun, idNoun, name string, idOf func(*host.Call, string) (int, error), nameOf func(*host.Call, int) string) {
 	const advice = "The real run must create it before this task."
 	if name == "" {
 		return

@@ -8,8 +8,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
-	"hoist/runner/internal/module"
 )
 
 // wantedTimes are the times that a file is to have. A zero time is left as it is.
@@ -19,7 +19,7 @@ type wantedTimes struct {
 	now bool
 }
 
-func (p *fileParams) parseTimes(c *module.Call) (times wantedTimes, err error) {
+func (p *fileParams) parseTimes(c *host.Call) (times wantedTimes, err error) {
 	now := time.Now()
 	parse := func(text, format string) (time.Time, error) {
 		switch {
@@ -42,7 +42,7 @@ func (p *fileParams) parseTimes(c *module.Call) (times wantedTimes, err error) {
 	return times, err
 }
 
-func (w wantedTimes) apply(c *module.Call, path string, changes *fsutil.Changes) error {
+func (w wantedTimes) apply(c *host.Call, path string, changes *fsutil.Changes) error {
 	if w.accessed.IsZero() && w.modified.IsZero() {
 		return nil
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/host/tree"
 	"hoist/runner/internal/module"
@@ -51,14 +52,14 @@ func init() {
 
 type search struct {
 	*findParams
-	call     *module.Call
+	call     *host.Call
 	criteria []criterion
 	names    fsutil.Names
 	result   findResult
 	warned   bool
 }
 
-func find(c *module.Call, p *findParams) (*findResult, error) {
+func find(c *host.Call, p *findParams) (*findResult, error) {
 	if p.Limit != nil && *p.Limit <= 0 {
 		return nil, fmt.Errorf("limit cannot be %d (use None for unlimited)", *p.Limit)
 	}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"syscall"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/protocol/modspec"
 )
@@ -27,7 +28,7 @@ func init() {
 	module.Define(modspec.Spec{Name: "slurp", Summary: "Returns a file's content, in base64.", Traits: modspec.ReadsOnly}, slurp)
 }
 
-func slurp(_ *module.Call, p *slurpParams) (*slurpResult, error) {
+func slurp(_ *host.Call, p *slurpParams) (*slurpResult, error) {
 	content, err := os.ReadFile(p.Src)
 	if err == nil {
 		return &slurpResult{Content: base64.StdEncoding.EncodeToString(content), Source: p.Src, Encoding: "base64"}, nil

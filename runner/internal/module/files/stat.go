@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/protocol/modspec"
@@ -34,7 +35,7 @@ func init() {
 	module.Define(modspec.Spec{Name: "stat", Summary: "Describes a file.", Traits: modspec.ReadsOnly}, stat)
 }
 
-func stat(c *module.Call, p *statParams) (*statResult, error) {
+func stat(c *host.Call, p *statParams) (*statResult, error) {
 	look := os.Lstat
 	if p.Follow {
 		look = os.Stat
@@ -90,7 +91,7 @@ func statFields(path string, info fs.FileInfo) *value.Map {
 	)
 }
 
-func addAccessFields(c *module.Call, fields *value.Map, path string, info fs.FileInfo) {
+func addAccessFields(c *host.Call, fields *value.Map, path string, info fs.FileInfo) {
 	sys := fsutil.Sys(info)
 	fields.Update(value.NewMap(
 		"blocks", int(sys.Blocks), "block_size", value.From(sys.Blksize), "device_type", value.From(sys.Rdev),
@@ -121,7 +122,7 @@ func addFlagFields(fields *value.Map, path string, info fs.FileInfo) {
 	fields.Update(value.NewMap("version", version, "attributes", value.Strings(flags.Names()), "attr_flags", flags.String()))
 }
 
-func mimeType(c *module.Call, path string) (kind, charset string) {
+func mimeType(c *host.Call, path string) (kind, charset string) {
 	if _, err := c.LookPath("file"); err != nil {
 		return "unknown", "unknown"
 	}

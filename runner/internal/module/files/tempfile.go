@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/protocol/modspec"
@@ -32,7 +33,7 @@ func init() {
 	}, tempfile)
 }
 
-func tempfile(c *module.Call, p *tempfileParams) (*tempfileResult, error) {
+func tempfile(c *host.Call, p *tempfileParams) (*tempfileResult, error) {
 	folder, err := filepath.Abs(cmp.Or(p.Path, fsutil.TempDir(c, "/tmp", "/var/tmp")))
 	for err == nil {
 		const alphabet = "abcdefghijklmnopqrstuvwxyz0123456789_"

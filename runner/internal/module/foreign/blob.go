@@ -7,7 +7,7 @@ import (
 	"io"
 	"sync"
 
-	"hoist/runner/internal/module"
+	"hoist/runner/internal/host"
 )
 
 // Blob is content that travels once. Without Data, an agent that lacks it opens the controller's file named Hash.
@@ -25,7 +25,7 @@ func NewBlob(data []byte) Blob {
 // received holds each blob's data by its hash, for as long as the agent lives.
 var received sync.Map
 
-func (b Blob) load(c *module.Call) ([]byte, error) {
+func (b Blob) load(c *host.Call) ([]byte, error) {
 	if b.Data != nil {
 		return b.Data, nil
 	}

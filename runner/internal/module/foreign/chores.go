@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/protocol/wire"
 )
@@ -29,14 +30,14 @@ type Chore struct {
 
 func init() { module.DefineInternal(ChoreName, doChore) }
 
-func doChore(c *module.Call) (any, error) {
+func doChore(c *host.Call) (any, error) {
 	var chore Chore
 	if err := wire.Unpack(c.Payload, &chore); err != nil {
 		return nil, err
 	}
 	switch {
 	case chore.Command != "":
-		out, err := c.Exec(module.Command{Argv: []string{"/bin/sh", "-c", chore.Command}, Stdin: strings.NewReader(chore.Input)})
+		out, err := c.Exec(host.Command{Argv: []string{"/bin/sh", "-c", chore.Command}, Stdin: strings.NewReader(chore.Input)})
 		return value.NewMap("rc", out.RC, "stdout", value.Bytes(out.Stdout), "stderr", value.Bytes(out.Stderr)), err
 	case chore.Put != "":
 		return nil, put(c, chore.Put)
@@ -57,7 +58,7 @@ func doChore(c *module.Call) (any, error) {
 	return nil, errors.New("the command or the path is empty")
 }
 
-func put(c *module.Call, path string) error {
+func put(c *host.Call, path string) error {
 	from, err := c.Peer.Open(path)
 	if err != nil {
 		return err
@@ -71,7 +72,7 @@ func put(c *module.Call, path string) error {
 	return errors.Join(err, to.Close())
 }
 
-func fetch(c *module.Call, path string) error {
+func fetch(c *host.Call, path string) error {
 	from, err := os.Open(path)
 	if err != nil {
 		return err

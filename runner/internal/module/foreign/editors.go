@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"strings"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
-	"hoist/runner/internal/module"
 )
 
 // editor says which file a Python module reads, changes and writes back.
@@ -40,7 +40,7 @@ var editors = map[string]editor{
 }
 
 // takeTurn makes a module that is known to edit a file take turns as the native ones do.
-func (j *Job) takeTurn(c *module.Call) (release func(), err error) {
+func (j *Job) takeTurn(c *host.Call) (release func(), err error) {
 	e := editors[j.Entry[strings.LastIndexByte(j.Entry, '.')+1:]]
 	if e.subject != "" {
 		return fsutil.TakeTurnAt(c, e.subject)

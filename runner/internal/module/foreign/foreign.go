@@ -7,6 +7,7 @@ import (
 
 	"hoist/runner/internal/base/shell"
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/protocol/wire"
 )
@@ -51,7 +52,7 @@ type Job struct {
 
 func init() { module.DefineInternal(Name, run) }
 
-func run(c *module.Call) (any, error) {
+func run(c *host.Call) (any, error) {
 	var job Job
 	if err := wire.Unpack(c.Payload, &job); err != nil {
 		return nil, err
@@ -60,7 +61,7 @@ func run(c *module.Call) (any, error) {
 	if err != nil {
 		return value.NewMap("changed", false, "rc", 127), err
 	}
-	var out module.Output
+	var out host.Output
 	if job.Style == Python {
 		out, err = job.runPython(c, argv)
 	} else {
@@ -85,19 +86,19 @@ func run(c *module.Call) (any, error) {
 }
 
 // command returns the interpreter's command line, which is empty for a binary.
-func (j *Job) command(c *module.Call) ([]string, error) {
+func (j *Job) command(c *host.Call) ([]string, error) {
 	if j.Style == Binary {
 		return nil, nil
 	}
 	if len(j.Interpreter) > 0 {
 		path, err := c.LookPath(c.ExpandPath(j.Interpreter[0]))
-		if err != nil || !module.IsProgram(path) {
+		if err != nil || !host.IsProgram(path) {
 			return nil, fmt.Errorf("The module interpreter '%s' was not found. The module %s needs it: "+
 				"install it on the host, or name another in the host's variables, as with ansible_python_interpreter", j.Interpreter[0], j.Path)
 		}
 		return append(append([]string{path}, j.Interpreter[1:]...), j.Options...), nil
 	}
-	if path := module.FindPython(j.Candidates); path != "" {
+	if path := host.FindPython(j.Candidates); path != "" {
 		return append([]string{path}, j.Options...), nil
 	}
 	return nil, fmt.Errorf("the module %s needs Python on the host, and none was found (tried %s): "+

@@ -12,14 +12,14 @@ import (
 	"syscall"
 	"time"
 
-	"hoist/runner/internal/module"
+	"hoist/runner/internal/host"
 )
 
 //go:embed cold.py
 var coldSource []byte
 
 // tempDir makes a folder that only this user can enter.
-func tempDir(c *module.Call, parents []string) (string, error) {
+func tempDir(c *host.Call, parents []string) (string, error) {
 	var faults []error
 	for _, parent := range append(slices.Clone(parents), os.TempDir()) {
 		parent = c.ExpandPath(parent)
@@ -47,14 +47,14 @@ func belongsToAnother(path string) bool {
 }
 
 // runProgram runs a module that needs nothing of Ansible.
-func (j *Job) runProgram(c *module.Call, argv []string) (module.Output, error) {
+func (j *Job) runProgram(c *host.Call, argv []string) (host.Output, error) {
 	code, err := j.Code.load(c)
 	if err != nil {
-		return module.Output{}, err
+		return host.Output{}, err
 	}
 	dir, err := tempDir(c, j.TempDirs)
 	if err != nil {
-		return module.Output{}, err
+		return host.Output{}, err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
 	// The prefix keeps a script named after a library, such as json.py, from importing itself.
@@ -68,10 +68,10 @@ func (j *Job) runProgram(c *module.Call, argv []string) (module.Output, error) {
 		code, argv = bytes.ReplaceAll(code, []byte(EmbeddedMark), []byte(args)), argv[:len(argv)-1]
 	}
 	if err := errors.Join(os.WriteFile(program, code, 0o700), os.WriteFile(argsFile, []byte(args), 0o600)); err != nil {
-		return module.Output{}, err
+		return host.Output{}, err
 	}
 	for try := 0; ; try++ {
-		out, err := c.Exec(module.Command{Argv: argv, Dir: j.Dir})
+		out, err := c.Exec(host.Command{Argv: argv, Dir: j.Dir})
 		// A program that another goroutine is starting may hold the new file open for a moment.
 		if !errors.Is(err, syscall.ETXTBSY) || try == 100 {
 			return out, err
@@ -81,10 +81,10 @@ func (j *Job) runProgram(c *module.Call, argv []string) (module.Output, error) {
 }
 
 // runCold runs a Python module in an interpreter of its own, from files.
-func (j *Job) runCold(c *module.Call, argv []string, args string, archives ...[]byte) (module.Output, error) {
+func (j *Job) runCold(c *host.Call, argv []string, args string, archives ...[]byte) (host.Output, error) {
 	dir, err := tempDir(c, j.TempDirs)
 	if err != nil {
-		return module.Output{}, err
+		return host.Output{}, err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
 	for _, data := range archives {
@@ -93,12 +93,12 @@ func (j *Job) runCold(c *module.Call, argv []string, args string, archives ...[]
 			err = os.CopyFS(dir, archive)
 		}
 		if err != nil {
-			return module.Output{}, err
+			return host.Output{}, err
 		}
 	}
 	script := filepath.Join(dir, "hoist_cold.py")
 	if err := os.WriteFile(script, coldSource, 0o600); err != nil {
-		return module.Output{}, err
+		return host.Output{}, err
 	}
-	return c.Exec(module.Command{Argv: append(argv, script, j.Entry), Dir: j.Dir, Stdin: strings.NewReader(args)})
+	return c.Exec(host.Command{Argv: append(argv, script, j.Entry), Dir: j.Dir, Stdin: strings.NewReader(args)})
 }

@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"hoist/runner/internal/base/value"
-	"hoist/runner/internal/module"
+	"hoist/runner/internal/host"
 )
 
 // maxWarm bounds the interpreters that tasks with ever new environments can leave running.
@@ -89,18 +89,18 @@ func (s *slot) fork(ctx context.Context, start func() (*warm, error), hash strin
 	return nil
 }
 
-func (j *Job) runPython(c *module.Call, argv []string) (module.Output, error) {
+func (j *Job) runPython(c *host.Call, argv []string) (host.Output, error) {
 	base, err := j.Base.load(c)
 	if err != nil {
-		return module.Output{}, err
+		return host.Output{}, err
 	}
 	code, err := j.Code.load(c)
 	if err != nil {
-		return module.Output{}, err
+		return host.Output{}, err
 	}
 	release, err := j.takeTurn(c)
 	if err != nil {
-		return module.Output{}, err
+		return host.Output{}, err
 	}
 	defer release()
 	args := asJSON(value.NewMap("ANSIBLE_MODULE_ARGS", c.Args))

@@ -6,12 +6,12 @@ import (
 	"strings"
 
 	"hoist/runner/internal/base/value"
-	"hoist/runner/internal/module"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/protocol/wire"
 )
 
 // readResult finds the JSON object in what a module printed. Without one, the result is a failure that holds all of it.
-func readResult(out module.Output, path string) *value.Map {
+func readResult(out host.Output, path string) *value.Map {
 	result, junk := findObject(out.Stdout)
 	if result == nil {
 		return value.NewMap("changed", false, "failed", true, "msg", "MODULE FAILURE: "+path+" "+failure(out),
@@ -70,7 +70,7 @@ func findObject(stdout string) (object *value.Map, junk string) {
 	return object, strings.TrimSpace(strings.Join(lines[last+1:], "\n"))
 }
 
-func failure(out module.Output) string {
+func failure(out host.Output) string {
 	said := strings.TrimSpace(out.Stderr)
 	// A traceback ends with the error, after its last indented line.
 	if _, trace, traced := strings.Cut(said, "Traceback (most recent call last):"); traced {

@@ -16,7 +16,7 @@ import (
 	"time"
 
 	"hoist/runner/internal/base/fdpass"
-	"hoist/runner/internal/module"
+	"hoist/runner/internal/host"
 )
 
 //go:embed warm.py
@@ -129,13 +129,13 @@ func (k *child) number() (int, error) {
 	return strconv.Atoi(strings.TrimSpace(line))
 }
 
-func (k *child) end(grace time.Duration) module.Output {
+func (k *child) end(grace time.Duration) host.Output {
 	_ = k.channel.Close()
-	return module.Output{Stdout: k.stdout.End(grace), Stderr: k.stderr.End(grace)}
+	return host.Output{Stdout: k.stdout.End(grace), Stderr: k.stderr.End(grace)}
 }
 
 // run gives the child its task, and waits for it to end.
-func (k *child) run(ctx context.Context, task string) (module.Output, error) {
+func (k *child) run(ctx context.Context, task string) (host.Output, error) {
 	ended := make(chan struct{})
 	defer context.AfterFunc(ctx, func() {
 		_ = syscall.Kill(-k.pid, syscall.SIGTERM)

@@ -11,20 +11,21 @@ import (
 	"strings"
 
 	"hoist/runner/internal/base/shell"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/protocol/modspec"
 )
 
 // Host is one run of a module. Its methods take paths as the system sees them.
 type Host struct {
-	*module.Call
+	*host.Call
 	root string
 }
 
 // Result is module.Result with a diff that playbooks read as one mapping.
 type Result struct {
 	module.Result
-	Change *module.Diff `out:"diff,omitempty"`
+	Change *host.Diff `out:"diff,omitempty"`
 }
 
 // Streams are what the programs of a task printed. Both are absent from a result if none ran.
@@ -34,7 +35,7 @@ type Streams struct {
 }
 
 // Record appends a program's output.
-func (s *Streams) Record(out module.Output) {
+func (s *Streams) Record(out host.Output) {
 	if s.Stdout == nil {
 		s.Stdout, s.Stderr = new(""), new("")
 	}
@@ -51,7 +52,7 @@ func WithRoot(ctx context.Context, folder string) context.Context {
 
 // Define is module.Define for a function that takes a Host.
 func Define[P, R any](spec modspec.Spec, run func(*Host, *P) (R, error)) {
-	module.Define(spec, func(c *module.Call, p *P) (R, error) {
+	module.Define(spec, func(c *host.Call, p *P) (R, error) {
 		root, _ := c.Ctx.Value(rootKey{}).(string)
 		return run(&Host{Call: c, root: root}, p)
 	})
@@ -93,10 +94,10 @@ func (h *Host) FirstOf(programs ...string) string {
 }
 
 // Exec runs a program with its messages in English. The error is nil whenever the program ran.
-func (h *Host) Exec(command module.Command) (module.Output, error) {
+func (h *Host) Exec(command host.Command) (host.Output, error) {
 	path, err := h.LookPath(command.Argv[0])
 	if err != nil {
-		return module.Output{RC: -1}, err
+		return host.Output{RC: -1}, err
 	}
 	if h.root != "" {
 		command.Argv = append([]string{path}, command.Argv[1:]...)
@@ -106,20 +107,20 @@ func (h *Host) Exec(command module.Command) (module.Output, error) {
 	return h.Call.Exec(command)
 }
 
-// Must is Exec, with a *module.CommandError for any status but 0.
-func (h *Host) Must(command module.Command) (module.Output, error) {
+// Must is Exec, with a *host.CommandError for any status but 0.
+func (h *Host) Must(command host.Command) (host.Output, error) {
 	out, err := h.Exec(command)
 	if err == nil && out.RC != 0 {
-		err = &module.CommandError{Line: shell.Join(command.Argv), Output: out}
+		err = &host.CommandError{Line: shell.Join(command.Argv), Output: out}
 	}
 	return out, err
 }
 
 // Ask runs a program whose status is part of its answer.
-func (h *Host) Ask(argv ...string) (module.Output, error) { return h.Exec(module.Command{Argv: argv}) }
+func (h *Host) Ask(argv ...string) (host.Output, error) { return h.Exec(host.Command{Argv: argv}) }
 
 // Run runs a program that must succeed.
-func (h *Host) Run(argv ...string) (module.Output, error) { return h.Must(module.Command{Argv: argv}) }
+func (h *Host) Run(argv ...string) (host.Output, error) { return h.Must(host.Command{Argv: argv}) }
 
 // Apply runs a program that changes the system, unless in check mode.
 func (h *Host) Apply(argv ...string) error {
@@ -135,7 +136,7 @@ func (h *Host) ApplyInput(input string, argv ...string) error {
 	if h.Check {
 		return nil
 	}
-	_, err := h.Must(module.Command{Argv: argv, Stdin: strings.NewReader(input)})
+	_, err := h.Must(host.Command{Argv: argv, Stdin: strings.NewReader(input)})
 	return err
 }
 

@@ -8,8 +8,8 @@ import (
 	"syscall"
 	"time"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
-	"hoist/runner/internal/module"
 )
 
 // idMap turns the sender's owners into the receiver's, or -1 where the receiver does not set them.
@@ -18,10 +18,10 @@ type idMap struct {
 	users, groups map[int]int
 }
 
-func newIDMap(c *module.Call, job *Job) (idMap, error) {
+func newIDMap(c *host.Call, job *Job) (idMap, error) {
 	m := idMap{root: os.Geteuid() == 0, users: map[int]int{}, groups: map[int]int{}}
 	forcedUID, forcedGID, err := (&fsutil.Attrs{Owner: job.User, Group: job.UserGroup}).IDs(c)
-	translate := func(id, forced int, name string, lookUp func(*module.Call, string) (int, error)) int {
+	translate := func(id, forced int, name string, lookUp func(*host.Call, string) (int, error)) int {
 		if forced >= 0 {
 			return forced
 		} else if name == "" || id == 0 {

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/host/tree"
 	"hoist/runner/internal/module"
@@ -90,7 +91,7 @@ func (m *Manifest) Entries() (entries []tree.Entry, paths []string) {
 }
 
 func init() {
-	define(Scan, func(c *module.Call, job *Job) (any, error) {
+	define(Scan, func(c *host.Call, job *Job) (any, error) {
 		manifest, err := scan(c, job)
 		if err != nil {
 			return nil, err
@@ -103,12 +104,12 @@ func init() {
 			return err
 		})
 	})
-	define(Send, func(c *module.Call, job *Job) (any, error) { return nil, upload(c, job.send) })
+	define(Send, func(c *host.Call, job *Job) (any, error) { return nil, upload(c, job.send) })
 	define(Receive, receive)
 }
 
-func define(name string, run func(*module.Call, *Job) (any, error)) {
-	module.DefineInternal(name, func(c *module.Call) (any, error) {
+func define(name string, run func(*host.Call, *Job) (any, error)) {
+	module.DefineInternal(name, func(c *host.Call) (any, error) {
 		job := &Job{}
 		if err := wire.Unpack(c.Payload, job); err != nil {
 			return nil, err
@@ -118,7 +119,7 @@ func define(name string, run func(*module.Call, *Job) (any, error)) {
 	})
 }
 
-func upload(c *module.Call, produce func(io.Writer) error) error {
+func upload(c *host.Call, produce func(io.Writer) error) error {
 	stream, err := c.Peer.Create("")
 	if err != nil {
 		return err
@@ -139,7 +140,7 @@ func (job *Job) send(to io.Writer) error {
 }
 
 // incoming returns how the receiver gets content, and lists the source first if that is on this machine.
-func (job *Job) incoming(c *module.Call) (open func(string) (io.ReadCloser, error), err error) {
+func (job *Job) incoming(c *host.Call) (open func(string) (io.ReadCloser, error), err error) {
 	if job.Manifest == nil {
 		if job.Manifest, err = scan(c, job); err != nil {
 			return nil, err

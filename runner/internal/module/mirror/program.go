@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/protocol/wire"
@@ -51,8 +52,8 @@ func init() {
 	defineProgram(Server, runServer)
 }
 
-func defineProgram(name string, run func(*module.Call, *Program) (module.Output, error)) {
-	module.DefineInternal(name, func(c *module.Call) (any, error) {
+func defineProgram(name string, run func(*host.Call, *Program) (host.Output, error)) {
+	module.DefineInternal(name, func(c *host.Call) (any, error) {
 		program := &Program{}
 		if err := wire.Unpack(c.Payload, program); err != nil {
 			return nil, err
@@ -62,16 +63,16 @@ func defineProgram(name string, run func(*module.Call, *Program) (module.Output,
 	})
 }
 
-func find(c *module.Call, p *Program) (module.Output, error) {
+func find(c *host.Call, p *Program) (host.Output, error) {
 	path, err := c.LookPath(c.ExpandPath(p.Argv[0]))
 	if err == nil && !fsutil.Exists(path) {
 		err = fmt.Errorf("there is no program %s", path)
 	}
-	return module.Output{}, err
+	return host.Output{}, err
 }
 
-func runClient(c *module.Call, p *Program) (module.Output, error) {
-	command := module.Command{Dir: p.Dir}
+func runClient(c *host.Call, p *Program) (host.Output, error) {
+	command := host.Command{Dir: p.Dir}
 	for _, word := range p.Argv {
 		if word != "--rsh="+Relay {
 			word = c.ExpandPath(word)
@@ -87,10 +88,10 @@ func runClient(c *module.Call, p *Program) (module.Output, error) {
 	return c.Exec(command)
 }
 
-func runWithPassword(c *module.Call, command module.Command, password string) (module.Output, error) {
+func runWithPassword(c *host.Call, command host.Command, password string) (host.Output, error) {
 	read, write, err := os.Pipe()
 	if err != nil {
-		return module.Output{}, err
+		return host.Output{}, err
 	}
 	defer func() { _ = read.Close() }()
 	go func() {
@@ -102,32 +103,32 @@ func runWithPassword(c *module.Call, command module.Command, password string) (m
 	return c.Exec(command)
 }
 
-func runServer(c *module.Call, p *Program) (module.Output, error) {
+func runServer(c *host.Call, p *Program) (host.Output, error) {
 	shell := "/bin/sh"
 	if p.AsLogin {
 		shell = cmp.Or(c.Getenv("SHELL"), shell)
 	}
-	return runRelayed(c, module.Command{Argv: []string{"/bin/sh", "-c", `exec "$0" -c "$1" <&3 >&4 3<&- 4>&-`, shell, p.Line}})
+	return runRelayed(c, host.Command{Argv: []string{"/bin/sh", "-c", `exec "$0" -c "$1" <&3 >&4 3<&- 4>&-`, shell, p.Line}})
 }
 
 // runRelayed gives a program the controller's stream to read as descriptor 3, and one to write as 4.
 // A stream that breaks is closed, which rsync reports by itself.
-func runRelayed(c *module.Call, command module.Command) (module.Output, error) {
+func runRelayed(c *host.Call, command host.Command) (host.Output, error) {
 	// This stream comes first, so that the controller always sees an end to it.
 	sent, err := c.Peer.Create("")
 	if err != nil {
-		return module.Output{}, err
+		return host.Output{}, err
 	}
 	defer func() { _ = sent.Close() }()
 	theirInput, input, err := os.Pipe()
 	if err != nil {
-		return module.Output{}, err
+		return host.Output{}, err
 	}
 	go feed(c.Peer, input)
 	output, theirOutput, err := os.Pipe()
 	if err != nil {
 		_ = theirInput.Close()
-		return module.Output{}, err
+		return host.Output{}, err
 	}
 	drained := make(chan struct{})
 	go func() {

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"syscall"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/host/tree"
 	"hoist/runner/internal/module"
@@ -32,7 +33,7 @@ func (e refusal) Error() string { return string(e) }
 // receiver brings a destination into line with a manifest, which may come from a host that is not trusted.
 type receiver struct {
 	*Job
-	call *module.Call
+	call *host.Call
 	ids  idMap
 	// root is the folder that names are relative to; single is the path of a lone file that is renamed.
 	root, single string
@@ -56,7 +57,7 @@ type folder struct {
 	fresh, touched bool
 }
 
-func receive(c *module.Call, job *Job) (any, error) {
+func receive(c *host.Call, job *Job) (any, error) {
 	job.DryRun = job.DryRun || c.Check
 	open, err := job.incoming(c)
 	if err != nil {

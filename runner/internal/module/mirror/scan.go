@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/host/tree"
-	"hoist/runner/internal/module"
 )
 
 var sums tree.Memo[string]
@@ -20,7 +20,7 @@ var sums tree.Memo[string]
 // scanner lists a source.
 type scanner struct {
 	*Options
-	call     *module.Call
+	call     *host.Call
 	manifest Manifest
 	listed   map[string]bool
 	// filters holds the filter inside each folder, and given that of the options alone.
@@ -37,7 +37,7 @@ type scanner struct {
 	contentAsked bool
 }
 
-func scan(c *module.Call, job *Job) (*Manifest, error) {
+func scan(c *host.Call, job *Job) (*Manifest, error) {
 	s := &scanner{Options: &job.Options, call: c, listed: map[string]bool{}, filters: map[string]filter{}, inodes: map[[2]uint64]string{}}
 	for _, source := range job.sources() {
 		if _, err := os.Lstat(source); fsutil.Missing(err) && s.IgnoreMissingArgs {

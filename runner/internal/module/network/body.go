@@ -17,8 +17,8 @@ import (
 	"strings"
 
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/web"
-	"hoist/runner/internal/module"
 	"hoist/runner/internal/protocol/wire"
 )
 
@@ -45,7 +45,7 @@ func (p *URIParams) Uploads() []string {
 	return names
 }
 
-func (p *URIParams) file(c *module.Call, name string) (*web.Body, error) {
+func (p *URIParams) file(c *host.Call, name string) (*web.Body, error) {
 	if p.RemoteSrc {
 		info, err := os.Stat(name)
 		if err != nil {
@@ -64,7 +64,7 @@ func (p *URIParams) file(c *module.Call, name string) (*web.Body, error) {
 }
 
 // encode makes the body, and gives it a Content-Type unless the task did.
-func (p *URIParams) encode(c *module.Call, header http.Header) (*web.Body, error) {
+func (p *URIParams) encode(c *host.Call, header http.Header) (*web.Body, error) {
 	text, isText := p.Body.(string)
 	kind := "application/x-www-form-urlencoded"
 	var err error
@@ -142,7 +142,7 @@ func partOf(v any) part {
 	return found
 }
 
-func (p *URIParams) multipart(c *module.Call) (text, kind string, err error) {
+func (p *URIParams) multipart(c *host.Call) (text, kind string, err error) {
 	fields, ok := p.Body.(*value.Map)
 	if !ok {
 		return "", "", fmt.Errorf("body must be mapping, cannot be type %s", value.TypeName(p.Body))
@@ -163,7 +163,7 @@ func (p *URIParams) multipart(c *module.Call) (text, kind string, err error) {
 	return out.String(), form.FormDataContentType(), err
 }
 
-func (p *URIParams) writePart(c *module.Call, form *multipart.Writer, name string, field part) (err error) {
+func (p *URIParams) writePart(c *host.Call, form *multipart.Writer, name string, field part) (err error) {
 	header := textproto.MIMEHeader{"Content-Type": {field.kind}, "Content-Disposition": {fmt.Sprintf("form-data; name=%q", name)}}
 	if field.filename != "" {
 		header.Set("Content-Disposition", multipart.FileContentDisposition(name, filepath.Base(field.filename)))
@@ -190,7 +190,7 @@ func (p *URIParams) writePart(c *module.Call, form *multipart.Writer, name strin
 	return err
 }
 
-func (p *URIParams) readFile(c *module.Call, name string) (string, error) {
+func (p *URIParams) readFile(c *host.Call, name string) (string, error) {
 	body, err := p.file(c, name)
 	if err != nil {
 		return "", err

@@ -9,9 +9,9 @@ import (
 	"path"
 	"strings"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/host/web"
-	"hoist/runner/internal/module"
 )
 
 // checksum is what a download must hash to. The zero value asks for nothing.
@@ -19,7 +19,7 @@ type checksum struct{ algorithm, digest string }
 
 const maxChecksumList = 16 << 20
 
-func (p *getURLParams) expected(c *module.Call) (checksum, error) {
+func (p *getURLParams) expected(c *host.Call) (checksum, error) {
 	if p.Checksum == "" {
 		return checksum{}, nil
 	}
@@ -49,7 +49,7 @@ func (p *getURLParams) expected(c *module.Call) (checksum, error) {
 	return checksum{algorithm, digest}, nil
 }
 
-func (p *getURLParams) listedDigest(c *module.Call, listURL string) (string, error) {
+func (p *getURLParams) listedDigest(c *host.Call, listURL string) (string, error) {
 	request := p.request(listURL, "", p.Force)
 	request.Decompress = true
 	response, err := web.Do(c, request)

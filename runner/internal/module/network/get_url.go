@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/host/web"
 	"hoist/runner/internal/module"
@@ -49,7 +50,7 @@ func init() {
 	module.Define(modspec.Spec{Name: "get_url", Summary: "Downloads a file to a host.", Notes: "ftp was tried only against the tests' own server."}, getURL)
 }
 
-func getURL(c *module.Call, p *getURLParams) (*getURLResult, error) {
+func getURL(c *host.Call, p *getURLParams) (*getURLResult, error) {
 	r := &getURLResult{URL: p.URL, Dest: p.Dest}
 	if err := p.Validate(); err != nil {
 		return r, err
@@ -82,7 +83,7 @@ func (p *getURLParams) request(address, dest string, force bool) web.Request {
 	}
 }
 
-func (p *getURLParams) download(c *module.Call, s *saving, r *getURLResult) error {
+func (p *getURLParams) download(c *host.Call, s *saving, r *getURLResult) error {
 	if p.TmpDest != "" && !fsutil.IsDir(p.TmpDest) {
 		return fmt.Errorf("%s directory does not exist.", p.TmpDest)
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/textfile"
@@ -23,13 +24,13 @@ type knownHostsParams struct {
 }
 
 type knownHostsResult struct {
-	Changed bool        `out:"changed"`
-	Diff    module.Diff `out:"diff"`
-	Name    string      `out:"name"`
-	Key     *string     `out:"key"`
-	Path    string      `out:"path"`
-	Hash    bool        `out:"hash_host"`
-	State   string      `out:"state"`
+	Changed bool      `out:"changed"`
+	Diff    host.Diff `out:"diff"`
+	Name    string    `out:"name"`
+	Key     *string   `out:"key"`
+	Path    string    `out:"path"`
+	Hash    bool      `out:"hash_host"`
+	State   string    `out:"state"`
 	*fsutil.Info
 }
 
@@ -37,16 +38,16 @@ func init() {
 	module.Define(modspec.Spec{Name: "known_hosts", Summary: "Adds or removes a host's SSH key in a known_hosts file.", Notes: "It needs no ssh-keygen."}, knownHosts)
 }
 
-func knownHosts(c *module.Call, p *knownHostsParams) (*knownHostsResult, error) {
-	host := strings.ToLower(p.Name)
-	keys, err := p.keys(host)
+func knownHosts(c *host.Call, p *knownHostsParams) (*knownHostsResult, error) {
+	name := strings.ToLower(p.Name)
+	keys, err := p.keys(name)
 	if err != nil {
 		return nil, err
 	}
 	r := &knownHostsResult{Name: p.Name, Key: p.Key, Path: p.Path, Hash: p.Hash, State: p.State}
 	err = fsutil.Edit(c, p.Path, func(f *fsutil.File) error {
-		after := p.edit(f.Text, host, keys)
-		r.Diff = module.Diff{Before: f.Text, After: after, BeforeHeader: p.Path, AfterHeader: p.Path}
+		after := p.edit(f.Text, name, keys)
+		r.Diff = host.Diff{Before: f.Text, After: after, BeforeHeader: p.Path, AfterHeader: p.Path}
 		if !f.Exists {
 			r.Diff.BeforeHeader = "/dev/null"
 		}
@@ -61,12 +62,12 @@ func knownHosts(c *module.Call, p *knownHostsParams) (*knownHostsResult, error) 
 	return r, err
 }
 
-func (p *knownHostsParams) edit(before, host string, keys []hostKey) string {
+func (p *knownHostsParams) edit(before, name string, keys []hostKey) string {
 	lines, ending := parseHostKeys(before), textfile.Ending(before)
 	if p.State == "present" {
-		lines = addKeys(lines, host, keys, ending)
+		lines = addKeys(lines, name, keys, ending)
 	} else {
-		lines = removeKeys(lines, host, keys)
+		lines = removeKeys(lines, name, keys)
 	}
 	texts := make([]string, len(lines))
 	for i, line := range lines {
@@ -75,7 +76,7 @@ func (p *knownHostsParams) edit(before, host string, keys []hostKey) string {
 	return textfile.Join(texts, ending)
 }
 
-func (p *knownHostsParams) write(c *module.Call, f *fsutil.File, text string) error {
+func (p *knownHostsParams) write(c *host.Call, f *fsutil.File, text string) error {
 	if folder := filepath.Dir(p.Path); filepath.Base(folder) == ".ssh" {
 		if _, err := fsutil.MakeDirs(c, folder, &fsutil.Attrs{Mode: "0700"}); err != nil {
 			return err
@@ -85,14 +86,14 @@ func (p *knownHostsParams) write(c *module.Call, f *fsutil.File, text string) er
 	return err
 }
 
-func (p *knownHostsParams) keys(host string) ([]hostKey, error) {
+func (p *knownHostsParams) keys(name string) ([]hostKey, error) {
 	if p.Key == nil || strings.TrimSpace(*p.Key) == "" {
 		if p.State == "present" {
 			return nil, errors.New("No key specified when adding a host")
 		}
 		return nil, nil
 	}
-	if strings.Contains(host, ",") {
+	if strings.Contains(name, ",") {
 		return nil, errors.New("Comma separated list of names is not supported. Please pass a single name to lookup in the known_hosts file.")
 	}
 	var keys []hostKey
@@ -105,14 +106,14 @@ func (p *knownHostsParams) keys(host string) ([]hostKey, error) {
 		}
 		keys = append(keys, key)
 	}
-	isForHost := func(key hostKey) bool { return key.covers(host) }
+	isForHost := func(key hostKey) bool { return key.covers(name) }
 	if p.Hash {
 		namesHost := slices.ContainsFunc(keys, isForHost)
 		for i, key := range keys {
 			if namesHost && !isForHost(key) {
-				return nil, fmt.Errorf("hash_host would give %s the key of %s: give each host a task of its own", host, key.hosts)
+				return nil, fmt.Errorf("hash_host would give %s the key of %s: give each host a task of its own", name, key.hosts)
 			}
-			keys[i] = key.hashed(host)
+			keys[i] = key.hashed(name)
 		}
 	}
 	if !slices.ContainsFunc(keys, isForHost) {
@@ -123,26 +124,26 @@ func (p *knownHostsParams) keys(host string) ([]hostKey, error) {
 
 // addKeys appends each key that is missing. ssh accepts any key that is listed, so the host loses its others of that type.
 // Those below the right key stay, as in Ansible: several servers may share a name.
-func addKeys(lines []hostKey, host string, keys []hostKey, ending string) (edited []hostKey) {
+func addKeys(lines []hostKey, name string, keys []hostKey, ending string) (edited []hostKey) {
 	isSettled := map[string]bool{}
 	for _, line := range lines {
 		replacing := slices.IndexFunc(keys, func(key hostKey) bool {
-			return line.marker+key.marker == "" && line.kind == key.kind && line.covers(host) && key.covers(host)
+			return line.marker+key.marker == "" && line.kind == key.kind && line.covers(name) && key.covers(name)
 		})
 		isLeft := true
 		switch {
 		case replacing < 0 || isSettled[line.kind]:
-		case slices.ContainsFunc(keys, func(key hostKey) bool { return line.gives(key, host) }):
+		case slices.ContainsFunc(keys, func(key hostKey) bool { return line.gives(key, name) }):
 			isSettled[line.kind] = true
 		default:
-			line, isLeft = line.without(append(keys[replacing].names(), host))
+			line, isLeft = line.without(append(keys[replacing].names(), name))
 		}
 		if isLeft {
 			edited = append(edited, line)
 		}
 	}
 	for _, key := range keys {
-		if !slices.ContainsFunc(edited, func(line hostKey) bool { return line.gives(key, host) }) {
+		if !slices.ContainsFunc(edited, func(line hostKey) bool { return line.gives(key, name) }) {
 			key.text = textfile.Bare(key.text) + ending
 			edited = append(edited, key)
 		}
@@ -152,11 +153,11 @@ func addKeys(lines []hostKey, host string, keys []hostKey, ending string) (edite
 
 // removeKeys drops whole lines, as ssh-keygen -R does: those with the given keys, or else all of the host's.
 // An authority or a revocation goes only if it is given.
-func removeKeys(lines []hostKey, host string, keys []hostKey) []hostKey {
+func removeKeys(lines []hostKey, name string, keys []hostKey) []hostKey {
 	return slices.DeleteFunc(lines, func(line hostKey) bool {
-		plain := line.marker == "" && line.covers(host)
+		plain := line.marker == "" && line.covers(name)
 		return plain && keys == nil || slices.ContainsFunc(keys, func(key hostKey) bool {
-			return line.gives(key, host) || plain && key.marker == "" && line.kind == key.kind && line.key == key.key
+			return line.gives(key, name) || plain && key.marker == "" && line.kind == key.kind && line.key == key.key
 		})
 	})
 }

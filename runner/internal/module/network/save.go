@@ -16,9 +16,9 @@ import (
 	"golang.org/x/sys/unix"
 
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/host/web"
-	"hoist/runner/internal/module"
 )
 
 // saving stores a download. The old file stays unless the new one is whole, has the right checksum, and differs.
@@ -38,7 +38,7 @@ type saving struct {
 
 var errUnchanged = errors.New("the content is the same")
 
-func (s *saving) save(c *module.Call, content io.Reader) error {
+func (s *saving) save(c *host.Call, content io.Reader) error {
 	info, err := os.Stat(s.dest)
 	switch {
 	case s.dest == os.DevNull:
@@ -58,7 +58,7 @@ func (s *saving) save(c *module.Call, content io.Reader) error {
 	return s.replace(c, s.checked(content))
 }
 
-func (s *saving) replace(c *module.Call, content *checkedReader) (err error) {
+func (s *saving) replace(c *host.Call, content *checkedReader) (err error) {
 	switch {
 	case !c.Check:
 		s.options.Settled = s.arrivedMeanwhile
@@ -89,7 +89,7 @@ func (s *saving) arrivedMeanwhile(current fs.FileInfo) bool {
 	return sum == s.sha1
 }
 
-func (s *saving) applyAttrs(c *module.Call) error {
+func (s *saving) applyAttrs(c *host.Call) error {
 	changes, err := s.options.Attrs.Apply(c, fsutil.Follow(s.dest))
 	s.changed = changes.Any()
 	return err

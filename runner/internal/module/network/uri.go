@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/host/web"
 	"hoist/runner/internal/module"
@@ -49,7 +50,7 @@ func init() {
 	}, uri)
 }
 
-func uri(c *module.Call, p *URIParams) (any, error) {
+func uri(c *host.Call, p *URIParams) (any, error) {
 	switch {
 	case p.Creates != "" && fsutil.Exists(p.Creates):
 		return value.NewMap("changed", false, "stdout", "skipped, since '"+p.Creates+"' exists"), nil
@@ -76,7 +77,7 @@ func uri(c *module.Call, p *URIParams) (any, error) {
 	return r, err
 }
 
-func (p *URIParams) request(c *module.Call) (request web.Request, err error) {
+func (p *URIParams) request(c *host.Call) (request web.Request, err error) {
 	method := strings.ToUpper(p.Method)
 	if method == "" || strings.Trim(method, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") != "" {
 		return request, fmt.Errorf("the method must be a single word, like GET or POST, not '%s'", p.Method)
@@ -92,7 +93,7 @@ func (p *URIParams) request(c *module.Call) (request web.Request, err error) {
 	return request, err
 }
 
-func (p *URIParams) receive(c *module.Call, response *web.Response, r *uriResult) error {
+func (p *URIParams) receive(c *host.Call, response *web.Response, r *uriResult) error {
 	defer func() { _ = response.Body.Close() }()
 	r.describe(response)
 	var body io.Reader = response.Body
@@ -112,7 +113,7 @@ func (p *URIParams) receive(c *module.Call, response *web.Response, r *uriResult
 	return p.store(c, response, body, r)
 }
 
-func (p *URIParams) store(c *module.Call, response *web.Response, body io.Reader, r *uriResult) (err error) {
+func (p *URIParams) store(c *host.Call, response *web.Response, body io.Reader, r *uriResult) (err error) {
 	s := &saving{dest: p.Dest, options: fsutil.WriteOptions{Attrs: &p.Attrs}}
 	if fsutil.IsDir(p.Dest) {
 		s.dest = filepath.Join(p.Dest, response.PlainFileName())

@@ -13,6 +13,7 @@ import (
 	"hoist/runner/internal/base/nss"
 	pyre "hoist/runner/internal/base/py/re"
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/protocol/modspec"
@@ -61,17 +62,17 @@ func init() {
 	}, waitFor)
 }
 
-func waitFor(c *module.Call, p *waitParams) (*waitResult, error) {
+func waitFor(c *host.Call, p *waitParams) (*waitResult, error) {
 	w := &watch{waitParams: p, result: waitResult{State: p.State, Port: p.Port, Path: p.Path, Pattern: p.Pattern, Named: value.NewMap()}}
 	start := time.Now()
 	err := w.prepare()
 	if err == nil {
-		err = module.Sleep(c.Ctx, seconds(p.Delay))
+		err = host.Sleep(c.Ctx, seconds(p.Delay))
 	}
 	switch {
 	case err != nil:
 	case w.path == "" && w.address == "":
-		err = module.Sleep(c.Ctx, seconds(p.Timeout))
+		err = host.Sleep(c.Ctx, seconds(p.Timeout))
 	default:
 		err = w.poll(c.Ctx, start.Add(seconds(p.Timeout)))
 	}
@@ -116,7 +117,7 @@ func (w *watch) poll(ctx context.Context, deadline time.Time) error {
 		if left <= 0 {
 			return errors.New(cmp.Or(w.Msg, "Timeout when waiting for "+w.awaited()+w.obstacle()))
 		}
-		if err := module.Sleep(ctx, min(max(seconds(w.Sleep), shortestSleep), left)); err != nil {
+		if err := host.Sleep(ctx, min(max(seconds(w.Sleep), shortestSleep), left)); err != nil {
 			return err
 		}
 	}

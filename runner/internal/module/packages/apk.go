@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"hoist/runner/internal/module"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module/machine"
 	"hoist/runner/internal/protocol/modspec"
 )
@@ -101,7 +101,7 @@ func (a *apkRun) transact(argv machine.Argv) error {
 	if err != nil {
 		return err
 	}
-	out, failure := manage(a.Host, module.Command{Argv: argv.If(a.Check, "--simulate")}, 0, nil)
+	out, failure := manage(a.Host, host.Command{Argv: argv.If(a.Check, "--simulate")}, 0, nil)
 	a.result.Record(out)
 	// A simulation has no other form than the numbered steps: "(1/2) Installing foo (1.0-r0)".
 	for _, line := range machine.Lines(out.Stdout) {
@@ -207,7 +207,7 @@ func (a *apkRun) removeAll(names []string) error {
 	// apk ends with 0 when it keeps a package that another needs.
 	kept, err := a.installed(doomed)
 	if kept != nil {
-		return &module.CommandError{Line: "apk del", Output: module.Output{RC: 1, Stderr: "other packages need " + strings.Join(kept, ", ")}}
+		return &host.CommandError{Line: "apk del", Output: host.Output{RC: 1, Stderr: "other packages need " + strings.Join(kept, ", ")}}
 	}
 	return err
 }

@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/web"
-	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/machine"
 )
 
@@ -31,7 +31,7 @@ func (a *aptRun) installFiles() error {
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
 	// As in Ansible, the result has stdout and stderr even if nothing runs.
-	a.result.Record(module.Output{})
+	a.result.Record(host.Output{})
 	files, err := a.neededFiles(scratch)
 	if err != nil || files == nil {
 		return err

@@ -5,13 +5,13 @@ import (
 	"slices"
 	"strings"
 
-	"hoist/runner/internal/module"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module/machine"
 )
 
 // runApt runs apt-get or dpkg to its end, even if the task is cancelled.
-func runApt(h *machine.Host, argv ...string) (module.Output, error) {
-	return h.Must(module.Command{Argv: argv, Env: []string{"DEBIAN_FRONTEND=noninteractive", "DEBIAN_PRIORITY=critical"}, Finish: true, Stream: true})
+func runApt(h *machine.Host, argv ...string) (host.Output, error) {
+	return h.Must(host.Command{Argv: argv, Env: []string{"DEBIAN_FRONTEND=noninteractive", "DEBIAN_PRIORITY=critical"}, Finish: true, Stream: true})
 }
 
 func (a *aptRun) dpkgOptions(prefix string) (argv machine.Argv) {
@@ -90,11 +90,11 @@ func (a *aptRun) noteChange(description string) {
 	if a.result.Change != nil {
 		description = a.result.Change.Prepared + "\n\n" + description
 	}
-	a.result.Change = &module.Diff{Prepared: description}
+	a.result.Change = &host.Diff{Prepared: description}
 }
 
 // transact runs apt-get or dpkg, and reports whether dpkg's database changed.
-func (a *aptRun) transact(argv machine.Argv) (out module.Output, changed bool, err error) {
+func (a *aptRun) transact(argv machine.Argv) (out host.Output, changed bool, err error) {
 	err = installLocks.whenFree(a.Host, a.LockTimeout, func() error {
 		// Read anew: what the last holder of the lock did is not this task's change.
 		before, err := readDpkgStatus(a.Host)

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/machine"
 	"hoist/runner/internal/module/textfile"
@@ -122,7 +123,7 @@ func (p *aptKeyParams) command() machine.Argv {
 
 // survey lists the keyring, and reports whether it is as the task wants. An expired key may have a renewed copy to add.
 func (p *aptKeyParams) survey(h *machine.Host, wanted []string) (ids []string, settled bool, err error) {
-	var out module.Output
+	var out host.Output
 	if p.Keyring == "" || h.Exists(p.Keyring) {
 		out, err = h.Run(p.command().With("adv", "--list-public-keys", "--with-colons", "--fixed-list-mode", "--with-fingerprint", "--with-fingerprint")...)
 	}

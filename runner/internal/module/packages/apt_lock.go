@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"hoist/runner/internal/module"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module/machine"
 )
 
@@ -59,7 +59,7 @@ func (l aptLocks) whenFree(h *machine.Host, timeoutSeconds int, work func() erro
 	deadline := time.Now().Add(time.Duration(timeoutSeconds) * time.Second)
 	for {
 		for l.areHeld(h) && time.Now().Before(deadline) {
-			if err := module.Sleep(h.Ctx, lockPoll); err != nil {
+			if err := host.Sleep(h.Ctx, lockPoll); err != nil {
 				return err
 			}
 		}

@@ -7,7 +7,7 @@ import (
 	"os"
 	"time"
 
-	"hoist/runner/internal/module"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module/machine"
 )
 
@@ -31,7 +31,7 @@ func (r updateRetries) update(h *machine.Host, lockTimeout int) error {
 			return fmt.Errorf("Failed to update apt cache after %d retries: %w", try, err)
 		}
 		delay := time.Duration(min(1<<min(try-1, 30), r.MaxDelay))*time.Second + rand.N(time.Second)
-		if err := module.Sleep(h.Ctx, delay); err != nil {
+		if err := host.Sleep(h.Ctx, delay); err != nil {
 			return err
 		}
 	}

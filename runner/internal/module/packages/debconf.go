@@ -8,7 +8,7 @@ import (
 	"unicode"
 
 	"hoist/runner/internal/base/value"
-	"hoist/runner/internal/module"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module/machine"
 	"hoist/runner/internal/protocol/modspec"
 )
@@ -105,7 +105,7 @@ func (p *debconfParams) isAnswered(h *machine.Host, answers *value.Map, seen boo
 		return false, nil
 	case p.Type == "password":
 		// debconf-show hides passwords.
-		out, err := h.Must(module.Command{Argv: []string{"debconf-communicate", p.Name}, Stdin: strings.NewReader("GET " + p.Question + "\n")})
+		out, err := h.Must(host.Command{Argv: []string{"debconf-communicate", p.Name}, Stdin: strings.NewReader("GET " + p.Question + "\n")})
 		return strings.TrimSuffix(out.Stdout, "\n") == "0 "+answer, err
 	case p.Type == "seen":
 		return seen == (answer == "true"), nil
@@ -134,7 +134,7 @@ func (p *debconfParams) changed(h *machine.Host, answers *value.Map, answer stri
 	}
 	result.Changed = true
 	if h.Diff {
-		result.Change = &module.Diff{Before: result.Previous, After: value.Merge(result.Previous, result.Current)}
+		result.Change = &host.Diff{Before: result.Previous, After: value.Merge(result.Previous, result.Current)}
 	}
 	return result
 }

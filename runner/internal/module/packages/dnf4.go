@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"hoist/runner/internal/module"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module/machine"
 )
 
@@ -87,7 +87,7 @@ func (d *dnfRun) askLibrary(python machine.Argv) (answer dnf4Answer, said string
 	if err := errors.Join(os.CopyFS(d.scratch, dnf4Driver), os.WriteFile(taskFile, task, 0o600)); err != nil {
 		return answer, "", err
 	}
-	command := module.Command{Argv: python.With("-B", filepath.Join(d.scratch, "dnf4"), taskFile, answerFile)}
+	command := host.Command{Argv: python.With("-B", filepath.Join(d.scratch, "dnf4"), taskFile, answerFile)}
 	out, err := manage(d.Host, command, d.LockTimeout, isLockHeld)
 	said = strings.TrimSpace(out.Stderr)
 	if isLockHeld(out) {

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"hoist/runner/internal/module"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module/machine"
 )
 
@@ -24,7 +24,7 @@ func (c *dnfCommand) transact(words machine.Argv) error {
 	if err != nil {
 		return err
 	}
-	failure := c.manage(module.Command{Argv: c.command("-y").With(words...)})
+	failure := c.manage(host.Command{Argv: c.command("-y").With(words...)})
 	after, err := c.askRPM("%{NEVRA}", "--all")
 	if err == nil {
 		c.report("Installed: ", without(after, before))
@@ -34,9 +34,9 @@ func (c *dnfCommand) transact(words machine.Argv) error {
 }
 
 // isLockHeld knows the status with which dnf, yum and the driver of dnf 4 end when another process has the lock.
-func isLockHeld(out module.Output) bool { return out.RC == 200 }
+func isLockHeld(out host.Output) bool { return out.RC == 200 }
 
-func (c *dnfCommand) manage(command module.Command) error {
+func (c *dnfCommand) manage(command host.Command) error {
 	_, err := manage(c.Host, command, c.LockTimeout, isLockHeld)
 	return err
 }
@@ -76,12 +76,12 @@ func (c *dnfCommand) foreseeOrDownload(words machine.Argv) error {
 	if c.isFive {
 		destination = "--setopt=destdir="
 	}
-	return c.manage(module.Command{Argv: c.command("-y").Option(destination, c.DownloadDir).With(words...).With("--downloadonly")})
+	return c.manage(host.Command{Argv: c.command("-y").Option(destination, c.DownloadDir).With(words...).With("--downloadonly")})
 }
 
 // foreseeDnf5 has dnf5 store the transaction, which is the only form of it that is meant for programs.
 func (c *dnfCommand) foreseeDnf5(words machine.Argv, folder string) error {
-	if err := c.manage(module.Command{Argv: c.command("-y").With(words...).With("--store=" + folder)}); err != nil {
+	if err := c.manage(host.Command{Argv: c.command("-y").With(words...).With("--store=" + folder)}); err != nil {
 		return err
 	}
 	text, err := os.ReadFile(filepath.Join(folder, "transaction.json"))
@@ -113,7 +113,7 @@ func (c *dnfCommand) foreseeDnf5(words machine.Argv, folder string) error {
 
 // foreseeYum declines the transaction. yum 3 then ends as it does for an error, but saves what it had resolved.
 func (c *dnfCommand) foreseeYum(words machine.Argv, folder string) error {
-	err := c.manage(module.Command{Argv: c.command("--assumeno", "--setopt=autosavets=True").With(words...), Env: []string{"TMPDIR=" + folder}})
+	err := c.manage(host.Command{Argv: c.command("--assumeno", "--setopt=autosavets=True").With(words...), Env: []string{"TMPDIR=" + folder}})
 	saved, _ := filepath.Glob(filepath.Join(folder, "*.yumtx"))
 	if len(saved) == 0 {
 		return err

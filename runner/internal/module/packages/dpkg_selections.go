@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/machine"
 	"hoist/runner/internal/protocol/modspec"
@@ -72,9 +73,9 @@ func (p *selectionParams) set(h *machine.Host, wrong []dpkgSelection) error {
 	for _, s := range wrong {
 		lines = append(lines, s.name+" "+p.Selection)
 	}
-	var out module.Output
+	var out host.Output
 	err := databaseLocks.whenFree(h, defaultLockTimeout, func() (err error) {
-		out, err = h.Must(module.Command{Argv: []string{"dpkg", "--set-selections"}, Stdin: strings.NewReader(machine.Text(lines))})
+		out, err = h.Must(host.Command{Argv: []string{"dpkg", "--set-selections"}, Stdin: strings.NewReader(machine.Text(lines))})
 		return err
 	})
 	if err != nil {

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"hoist/runner/internal/module"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module/machine"
 )
 
@@ -64,7 +64,7 @@ func inspectKeys(h *machine.Host, data string) ([]pgpKey, error) {
 	if program == "" {
 		return nil, errors.New("reading a key needs gpg, which is not installed")
 	}
-	out, err := h.Exec(module.Command{Stdin: strings.NewReader(data), Argv: []string{
+	out, err := h.Exec(host.Command{Stdin: strings.NewReader(data), Argv: []string{
 		program, "--homedir", home, "--no-tty", "--batch", "--with-colons", "--fixed-list-mode", "--with-fingerprint", "--with-fingerprint", "-",
 	}})
 	keys := parseKeyList(out.Stdout)

@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"hoist/runner/internal/module"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module/machine"
 	"hoist/runner/internal/protocol/modspec"
 )
@@ -145,7 +145,7 @@ func (r *pacmanRun) removeAll(names []string) error {
 	}
 	for _, p := range removed {
 		r.result.Packages = append(r.result.Packages, p.name+"-"+p.version)
-		r.result.Change = &module.Diff{Before: machine.Text(r.result.Packages), After: ""}
+		r.result.Change = &host.Diff{Before: machine.Text(r.result.Packages), After: ""}
 	}
 	r.conclude("package(s) already absent", "Would have removed %d packages", "Removed %d package(s)")
 	return nil

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"hoist/runner/internal/module"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module/machine"
 )
 
@@ -74,7 +74,7 @@ func (r *pacmanRun) add(extra string, words ...string) error {
 		return err
 	}
 	if r.result.Change == nil {
-		r.result.Change = &module.Diff{Before: "", After: ""}
+		r.result.Change = &host.Diff{Before: "", After: ""}
 	}
 	var before, after []string
 	for _, p := range added {

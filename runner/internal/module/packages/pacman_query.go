@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"hoist/runner/internal/base/shell"
-	"hoist/runner/internal/module"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module/machine"
 )
 
@@ -106,7 +106,7 @@ func (r *pacmanRun) transact(extra string, words ...string) ([]pacmanPackage, er
 		return nil, err
 	}
 	if !r.Check {
-		out, err := manage(r.Host, module.Command{Argv: argv.If(words[0] == "--remove" && r.RemoveNoSave, "--nosave")}, 0, nil)
+		out, err := manage(r.Host, host.Command{Argv: argv.If(words[0] == "--remove" && r.RemoveNoSave, "--nosave")}, 0, nil)
 		r.result.Record(out)
 		if err != nil {
 			return nil, err

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"hoist/runner/internal/base/shell"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/machine"
 	"hoist/runner/internal/protocol/modspec"
@@ -107,9 +108,9 @@ func (p *pipParams) wanted() ([]string, error) {
 	return []string{wanted[0] + version}, nil
 }
 
-func (r *pipRun) run(argv machine.Argv, env ...string) (module.Output, error) {
+func (r *pipRun) run(argv machine.Argv, env ...string) (host.Output, error) {
 	// Away from the login folder, where a package's name could be taken for a path.
-	command := module.Command{Argv: argv, Env: env, Dir: cmp.Or(r.Chdir, os.TempDir())}
+	command := host.Command{Argv: argv, Env: env, Dir: cmp.Or(r.Chdir, os.TempDir())}
 	if r.Umask != "" {
 		command.Argv = machine.Argv{"sh", "-c", `umask "$0" && exec "$@"`, r.Umask}.With(argv...)
 	}
@@ -143,7 +144,7 @@ func (r *pipRun) ensureVenv() (err error) {
 	python := cmp.Or(r.VenvPython, r.python)
 	r.result.Command = machine.Argv(words).If(r.SitePackages, "--system-site-packages").If(!isVenv && python != "", "-p"+python).With(r.Path(r.venv))
 	if !r.Check {
-		var out module.Output
+		var out host.Output
 		out, err = r.run(r.result.Command)
 		r.result.Record(out)
 	}

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"hoist/runner/internal/base/shell"
-	"hoist/runner/internal/module"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module/machine"
 )
 
@@ -20,7 +20,7 @@ func queryRPM(h *machine.Host, format string, query ...string) ([]string, error)
 		answers = append(answers, answer)
 	}
 	if err == nil && out.RC != 0 && out.Stderr != "" && answers == nil {
-		err = &module.CommandError{Line: shell.Join(machine.Argv{"rpm", "--query"}.With(query...)), Output: out}
+		err = &host.CommandError{Line: shell.Join(machine.Argv{"rpm", "--query"}.With(query...)), Output: out}
 	}
 	return answers, err
 }

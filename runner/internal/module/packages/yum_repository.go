@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
-	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/machine"
 	"hoist/runner/internal/protocol/modspec"
 )
@@ -111,7 +111,7 @@ func yumRepository(h *machine.Host, p *yumRepositoryParams) (*yumRepositoryResul
 			}
 		}
 		after := file.String()
-		result.Change = &module.Diff{Before: f.Text, After: after, BeforeHeader: path, AfterHeader: path}
+		result.Change = &host.Diff{Before: f.Text, After: after, BeforeHeader: path, AfterHeader: path}
 		if !file.isEmpty() {
 			updated, err := f.Ensure(after, &p.Attrs)
 			result.Changed = updated.Changed

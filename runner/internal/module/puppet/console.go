@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"hoist/runner/internal/module"
+	"hoist/runner/internal/host"
 )
 
 const (
@@ -81,7 +81,7 @@ func repeats(later, earlier string) bool {
 }
 
 // lastWords are all there is of a failure for which Puppet logged no error: a shell's, say, or a wrapper's.
-func lastWords(out module.Output) string {
+func lastWords(out host.Output) string {
 	if strings.TrimSpace(out.Stderr) == "" {
 		stdout := strings.TrimSpace(out.Stdout)
 		return stdout[strings.LastIndexByte(stdout, '\n')+1:]

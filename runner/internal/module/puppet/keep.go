@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/module"
 )
@@ -22,7 +23,7 @@ const (
 
 // keepReport copies a real run's report from scratch to where the host's settings put it, which is where monitoring reads it.
 // A failure is a warning, because the run itself is over.
-func keepReport(c *module.Call, scratch string, run module.Command) {
+func keepReport(c *host.Call, scratch string, run host.Command) {
 	report, err := os.ReadFile(filepath.Join(scratch, reportFile))
 	if err != nil {
 		return
@@ -30,7 +31,7 @@ func keepReport(c *module.Call, scratch string, run module.Command) {
 	// The report of a run that timed out is the one that monitoring most needs.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(c.Ctx), keepTimeout)
 	defer cancel()
-	keeper := &module.Call{Ctx: ctx}
+	keeper := &host.Call{Ctx: ctx}
 	keeper.Env = c.Env
 	path, err := ownReportPath(keeper, scratch, run)
 	if err == nil {
@@ -42,7 +43,7 @@ func keepReport(c *module.Call, scratch string, run module.Command) {
 }
 
 // ownReportPath asks Puppet, because packagings differ and puppet.conf may move the report.
-func ownReportPath(c *module.Call, scratch string, run module.Command) (string, error) {
+func ownReportPath(c *host.Call, scratch string, run host.Command) (string, error) {
 	if path := packagedReportPath(scratch); path != "" && len(settingOptions(run)) == 0 {
 		return path, nil
 	}

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module"
 )
 
@@ -42,7 +43,7 @@ type result struct {
 	Report
 }
 
-func interpret(out module.Output, report Report) (*result, error) {
+func interpret(out host.Output, report Report) (*result, error) {
 	r := &result{RC: out.RC, Stdout: out.Stdout, Stderr: out.Stderr, Report: report}
 	r.Changed = out.RC == Changed || out.RC == FailedAndChanged
 	summary := fmt.Sprintf("puppet failed with return code: %d", out.RC)

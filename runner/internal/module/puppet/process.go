@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"hoist/runner/internal/base/proctree"
-	"hoist/runner/internal/module"
+	"hoist/runner/internal/host"
 )
 
 // How long Puppet has to write its report after SIGTERM. The controller waits under three seconds for a task that it cancels.
@@ -21,7 +21,7 @@ var ErrTimeout = errors.New("puppet timed out")
 
 // Run runs Puppet for at most limit, or without one if that is 0. With ErrTimeout comes the output so far.
 // However the run is cut short, Puppet and the commands that it was running have ended when it returns.
-func Run(c *module.Call, command module.Command, limit time.Duration) (module.Output, error) {
+func Run(c *host.Call, command host.Command, limit time.Duration) (host.Output, error) {
 	limited := *c
 	if limit > 0 {
 		var cancel context.CancelFunc

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/protocol/modspec"
@@ -50,7 +51,7 @@ func init() {
 	}, run)
 }
 
-func run(c *module.Call, p *params) (any, error) {
+func run(c *host.Call, p *params) (any, error) {
 	limit, err := ParseTimeout(p.Timeout)
 	if err != nil {
 		return nil, err
@@ -75,7 +76,7 @@ func run(c *module.Call, p *params) (any, error) {
 		return nil, err
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
-	command := module.Command{Argv: append([]string{program}, p.arguments(c.Check, c.Diff)...), Env: p.locale(), Stream: true}
+	command := host.Command{Argv: append([]string{program}, p.arguments(c.Check, c.Diff)...), Env: p.locale(), Stream: true}
 	reporter := NewReporter(c, command, scratch, c.Check)
 	command.Argv = slices.Concat(command.Argv, reporter.Arguments())
 	if c.Check {
@@ -88,11 +89,11 @@ func run(c *module.Call, p *params) (any, error) {
 }
 
 // rehearse is check mode. With --noop Puppet exits 0 whatever is pending, so that is read from what the run wrote.
-func (p *params) rehearse(c *module.Call, command module.Command, reporter *Reporter, limit time.Duration) (*result, error) {
+func (p *params) rehearse(c *host.Call, command host.Command, reporter *Reporter, limit time.Duration) (*result, error) {
 	if p.applies() && p.Facts.Len() > 0 {
 		// Facter also reads this folder, so the rehearsal sees the facts that a real run would write.
 		facts := filepath.Join(reporter.scratch, "facts.d")
-		if err := p.writeFacts(&module.Call{Ctx: c.Ctx}, facts); err != nil {
+		if err := p.writeFacts(&host.Call{Ctx: c.Ctx}, facts); err != nil {
 			return nil, err
 		}
 		command.Argv = append(command.Argv, "--pluginfactdest="+facts)
@@ -117,7 +118,7 @@ func (p *params) isAlwaysNoop(reporter *Reporter) bool {
 	return p.asksNoop() || p.Noop == nil && reporter.host().noop
 }
 
-func (p *params) execute(c *module.Call, command module.Command, reporter *Reporter, limit time.Duration) (*result, error) {
+func (p *params) execute(c *host.Call, command host.Command, reporter *Reporter, limit time.Duration) (*result, error) {
 	alwaysNoop := p.isAlwaysNoop(reporter)
 	out, err := Run(c, command, limit)
 	if err != nil && !errors.Is(err, ErrTimeout) && c.Ctx.Err() == nil {
@@ -147,7 +148,7 @@ func (p *params) execute(c *module.Call, command module.Command, reporter *Repor
 const MorePath = "/opt/puppetlabs/bin:/usr/local/bin"
 
 // Find returns the path of Puppet's program.
-func Find(c *module.Call, command string) (string, error) {
+func Find(c *host.Call, command string) (string, error) {
 	program, err := c.LookPath(command)
 	if err == nil || strings.Contains(command, "/") {
 		return program, err
@@ -171,14 +172,14 @@ func ParseTimeout(text string) (time.Duration, error) {
 	return time.Duration(amount * float64(unit)), nil
 }
 
-func factsFolder(c *module.Call) string {
+func factsFolder(c *host.Call) string {
 	if os.Getuid() == 0 {
 		return "/etc/facter/facts.d"
 	}
 	return c.ExpandUser("~/.facter/facts.d")
 }
 
-func (p *params) writeFacts(c *module.Call, folder string) error {
+func (p *params) writeFacts(c *host.Call, folder string) error {
 	if p.Facts.Len() == 0 {
 		return nil
 	}

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"hoist/runner/internal/module"
+	"hoist/runner/internal/host"
 )
 
 // The statuses of a Resource.
@@ -63,7 +63,7 @@ type Change struct {
 	Message  string `out:"message"`
 }
 
-func readReport(scratch, environmentDir string, out module.Output) Report {
+func readReport(scratch, environmentDir string, out host.Output) Report {
 	var r Report
 	place := newPlaceless(environmentDir)
 	messages := consoleMessages(out.Stderr, !EndedNormally(out.RC))

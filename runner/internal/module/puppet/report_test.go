@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"hoist/runner/internal/module"
+	"hoist/runner/internal/host"
 )
 
 func sample(t *testing.T) []byte {
@@ -21,14 +21,14 @@ func sample(t *testing.T) []byte {
 	return text
 }
 
-func reportOf(t *testing.T, text string, out module.Output) Report {
+func reportOf(t *testing.T, text string, out host.Output) Report {
 	scratch := t.TempDir()
 	require.NoError(t, os.WriteFile(filepath.Join(scratch, reportFile), []byte(text), 0o600))
 	return readReport(scratch, "/stage", out)
 }
 
 func TestResourcesOfARealReport(t *testing.T) {
-	report := reportOf(t, string(sample(t)), module.Output{RC: FailedAndChanged})
+	report := reportOf(t, string(sample(t)), host.Output{RC: FailedAndChanged})
 	assert.Equal(t, Counts{Changed: 13, Pending: 2, Failed: 6, Skipped: 2}, report.Counts)
 	assert.Empty(t, report.Warnings, "skipped resources are no warnings")
 	byName, summaries := map[string]Resource{}, map[string]string{}
@@ -76,7 +76,7 @@ func TestOtherSpellingsOfAReport(t *testing.T) {
 		`{"report_format":12,"noop":true,"resource_statuses":{"File[/a]":{"resource":"File[/a]","changed":true}}}`,
 		"report_format: 12\nnoop: true\nresource_statuses:\n  a:\n    resource: !binary |-\n      RmlsZVsvYV0=\n    changed: true\n",
 	} {
-		report := reportOf(t, text, module.Output{})
+		report := reportOf(t, text, host.Output{})
 		assert.True(t, report.Noop)
 		assert.Equal(t, []Resource{{Name: "File[/a]", Status: statusChanged}}, report.Resources)
 	}
@@ -84,7 +84,7 @@ func TestOtherSpellingsOfAReport(t *testing.T) {
 
 func TestAnUnreadableReportIsSaidToBe(t *testing.T) {
 	for _, text := range []string{"", "logs: [", "report_format: 99\nlogs: hidden\n"} {
-		report := reportOf(t, text, module.Output{})
+		report := reportOf(t, text, host.Output{})
 		assert.False(t, report.Found)
 		require.Len(t, report.Warnings, 1)
 		assert.NotContains(t, report.Warnings[0], "hidden")
@@ -113,9 +113,9 @@ func TestWithoutAReport(t *testing.T) {
 		"no licence\nWarning: old\n":                                                       "no licence",
 		"Error: Facter\nWarning: old\nx.rb:1:in `write': No space\n\tfrom y:5:in `main'\n": "Error: Facter\nx.rb:1:in `write': No space\n  \tfrom y:5:in `main'",
 	} {
-		assert.Equal(t, want, readReport(t.TempDir(), "/stage", module.Output{RC: DidNotRun, Stderr: stderr}).Cause())
+		assert.Equal(t, want, readReport(t.TempDir(), "/stage", host.Output{RC: DidNotRun, Stderr: stderr}).Cause())
 	}
-	report := readReport(t.TempDir(), "", module.Output{Stderr: "Warning: old\nWarning: old\nError: Facter: broken\n"})
+	report := readReport(t.TempDir(), "", host.Output{Stderr: "Warning: old\nWarning: old\nError: Facter: broken\n"})
 	assert.Equal(t, []string{"old", "Error: Facter: broken"}, report.Warnings)
 }
 
@@ -124,7 +124,7 @@ func TestACauseLeavesOutOnlyWholeErrors(t *testing.T) {
 	for i := range 24 {
 		stderr += fmt.Sprintln("Error: number", i)
 	}
-	cause := readReport(t.TempDir(), "", module.Output{RC: DidNotRun, Stderr: stderr}).Cause()
+	cause := readReport(t.TempDir(), "", host.Output{RC: DidNotRun, Stderr: stderr}).Cause()
 	assert.Equal(t, 99, strings.Count(cause, "line"))
 	assert.Contains(t, cause, "number 18\n... and 5 more")
 }
@@ -152,9 +152,9 @@ func TestAGeneratedResourceHasItsGeneratorsLine(t *testing.T) {
 
 func TestAStoppedRunNamesItsLastResource(t *testing.T) {
 	const start = "report_format: 12\ntransaction_completed: false\nresource_statuses:\n  a:\n    resource: Exec[a]\n    evaluation_time:"
-	hanging := reportOf(t, start+"\n", module.Output{RC: DidNotRun})
+	hanging := reportOf(t, start+"\n", host.Output{RC: DidNotRun})
 	assert.Equal(t, Counts{Failed: 1}, hanging.Counts)
-	refreshing := reportOf(t, start+" 0.1\n", module.Output{RC: DidNotRun})
+	refreshing := reportOf(t, start+" 0.1\n", host.Output{RC: DidNotRun})
 	assert.Empty(t, refreshing.Resources)
 	require.Len(t, refreshing.Warnings, 1)
 	assert.Contains(t, refreshing.Warnings[0], "Exec[a]")

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"sync"
 
-	"hoist/runner/internal/module"
+	"hoist/runner/internal/host"
 )
 
 // The files that Puppet is told to write in the scratch folder.
@@ -16,8 +16,8 @@ const (
 
 // Reporter gets the Report of one run of Puppet.
 type Reporter struct {
-	call *module.Call
-	run  module.Command
+	call *host.Call
+	run  host.Command
 	// scratch is private, so no other run's report can be taken for this one's.
 	scratch string
 	dry     bool
@@ -25,7 +25,7 @@ type Reporter struct {
 }
 
 // NewReporter takes the run's command as it is before Arguments are added. A dry run leaves no trace in the host's own reports.
-func NewReporter(c *module.Call, run module.Command, scratch string, dry bool) *Reporter {
+func NewReporter(c *host.Call, run host.Command, scratch string, dry bool) *Reporter {
 	host := sync.OnceValue(func() hostSettings { return readHostSettings(c, run) })
 	return &Reporter{call: c, run: run, scratch: scratch, dry: dry, host: host}
 }
@@ -54,7 +54,7 @@ func (r *Reporter) Arguments() []string {
 
 // Collect reads what the run left and printed, and gives the host its copy of a real run's report.
 // Paths under environmentDir, which may be empty, become relative to it.
-func (r *Reporter) Collect(environmentDir string, out module.Output) Report {
+func (r *Reporter) Collect(environmentDir string, out host.Output) Report {
 	report := readReport(r.scratch, environmentDir, out)
 	report.Errors = withoutNode(report.Errors, r.nodeName)
 	if !r.dry && !r.host().reportOff {

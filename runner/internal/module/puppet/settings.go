@@ -10,20 +10,20 @@ import (
 	"sync"
 	"time"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
-	"hoist/runner/internal/module"
 )
 
 const askTimeout = time.Minute
 
 // askSettings has Puppet print settings as the given run sees them. That is another start of Ruby, which takes most of a second.
-func askSettings(c *module.Call, run module.Command, names ...string) (map[string]string, error) {
+func askSettings(c *host.Call, run host.Command, names ...string) (map[string]string, error) {
 	section := "user"
 	if isAgent(run) {
 		section = "agent"
 	}
 	argv := slices.Concat([]string{run.Argv[0], "config", "print"}, names, []string{"--section=" + section}, settingOptions(run))
-	out, err := Run(c, module.Command{Argv: argv, Dir: run.Dir, Env: run.Env}, askTimeout)
+	out, err := Run(c, host.Command{Argv: argv, Dir: run.Dir, Env: run.Env}, askTimeout)
 	if err != nil {
 		return nil, err
 	}
@@ -42,16 +42,16 @@ func askSettings(c *module.Call, run module.Command, names ...string) (map[strin
 }
 
 // CertName returns the certname that a run would have, or "" if its program does not tell.
-func CertName(c *module.Call, run module.Command) string {
+func CertName(c *host.Call, run host.Command) string {
 	// With a second setting Puppet prints their names, so nothing else can pass for the answer.
 	said, _ := askSettings(c, run, "certname", "noop")
 	return said["certname"]
 }
 
-func isAgent(run module.Command) bool { return slices.Index(run.Argv, "agent") == 1 }
+func isAgent(run host.Command) bool { return slices.Index(run.Argv, "agent") == 1 }
 
 // settingOptions are those of a run's options that bear on the settings which hoist asks for.
-func settingOptions(run module.Command) (options []string) {
+func settingOptions(run host.Command) (options []string) {
 	withValue := []string{
 		"--confdir", "--config", "--vardir", "--statedir", "--publicdir", "--lastrunreport", "--certname", "--node_name_value", "--log_level",
 	}
@@ -80,7 +80,7 @@ type hostSettings struct {
 }
 
 // readHostSettings takes the defaults if Puppet does not answer. The run itself will then say what is wrong.
-func readHostSettings(c *module.Call, run module.Command) hostSettings {
+func readHostSettings(c *host.Call, run host.Command) hostSettings {
 	if !mayDifferFromDefaults(c, run) {
 		return hostSettings{}
 	}
@@ -94,7 +94,7 @@ func readHostSettings(c *module.Call, run module.Command) hostSettings {
 var hostSetting = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(noop|report|log_level)\s*=`) })
 
 // mayDifferFromDefaults spares the usual host the question: no packaging's puppet.conf has one of the settings, and no option.
-func mayDifferFromDefaults(c *module.Call, run module.Command) bool {
+func mayDifferFromDefaults(c *host.Call, run host.Command) bool {
 	isTelling := func(option string) bool { return !strings.HasPrefix(option, "--certname=") }
 	if slices.ContainsFunc(settingOptions(run), isTelling) {
 		return true
@@ -108,9 +108,9 @@ func mayDifferFromDefaults(c *module.Call, run module.Command) bool {
 var errDisabled = errors.New("Puppet agent is administratively disabled.")
 
 // checkEnabled looks for the lock of `puppet agent --disable`, which `puppet apply` does not heed.
-func checkEnabled(c *module.Call, program string, env []string) error {
+func checkEnabled(c *host.Call, program string, env []string) error {
 	const setting = "agent_disabled_lockfile"
-	said, err := askSettings(c, module.Command{Argv: []string{program, "agent"}, Env: env}, setting)
+	said, err := askSettings(c, host.Command{Argv: []string{program, "agent"}, Env: env}, setting)
 	if err != nil {
 		return fmt.Errorf("Puppet agent state could not be determined.\n%w", err)
 	}

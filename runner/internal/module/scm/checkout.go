@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
-	"hoist/runner/internal/module"
 )
 
 // checkout is one run of the git module. It makes every decision, for both backends.
@@ -272,12 +272,12 @@ func (j *checkout) showDiff() {
 	switch r := &j.result; {
 	case !j.call.Diff:
 	case r.Before == nil:
-		r.Diff = []module.Diff{{Prepared: ">> Newly checked out " + r.After}}
+		r.Diff = []host.Diff{{Prepared: ">> Newly checked out " + r.After}}
 	case *r.Before != r.After:
 		text, err := j.diff(*r.Before, r.After, j.target.ref)
 		if err != nil {
 			text = fmt.Sprintf(">> Failed to get proper diff between %s and %s:\n>> %v", *r.Before, r.After, j.hidePassword(err))
 		}
-		r.Diff = []module.Diff{{Prepared: cmp.Or(text, ">> No visual differences between "+*r.Before+" and "+r.After)}}
+		r.Diff = []host.Diff{{Prepared: cmp.Or(text, ">> No visual differences between "+*r.Before+" and "+r.After)}}
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"hoist/runner/internal/base/lock"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/protocol/modspec"
@@ -63,7 +64,7 @@ func init() {
 			Exclusive: [][]string{{"separate_git_dir", "bare"}, {"accept_hostkey", "accept_newhostkey"}},
 			If:        []modspec.RequiredIf{{Param: "archive_prefix", Needs: []string{"archive"}}},
 		},
-	}, func(c *module.Call, p *GitParams) (any, error) {
+	}, func(c *host.Call, p *GitParams) (any, error) {
 		return RunGit(c, p, func(program *Program) (Backend, error) {
 			_, missing := program.Locate()
 			return program, missing
@@ -72,7 +73,7 @@ func init() {
 }
 
 // RunGit is the git module. choose is called once dest is locked, and may give a backend in place of the git program.
-func RunGit(c *module.Call, p *GitParams, choose func(*Program) (Backend, error)) (any, error) {
+func RunGit(c *host.Call, p *GitParams, choose func(*Program) (Backend, error)) (any, error) {
 	if err := p.normalise(c); err != nil {
 		return nil, err
 	}
@@ -94,7 +95,7 @@ func RunGit(c *module.Call, p *GitParams, choose func(*Program) (Backend, error)
 	return &job.result, p.hidePassword(err)
 }
 
-func (p *GitParams) normalise(c *module.Call) (err error) {
+func (p *GitParams) normalise(c *host.Call) (err error) {
 	if err := p.validate(); err != nil {
 		return err
 	}

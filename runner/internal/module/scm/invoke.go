@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"hoist/runner/internal/base/shell"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
-	"hoist/runner/internal/module"
 )
 
 // Locate returns the git program to run.
@@ -30,10 +30,10 @@ func (g *Program) git(args ...string) (string, error) {
 	return strings.TrimRight(out.Stdout, "\n"), err
 }
 
-func (g *Program) gitIn(folder string, args ...string) (module.Output, error) {
+func (g *Program) gitIn(folder string, args ...string) (host.Output, error) {
 	program, err := g.Locate()
 	if err != nil {
-		return module.Output{}, err
+		return host.Output{}, err
 	}
 	argv := append([]string{program}, args...)
 	if steps := g.preparation(); len(steps) > 0 {
@@ -50,7 +50,7 @@ func (g *Program) gitIn(folder string, args ...string) (module.Output, error) {
 		// If dest's repository is damaged, git must not go to work on one around it.
 		env = append(env, "GIT_CEILING_DIRECTORIES="+filepath.Dir(fsutil.RealPath(folder)))
 	}
-	return g.call.Must(module.Command{Argv: argv, Dir: folder, Env: env, Started: g.held.Lend})
+	return g.call.Must(host.Command{Argv: argv, Dir: folder, Env: env, Started: g.held.Lend})
 }
 
 // preparation returns the shell commands that must come before git.

@@ -10,14 +10,14 @@ import (
 	"strings"
 
 	"hoist/runner/internal/base/lock"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
-	"hoist/runner/internal/module"
 )
 
 // Program is the backend that runs the git program.
 type Program struct {
 	*GitParams
-	call *module.Call
+	call *host.Call
 	// held is the lock on dest, or nil.
 	held *lock.Lock
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/protocol/modspec"
@@ -39,23 +40,23 @@ type subversionResult struct {
 // workingCopy is one run of the subversion module.
 type workingCopy struct {
 	*subversionParams
-	call   *module.Call
+	call   *host.Call
 	locale string
 	result subversionResult
 }
 
 func init() {
 	module.Define(modspec.Spec{Name: "subversion", Summary: "Checks out, updates or exports a Subversion repository."},
-		func(c *module.Call, p *subversionParams) (*subversionResult, error) {
+		func(c *host.Call, p *subversionParams) (*subversionResult, error) {
 			w := &workingCopy{subversionParams: p, call: c, locale: unicodeLocale(c)}
 			return &w.result, w.run()
 		})
 }
 
 // unicodeLocale returns one that the host has. In the C locale, svn cannot write a name that is not ASCII.
-func unicodeLocale(c *module.Call) string {
+func unicodeLocale(c *host.Call) string {
 	// A host that has no locale program, as with musl, takes any name.
-	installed, _ := c.Must(module.Command{Argv: []string{"locale", "-a"}})
+	installed, _ := c.Must(host.Command{Argv: []string{"locale", "-a"}})
 	for _, name := range []string{"C.utf8", "C.UTF-8", "en_US.utf8", "en_US.UTF-8"} {
 		if slices.Contains(strings.Fields(installed.Stdout), name) {
 			return name
@@ -65,7 +66,7 @@ func unicodeLocale(c *module.Call) string {
 }
 
 func (w *workingCopy) svn(args ...string) (string, error) {
-	command := module.Command{
+	command := host.Command{
 		Argv: []string{cmp.Or(w.Executable, "svn"), "--non-interactive", "--no-auth-cache"},
 		Env:  []string{"LANG=" + w.locale, "LANGUAGE=C", "LC_MESSAGES=C"},
 	}

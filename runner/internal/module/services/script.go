@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"hoist/runner/internal/base/shell"
-	"hoist/runner/internal/module"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module/machine"
 )
 
@@ -51,12 +51,12 @@ func findScript(h *machine.Host, name, pattern, arguments string, pauseSeconds i
 }
 
 // command prefers the wrappers, which keep the task's environment away from the daemon.
-func (s *script) command(verb string) module.Command {
+func (s *script) command(verb string) host.Command {
 	argv := machine.Argv{scriptPath(s.name)}
 	if wrapper := s.FirstOf("rc-service", "service"); wrapper != "" && argv[0] != s.name {
 		argv = machine.Argv{wrapper, s.name}
 	}
-	return module.Command{Argv: argv.With(verb).With(s.arguments...), Dir: "/"}
+	return host.Command{Argv: argv.With(verb).With(s.arguments...), Dir: "/"}
 }
 
 func (s *script) isRunning() (bool, error) {
@@ -83,17 +83,17 @@ func (s *script) hasProcess() bool {
 }
 
 // control runs a verb. A restart is a stop and a start, as not every script knows the word.
-func (s *script) control(verb string) (module.Output, error) {
+func (s *script) control(verb string) (host.Output, error) {
 	if s.Check {
-		return module.Output{}, nil
+		return host.Output{}, nil
 	}
 	switch {
 	case verb == "restart" && !s.openRC:
 		if _, err := s.Must(s.command("stop")); err != nil {
 			s.Warnf("%s did not stop cleanly before its restart: %v", s.name, err)
 		}
-		if err := module.Sleep(s.Ctx, s.pause); err != nil {
-			return module.Output{}, err
+		if err := host.Sleep(s.Ctx, s.pause); err != nil {
+			return host.Output{}, err
 		}
 		verb = "start"
 	case verb == "start" && s.openRC:

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/machine"
 	"hoist/runner/internal/protocol/modspec"
@@ -69,8 +70,8 @@ func systemd(h *machine.Host, p *systemdParams) (*systemdResult, error) {
 	return u.result, nil
 }
 
-func (u *unit) systemctl(words ...string) (module.Output, error) {
-	command := module.Command{Argv: machine.Argv{"systemctl"}.If(u.Scope != "system", "--"+u.Scope).
+func (u *unit) systemctl(words ...string) (host.Output, error) {
+	command := host.Command{Argv: machine.Argv{"systemctl"}.If(u.Scope != "system", "--"+u.Scope).
 		If(u.NoBlock, "--no-block").If(u.Force, "--force").With(words...)}
 	if u.Getenv("XDG_RUNTIME_DIR") == "" {
 		// sudo starts no session, and the user's manager is found through this folder.
@@ -79,7 +80,7 @@ func (u *unit) systemctl(words ...string) (module.Output, error) {
 	return u.Exec(command)
 }
 
-func (u *unit) onUnit(verb string, options ...string) (module.Output, error) {
+func (u *unit) onUnit(verb string, options ...string) (host.Output, error) {
 	return u.systemctl(machine.Argv{verb}.With(options...).If(strings.HasPrefix(u.Name, "-"), "--").With(u.Name)...)
 }
 
@@ -150,14 +151,14 @@ func (u *unit) inspect() error {
 }
 
 // inspectFiles looks for a unit that no running manager can describe: a template, or any in a chroot or the global scope.
-func (u *unit) inspectFiles(show module.Output) error {
+func (u *unit) inspectFiles(show host.Output) error {
 	out, err := u.onUnit("is-enabled")
 	state := strings.TrimSpace(out.Stdout)
 	if u.found = state != "" && state != "not-found"; u.found || err != nil || u.Scope == "global" || u.isOffline() {
 		return err
 	}
 	if show.RC != 0 && strings.Contains(show.Stderr, "bus") {
-		return &module.CommandError{Line: "systemctl show " + u.Name, Output: show}
+		return &host.CommandError{Line: "systemctl show " + u.Name, Output: show}
 	}
 	return nil
 }

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"hoist/runner/internal/base/value"
-	"hoist/runner/internal/module"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module/machine"
 	"hoist/runner/internal/protocol/modspec"
 )
@@ -187,7 +187,7 @@ func (p *alternativesParams) install(h *machine.Host, group *choices) (machine.A
 	return argv, nil
 }
 
-func (p *alternativesParams) diff(group *choices) *module.Diff {
+func (p *alternativesParams) diff(group *choices) *host.Diff {
 	before, after := value.NewMap("state", "absent"), value.NewMap("state", p.State)
 	current := group.byPath[p.Path]
 	if current != nil {
@@ -199,5 +199,5 @@ func (p *alternativesParams) diff(group *choices) *module.Diff {
 	if p.State != "absent" {
 		after.Update(value.NewMap("path", p.Path, "priority", p.priority(current), "link", cmp.Or(p.Link, group.link)))
 	}
-	return &module.Diff{Before: before, After: after}
+	return &host.Diff{Before: before, After: after}
 }

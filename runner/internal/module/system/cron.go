@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
-	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/machine"
 	"hoist/runner/internal/protocol/modspec"
 )
@@ -110,7 +110,7 @@ func (p *cronParams) apply(table *crontab, before string, save func(after string
 		}
 	}
 	if table.Diff {
-		result.Change = &module.Diff{Before: before, After: after, BeforeHeader: table.title(), AfterHeader: table.title()}
+		result.Change = &host.Diff{Before: before, After: after, BeforeHeader: table.title(), AfterHeader: table.title()}
 	}
 	err = save(after)
 	if errors.Is(err, fsutil.ErrChanged) && result.BackupFile != "" {

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
-	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/machine"
 )
 
@@ -84,7 +84,7 @@ func (t *crontab) list() (text string, listed bool, err error) {
 	out, err := t.Ask(t.command("-l")...)
 	// Status 1 is for a user with no table.
 	if err == nil && out.RC != 0 && out.RC != 1 {
-		err = &module.CommandError{Line: "crontab -l", Output: out}
+		err = &host.CommandError{Line: "crontab -l", Output: out}
 	}
 	// Vixie's crontab adds a header each time that a table is installed.
 	text = out.Stdout

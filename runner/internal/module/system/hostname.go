@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"hoist/runner/internal/base/value"
-	"hoist/runner/internal/module"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module/facts"
 	"hoist/runner/internal/module/machine"
 	"hoist/runner/internal/protocol/modspec"
@@ -70,7 +70,7 @@ func hostname(h *machine.Host, p *hostnameParams) (*hostnameResult, error) {
 	}
 	result := &hostnameResult{Name: p.Name}
 	if result.Changed = before != p.Name; result.Changed {
-		result.Change = &module.Diff{Before: "hostname = " + before + "\n", After: "hostname = " + p.Name + "\n"}
+		result.Change = &host.Diff{Before: "hostname = " + before + "\n", After: "hostname = " + p.Name + "\n"}
 	}
 	fqdn := facts.FQDN(h.Ctx, runningName(h))
 	short, _, _ := strings.Cut(p.Name, ".")

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
-	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/machine"
 	"hoist/runner/internal/protocol/modspec"
 )
@@ -38,7 +38,7 @@ func timezone(h *machine.Host, p *timezoneParams) (*machine.Result, error) {
 		return nil, fmt.Errorf("given timezone %q is not available in %s", p.Name, zoneFolder)
 	}
 	before, after := value.NewMap(), value.NewMap()
-	result := &machine.Result{Change: &module.Diff{Before: before, After: after}}
+	result := &machine.Result{Change: &host.Diff{Before: before, After: after}}
 	ensure := func(key, wanted, current string, set func(*machine.Host, string) error) error {
 		if wanted == "" {
 			return nil

@@ -12,8 +12,8 @@ import (
 	"slices"
 	"time"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/web"
-	"hoist/runner/internal/module"
 )
 
 const (
@@ -50,7 +50,7 @@ func (s *Server) retry(ctx context.Context, request func() error) error {
 		if err := request(); !isTransient(err) {
 			return err
 		}
-		if err := module.Sleep(ctx, pause/2+rand.N(pause/2)); err != nil {
+		if err := host.Sleep(ctx, pause/2+rand.N(pause/2)); err != nil {
 			return err
 		}
 		pause *= 2

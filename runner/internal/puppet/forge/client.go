@@ -14,8 +14,8 @@ import (
 	"strings"
 	"time"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/web"
-	"hoist/runner/internal/module"
 	"hoist/runner/internal/protocol/wire"
 )
 
@@ -97,7 +97,7 @@ func (c *Client) get(ctx context.Context, address *url.URL, read func(io.Reader)
 			address = next
 			redirects++
 		case (status == http.StatusTooManyRequests || status > http.StatusNotImplemented) && attempt < attempts:
-			_ = module.Sleep(ctx, time.Duration(attempt*attempt)*500*time.Millisecond) // the next request reports a cancellation
+			_ = host.Sleep(ctx, time.Duration(attempt*attempt)*500*time.Millisecond) // the next request reports a cancellation
 			attempt++
 		default:
 			return c.refusal(address, status)
@@ -113,7 +113,7 @@ func (c *Client) send(ctx context.Context, address *url.URL) (*web.Response, err
 	if c.authorizes(address) {
 		header.Set("Authorization", c.authorization)
 	}
-	return web.Do(&module.Call{Ctx: ctx, Request: wire.Request{Env: c.env}}, web.Request{
+	return web.Do(&host.Call{Ctx: ctx, Request: wire.Request{Env: c.env}}, web.Request{
 		Options: web.Options{Agent: "hoist", UseProxy: true, ValidateCerts: true},
 		URL:     address.String(), Header: header, Timeout: stallTimeout,
 		Follow: web.FollowNone,

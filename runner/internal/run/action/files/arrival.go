@@ -11,15 +11,15 @@ import (
 	"strconv"
 	"sync"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
-	"hoist/runner/internal/module"
 )
 
 var errDiscarded = errors.New("the transfer was given up")
 
 // arrival takes the one file that a host may send. The file replaces dest only on commit.
 type arrival struct {
-	call     *module.Call
+	call     *host.Call
 	dest     string
 	keepMode bool
 

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/files"
@@ -46,7 +47,7 @@ func fetch(c *action.Context) (*action.Outcome, error) {
 		return nil, err
 	}
 	// Ansible's sftp keeps a private file private. Its other ways give the usual mode.
-	in := &arrival{call: &module.Call{Ctx: c.Ctx}, dest: dest, keepMode: !session.Endpoint().Local && session.Endpoint().BecomeUser == ""}
+	in := &arrival{call: &host.Call{Ctx: c.Ctx}, dest: dest, keepMode: !session.Endpoint().Local && session.Endpoint().BecomeUser == ""}
 	defer in.discard()
 	result := &fetchResult{File: p.Src, Dest: dest}
 	result.Checksum, result.MD5, _ = digests(dest)
@@ -111,7 +112,7 @@ func expandRemoteHome(c *action.Context, p *files.FetchParams) error {
 
 // controllerPath expands ~, and makes a relative path start at the playbook's folder.
 func controllerPath(c *action.Context, name string) string {
-	if name = (&module.Call{Ctx: c.Ctx}).ExpandUser(name); filepath.IsAbs(name) {
+	if name = (&host.Call{Ctx: c.Ctx}).ExpandUser(name); filepath.IsAbs(name) {
 		return name
 	}
 	return fsutil.RealPath(c.SearchPath[len(c.SearchPath)-1]) + "/" + name

@@ -10,7 +10,7 @@ import (
 
 	"hoist/runner/internal/base/shell"
 	"hoist/runner/internal/conn"
-	"hoist/runner/internal/module"
+	"hoist/runner/internal/host"
 )
 
 // A command before rsync that has one of these may change the shell in which rsync starts, so it cannot run apart.
@@ -70,7 +70,7 @@ func (t *transfer) runPrelude() error {
 	}
 	out, err := login.Raw(t.context.Ctx, line, nil)
 	if err == nil && out.RC != 0 {
-		err = &module.CommandError{Line: line, Output: module.Output(out)}
+		err = &host.CommandError{Line: line, Output: host.Output(out)}
 	}
 	return err
 }

@@ -11,7 +11,7 @@ import (
 	"hoist/runner/internal/base/shell"
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/conn"
-	"hoist/runner/internal/module"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module/mirror"
 	"hoist/runner/internal/protocol/wire"
 )
@@ -71,13 +71,13 @@ func (e end) find(program string) error {
 	return err
 }
 
-func (e end) runProgram(name string, program mirror.Program, peer wire.Peer) (module.Output, error) {
+func (e end) runProgram(name string, program mirror.Program, peer wire.Peer) (host.Output, error) {
 	reply, err := e.ask(name, program, peer)
 	if err != nil {
-		return module.Output{RC: rcPartial}, err
+		return host.Output{RC: rcPartial}, err
 	}
 	rc, _ := reply.At("rc").(int)
-	return module.Output{RC: rc, Stdout: value.Str(reply.At("stdout")), Stderr: value.Str(reply.At("stderr"))}, nil
+	return host.Output{RC: rc, Stdout: value.Str(reply.At("stdout")), Stderr: value.Str(reply.At("stderr"))}, nil
 }
 
 // runRsync has the real rsync do the transfer.
@@ -86,7 +86,7 @@ func (t *transfer) runRsync() (report, error) {
 	if t.near.session == nil {
 		client.Dir = controllerPath(t.context, ".")
 	}
-	var out module.Output
+	var out host.Output
 	var err error
 	if t.relays() {
 		out, err = t.relay(client)
@@ -103,16 +103,16 @@ func (t *transfer) runRsync() (report, error) {
 }
 
 // relay runs the client on the controller and its server on the host, and carries what they say to each other.
-func (t *transfer) relay(client mirror.Program) (module.Output, error) {
+func (t *transfer) relay(client mirror.Program) (host.Output, error) {
 	far, line, err := t.serverEnd()
 	if err != nil {
-		return module.Output{RC: rcPartial}, err
+		return host.Output{RC: rcPartial}, err
 	}
 	client.Relayed = true
 	client.Argv = t.commandLine([]string{"--rsh=" + mirror.Relay, "--blocking-io", "--rsync-path=" + line}, "host:"+t.farPath())
 	fromClient, toServer := io.Pipe()
 	fromServer, toClient := io.Pipe()
-	var served module.Output
+	var served host.Output
 	serverErr := make(chan error)
 	go func() {
 		var err error
@@ -145,11 +145,11 @@ func (t *transfer) serverEnd() (far end, line string, err error) {
 }
 
 // serve runs the server that the client asks for, if it gets so far.
-func serve(far end, fromClient *io.PipeReader, toClient *io.PipeWriter) (module.Output, error) {
+func serve(far end, fromClient *io.PipeReader, toClient *io.PipeWriter) (host.Output, error) {
 	in := bufio.NewReader(fromClient)
 	line, err := in.ReadString(0)
 	if err != nil {
-		return module.Output{}, nil
+		return host.Output{}, nil
 	}
 	server := mirror.Program{Line: strings.TrimSuffix(line, "\x00"), AsLogin: far.session.Endpoint().BecomeUser == ""}
 	return far.runProgram(mirror.Server, server, streams(struct {

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"hoist/runner/internal/base/shell"
-	"hoist/runner/internal/module"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/protocol/modspec"
 	"hoist/runner/internal/run/action"
 )
@@ -47,9 +47,9 @@ type syncResult struct {
 	Msg     string `out:"msg"`
 	RC      int    `out:"rc"`
 	// Cmd is the command that Ansible would run, whatever did the work.
-	Cmd   string       `out:"cmd"`
-	Lines []string     `out:"stdout_lines"`
-	Diff  *module.Diff `out:"diff,omitempty"`
+	Cmd   string     `out:"cmd"`
+	Lines []string   `out:"stdout_lines"`
+	Diff  *host.Diff `out:"diff,omitempty"`
 	// Warnings are the receiver's, and those of the scan.
 	Warnings []any `out:"warnings,omitempty"`
 }
@@ -87,7 +87,7 @@ func synchronize(c *action.Context, p *syncParams) (*action.Outcome, error) {
 	result := syncResult{Changed: done.changed && err == nil, Msg: done.output, RC: done.rc, Cmd: shell.Join(t.directLine()), Warnings: t.warnings}
 	result.Lines = strings.FieldsFunc(done.output, func(r rune) bool { return r == '\n' })
 	if c.Diff && err == nil {
-		result.Diff = &module.Diff{Prepared: done.output}
+		result.Diff = &host.Diff{Prepared: done.output}
 	}
 	return action.Done(result, err)
 }

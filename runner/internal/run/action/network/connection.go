@@ -8,6 +8,7 @@ import (
 
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/conn"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/protocol/modspec"
 	"hoist/runner/internal/protocol/wire"
@@ -41,7 +42,7 @@ func waitForConnection(c *action.Context, p *connectionParams) (*action.Outcome,
 		return nil, err
 	}
 	start := time.Now()
-	if err := module.Sleep(c.Ctx, seconds(p.Delay)); err != nil {
+	if err := host.Sleep(c.Ctx, seconds(p.Delay)); err != nil {
 		return nil, err
 	}
 	// As in Ansible, it is a new login that must work.
@@ -83,7 +84,7 @@ func (r retry) until(ctx context.Context, attempt func(context.Context) error) e
 			r.patience = 2 * max(r.patience, time.Second)
 			r.session.Reset()
 		}
-		if time.Until(deadline) <= 0 || module.Sleep(ctx, min(max(r.pause, shortestPause), time.Until(deadline))) != nil {
+		if time.Until(deadline) <= 0 || host.Sleep(ctx, min(max(r.pause, shortestPause), time.Until(deadline))) != nil {
 			return errors.New(err.Error())
 		}
 	}

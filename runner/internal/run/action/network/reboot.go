@@ -9,7 +9,7 @@ import (
 
 	"hoist/runner/internal/base/shell"
 	"hoist/runner/internal/conn"
-	"hoist/runner/internal/module"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/protocol/modspec"
 	"hoist/runner/internal/run/action"
 )
@@ -120,7 +120,7 @@ func (p *rebootParams) find(ctx context.Context, session conn.Session, program s
 }
 
 func (p *rebootParams) awaitReturn(ctx context.Context, session conn.Session, lastBoot string) error {
-	if err := module.Sleep(ctx, seconds(p.After)); err != nil {
+	if err := host.Sleep(ctx, seconds(p.After)); err != nil {
 		return err
 	}
 	attempts := retry{session, seconds(p.Timeout), 10 * time.Second, time.Second}

@@ -4,6 +4,7 @@ package scm
 import (
 	"os/exec"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/scm"
 	"hoist/runner/internal/protocol/modspec"
@@ -16,7 +17,7 @@ const inProcess = "git.library"
 
 func init() {
 	action.Register("git", git)
-	module.DefineInternal(inProcess, func(c *module.Call) (any, error) {
+	module.DefineInternal(inProcess, func(c *host.Call) (any, error) {
 		params := new(scm.GitParams)
 		if err := modspec.Lookup("git").Decode(c.Args, params, c.ExpandPath); err != nil {
 			return nil, err

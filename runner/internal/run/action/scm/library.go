@@ -11,7 +11,7 @@ import (
 	"github.com/go-git/go-git/v5/config"
 	"github.com/go-git/go-git/v5/plumbing"
 
-	"hoist/runner/internal/module"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module/scm"
 )
 
@@ -19,7 +19,7 @@ import (
 // since go-git's checkout deletes untracked files, rewrites absolute links and ignores the umask.
 type library struct {
 	*scm.GitParams
-	call *module.Call
+	call *host.Call
 }
 
 // read opens the repository for one step.

@@ -15,9 +15,9 @@ import (
 	pypath "hoist/runner/internal/base/py/path"
 	pyre "hoist/runner/internal/base/py/re"
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/lang/template"
-	"hoist/runner/internal/module"
 )
 
 func init() { template.RegisterLookup("filetree community.general.filetree", filetree) }
@@ -106,7 +106,7 @@ func (w *treeWalk) describe(root, path string) (*value.Map, error) {
 	default:
 		return nil, fmt.Errorf("it is not a file, a folder or a link: %w", fs.ErrInvalid)
 	}
-	owner, group := w.names.Of(&module.Call{Ctx: context.Background()}, int(stat.Uid), int(stat.Gid))
+	owner, group := w.names.Of(&host.Call{Ctx: context.Background()}, int(stat.Uid), int(stat.Gid))
 	entry.Update(value.NewMap("uid", int(stat.Uid), "gid", int(stat.Gid), "owner", nameOrNumber(owner, stat.Uid), "group", nameOrNumber(group, stat.Gid),
 		"mode", fmt.Sprintf("0%03o", stat.Mode&0o7777), "size", int(stat.Size), "mtime", inSeconds(stat.Mtim), "ctime", inSeconds(stat.Ctim)))
 	if label := strings.SplitN(fsutil.Context(full), ":", 4); len(label) == 4 {

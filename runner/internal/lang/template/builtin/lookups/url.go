@@ -11,10 +11,10 @@ import (
 	"time"
 
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/web"
 	"hoist/runner/internal/lang/jinja"
 	"hoist/runner/internal/lang/template"
-	"hoist/runner/internal/module"
 )
 
 func init() { template.RegisterLookup("url", eachText(fetchURL), template.Acts) }
@@ -101,7 +101,7 @@ func download(ctx context.Context, request web.Request, inLines bool) ([]any, er
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	address := request.URL
-	response, err := web.Do(&module.Call{Ctx: ctx}, request)
+	response, err := web.Do(&host.Call{Ctx: ctx}, request)
 	if err != nil {
 		return nil, fmt.Errorf("Failed lookup url for %s : %w", address, err)
 	}

@@ -1,4 +1,4 @@
-package module
+package host
 
 import (
 	"bytes"
@@ -60,11 +60,6 @@ func (e *CommandError) Error() string {
 		said = strings.TrimSpace(e.Stdout)
 	}
 	return strings.TrimSuffix(fmt.Sprintf("`%s` ended with status %d: %s", e.Line, e.RC, said), ": ")
-}
-
-func asCommandError(err error) *CommandError {
-	failure, _ := errors.AsType[*CommandError](err)
-	return failure
 }
 
 // Run is Must for a program whose output is to be parsed, and so is in the C locale.

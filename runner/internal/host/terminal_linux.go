@@ -1,4 +1,4 @@
-package module
+package host
 
 import "golang.org/x/sys/unix"
 

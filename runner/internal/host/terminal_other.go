@@ -1,6 +1,6 @@
 //go:build !linux
 
-package module
+package host
 
 import "golang.org/x/sys/unix"
 
