@@ -88,7 +88,7 @@ func TestUnknownCallbacks(t *testing.T) {
 	require.ErrorContains(t, err, "'minimul'")
 	assert.Equal(t, "Did you mean 'minimal'?", diag.HintOf(err))
 
-	_, err = stream.New(settings(t, env{"ANSIBLE_STDOUT_CALLBACK": "timer"}), stream.Options{})
+	_, err = stream.New(settings(t, env{"ANSIBLE_STDOUT_CALLBACK": "profile_tasks"}), stream.Options{})
 	assert.Regexp(t, `^stdout_callback may be default, yaml, .* or \w+\.$`, diag.HintOf(err))
 
 	_, stderr := play(t, env{"ANSIBLE_CALLBACKS_ENABLED": "journal,timr"}, stream.Options{Plugins: &journal{}})
