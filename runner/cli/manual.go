@@ -47,7 +47,7 @@ func roff(text string) string {
 func manPage(command *cobra.Command) string {
 	var page strings.Builder
 	name := pageName(command)
-	fmt.Fprintf(&page, ".TH %s 1 \"\" \"hoist %s\"\n.SH NAME\n%s \\- %s\n", strings.ToUpper(name), version, name, roff(command.Short))
+	fmt.Fprintf(&page, ".TH %s 1 \"\" \"hoist %s\"\n.SH NAME\n%s \\- %s\n", strings.ToUpper(name), release, name, roff(command.Short))
 	fmt.Fprintf(&page, ".SH SYNOPSIS\n%s\n", roff(command.UseLine()))
 	if command.Long != "" {
 		fmt.Fprintf(&page, ".SH DESCRIPTION\n.nf\n%s\n.fi\n", roff(command.Long))

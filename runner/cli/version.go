@@ -8,11 +8,11 @@ import (
 	"strings"
 
 	"hoist/runner/internal/base/value"
-	"hoist/runner/internal/run/launch"
+	"hoist/runner/internal/base/version"
 )
 
-// version and commit may be set with -ldflags "-X hoist/runner/cli.version=...". The commit is otherwise the one that Go recorded.
-var version, commit = "0.1.0", ""
+// release and commit may be set with -ldflags "-X hoist/runner/cli.release=...". The commit is otherwise the one that Go recorded.
+var release, commit = "0.1.0", ""
 
 func describeBuild() string {
 	revision := commit
@@ -27,13 +27,13 @@ func describeBuild() string {
 	if revision != "" {
 		details = "commit " + revision + ", " + details
 	}
-	return version + " (" + details + ")"
+	return release + " (" + details + ")"
 }
 
 // printVersion answers to an Ansible name in Ansible's layout, because scripts read their versions and paths from it.
 func (a *app) printVersion(program string) error {
 	if ansibleCommands[program] == "" {
-		return a.print("hoist %s\n  follows ansible-core %s\n", describeBuild(), launch.ReferenceVersion)
+		return a.print("hoist %s\n  follows ansible-core %s\n", describeBuild(), version.Ansible)
 	}
 	if err := a.loadConfig(); err != nil {
 		return err
@@ -44,7 +44,7 @@ func (a *app) printVersion(program string) error {
   ansible collection location = %s
   executable location = %s
   hoist version = %s
-`, program, launch.ReferenceVersion, cmp.Or(a.config.File, "None"), value.Repr(value.Strings(a.config.ModulePath)),
+`, program, version.Ansible, cmp.Or(a.config.File, "None"), value.Repr(value.Strings(a.config.ModulePath)),
 		strings.Join(a.config.CollectionsPaths, ":"), executable(), describeBuild())
 }
 

@@ -4,10 +4,8 @@ import (
 	"os/exec"
 
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/base/version"
 )
-
-// ReferenceVersion is the release of ansible-core whose behaviour hoist follows.
-const ReferenceVersion = "2.20.3"
 
 // runVariables are those that describe the command line.
 func runVariables(r *Request) *value.Map {
@@ -17,7 +15,10 @@ func runVariables(r *Request) *value.Map {
 		tags = []string{"all"}
 	}
 	run := value.NewMap(
-		"ansible_version", value.NewMap("string", ReferenceVersion, "full", ReferenceVersion, "major", 2, "minor", 20, "revision", 3),
+		"ansible_version", value.NewMap(
+			"string", version.Ansible, "full", version.Ansible,
+			"major", version.AnsibleMajor, "minor", version.AnsibleMinor, "revision", version.AnsibleRevision,
+		),
 		"ansible_check_mode", r.Check, "ansible_diff_mode", r.Diff, "ansible_forks", r.Forks, "ansible_verbosity", r.Verbosity,
 		"ansible_run_tags", value.Strings(tags), "ansible_skip_tags", value.Strings(r.SkipTags),
 		"ansible_inventory_sources", value.Strings(p.Inventory.Sources()), "ansible_config_file", nil,
