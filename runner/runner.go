@@ -7,20 +7,13 @@
 package runner
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"io"
 
 	"hoist/runner/agent"
-	"hoist/runner/internal/base/diag"
 	"hoist/runner/internal/base/event"
-	"hoist/runner/internal/base/secret"
 	"hoist/runner/internal/output/stream"
-	"hoist/runner/internal/project"
-	"hoist/runner/internal/project/vault"
-	"hoist/runner/internal/run/launch"
-	"hoist/runner/internal/run/python"
+	"hoist/runner/internal/project/config"
 )
 
 // A task on the controller needs an agent too, if the playbook is in another folder. A program that reaches no host has
@@ -38,6 +31,8 @@ type Summary struct {
 	Hosts []HostSummary
 	// Unfinished names the hosts that RetryFailed would run: those that failed, were lost, were stopped or were never started.
 	Unfinished []string
+	// ExitCode is the status that the command would end with.
+	ExitCode int
 }
 
 // HostSummary counts one host's results.
@@ -52,93 +47,74 @@ type HostSummary struct {
 // The summary holds what was done until then. Cancelling ctx ends the commands that are running, as Ctrl-C does.
 // Several runs may go on at once.
 func Run(ctx context.Context, options Options) (Summary, error) {
-	s := &session{options: options, recorded: launch.Recorded{RetryFailed: options.RetryFailed}}
-	code, err := s.run(ctx)
-	if outcome := s.recorded.Outcome; outcome != nil {
-		s.summary.RunID, s.summary.Unfinished = s.recorded.ID, outcome.ForRetry()
+	c := newCall(options)
+	code, err := c.run(ctx)
+	code, err = c.end(ctx, code, err)
+	summary := Summary{Hosts: c.recap, ExitCode: code}
+	if outcome := c.recorded.Outcome; outcome != nil {
+		summary.RunID, summary.Unfinished = c.recorded.ID, outcome.ForRetry()
 	}
 	switch {
-	case err == nil && code == 0:
-		return s.summary, nil
+	case code == 0:
+		return summary, nil
 	case ctx.Err() != nil:
-		return s.summary, ctx.Err()
+		return summary, ctx.Err()
 	case err != nil:
-		return s.summary, errors.New(s.secrets.Mask(diag.Line(err)))
+		return summary, err
 	}
-	return s.summary, ErrHostsFailed
+	return summary, ErrHostsFailed
 }
 
-// session is one call of Run.
-type session struct {
-	options  Options
-	secrets  secret.Set
-	recorded launch.Recorded
-	summary  Summary
+// run returns the exit code. An error is a fault that ended the run.
+func (c *call) run(ctx context.Context) (int, error) {
+	if err := c.begin(); err != nil {
+		return 0, err
+	}
+	c.addPluginFolders()
+	if err := c.inv.StartRunOutput(c.outputOptions()); err != nil {
+		return 0, err
+	}
+	if err := c.openProject(ctx); err != nil {
+		return 0, err
+	}
+	if _, err := c.targets(); err != nil {
+		return 0, err
+	}
+	request, err := c.requestPlays()
+	if err != nil {
+		return 0, err
+	}
+	hasWork, err := c.recorded.Prepare(&request)
+	if !hasWork || err != nil {
+		return 0, err
+	}
+	request.Login.Password, request.Login.BecomePassword, err = c.passwords(ctx)
+	if err != nil {
+		return 0, err
+	}
+	return c.recorded.Run(ctx, request)
 }
 
-func (s *session) run(ctx context.Context) (code int, err error) {
-	o := s.options
-	if len(o.Playbooks) == 0 {
-		return 0, errors.New("runner: Options.Playbooks names no playbook")
-	}
-	vars, err := o.vars()
-	if err != nil {
-		return 0, err
-	}
-	cfg, err := o.config()
-	if err != nil {
-		return 0, err
-	}
-	plugins := python.New(cfg)
-	defer plugins.Close()
-	plugins.Check, plugins.Verbosity = o.Check, cfg.Verbosity
-	plugins.AddPlaybooks(o.Playbooks)
-	output := o.Output
-	if output == nil {
-		output = io.Discard
-	}
-	reporter, err := stream.New(cfg, stream.Options{
-		Stdout: output, Stderr: output, Secrets: &s.secrets, Check: o.Check, Plugins: plugins.Callbacks(),
-		Sinks: []event.Sink{&s.recorded.Recorder, event.SinkFunc(s.hear)},
-	})
-	if err != nil {
-		return 0, err
-	}
-	defer func() { err = cmp.Or(err, reporter.Close()) }()
-	p, err := project.Open(ctx, project.Options{
-		Config: cfg, Secrets: &s.secrets, Events: reporter, Python: plugins,
-		Inventory: o.Inventory, Limit: o.Limit, Vars: vars, Vault: vault.Sources{IDs: o.VaultIDs},
-	})
-	if err != nil {
-		return 0, err
-	}
-	return s.launch(ctx, p)
-}
-
-func (s *session) launch(ctx context.Context, p *project.Project) (int, error) {
-	if _, err := p.Inventory.Targets("all"); err != nil {
-		return 0, err
-	}
-	request, err := s.options.request(ctx, p)
-	if err != nil {
-		return 0, err
-	}
-	if hasWork, err := s.recorded.Prepare(&request); !hasWork || err != nil {
-		return 0, err
-	}
-	return s.recorded.Run(ctx, request)
-}
-
-func (s *session) hear(e event.Event) {
-	if stats, ok := e.(*event.Stats); ok {
-		s.summary.Hosts = nil
-		for _, host := range stats.Hosts {
-			s.summary.Hosts = append(s.summary.Hosts, HostSummary(host))
+func (c *call) outputOptions() stream.Options {
+	o := &c.options
+	output := stream.Options{Check: o.Check, Live: o.Terminal != nil, JUnitFile: o.JUnitFile, Record: event.SinkFunc(c.record)}
+	if o.AdHoc != nil {
+		output.AdHoc = true
+		output.TreeDir = config.ExpandPath(o.AdHoc.TreeDir, "")
+		if o.AdHoc.OneLine {
+			output.Callback = "oneline"
 		}
 	}
-	if s.options.OnEvent != nil {
-		if public := publish(e); public != nil {
-			s.options.OnEvent(public)
+	return output
+}
+
+// record keeps an event for the run's record, and the recap for the summary.
+func (c *call) record(e event.Event) {
+	c.recorded.Recorder.Emit(e)
+	if stats, ok := e.(*event.Stats); ok {
+		c.recap = nil
+		for _, host := range stats.Hosts {
+			c.recap = append(c.recap, HostSummary(host))
 		}
 	}
 }

@@ -1,22 +1,14 @@
 package cli
 
 import (
-	"encoding/json"
+	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"hoist/runner/internal/analysis/lint"
-	"hoist/runner/internal/base/diag"
-	"hoist/runner/internal/base/event"
-	"hoist/runner/internal/base/secret"
-	"hoist/runner/internal/output/stream"
-	"hoist/runner/internal/project/playbook"
-	"hoist/runner/internal/run/launch"
+	"hoist/runner"
 )
 
 // checkVersion is the version of `check --json`. Fields are only ever added.
@@ -26,50 +18,8 @@ const checkVersion = 1
 const exitFaults = 4
 
 type checkedRun struct {
-	Version  int             `json:"version"`
-	Errors   int             `json:"errors"`
-	Warnings int             `json:"warnings"`
-	Findings []checkedFault  `json:"findings"`
-	Python   []checkedPython `json:"python"`
-	Plays    []plannedPlay   `json:"plays"`
-}
-
-// sourceLine is a place in a file, named from the working folder if it lies there.
-type sourceLine struct {
-	File string `json:"file,omitempty"`
-	Line int    `json:"line,omitempty"`
-}
-
-type checkedFault struct {
-	Severity lint.Severity `json:"severity"`
-	sourceLine
-	Message string `json:"message"`
-	Hint    string `json:"hint,omitempty"`
-	Doubt   string `json:"doubt,omitempty"`
-}
-
-type checkedPython struct {
-	sourceLine
-	Kind string `json:"kind"`
-	Name string `json:"name"`
-	Task string `json:"task,omitempty"`
-}
-
-func lineOf(pos diag.Pos) sourceLine {
-	if here, err := os.Getwd(); err == nil {
-		pos.File = strings.TrimPrefix(pos.File, filepath.Clean(here)+"/")
-	}
-	return sourceLine{pos.File, pos.Line}
-}
-
-func (l sourceLine) String() string { return diag.Pos{File: l.File, Line: l.Line}.String() }
-
-func (a *app) printJSON(v any) error {
-	encoder := json.NewEncoder(os.Stdout)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	a.events().Flush()
-	return encoder.Encode(v)
+	Version int `json:"version"`
+	runner.CheckReport
 }
 
 func (a *app) checkCommand() *cobra.Command {
@@ -81,80 +31,45 @@ func (a *app) checkCommand() *cobra.Command {
 		Example: `  hoist check -i inventory site.yml
   hoist check site.yml --strict --json`,
 		Args: required("PLAYBOOK..."),
-		RunE: func(c *cobra.Command, args []string) error {
-			f.silent = true
-			p, err := a.openRun(c.Context(), &f, stream.Options{})
-			if err != nil {
-				return err
-			}
-			run := launch.New(a.request(p, &f, job{playbooks: args}))
-			defer run.Close()
-			checked := a.check(run)
-			if asJSON {
-				err = a.printJSON(checked)
-			} else {
-				err = a.print("%s", checked.text())
-			}
-			if err == nil && (checked.Errors > 0 || strict && checked.Warnings > 0) {
-				return exitStatus(exitFaults)
-			}
-			return err
-		},
 	}
+	a.callRunner(command, &f.runFlags, func(ctx context.Context, options runner.Options, args []string) error {
+		options.Playbooks = args
+		report, err := runner.Check(ctx, options)
+		if err != nil {
+			return statusOf(err)
+		}
+		if err := a.printCheck(report, asJSON); err != nil {
+			return err
+		}
+		if report.Errors > 0 || strict && report.Warnings > 0 {
+			return exitStatus(exitFaults)
+		}
+		return nil
+	})
 	f.add(command)
 	command.Flags().BoolVar(&asJSON, "json", false, "print the findings as JSON")
 	command.Flags().BoolVar(&strict, "strict", false, "fail on warnings too")
 	return command
 }
 
-func (a *app) check(run *launch.Launch) *checkedRun {
-	checker := lint.New(run.Vars, run.Loader, func(play *playbook.Play) ([]string, error) {
-		outline, err := run.Engine.Outline(play)
-		if err != nil {
-			return nil, err
-		}
-		return outline.Hosts, nil
-	})
-	checked := &checkedRun{Version: checkVersion, Findings: []checkedFault{}, Python: []checkedPython{}, Plays: []plannedPlay{}}
-	// The plan is made of a second load, which has the run's own tags. The checker has told of that load's faults.
-	run.Loader.Recover, run.Loader.Events = func(error) {}, event.SinkFunc(func(event.Event) {})
-	for _, name := range run.Playbooks {
-		checker.Playbook(name)
-		if book, err := run.Loader.Load(name); err == nil {
-			checked.Plays = append(checked.Plays, planChecked(run, book, checker)...)
-		}
+func (a *app) printCheck(report runner.CheckReport, asJSON bool) error {
+	for i, finding := range report.Findings {
+		report.Findings[i].File = fromHere(finding.File)
 	}
-	found := checker.Report()
-	mask := func(text string) string { return a.secrets.MaskAt(secret.Console, text) }
-	checked.Errors, checked.Warnings = found.Count(lint.Error), found.Count(lint.Warning)
-	for _, f := range found.Findings {
-		checked.Findings = append(checked.Findings, checkedFault{f.Severity, lineOf(f.Pos), mask(f.Message), mask(f.Hint), f.Doubt})
+	for i, use := range report.Python {
+		report.Python[i].File = fromHere(use.File)
 	}
-	for _, use := range found.Python {
-		checked.Python = append(checked.Python, checkedPython{lineOf(use.Pos), use.Kind, use.Name, use.Task})
+	if asJSON {
+		return a.printJSON(checkedRun{Version: checkVersion, CheckReport: report})
 	}
-	return checked
+	return a.print("%s", checkText(report))
 }
 
-func planChecked(run *launch.Launch, book *playbook.Playbook, checker *lint.Checker) (plays []plannedPlay) {
-	for _, play := range book.Plays {
-		if _, err := run.Engine.Outline(play); err != nil {
-			continue
-		}
-		if planned, err := planPlay(run, play); err != nil {
-			checker.Fault(err)
-		} else {
-			plays = append(plays, planned)
-		}
-	}
-	return plays
-}
-
-func (r *checkedRun) text() string {
+func checkText(r runner.CheckReport) string {
 	var out strings.Builder
 	for _, f := range r.Findings {
 		if f.File != "" {
-			fmt.Fprintf(&out, "%s: ", f.sourceLine)
+			fmt.Fprintf(&out, "%s: ", location(f.File, f.Line))
 		}
 		fmt.Fprintf(&out, "%s: %s\n", f.Severity, strings.ReplaceAll(f.Message, "\n", "\n    "))
 		if f.Hint != "" {
@@ -166,15 +81,15 @@ func (r *checkedRun) text() string {
 	}
 	for _, use := range r.Python {
 		if use.Task != "" {
-			fmt.Fprintf(&out, "%s: note: the task '%s' needs Python on the host, for the module %s\n", use.sourceLine, use.Task, use.Name)
+			fmt.Fprintf(&out, "%s: note: the task '%s' needs Python on the host, for the module %s\n", location(use.File, use.Line), use.Task, use.Name)
 		} else {
-			fmt.Fprintf(&out, "%s: note: the %s %s needs Python on the controller\n", use.sourceLine, use.Kind, use.Name)
+			fmt.Fprintf(&out, "%s: note: the %s %s needs Python on the controller\n", location(use.File, use.Line), use.Kind, use.Name)
 		}
 	}
-	planned := plannedRun{Plays: slices.DeleteFunc(slices.Clone(r.Plays), func(p plannedPlay) bool { return len(p.PrePhase)+len(p.InPlace) == 0 })}
-	out.WriteString(planned.text())
+	isEmpty := func(play runner.PlannedPlay) bool { return len(play.PrePhase)+len(play.InPlace) == 0 }
+	out.WriteString(planText(slices.DeleteFunc(slices.Clone(r.Plays), isEmpty)))
 	for _, play := range r.Plays {
-		if play.Hosts == 0 {
+		if play.HostCount == 0 {
 			fmt.Fprintf(&out, "play: %s matches no host, so its pre-phase is not planned\n", play.Name)
 		}
 	}

@@ -46,14 +46,14 @@ func (a *app) configAction(f *configFlags, name, summary string, describe func(*
 				return usagef("hoist keeps one list of settings, those of plugins included: --type must be base or all, with no plugin's name")
 			}
 			if f.file != "" {
-				if a.config, err = config.Read(f.file, os.LookupEnv); err != nil {
+				if a.Config, err = config.Read(f.file, os.LookupEnv); err != nil {
 					return err
 				}
 			}
-			for _, warning := range a.config.Warnings {
-				a.events().Emit(warning)
+			for _, warning := range a.Config.Warnings {
+				a.Emit(warning)
 			}
-			text, err := describe(a.config)
+			text, err := describe(a.Config)
 			if err != nil {
 				return err
 			}
@@ -76,7 +76,7 @@ func viewConfig(cfg *config.Config) (string, error) {
 func (a *app) validateConfig(cfg *config.Config) (string, error) {
 	misspelt := cfg.Misspelt()
 	for _, warning := range misspelt {
-		a.events().Emit(warning)
+		a.Emit(warning)
 	}
 	if len(cfg.Warnings)+len(misspelt) > 0 {
 		return "", exitStatus(1)

@@ -17,7 +17,7 @@ func (a *app) demoCommand() *cobra.Command {
   hoist demo --keep`,
 		RunE: func(c *cobra.Command, _ []string) error {
 			options.Hoist = executable()
-			options.Color = a.config.ForceColor || !a.config.NoColor && isTerminal(os.Stdout)
+			options.Color = a.Config.ForceColor || !a.Config.NoColor && isTerminal(os.Stdout)
 			return demo.Run(c.Context(), options)
 		},
 	}

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"hoist/runner/internal/project"
 	"hoist/runner/internal/project/vault"
+	"hoist/runner/internal/run/invocation"
 )
 
 func addVaultFlags(command *cobra.Command, sources *vault.Sources) {
@@ -23,14 +23,14 @@ func addVaultFlags(command *cobra.Command, sources *vault.Sources) {
 }
 
 // addProjectFlags adds the flags that choose the inventory, the variables and the vault passwords.
-func addProjectFlags(command *cobra.Command, options *project.Options) {
+func addProjectFlags(command *cobra.Command, sources *invocation.Sources) {
 	flags := command.Flags()
-	flags.StringArrayVarP(&options.Inventory, "inventory", "i", nil, "an inventory `SOURCE`: a file, a folder, a script or a list such as a,b")
-	flags.StringVarP(&options.Limit, "limit", "l", "", "keep to the hosts that match this `PATTERN`, or the lines of @file")
-	flags.StringArrayVarP(&options.ExtraVars, "extra-vars", "e", nil, "`VARS` that beat all others: key=value, JSON, YAML or @file")
-	flags.BoolVar(&options.FlushCache, "flush-cache", false, "forget the cached facts of every host first")
+	flags.StringArrayVarP(&sources.Inventory, "inventory", "i", nil, "an inventory `SOURCE`: a file, a folder, a script or a list such as a,b")
+	flags.StringVarP(&sources.Limit, "limit", "l", "", "keep to the hosts that match this `PATTERN`, or the lines of @file")
+	flags.StringArrayVarP(&sources.ExtraVars, "extra-vars", "e", nil, "`VARS` that beat all others: key=value, JSON, YAML or @file")
+	flags.BoolVar(&sources.FlushCache, "flush-cache", false, "forget the cached facts of every host first")
 	alias(flags, "inventory", "inventory-file")
-	addVaultFlags(command, &options.Vault)
+	addVaultFlags(command, &sources.Vault)
 }
 
 // commaList is a flag that may be repeated, and whose values are split at commas.

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -46,8 +45,8 @@ func (t *galaxyTool) action(use, summary, example string, args cobra.PositionalA
 		Use: use, Short: summary, Example: "  hoist galaxy " + example, Args: args,
 		RunE: func(c *cobra.Command, args []string) (err error) {
 			t.installer.Say = func(text string) { _ = t.print("%s\n", text) }
-			t.installer.Warn, t.installer.Web = t.warn, t.servers.Web(t.config)
-			if t.installer.Servers, err = t.servers.Servers(t.config); err != nil {
+			t.installer.Warn, t.installer.Web = t.Warn, t.servers.Web(t.Config)
+			if t.installer.Servers, err = t.servers.Servers(t.Config); err != nil {
 				return err
 			}
 			return run(c.Context(), args)
@@ -83,25 +82,11 @@ func (t *galaxyTool) initAction(kind, example string, write func(parent, name st
 
 // searchPaths puts the folders of -p, the last one first, before the configured ones.
 func (t *galaxyTool) searchPaths(configured []string) ([]string, error) {
-	paths := prependPaths(t.paths, configured)
+	paths := config.PrependPaths(t.paths, configured)
 	if len(paths) == 0 {
 		return nil, usagef("No folder is configured: name one with -p")
 	}
 	return paths, nil
-}
-
-// prependPaths puts each list of folders, separated by colons, before those so far.
-func prependPaths(lists, paths []string) []string {
-	for _, list := range lists {
-		var dirs []string
-		for _, dir := range filepath.SplitList(list) {
-			if dir != "" {
-				dirs = append(dirs, config.ExpandPath(dir, ""))
-			}
-		}
-		paths = slices.Concat(dirs, paths)
-	}
-	return paths
 }
 
 func (t *galaxyTool) roleActions(implied bool) []*cobra.Command {
@@ -128,7 +113,7 @@ func (t *galaxyTool) installRoles(ctx context.Context, args []string, implied bo
 	}
 	if len(wanted.Collections) > 0 && (!implied || len(t.paths) > 0) {
 		if wanted.Collections = nil; implied {
-			t.warn("The requirements file '" + t.requirements + "' contains collections which will be ignored, because -p names a folder for roles. Install them with 'collection install -r'.")
+			t.Warn("The requirements file '" + t.requirements + "' contains collections which will be ignored, because -p names a folder for roles. Install them with 'collection install -r'.")
 		}
 	}
 	return t.install(ctx, wanted)
@@ -156,7 +141,7 @@ func (t *galaxyTool) install(ctx context.Context, wanted galaxy.Requirements) er
 		return t.print("Skipping install, no requirements found\n")
 	}
 	if len(wanted.Roles) > 0 {
-		paths, err := t.searchPaths(t.config.RolesPath)
+		paths, err := t.searchPaths(t.Config.RolesPath)
 		if err != nil {
 			return err
 		}
@@ -168,19 +153,19 @@ func (t *galaxyTool) install(ctx context.Context, wanted galaxy.Requirements) er
 	if len(wanted.Collections) == 0 {
 		return nil
 	}
-	paths, err := t.searchPaths(t.config.CollectionsPaths)
+	paths, err := t.searchPaths(t.Config.CollectionsPaths)
 	if err != nil {
 		return err
 	}
-	if t.config.GalaxyCollectionsPathWarning && !slices.Contains(t.config.CollectionsPaths, paths[0]) {
-		t.warn(paths[0] + " is not in collections_path: what is installed there is found only if it is the collections folder beside a playbook")
+	if t.Config.GalaxyCollectionsPathWarning && !slices.Contains(t.Config.CollectionsPaths, paths[0]) {
+		t.Warn(paths[0] + " is not in collections_path: what is installed there is found only if it is the collections folder beside a playbook")
 	}
 	t.installer.Say("Starting galaxy collection install process")
 	return t.installer.InstallCollections(ctx, wanted.Collections, paths)
 }
 
 func (t *galaxyTool) removeRoles(ctx context.Context, names []string) error {
-	paths, err := t.searchPaths(t.config.RolesPath)
+	paths, err := t.searchPaths(t.Config.RolesPath)
 	for i := 0; err == nil && i < len(names); i++ {
 		err = t.installer.RemoveRole(ctx, names[i], paths)
 	}
@@ -190,7 +175,7 @@ func (t *galaxyTool) removeRoles(ctx context.Context, names []string) error {
 func (t *galaxyTool) listRoles(_ context.Context, only []string) error {
 	text, usable := "", false
 	var names []string
-	for _, dir := range prependPaths(t.paths, t.config.RolesPath) {
+	for _, dir := range config.PrependPaths(t.paths, t.Config.RolesPath) {
 		roles, err := galaxy.ListRoles(dir)
 		if usable = usable || err == nil; err != nil {
 			continue
@@ -212,7 +197,7 @@ func (t *galaxyTool) listRoles(_ context.Context, only []string) error {
 		return usagef("- None of the provided paths were usable. Please specify a valid path with --roles-path")
 	}
 	if text == "" {
-		t.warn("- the role " + only[0] + " was not found. " + diag.Suggest(only[0], names))
+		t.Warn("- the role " + only[0] + " was not found. " + diag.Suggest(only[0], names))
 	}
 	return t.print("%s", text)
 }

@@ -55,7 +55,7 @@ func (t *galaxyTool) installCollections(ctx context.Context, args []string) (err
 		return err
 	}
 	if len(wanted.Roles) > 0 && len(wanted.Collections) == 0 {
-		t.warn("The requirements file '" + t.requirements + "' lists only roles. Install them with 'role install -r'.")
+		t.Warn("The requirements file '" + t.requirements + "' lists only roles. Install them with 'role install -r'.")
 	}
 	return t.install(ctx, galaxy.Requirements{Collections: wanted.Collections})
 }
@@ -71,7 +71,7 @@ func (t *galaxyTool) buildCollections(_ context.Context, dirs []string) (err err
 }
 
 func (t *galaxyTool) listCollections(_ context.Context, only []string) error {
-	paths := prependPaths(t.paths, t.config.CollectionsPaths)
+	paths := config.PrependPaths(t.paths, t.Config.CollectionsPaths)
 	if !slices.ContainsFunc(paths, func(path string) bool { _, err := os.Stat(path); return err == nil }) {
 		return usagef("- None of the provided paths were usable. Please specify a valid path with --collections-path")
 	}

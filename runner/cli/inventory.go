@@ -1,19 +1,18 @@
 package cli
 
 import (
-	"cmp"
+	"context"
 	"os"
 
 	"github.com/spf13/cobra"
 
 	"hoist/runner/internal/base/value"
-	"hoist/runner/internal/project"
-	"hoist/runner/internal/project/config"
 	"hoist/runner/internal/project/inventory/listing"
+	"hoist/runner/internal/run/invocation"
 )
 
 type inventoryFlags struct {
-	project                  project.Options
+	sources                  invocation.Sources
 	list, graph              bool
 	host                     string
 	yaml, toml, vars, export bool
@@ -30,29 +29,14 @@ func (a *app) inventoryCommand() *cobra.Command {
   hoist inventory -i hosts --list --export --yaml --output hosts.yml`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(c *cobra.Command, args []string) error {
-			if err := f.validate(); err != nil {
-				return err
+			group := "all"
+			if len(args) > 0 {
+				group = args[0]
 			}
-			a.usePlaybookDir(f.playbookDir)
-			if f.graph && f.project.Limit != "" {
-				a.warn("--graph ignores --limit, as Ansible's does.")
-				f.project.Limit = ""
-			}
-			p, err := a.openProject(c.Context(), f.project)
-			if err != nil {
-				return err
-			}
-			text, err := f.describe(p, append(args, "all")[0])
-			if err != nil {
-				return err
-			}
-			if f.output != "" {
-				return os.WriteFile(f.output, []byte(text), 0o666)
-			}
-			return a.print("%s", text)
+			return a.showInventory(c.Context(), &f, group)
 		},
 	}
-	addProjectFlags(command, &f.project)
+	addProjectFlags(command, &f.sources)
 	flags := command.Flags()
 	flags.BoolVar(&f.list, "list", false, "show everything, as an inventory script would")
 	flags.StringVar(&f.host, "host", "", "show the variables of one `HOST`")
@@ -70,11 +54,6 @@ func addPlaybookDirFlag(command *cobra.Command, dir *string) {
 	command.Flags().StringVar(dir, "playbook-dir", "", "find group_vars, host_vars and roles in this `FOLDER`, as beside a playbook")
 }
 
-// playbookDir returns the folder that stands in for a playbook's.
-func playbookDir(flag string, cfg *config.Config) string {
-	return config.ExpandPath(cmp.Or(flag, cfg.PlaybookDir, "."), "")
-}
-
 func (f *inventoryFlags) validate() error {
 	hasHost := f.host != ""
 	switch {
@@ -86,14 +65,37 @@ func (f *inventoryFlags) validate() error {
 	return nil
 }
 
-func (f *inventoryFlags) describe(p *project.Project, group string) (string, error) {
+func (a *app) showInventory(ctx context.Context, f *inventoryFlags, group string) error {
+	if err := f.validate(); err != nil {
+		return err
+	}
+	a.UsePlaybookDir(f.playbookDir)
+	if f.graph && f.sources.Limit != "" {
+		a.Warn("--graph ignores --limit, as Ansible's does.")
+		f.sources.Limit = ""
+	}
+	p, err := a.OpenProject(ctx, f.sources)
+	if err != nil {
+		return err
+	}
 	lister := listing.Lister{Inventory: p.Inventory, Config: p.Config, ExtraVars: p.ExtraVars, Export: f.export || p.Config.InventoryExport}
 	if !lister.Export || f.playbookDir != "" || p.Config.PlaybookDir != "" {
-		lister.PlaybookDirs = []string{playbookDir(f.playbookDir, p.Config)}
+		lister.PlaybookDirs = []string{a.PlaybookDir(f.playbookDir)}
 	}
+	text, err := f.describe(lister, group)
+	if err != nil {
+		return err
+	}
+	if f.output != "" {
+		return os.WriteFile(f.output, []byte(text), 0o666)
+	}
+	return a.print("%s", text)
+}
+
+func (f *inventoryFlags) describe(lister listing.Lister, group string) (string, error) {
 	if f.graph {
-		if _, known := p.Inventory.Group(group); !known {
-			return "", usagef("Pattern must be valid group name when using --graph").WithHint(p.Inventory.Suggest(group))
+		if _, known := lister.Inventory.Group(group); !known {
+			return "", usagef("Pattern must be valid group name when using --graph").WithHint(lister.Inventory.Suggest(group))
 		}
 		return lister.Graph(group, f.vars)
 	}

@@ -17,10 +17,7 @@ import (
 	"hoist/runner/internal/base/diag"
 )
 
-const (
-	exitBadCommandLine = 2
-	exitInterrupted    = 99
-)
+const exitBadCommandLine = 2
 
 // exitStatus ends a command that has already said what went wrong.
 type exitStatus int
@@ -46,7 +43,12 @@ func Main() int {
 		_, _ = fmt.Fprintf(os.Stderr, "usage: %s\n%s: error: %s\nRun '%[2]s --help' for the options.\n", command.UseLine(), command.CommandPath(), strings.TrimSpace(err.Error()))
 		return exitBadCommandLine
 	}
-	return a.finish(ctx, err)
+	status, reported := errors.AsType[exitStatus](err)
+	if reported {
+		err = nil
+	}
+	code, _ := a.Finish(ctx, int(status), err)
+	return code
 }
 
 func execute(ctx context.Context, root *cobra.Command, args []string) (*cobra.Command, error) {
@@ -57,25 +59,6 @@ func execute(ctx context.Context, root *cobra.Command, args []string) (*cobra.Co
 	}
 	root.SetArgs(append([]string{}, args...))
 	return root.ExecuteContextC(ctx)
-}
-
-// finish reports err, ends the output, and returns the exit status.
-func (a *app) finish(ctx context.Context, err error) int {
-	status, reported := errors.AsType[exitStatus](err)
-	switch {
-	case err == nil || reported:
-	case ctx.Err() != nil:
-		a.fail(&diag.Error{Msg: "User interrupted execution"})
-		status = exitInterrupted
-	default:
-		a.fail(err)
-		status = exitStatus(diag.ExitCode(err))
-	}
-	if err := a.closeReporter(); err != nil {
-		a.fail(err)
-		status = max(status, 1)
-	}
-	return int(status)
 }
 
 // ansibleCommands maps the names of Ansible's commands to hoist's.
@@ -116,7 +99,7 @@ func (a *app) rootCommand(program string) *cobra.Command {
 	}
 	root.AddCommand(commands...)
 	root.SilenceErrors, root.SilenceUsage = true, true
-	root.PersistentFlags().CountVarP(&a.verbosity, "verbose", "v", "say more; repeat for still more (-vvv)")
+	root.PersistentFlags().CountVarP(&a.Verbosity, "verbose", "v", "say more; repeat for still more (-vvv)")
 	a.prepare(root)
 	return root
 }
@@ -124,12 +107,12 @@ func (a *app) rootCommand(program string) *cobra.Command {
 // prepare gives each command --version, and has the configuration loaded once its command line is known to be good.
 func (a *app) prepare(command *cobra.Command) {
 	showVersion := command.Flags().Bool("version", false, "show the version and exit")
-	checkArgs, run := command.Args, command.RunE
+	checkArgs, work := command.Args, command.RunE
 	command.Args = func(c *cobra.Command, args []string) error {
 		switch {
 		case *showVersion:
 			return nil
-		case run == nil:
+		case work == nil:
 			return missingSubcommand(c, args)
 		case checkArgs == nil:
 			return cobra.NoArgs(c, args)
@@ -141,10 +124,12 @@ func (a *app) prepare(command *cobra.Command) {
 		if *showVersion {
 			return a.printVersion(c.Root().Name())
 		}
-		if err := a.loadConfig(); err != nil {
-			return err
+		if c.Annotations[callsRunnerAnnotation] == "" {
+			if err := a.LoadConfig(""); err != nil {
+				return err
+			}
 		}
-		return run(c, args)
+		return work(c, args)
 	}
 	for _, child := range command.Commands() {
 		a.prepare(child)

@@ -1,6 +1,12 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"hoist/runner"
+)
 
 func (a *app) playbookCommand() *cobra.Command {
 	var f playFlags
@@ -11,10 +17,11 @@ func (a *app) playbookCommand() *cobra.Command {
   hoist playbook site.yml --limit 'web:!canary' --tags config --check --diff
   hoist playbook site.yml -f 200 -e version=1.4 --vault-id prod@prompt`,
 		Args: required("PLAYBOOK..."),
-		RunE: func(c *cobra.Command, args []string) error {
-			return a.runPlays(c.Context(), &f, job{playbooks: args})
-		},
 	}
+	a.callRunner(command, &f.runFlags, func(ctx context.Context, options runner.Options, args []string) error {
+		options.Playbooks = args
+		return a.runOrList(ctx, &f, options)
+	})
 	f.add(command)
 	f.addWatching(command)
 	f.addRetry(command)

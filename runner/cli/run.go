@@ -2,91 +2,57 @@ package cli
 
 import (
 	"context"
-	"time"
+	"errors"
 
-	"hoist/runner/internal/base/event"
-	"hoist/runner/internal/base/value"
-	"hoist/runner/internal/conn"
-	"hoist/runner/internal/output/stream"
-	"hoist/runner/internal/project"
-	"hoist/runner/internal/run/launch"
+	"github.com/spf13/cobra"
+
+	"hoist/runner"
+	"hoist/runner/internal/run/invocation"
 )
 
-// job is what a command asks to run: playbooks, or one play that stands as if in a playbook in dir.
-type job struct {
-	playbooks []string
-	play      *value.Map
-	dir       string
+// callsRunnerAnnotation marks the commands for which package runner loads the configuration.
+const callsRunnerAnnotation = "calls runner"
+
+// callRunner has a command do its work with the options that its flags spell.
+func (a *app) callRunner(command *cobra.Command, f *runFlags, work func(ctx context.Context, options runner.Options, args []string) error) {
+	command.Annotations = map[string]string{callsRunnerAnnotation: "true"}
+	command.RunE = func(c *cobra.Command, args []string) error {
+		if f.sftpArgs != "" || f.scpArgs != "" {
+			return a.refuseTransferArgs()
+		}
+		return work(c.Context(), f.runnerOptions(a.Verbosity), args)
+	}
 }
 
-// openRun starts the output of a run, and opens its project.
-func (a *app) openRun(ctx context.Context, f *playFlags, output stream.Options) (*project.Project, error) {
-	if f.login.sftpArgs != "" || f.login.scpArgs != "" {
-		return nil, usagef("hoist cannot honour --sftp-extra-args or --scp-extra-args: files travel over the task's own connection").
-			WithHint("Give options for that connection with --ssh-common-args.")
+func (a *app) refuseTransferArgs() error {
+	// The configuration says how an error looks, and its own faults come first.
+	if err := a.LoadConfig(""); err != nil {
+		return err
 	}
-	a.config.ModulePath = prependPaths(f.modulePath, a.config.ModulePath)
-	if output.Check = f.check; !f.onlyLists() {
-		output.Live, output.JUnitFile, output.Record = true, f.junit, &f.recorded.Recorder
-		if err := a.openReporter(output); err != nil {
-			return nil, err
-		}
-		text := "No config file found; using defaults"
-		if a.config.File != "" {
-			text = "Using " + a.config.File + " as config file"
-		}
-		a.events().Emit(&event.Message{Text: text, Verbosity: 1})
-	}
-	return a.openProject(ctx, f.project)
+	return usagef("hoist cannot honour --sftp-extra-args or --scp-extra-args: files travel over the task's own connection").
+		WithHint("Give options for that connection with --ssh-common-args.")
 }
 
-// runPlays runs or lists a job whose plays name their own hosts.
-func (a *app) runPlays(ctx context.Context, f *playFlags, j job) error {
-	if a.python().AddPlaybooks(j.playbooks); j.dir != "" {
-		a.python().AddPlaybookDir(j.dir)
+// runOrList runs plays, unless a flag asks to describe them.
+func (a *app) runOrList(ctx context.Context, f *playFlags, options runner.Options) error {
+	if f.syntaxCheck || f.listTasks || f.listTags || f.listHosts {
+		return a.list(ctx, f, options)
 	}
-	p, err := a.openRun(ctx, f, stream.Options{})
+	return run(ctx, options)
+}
+
+func run(ctx context.Context, options runner.Options) error {
+	summary, err := runner.Run(ctx, options)
 	if err != nil {
-		return err
+		return exitStatus(summary.ExitCode)
 	}
-	if _, err := p.Inventory.Targets("all"); err != nil {
-		return err
-	}
-	return a.launch(ctx, p, f, j)
+	return nil
 }
 
-// request turns the flags into what launch takes. It asks for no password.
-func (a *app) request(p *project.Project, f *playFlags, j job) launch.Request {
-	login := f.login
-	return launch.Request{
-		Project: p, Playbooks: j.playbooks, Play: j.play, Dir: j.dir,
-		Login: conn.Options{
-			Connection: login.connection, User: login.user, PrivateKeyFile: login.privateKey, Timeout: login.timeout,
-			Become: login.become, BecomeMethod: login.becomeMethod, BecomeUser: login.becomeUser,
-			SSHCommonArgs: login.commonArgs, SSHExtraArgs: login.sshArgs,
-		},
-		Tags: f.tags, SkipTags: f.skipTags, Forks: int(f.forks), Verbosity: a.verbosity, Check: f.check, Diff: f.diff,
-		ForceHandlers: f.forceHandlers, Stream: f.stream, Step: f.step, NoHoist: f.noHoist, StartAt: f.startAtTask, LockFile: f.lockFile,
-		HostTimeout: time.Duration(f.hostTimeout), LockTimeout: time.Duration(f.lockTimeout),
+// statusOf takes an error of runner.List, Plan or Check, which have printed it.
+func statusOf(err error) exitStatus {
+	if fault, ok := errors.AsType[*runner.Error](err); ok {
+		return exitStatus(fault.ExitCode)
 	}
-}
-
-func (a *app) launch(ctx context.Context, p *project.Project, f *playFlags, j job) (err error) {
-	request := a.request(p, f, j)
-	if f.recorded.RetryFailed || !f.onlyLists() {
-		if hasWork, err := f.recorded.Prepare(&request); !hasWork || err != nil {
-			return err
-		}
-	}
-	if f.onlyLists() {
-		return a.list(request, f)
-	}
-	if request.Login.Password, request.Login.BecomePassword, err = a.passwords(ctx, &f.login); err != nil {
-		return err
-	}
-	code, err := f.recorded.Run(ctx, request)
-	if err == nil && code != 0 {
-		return exitStatus(code)
-	}
-	return err
+	return invocation.ExitInterrupted
 }

@@ -45,7 +45,7 @@ func (a *app) runsCommand() *cobra.Command {
 }
 
 func (a *app) recordedRuns(limit int) ([]*record.Summary, error) {
-	entries, err := record.NewStore(a.config).List()
+	entries, err := record.NewStore(a.Config).List()
 	if limit > 0 {
 		entries = entries[:min(limit, len(entries))]
 	}
@@ -54,7 +54,7 @@ func (a *app) recordedRuns(limit int) ([]*record.Summary, error) {
 		if run, err := record.Summarise(entry.Path); err == nil {
 			runs = append(runs, run)
 		} else if !errors.Is(err, fs.ErrNotExist) { // another run may have pruned it since
-			a.warn(err.Error())
+			a.Warn(err.Error())
 		}
 	}
 	return runs, err
@@ -84,7 +84,7 @@ func (a *app) reportCommand() *cobra.Command {
   hoist report 20260302-101500 --html run.html`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			path, err := record.NewStore(a.config).Find(strings.Join(args, ""))
+			path, err := record.NewStore(a.Config).Find(strings.Join(args, ""))
 			if err != nil {
 				return err
 			}

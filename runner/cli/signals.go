@@ -6,6 +6,8 @@ import (
 	"os/signal"
 	"syscall"
 	"time"
+
+	"hoist/runner/internal/run/invocation"
 )
 
 // hangupGrace bounds the orderly end after a hangup, because nobody is left to send a second signal.
@@ -23,7 +25,7 @@ func untilSignal() (context.Context, context.CancelFunc) {
 		go func() {
 			<-hangups
 			time.Sleep(hangupGrace)
-			os.Exit(exitInterrupted)
+			os.Exit(invocation.ExitInterrupted)
 		}()
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), endings...)

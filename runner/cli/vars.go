@@ -8,21 +8,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"hoist/runner/internal/analysis/origin"
-	"hoist/runner/internal/base/diag"
-	"hoist/runner/internal/base/value"
-	"hoist/runner/internal/project"
-	"hoist/runner/internal/project/playbook"
-	"hoist/runner/internal/run/launch"
+	"hoist/runner/internal/tool/explain"
 )
 
 // varsVersion is the version of `vars --json`. Fields are only ever added.
 const varsVersion = 1
-
-type varsFlags struct {
-	project             project.Options
-	playbook, dir       string
-	asJSON, showSecrets bool
-}
 
 type shownVariables struct {
 	Version   int             `json:"version"`
@@ -39,7 +29,8 @@ type shownVariable struct {
 }
 
 type shownDefinition struct {
-	sourceLine
+	File string `json:"file,omitempty"`
+	Line int    `json:"line,omitempty"`
 	Rank string `json:"rank"`
 	// Effect is wins, merged or overridden.
 	Effect  string          `json:"effect"`
@@ -47,7 +38,8 @@ type shownDefinition struct {
 }
 
 func (a *app) varsCommand() *cobra.Command {
-	var f varsFlags
+	var question explain.Question
+	var asJSON bool
 	command := &cobra.Command{
 		Use:   "vars HOST [NAME]",
 		Short: "Show a host's variables, the definition that wins and those that it overrides",
@@ -55,59 +47,28 @@ func (a *app) varsCommand() *cobra.Command {
   hoist vars web1 http_port --playbook site.yml`,
 		Args: cobra.MatchAll(required("HOST..."), cobra.MaximumNArgs(2)),
 		RunE: func(c *cobra.Command, args []string) error {
-			p, err := a.openProject(c.Context(), f.project)
-			if err != nil {
-				return err
+			question.Host = args[0]
+			if len(args) > 1 {
+				question.Name = args[1]
 			}
-			variables, err := f.explain(p, args[0], append(args, "")[1])
+			variables, err := explain.Variables(c.Context(), &a.Invocation, question)
 			if err != nil {
 				return err
 			}
 			shown := show(args[0], variables)
-			if f.asJSON {
+			if asJSON {
 				return a.printJSON(shown)
 			}
 			return a.print("%s", shown.text())
 		},
 	}
-	addProjectFlags(command, &f.project)
+	addProjectFlags(command, &question.Sources)
 	flags := command.Flags()
-	flags.StringVar(&f.playbook, "playbook", "", "add the variables of the plays and roles that this `FILE` gives the host")
-	flags.BoolVar(&f.asJSON, "json", false, "print the variables as JSON")
-	flags.BoolVar(&f.showSecrets, "show-secrets", false, "print what comes out of a vault, and passwords")
-	addPlaybookDirFlag(command, &f.dir)
+	flags.StringVar(&question.Playbook, "playbook", "", "add the variables of the plays and roles that this `FILE` gives the host")
+	flags.BoolVar(&asJSON, "json", false, "print the variables as JSON")
+	flags.BoolVar(&question.ShowSecrets, "show-secrets", false, "print what comes out of a vault, and passwords")
+	addPlaybookDirFlag(command, &question.PlaybookDir)
 	return command
-}
-
-func (f *varsFlags) explain(p *project.Project, host, name string) ([]origin.Variable, error) {
-	if p.Inventory.Host(host) == nil {
-		return nil, diag.Errorf(diag.Pos{}, "The inventory has no host '%s'", host).WithHint(p.Inventory.Suggest(host))
-	}
-	request := launch.Request{Project: p, Play: value.NewMap("hosts", host), Dir: playbookDir(f.dir, p.Config)}
-	if f.playbook != "" {
-		request.Playbooks = []string{f.playbook}
-	}
-	run := launch.New(request)
-	defer run.Close()
-	run.Loader.Tags.Everything = true
-	query := origin.Query{Vars: run.Vars, Loader: run.Loader, Host: host, Name: name}
-	if !f.showSecrets {
-		query.Secrets = p.Secrets
-	}
-	err := run.Each(func(book *playbook.Playbook) error {
-		for _, play := range book.Plays {
-			outline, err := run.Engine.Outline(play)
-			if err != nil {
-				return err
-			}
-			query.AddPlay(play, outline.Name, outline.Hosts)
-		}
-		return nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	return query.Answer()
 }
 
 func show(host string, variables []origin.Variable) *shownVariables {
@@ -115,7 +76,9 @@ func show(host string, variables []origin.Variable) *shownVariables {
 	for _, v := range variables {
 		entry := shownVariable{Name: v.Name, Where: v.Where, Value: json.RawMessage(v.Value), Problem: v.Problem}
 		for _, d := range v.Definitions {
-			entry.Definitions = append(entry.Definitions, shownDefinition{lineOf(d.Pos), d.Rank, d.Effect, json.RawMessage(d.Written)})
+			entry.Definitions = append(entry.Definitions, shownDefinition{
+				File: fromHere(d.Pos.File), Line: d.Pos.Line, Rank: d.Rank, Effect: d.Effect, Written: json.RawMessage(d.Written),
+			})
 		}
 		shown.Variables = append(shown.Variables, entry)
 	}
@@ -135,7 +98,7 @@ func (s *shownVariables) text() string {
 			fmt.Fprintf(&out, "%s = %s\n", heading, v.Value)
 		}
 		for i, d := range v.Definitions {
-			fmt.Fprintf(&out, "  %-10s  %s", d.Effect, strings.TrimLeft(d.String()+" ("+d.Rank+")", " "))
+			fmt.Fprintf(&out, "  %-10s  %s", d.Effect, strings.TrimLeft(location(d.File, d.Line)+" ("+d.Rank+")", " "))
 			if i > 0 || string(d.Written) != string(v.Value) {
 				fmt.Fprintf(&out, ": %s", d.Written)
 			}

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"hoist/runner/internal/base/diag"
 	"hoist/runner/internal/project/vault"
@@ -67,9 +66,9 @@ func (t *vaultTool) action(use, summary, example string, args cobra.PositionalAr
 }
 
 func (t *vaultTool) keyring(ctx context.Context, isNew bool) (*vault.Keyring, error) {
-	sources := t.sources.WithConfigured(t.config)
+	sources := t.sources.WithConfigured(t.Config)
 	sources.AskIfNone, sources.New = true, isNew
-	return vault.Gather(ctx, t.config, sources, t.warn)
+	return vault.Gather(ctx, t.Config, sources, t.Warn)
 }
 
 func (t *vaultTool) encryptingSecret(ctx context.Context) (vault.Secret, error) {
@@ -77,7 +76,7 @@ func (t *vaultTool) encryptingSecret(ctx context.Context) (vault.Secret, error) 
 	if err != nil {
 		return vault.Secret{}, err
 	}
-	return keyring.ForEncrypting(cmp.Or(t.encryptID, t.config.VaultEncryptIdentity))
+	return keyring.ForEncrypting(cmp.Or(t.encryptID, t.Config.VaultEncryptIdentity))
 }
 
 // convertAll converts every file before it writes any, so that a wrong password leaves them all alike.
@@ -108,7 +107,7 @@ func (t *vaultTool) encrypt(ctx context.Context, paths []string) error {
 	if err != nil {
 		return err
 	}
-	seal := func(plaintext []byte) ([]byte, error) { return secret.Encrypt(plaintext, t.config.VaultEncryptSalt) }
+	seal := func(plaintext []byte) ([]byte, error) { return secret.Encrypt(plaintext, t.Config.VaultEncryptSalt) }
 	return announce("Encryption successful", t.convertAll(ctx, paths, seal, vault.Conceal))
 }
 
@@ -145,7 +144,7 @@ func (t *vaultTool) rekey(ctx context.Context, paths []string) error {
 		if err != nil {
 			return nil, err
 		}
-		return secret.Encrypt(plaintext, t.config.VaultEncryptSalt)
+		return secret.Encrypt(plaintext, t.Config.VaultEncryptSalt)
 	}
 	if err := t.convertAll(ctx, paths, reseal, func(path string, data []byte) error { return vault.WriteFile(path, data, 0) }); err != nil {
 		return err
@@ -162,10 +161,10 @@ func (t *vaultTool) newSecret(ctx context.Context) (vault.Secret, error) {
 		sources.IDs = []string{t.newID}
 	case t.newPasswordFile != "":
 		sources.PasswordFiles = []string{t.newPasswordFile}
-	case cmp.Or(id, t.config.VaultEncryptIdentity) != "":
-		sources.IDs, id = t.config.VaultIdentityList, cmp.Or(id, t.config.VaultEncryptIdentity)
+	case cmp.Or(id, t.Config.VaultEncryptIdentity) != "":
+		sources.IDs, id = t.Config.VaultIdentityList, cmp.Or(id, t.Config.VaultEncryptIdentity)
 	}
-	keyring, err := vault.Gather(ctx, t.config, sources, t.warn)
+	keyring, err := vault.Gather(ctx, t.Config, sources, t.Warn)
 	if err != nil {
 		return vault.Secret{}, err
 	}
@@ -192,7 +191,7 @@ func (t *vaultTool) editFile(keyring *vault.Keyring, path string) error {
 	if err != nil {
 		return fmt.Errorf("%w for %s", err, path)
 	}
-	edited, changed, err := vault.Edit(t.config.Editor, path, plaintext)
+	edited, changed, err := vault.Edit(t.Config.Editor, path, plaintext)
 	if err != nil || !changed {
 		return err
 	}
@@ -214,7 +213,7 @@ func (t *vaultTool) create(ctx context.Context, paths []string) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	plaintext, _, err := vault.Edit(t.config.Editor, path, nil)
+	plaintext, _, err := vault.Edit(t.Config.Editor, path, nil)
 	if err != nil {
 		return err
 	}
@@ -222,7 +221,7 @@ func (t *vaultTool) create(ctx context.Context, paths []string) error {
 }
 
 func (t *vaultTool) save(path string, secret vault.Secret, plaintext []byte) error {
-	ciphertext, err := secret.Encrypt(plaintext, t.config.VaultEncryptSalt)
+	ciphertext, err := secret.Encrypt(plaintext, t.Config.VaultEncryptSalt)
 	if err != nil {
 		return err
 	}
@@ -236,5 +235,3 @@ func announce(text string, err error) error {
 	}
 	return err
 }
-
-func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }

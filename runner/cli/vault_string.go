@@ -52,7 +52,7 @@ func (t *vaultTool) encryptStrings(ctx context.Context, f stringFlags, args []st
 		if input.text == "" {
 			return usagef("The plaintext provided was empty, not encrypting")
 		}
-		ciphertext, err := secret.Encrypt([]byte(input.text), t.config.VaultEncryptSalt)
+		ciphertext, err := secret.Encrypt([]byte(input.text), t.Config.VaultEncryptSalt)
 		if err != nil {
 			return err
 		}

@@ -10,15 +10,15 @@ import (
 	"github.com/spf13/cobra"
 
 	"hoist/runner/internal/base/diag"
-	"hoist/runner/internal/project"
 	"hoist/runner/internal/project/inventory"
+	"hoist/runner/internal/run/invocation"
 	"hoist/runner/internal/tool/testinfra"
 )
 
 const defaultSuite = "testinfra"
 
 type verifyFlags struct {
-	project       project.Options
+	sources       invocation.Sources
 	junit, python string
 }
 
@@ -38,7 +38,7 @@ func (a *app) verifyCommand() *cobra.Command {
 			return a.verify(c.Context(), &f, args[:dash], args[dash:])
 		},
 	}
-	addProjectFlags(command, &f.project)
+	addProjectFlags(command, &f.sources)
 	command.Flags().StringVar(&f.junit, "junit", "", "write a JUnit report to this `FILE`")
 	command.Flags().StringVar(&f.python, "python", "", "run pytest with this `PYTHON`")
 	return command
@@ -51,18 +51,19 @@ func (a *app) verify(ctx context.Context, f *verifyFlags, paths, pytestArgs []st
 		}
 		paths = []string{defaultSuite}
 	}
-	sources := f.project.Vault.WithConfigured(a.config)
+	sources := f.sources.Vault.WithConfigured(a.Config)
 	if sources.Ask || slices.ContainsFunc(sources.IDs, func(id string) bool { return strings.HasSuffix("@"+id, "@prompt") }) {
 		return usagef("A suite runs hoist many times, so it cannot prompt for a vault password: give a file or a script")
 	}
-	p, err := a.openProject(ctx, f.project)
+	p, err := a.OpenProject(ctx, f.sources)
 	if err != nil {
 		return err
 	}
 	hosts, err := p.Inventory.Targets("all")
 	if err != nil {
 		return err
-	} else if len(hosts) == 0 {
+	}
+	if len(hosts) == 0 {
 		return errors.New("the inventory has no hosts to verify")
 	}
 	selected := map[string]bool{}
@@ -70,17 +71,17 @@ func (a *app) verify(ctx context.Context, f *verifyFlags, paths, pytestArgs []st
 		selected[h.Name] = true
 	}
 	excluded := slices.DeleteFunc(inventory.Names(p.Inventory.Hosts()), func(name string) bool { return selected[name] })
-	suite := testinfra.Suite{Hoist: executable(), Options: f.passedOn(p), Excluded: excluded, Args: slices.Concat(paths, pytestArgs)}
+	suite := testinfra.Suite{Hoist: executable(), Options: f.passedOn(p.Inventory.Sources()), Excluded: excluded, Args: slices.Concat(paths, pytestArgs)}
 	if f.junit != "" {
 		suite.Args = append(suite.Args, "--junitxml="+f.junit)
 	}
-	if a.verbosity > 0 {
-		suite.Args = append(suite.Args, "-"+strings.Repeat("v", a.verbosity))
+	if a.Verbosity > 0 {
+		suite.Args = append(suite.Args, "-"+strings.Repeat("v", a.Verbosity))
 	}
 	if suite.Python, err = testinfra.FindPython(ctx, f.python); err != nil {
 		return err
 	}
-	a.events().Flush()
+	a.Flush()
 	status, err := suite.Run(ctx)
 	if status != 0 {
 		return exitStatus(status)
@@ -89,16 +90,16 @@ func (a *app) verify(ctx context.Context, f *verifyFlags, paths, pytestArgs []st
 }
 
 // passedOn returns the flags that make each hoist that the suite runs see the same project.
-func (f *verifyFlags) passedOn(p *project.Project) []string {
+func (f *verifyFlags) passedOn(inventorySources []string) []string {
 	var flags []string
 	add := func(name string, values []string) {
 		for _, text := range values {
 			flags = append(flags, "--"+name+"="+text)
 		}
 	}
-	add("inventory", p.Inventory.Sources())
-	add("extra-vars", f.project.ExtraVars)
-	add("vault-id", f.project.Vault.IDs)
-	add("vault-password-file", f.project.Vault.PasswordFiles)
+	add("inventory", inventorySources)
+	add("extra-vars", f.sources.ExtraVars)
+	add("vault-id", f.sources.Vault.IDs)
+	add("vault-password-file", f.sources.Vault.PasswordFiles)
 	return flags
 }

@@ -35,7 +35,7 @@ func (a *app) printVersion(program string) error {
 	if ansibleCommands[program] == "" {
 		return a.print("hoist %s\n  follows ansible-core %s\n", describeBuild(), version.Ansible)
 	}
-	if err := a.loadConfig(); err != nil {
+	if err := a.LoadConfig(""); err != nil {
 		return err
 	}
 	return a.print(`%s [core %s]
@@ -44,8 +44,8 @@ func (a *app) printVersion(program string) error {
   ansible collection location = %s
   executable location = %s
   hoist version = %s
-`, program, version.Ansible, cmp.Or(a.config.File, "None"), value.Repr(value.Strings(a.config.ModulePath)),
-		strings.Join(a.config.CollectionsPaths, ":"), executable(), describeBuild())
+`, program, version.Ansible, cmp.Or(a.Config.File, "None"), value.Repr(value.Strings(a.Config.ModulePath)),
+		strings.Join(a.Config.CollectionsPaths, ":"), executable(), describeBuild())
 }
 
 // executable returns the path of this program.

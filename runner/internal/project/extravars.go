@@ -1,7 +1,6 @@
 package project
 
 import (
-	"context"
 	"strings"
 
 	"hoist/runner/internal/base/diag"
@@ -15,7 +14,7 @@ import (
 // ExtraVarsOrigin is the file in the position of a variable that was written on the command line.
 const ExtraVarsOrigin = "<CLI option '-e'>"
 
-func (p *Project) readExtraVars(_ context.Context, options Options) error {
+func (p *Project) readExtraVars(options Options) error {
 	p.ExtraVars = options.Vars.Clone()
 	for _, text := range options.ExtraVars {
 		if text == "" {

@@ -14,12 +14,10 @@ import (
 	"hoist/runner/internal/project/factcache"
 	"hoist/runner/internal/project/inventory"
 	"hoist/runner/internal/project/vault"
-	"hoist/runner/internal/run/python"
 )
 
-// Options are what a command line says about the project. The zero value leaves everything to the configuration.
+// Options are what a command line says about the project. Only Config must be set.
 type Options struct {
-	// Config is loaded if it is nil.
 	Config *config.Config
 	// Secrets is told what comes out of a vault. It is made if it is nil.
 	Secrets *secret.Set
@@ -35,8 +33,16 @@ type Options struct {
 	Vault vault.Sources
 	// FlushCache forgets the cached facts of every host.
 	FlushCache bool
-	// Python serves the user's own plugins. It is made if it is nil, and is closed with the project.
-	Python *python.Runtime
+	// Plugins is called once the project has its keyring, its loader and its extra variables. It may be nil.
+	Plugins func(*Project) Plugins
+}
+
+// Plugins serves the user's own filters, tests, lookups, inventory plugins and vars plugins.
+type Plugins interface {
+	Templates() template.Plugins
+	HasInventoryPlugin(name string) bool
+	ParseInventory(ctx context.Context, name, source string, earlier inventory.Listing) (*inventory.Listing, error)
+	PluginVars(dir string, entity inventory.Entity, files []*value.Map) ([]*value.Map, error)
 }
 
 // Project is shared by everything in a run.
@@ -52,17 +58,9 @@ type Project struct {
 	ExtraVars *value.Map
 	// FactCache is nil, and keeps nothing, unless facts outlive the run.
 	FactCache *factcache.Cache
-	Python    *python.Runtime
 
 	// skimmed holds the folders that NotePasswordsBeside has read.
 	skimmed map[string]bool
-}
-
-// Close ends the Python processes that the project has started.
-func (p *Project) Close() {
-	if p.Python != nil {
-		p.Python.Close()
-	}
 }
 
 // Open may prompt for vault passwords, and runs password and inventory scripts.
@@ -74,36 +72,49 @@ func Open(ctx context.Context, options Options) (*Project, error) {
 	if p.Events == nil {
 		p.Events = event.SinkFunc(func(event.Event) {})
 	}
-	for _, step := range []func(context.Context, Options) error{p.openConfig, p.openLoader, p.readExtraVars, p.openInventory} {
-		if err := step(ctx, options); err != nil {
-			if options.Python == nil {
-				p.Close()
-			}
-			return nil, err
-		}
+	if err := p.open(ctx, options); err != nil {
+		return nil, err
 	}
-	p.notePasswords()
 	return p, nil
 }
 
-func (p *Project) warn(w *event.Warning) { p.Events.Emit(w) }
-
-func (p *Project) openConfig(context.Context, Options) (err error) {
-	if p.Config == nil {
-		if p.Config, err = config.Load(); err != nil {
-			return err
-		}
-	}
+func (p *Project) open(ctx context.Context, options Options) (err error) {
 	for _, warning := range p.Config.Warnings {
 		p.warn(warning)
 	}
 	p.FactCache, err = factcache.Open(p.Config)
-	return err
+	if err != nil {
+		return err
+	}
+	if err := p.openLoader(ctx, options.Vault); err != nil {
+		return err
+	}
+	if err := p.readExtraVars(options); err != nil {
+		return err
+	}
+	var plugins Plugins
+	if options.Plugins != nil {
+		plugins = options.Plugins(p)
+	}
+	p.openTemplates(ctx, plugins)
+	if err := p.openInventory(ctx, options, plugins); err != nil {
+		return err
+	}
+	if options.FlushCache {
+		if err := p.flushFactCache(); err != nil {
+			return err
+		}
+	}
+	p.notePasswords()
+	return nil
 }
 
-func (p *Project) openLoader(ctx context.Context, options Options) (err error) {
+func (p *Project) warn(w *event.Warning) { p.Events.Emit(w) }
+
+func (p *Project) openLoader(ctx context.Context, sources vault.Sources) (err error) {
 	warn := func(text string) { p.warn(&event.Warning{Text: text}) }
-	if p.Keyring, err = vault.Gather(ctx, p.Config, options.Vault.WithConfigured(p.Config), warn); err != nil {
+	p.Keyring, err = vault.Gather(ctx, p.Config, sources.WithConfigured(p.Config), warn)
+	if err != nil {
 		return err
 	}
 	p.Loader = &yaml.Loader{
@@ -116,35 +127,40 @@ func (p *Project) openLoader(ctx context.Context, options Options) (err error) {
 	if len(p.Keyring.Secrets) > 0 {
 		p.Vaults.quiet = &yaml.Loader{Decrypt: p.Keyring.Decrypt, Secrets: p.Secrets}
 	}
-	if p.Python = options.Python; p.Python == nil {
-		p.Python = python.New(p.Config)
-	}
-	p.Python.Events, p.Python.Keyring, p.Python.Loader, p.Python.FlushCache = p.Events, p.Keyring, p.Loader, options.FlushCache
-	p.Templates = template.New(template.Options{
-		Plugins: p.Python.Templates(), Context: ctx, Secrets: p.Secrets,
+	return nil
+}
+
+func (p *Project) openTemplates(ctx context.Context, plugins Plugins) {
+	options := template.Options{
+		Context: ctx, Secrets: p.Secrets,
 		Classic: p.Config.Classic(), Loader: p.Loader, Warn: p.warn, Config: p.Config.Get, Settings: p.Config,
 		Hosts: func(pattern string) ([]string, error) {
 			hosts, err := p.Inventory.Match(pattern)
 			return inventory.Names(hosts), err
 		},
-	})
-	return nil
+	}
+	if plugins != nil {
+		options.Plugins = plugins.Templates()
+	}
+	p.Templates = template.New(options)
 }
 
-func (p *Project) openInventory(ctx context.Context, options Options) (err error) {
-	sources := options.Inventory
-	if len(sources) == 0 {
-		sources = p.Config.HostList
-	}
-	p.Python.ExtraVars = p.ExtraVars
-	p.Inventory, err = inventory.Load(ctx, inventory.Options{
-		Plugin: p.Python.ParseInventory, HasOwnPlugin: p.Python.HasInventoryPlugin, VarsPlugins: p.Python.PluginVars,
-		Sources: sources, Limit: options.Limit, Config: p.Config, Loader: p.Loader, Warn: p.warn,
+func (p *Project) openInventory(ctx context.Context, options Options, plugins Plugins) (err error) {
+	load := inventory.Options{
+		Sources: options.Inventory, Limit: options.Limit, Config: p.Config, Loader: p.Loader, Warn: p.warn,
 		Templates: p.Templates, ExtraVars: p.ExtraVars, FactCache: p.FactCache,
-	})
-	if err != nil || !options.FlushCache {
-		return err
 	}
+	if len(load.Sources) == 0 {
+		load.Sources = p.Config.HostList
+	}
+	if plugins != nil {
+		load.Plugin, load.HasOwnPlugin, load.VarsPlugins = plugins.ParseInventory, plugins.HasInventoryPlugin, plugins.PluginVars
+	}
+	p.Inventory, err = inventory.Load(ctx, load)
+	return err
+}
+
+func (p *Project) flushFactCache() error {
 	for _, name := range append(inventory.Names(p.Inventory.Hosts()), "localhost") {
 		if err := p.FactCache.Clear(name); err != nil {
 			return err

@@ -2,6 +2,7 @@ package config
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 
 	pypath "hoist/runner/internal/base/py/path"
@@ -34,4 +35,18 @@ func expandPaths(paths []string, base string) []string {
 		}
 	}
 	return expanded
+}
+
+// PrependPaths puts each list of folders, separated by colons, before those so far.
+func PrependPaths(lists, paths []string) []string {
+	for _, list := range lists {
+		var dirs []string
+		for _, dir := range filepath.SplitList(list) {
+			if dir != "" {
+				dirs = append(dirs, ExpandPath(dir, ""))
+			}
+		}
+		paths = slices.Concat(dirs, paths)
+	}
+	return paths
 }

@@ -20,11 +20,13 @@ import (
 	"hoist/runner/internal/project/vars"
 	_ "hoist/runner/internal/run/action/all" // registers the native modules
 	"hoist/runner/internal/run/engine"
+	"hoist/runner/internal/run/python"
 )
 
 // Request says what to run, and how. A zero field leaves the setting to the configuration.
 type Request struct {
 	Project *project.Project
+	Python  *python.Runtime
 	// Playbooks are run in turn. Without any, Play is run, as if it stood in a playbook in Dir.
 	Playbooks []string
 	Play      *value.Map
@@ -43,7 +45,7 @@ type Request struct {
 	runName func() string
 }
 
-// Launch is a run that is ready to start. It connects to nothing until Run.
+// Launch is a run that is ready to start. It connects to nothing until [Recorded.Run] starts it.
 type Launch struct {
 	Request
 	Vars   *vars.Manager
@@ -58,7 +60,7 @@ func New(r Request) *Launch {
 	r.Forks, r.Diff = cmp.Or(r.Forks, settings.Forks), r.Diff || settings.DiffAlways
 	r.Tags, r.SkipTags = slices.Concat(settings.TagsRun, r.Tags), slices.Concat(settings.TagsSkip, r.SkipTags)
 	r.Login.Events, r.Login.Secret = p.Events, p.Secrets.AddPassword
-	r.Login.Changed = p.Python.NoteChange
+	r.Login.Changed = r.Python.NoteChange
 	l := &Launch{Request: r, pool: conn.NewPool(settings, r.Login)}
 	l.Vars = &vars.Manager{
 		Config: settings, Inventory: p.Inventory, Files: p.Loader, Templates: p.Templates, Events: p.Events,
@@ -70,7 +72,7 @@ func New(r Request) *Launch {
 	l.Loader = &playbook.Loader{
 		Files: p.Loader, Config: settings, Events: p.Events, Tags: playbook.Selection{Only: r.Tags, Skip: r.SkipTags},
 		ForceHandlers: r.ForceHandlers || settings.ForceHandlers, Renderer: l.Vars.Renderer, ShippedRoles: shippedRoles,
-		Modules: p.Python,
+		Modules: r.Python,
 	}
 	l.Engine = engine.New(engine.Options{
 		Vars: l.Vars, Loader: l.Loader, Sessions: l.pool, Events: p.Events, Secrets: p.Secrets,
@@ -121,8 +123,8 @@ func (l *Launch) Each(visit func(book *playbook.Playbook) error) error {
 
 var errFailures = errors.New("hosts failed")
 
-// Run runs everything that was asked for, and returns the exit code. An error is a fault that ended the run.
-func (l *Launch) Run(ctx context.Context) (int, error) {
+// run runs everything that was asked for, and returns the exit code. An error is a fault that ended the run.
+func (l *Launch) run(ctx context.Context) (int, error) {
 	l.noteLaterPlaybooks()
 	code := 0
 	err := l.Each(func(book *playbook.Playbook) (err error) {

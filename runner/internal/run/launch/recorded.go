@@ -142,7 +142,7 @@ func setOf(names []string) map[string]bool {
 	return set
 }
 
-// Run is Launch.Run, for a request that was prepared.
+// Run runs a request that was prepared, and returns the exit code. An error is a fault that ended the run.
 func (r *Recorded) Run(ctx context.Context, request Request) (int, error) {
 	p := request.Project
 	p.Secrets.AddPassword(request.Login.Password)
@@ -150,9 +150,9 @@ func (r *Recorded) Run(ctx context.Context, request Request) (int, error) {
 	r.Recorder.Prepare(r.setup)
 	defer context.AfterFunc(ctx, func() { p.Events.Emit(&event.Interrupted{}) })()
 	request.runName = r.Recorder.Name
-	run := New(request)
-	defer run.Close()
-	code, err := run.Run(ctx)
+	l := New(request)
+	defer l.Close()
+	code, err := l.run(ctx)
 	if r.RetryFailed && err == nil && ctx.Err() == nil {
 		err = r.checkReached(request)
 	}

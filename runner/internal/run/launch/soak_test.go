@@ -23,6 +23,7 @@ import (
 	"hoist/runner/internal/project"
 	"hoist/runner/internal/project/config"
 	"hoist/runner/internal/run/engine"
+	"hoist/runner/internal/run/python"
 )
 
 // TestMain makes the test binary the agent.
@@ -54,10 +55,11 @@ func (s *soak) run(number int) int {
 		Config: s.settings, Inventory: []string{"127.0.0.1,"}, ExtraVars: []string{fmt.Sprint("run=", number)},
 	})
 	require.NoError(s.t, err)
-	defer p.Close()
-	l := New(Request{Project: p, Playbooks: []string{filepath.Join(s.dir, "play.yml")}})
+	plugins := python.New(s.settings)
+	defer plugins.Close()
+	l := New(Request{Project: p, Python: plugins, Playbooks: []string{filepath.Join(s.dir, "play.yml")}})
 	defer l.Close()
-	code, err := l.Run(s.t.Context())
+	code, err := l.run(s.t.Context())
 	require.NoError(s.t, err)
 	return code
 }
