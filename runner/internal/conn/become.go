@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"hoist/runner/internal/base/fqcn"
 	"hoist/runner/internal/conn/become"
 )
 
@@ -13,7 +14,7 @@ var becomeMethods = []string{become.Sudo, become.Su}
 
 // CheckBecomeMethod refuses a become plugin that hoist lacks.
 func CheckBecomeMethod(name string) error {
-	if slices.Contains(becomeMethods, shortName(name)) {
+	if slices.Contains(becomeMethods, fqcn.Short(name)) {
 		return nil
 	}
 	return unknownPlugin("become", name, becomeMethods, becomeMethods)
@@ -34,7 +35,7 @@ func resolveBecome(s *settings) become.Method {
 		return become.Method{}
 	}
 	m := become.Method{Name: become.Su, User: cfg.SuUser, Exe: cfg.SuExe, Flags: cfg.SuFlags, Password: cfg.SuPass}
-	if shortName(name) == become.Sudo {
+	if fqcn.Short(name) == become.Sudo {
 		m = become.Method{Name: become.Sudo, User: cfg.SudoUser, Exe: cfg.SudoExe, Flags: cfg.SudoFlags, Password: cfg.SudoPass}
 		m.Dir = s.text(cfg.SudoChdir, "ansible_sudo_chdir")
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"hoist/runner/internal/base/fqcn"
 	"hoist/runner/internal/conn/link"
 )
 
@@ -43,7 +44,7 @@ type destination struct {
 
 func findConnector(name string) (connectorType, error) {
 	for _, kind := range connectors {
-		if slices.Contains(kind.names, shortName(name)) {
+		if slices.Contains(kind.names, fqcn.Short(name)) {
 			return kind, nil
 		}
 	}

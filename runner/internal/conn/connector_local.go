@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"sync"
 
+	"hoist/runner/internal/base/fqcn"
 	"hoist/runner/internal/base/nss"
 	"hoist/runner/internal/conn/link"
 )
@@ -35,4 +36,4 @@ func (localConnector) connect(context.Context, *connection) (link.Link, error) {
 }
 
 // IsLocal reports whether a connection plugin's name means the controller itself.
-func IsLocal(connection string) bool { return shortName(connection) == "local" }
+func IsLocal(connection string) bool { return fqcn.Short(connection) == "local" }

@@ -55,7 +55,8 @@ func (o *opening[T]) broken() bool { return o.opened() && (o.err != nil || o.res
 
 func (o *opening[T]) close() {
 	o.cancel()
-	if <-o.done; o.err == nil {
+	<-o.done
+	if o.err == nil {
 		o.resource.Close()
 	}
 }

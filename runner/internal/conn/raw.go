@@ -24,7 +24,8 @@ func (s *session) Raw(ctx context.Context, command string, stdin io.Reader) (Raw
 func (s *session) raw(ctx context.Context, via link.Link, command link.Command, stdin io.Reader) (out RawOutput, err error) {
 	method, token := s.identity.become, become.NewToken()
 	if method.Name != "" {
-		if command.Line, err = method.Wrap(s.identity.shell, command.Line, token); err != nil {
+		command.Line, err = method.Wrap(s.identity.shell, command.Line, token)
+		if err != nil {
 			return out, err
 		}
 	}
@@ -65,7 +66,8 @@ func awaitGranted(ctx context.Context, d *become.Dialogue, via link.Link, termin
 		_, _, err := d.Next()
 		if errors.Is(err, io.EOF) {
 			var status int
-			if status, err = d.Wait(ctx); err == nil {
+			status, err = d.Wait(ctx)
+			if err == nil {
 				err = d.Refusal(ctx, status, via, terminal)
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"hoist/runner/internal/base/diag"
+	"hoist/runner/internal/base/fqcn"
 	"hoist/runner/internal/conn/become"
 )
 
@@ -83,10 +84,6 @@ func unknownPlugin(kind, name string, plugins, allNames []string) error {
 	available := "hoist has " + strings.Join(plugins[:last], ", ") + " and " + plugins[last] + "."
 	return &diag.Error{
 		Msg:  "the " + kind + " plugin '" + name + "' was not found",
-		Hint: strings.TrimSpace(available + " " + diag.Suggest(shortName(name), allNames)),
+		Hint: strings.TrimSpace(available + " " + diag.Suggest(fqcn.Short(name), allNames)),
 	}
-}
-
-func shortName(plugin string) string {
-	return strings.TrimPrefix(strings.TrimPrefix(plugin, "ansible.builtin."), "ansible.legacy.")
 }

@@ -152,7 +152,8 @@ func (a *attempt) follow(ctx context.Context) error {
 		case reportNowhere:
 			err = a.nowhere()
 		case wire.Ready:
-			if a.folder = ""; !a.Pending() {
+			a.folder = ""
+			if !a.Pending() {
 				a.outset, err = wire.ParseOutset(detail)
 				return err
 			}

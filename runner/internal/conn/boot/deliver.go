@@ -67,10 +67,12 @@ func (a *attempt) takeTurn(ctx context.Context) (waited bool, err error) {
 	defer a.progress(ctx)
 	waited = a.Uploads.Full()
 	turn, err := a.Uploads.Take(ctx)
-	if a.hasTurn = err == nil; a.hasTurn {
-		context.AfterFunc(ctx, turn.End)
+	if err != nil {
+		return waited, err
 	}
-	return waited, err
+	a.hasTurn = true
+	context.AfterFunc(ctx, turn.End)
+	return waited, nil
 }
 
 // watched reports each read, so that a slow upload is not taken for a stalled one.

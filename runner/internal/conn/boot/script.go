@@ -19,7 +19,8 @@ var source string
 var oneLine = sync.OnceValue(func() string {
 	var lines []string
 	for line := range strings.Lines(source) {
-		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+		line = strings.TrimSpace(line)
+		if line != "" && line[0] != '#' {
 			lines = append(lines, line)
 		}
 	}

@@ -23,7 +23,8 @@ func (t *Tail) limit() int {
 func (t *Tail) Write(p []byte) (int, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.data = append(t.data, p...); len(t.data)/2 > t.limit() {
+	t.data = append(t.data, p...)
+	if len(t.data)/2 > t.limit() {
 		t.data = append(t.data[:0], t.data[len(t.data)-t.limit():]...)
 	}
 	return len(p), nil

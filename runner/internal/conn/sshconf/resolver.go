@@ -57,7 +57,8 @@ func (r *Resolver) Resolve(ctx context.Context, host string, args []string) (*Se
 		return r.settings(o, host, named)
 	}
 
-	if o, err = dump(ctx, host, args, doubt); err != nil {
+	o, err = dump(ctx, host, args, doubt)
+	if err != nil {
 		return nil, err
 	}
 	written := append(given.directives, r.written(sources, map[string]bool{})...)

@@ -104,10 +104,12 @@ func (r *Resolver) settings(o options, host, file string) (*Settings, error) {
 
 func (s *Settings) setNumbers(o options) (err error) {
 	port := cmp.Or(o.word("port"), "22")
-	if s.Port, err = strconv.Atoi(port); err != nil || s.Port < 1 || s.Port > 65535 {
+	s.Port, err = strconv.Atoi(port)
+	if err != nil || s.Port < 1 || s.Port > 65535 {
 		return fmt.Errorf("%q is not a port", port)
 	}
-	if s.Attempts, err = strconv.Atoi(cmp.Or(o.word("connectionattempts"), "1")); err != nil {
+	s.Attempts, err = strconv.Atoi(cmp.Or(o.word("connectionattempts"), "1"))
+	if err != nil {
 		return fmt.Errorf("ConnectionAttempts is not a number: %w", err)
 	}
 	if !o.on("connecttimeout", false) {

@@ -65,7 +65,8 @@ func (l *login) bastion(ctx context.Context) (*bastion, error) {
 		go func() {
 			defer close(b.ready)
 			defer cancel()
-			if b.client, b.err = l.connectBastion(shared, key); b.err != nil {
+			b.client, b.err = l.connectBastion(shared, key)
+			if b.err != nil {
 				b.err = fmt.Errorf("the jump host %s: %w", key.hops, b.err)
 			}
 		}()
@@ -203,7 +204,8 @@ func (d *Dialer) Close() {
 		b.cancel()
 	}
 	for _, b := range open {
-		if <-b.ready; b.err == nil {
+		<-b.ready
+		if b.err == nil {
 			b.client.Close()
 		}
 	}

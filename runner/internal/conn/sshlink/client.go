@@ -62,7 +62,9 @@ func (c *client) watch(socket *socket) {
 		case <-c.alive.Done():
 			return
 		}
-		if quiet++; socket.heard.Swap(false) {
+		quiet++
+		heard := socket.heard.Swap(false)
+		if heard {
 			quiet = 0
 		} else if quiet == 1 {
 			go func() { _, _, _ = c.ssh.SendRequest("keepalive@openssh.com", true, nil) }()

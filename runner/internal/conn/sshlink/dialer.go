@@ -160,7 +160,8 @@ func (d *Dialer) isDown(target Target) bool {
 func (d *Dialer) noteOutcome(target Target, err error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if delete(d.gaveUp, target); err != nil {
+	delete(d.gaveUp, target)
+	if err != nil {
 		d.gaveUp[target] = time.Now()
 	}
 }

@@ -148,7 +148,8 @@ func (k *privateKey) decrypt(passphrase string) (ssh.Signer, error) {
 func (h *handshake) askPassphrase(key *privateKey) (signer ssh.Signer, err error) {
 	for range 3 {
 		var passphrase string
-		if passphrase, err = askSecret(h.ctx, passphrasePrompt(key.name)); err != nil {
+		passphrase, err = askSecret(h.ctx, passphrasePrompt(key.name))
+		if err != nil {
 			break
 		}
 		signer, err = key.decrypt(passphrase)

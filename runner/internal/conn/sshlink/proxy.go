@@ -26,10 +26,11 @@ func (l *login) dialProxy(ctx context.Context) (net.Conn, error) {
 	cmd := exec.CommandContext(context.WithoutCancel(ctx), cmp.Or(os.Getenv("SHELL"), "/bin/sh"), "-c", "exec "+l.ProxyCommand)
 	// Ctrl-C must leave it alive, to carry the order to cancel.
 	cmd.Stderr, cmd.SysProcAttr = &proxy.said, &syscall.SysProcAttr{Setsid: true}
-	var err error
-	if proxy.Process, err = link.Spawn(cmd); err != nil {
+	process, err := link.Spawn(cmd)
+	if err != nil {
 		return nil, fmt.Errorf("the ProxyCommand did not start: %w", err)
 	}
+	proxy.Process = process
 	return proxy, nil
 }
 
@@ -48,7 +49,8 @@ func (p *proxyConn) explain(ctx context.Context, place string) error {
 
 // byWhatWasSaid marks another program's failure to connect as passing, if its words show that it is.
 func byWhatWasSaid(err error, said string) error {
-	switch said = strings.ToLower(said); {
+	said = strings.ToLower(said)
+	switch {
 	case strings.Contains(said, "permission denied"), strings.Contains(said, "verification failed"):
 		return err
 	case said == "", strings.Contains(said, "connection refused"):

@@ -42,11 +42,12 @@ func retry[T any](ctx context.Context, extra int, try func() (T, error)) (T, err
 		wait := pause/2 + rand.N(pause) // hosts that were dropped together must not return together
 		if left := fault.worth - time.Since(first); left > 0 {
 			wait = min(wait, left)
-		} else if extra--; extra < 0 {
+		} else if extra > 0 {
+			extra--
+			wait = max(wait, time.Second)
+		} else {
 			// Whoever waited on this, such as a host behind a bastion, should not start over.
 			return result, fault.error
-		} else {
-			wait = max(wait, time.Second)
 		}
 		select {
 		case <-time.After(wait):

@@ -83,7 +83,8 @@ func (s *system) logIn(ctx context.Context, d *Dialer) error {
 	last := []string{"-o", "NumberOfPasswordPrompts=1", "-o", "ServerAliveInterval=10", "-o", "ServerAliveCountMax=3"}
 	s.sshArgs = slices.Concat(s.sshArgs, keyArgs, s.args, last)
 	asker := &asker{Dialer: d, target: s.target}
-	if s.env, err = asker.listen(s.alive, s.folder); err != nil {
+	s.env, err = asker.listen(s.alive, s.folder)
+	if err != nil {
 		return err
 	}
 	s.master, err = retry(ctx, s.target.Retries, func() (link.Process, error) { return s.startMaster(ctx, asker) })
@@ -141,10 +142,11 @@ func (s *system) Start(ctx context.Context, command link.Command) (link.Process,
 	first := []string{"-o", "ControlMaster=no", "-o", "ClearAllForwardings=yes", "-o", "PermitLocalCommand=no", "-o", "LogLevel=ERROR"}
 	p := &systemProcess{}
 	command.Stderr = io.MultiWriter(command.Stderr, &p.said)
-	var err error
-	if p.Process, err = s.spawn(ctx, command, first...); err != nil {
+	process, err := s.spawn(ctx, command, first...)
+	if err != nil {
 		return nil, &link.UnreachableError{Cause: err}
 	}
+	p.Process = process
 	return p, nil
 }
 

@@ -47,7 +47,8 @@ func (t Target) args() ([]string, error) {
 	option(t.Password == "", "-o", "PreferredAuthentications=gssapi-with-mic,gssapi-keyex,hostbased,publickey")
 	option(t.User != "", "-o", "User="+quote(t.User))
 	option(t.Timeout > 0, "-o", "ConnectTimeout="+strconv.Itoa(int(t.Timeout.Seconds())))
-	if args, err = splitArgs(args, "ssh_common_args", t.CommonArgs); err != nil {
+	args, err = splitArgs(args, "ssh_common_args", t.CommonArgs)
+	if err != nil {
 		return nil, err
 	}
 	return splitArgs(args, "ssh_extra_args", t.ExtraArgs)

@@ -123,7 +123,8 @@ func (m *matcher) longestRun(r region) region {
 				continue
 			}
 			length := previous[j-1] + 1
-			if current[j] = length; length > best.bottom-best.top {
+			current[j] = length
+			if length > best.bottom-best.top {
 				best = region{i + 1 - length, i + 1, j + 1 - length, j + 1}
 			}
 		}

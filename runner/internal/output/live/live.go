@@ -44,7 +44,8 @@ func (v *View) Emit(e event.Event) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	was := v.progress.active
-	if v.progress.update(e, time.Now()); was && !v.progress.active {
+	v.progress.update(e, time.Now())
+	if was && !v.progress.active {
 		v.console.HideStatus()
 	}
 }

@@ -55,7 +55,8 @@ func (p *progress) update(e event.Event, now time.Time) {
 	case *event.PrePhaseEnd:
 		p.inPrePhase, p.task = false, nil
 	case *event.TaskStart:
-		if p.task = nil; !e.Interleaved {
+		p.task = nil
+		if !e.Interleaved {
 			p.task, p.expected, p.answered = e.Task, p.entered-p.through, 0
 		}
 	case *event.HostStart:
@@ -71,7 +72,8 @@ func (p *progress) update(e event.Event, now time.Time) {
 	case *event.Progress:
 		p.hear(e.Host, e.Note)
 	case *event.HostDone:
-		if p.through++; e.Failed {
+		p.through++
+		if e.Failed {
 			p.failed[e.Host] = true
 		}
 	case *event.LockWait:
@@ -80,7 +82,10 @@ func (p *progress) update(e event.Event, now time.Time) {
 		}
 		p.awaited = e
 	case *event.LockHeld:
-		if p.awaited, p.held, p.lockSince = nil, "", now; e.Held {
+		p.awaited = nil
+		p.held = ""
+		p.lockSince = now
+		if e.Held {
 			p.held = e.Path
 		}
 	case *event.Stats, *event.Interrupted:

@@ -115,7 +115,8 @@ func (r *Recorder) beat() {
 }
 
 func (r *Recorder) write(line *Line) {
-	if r.book.add(line); r.file == nil || r.err != nil {
+	r.book.add(line)
+	if r.file == nil || r.err != nil {
 		return
 	}
 	r.err, r.lastAt = r.encoder.Encode(line), line.At

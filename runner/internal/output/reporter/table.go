@@ -9,6 +9,7 @@ import (
 
 	"hoist/runner/internal/base/diag"
 	"hoist/runner/internal/base/event"
+	"hoist/runner/internal/base/fqcn"
 	"hoist/runner/internal/base/secret"
 )
 
@@ -83,10 +84,8 @@ func Find(name string) (Kind, bool) {
 
 // ShortName drops the collection from the name of a callback or a module that hoist has built in.
 func ShortName(name string) string {
-	for _, collection := range []string{"ansible.builtin.", "ansible.legacy.", "ansible.posix.", "community.general."} {
-		name = strings.TrimPrefix(name, collection)
-	}
-	return name
+	name = strings.TrimPrefix(fqcn.Short(name), "ansible.posix.")
+	return strings.TrimPrefix(name, "community.general.")
 }
 
 // Suggest returns a hint that names the reporter nearest to an unknown name, or "".

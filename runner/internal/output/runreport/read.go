@@ -62,8 +62,12 @@ func Read(path string) (*Report, error) {
 	}
 	r.enter("", r.Took)
 	r.conclude()
-	r.Failures, r.Tolerated = r.failures.with(FateFailed, FateUnreachable), r.failures.with(FateIgnored, FateRescued)
-	r.Unended, r.Stops, r.Diffs, r.Lost = r.unended.largestFirst(), r.stops.largestFirst(), r.diffs.largestFirst(), r.lost.largestFirst()
+	r.Failures = r.failures.with(FateFailed, FateUnreachable)
+	r.Tolerated = r.failures.with(FateIgnored, FateRescued)
+	r.Unended = r.unended.largestFirst()
+	r.Stops = r.stops.largestFirst()
+	r.Diffs = r.diffs.largestFirst()
+	r.Lost = r.lost.largestFirst()
 	r.Resources = r.resources.Groups()
 	r.Warnings = append(r.Warnings, groupWarnings(r.hostWarnings)...)
 	return &r.Report, nil
@@ -78,11 +82,18 @@ func (r *reader) add(line *record.Line) {
 		r.startBatch(line)
 	case record.TypeLockWait:
 		r.enter(LockWait, line.At)
-	case record.TypePrePhaseStart, record.TypePrePhaseEnd, record.TypeLockTaken:
-		if line.Type != record.TypeLockTaken {
-			r.prePhase = line.Type == record.TypePrePhaseStart
+	case record.TypePrePhaseStart:
+		r.prePhase = true
+		r.enter(PrePhase, line.At)
+	case record.TypePrePhaseEnd:
+		r.prePhase = false
+		r.enter(FanOut, line.At)
+	case record.TypeLockTaken:
+		if r.prePhase {
+			r.enter(PrePhase, line.At)
+		} else {
+			r.enter(FanOut, line.At)
 		}
-		r.enter(map[bool]string{true: PrePhase, false: FanOut}[r.prePhase], line.At)
 	case record.TypeTask:
 		r.announce(line)
 	case record.TypeBegin:

@@ -12,8 +12,11 @@ import (
 
 // Duration writes seconds with the precision that a person wants.
 func Duration(seconds float64) string {
-	if seconds < 60 {
-		return fmt.Sprintf("%.*f", map[bool]int{true: 2, false: 1}[seconds < 10], seconds) + "s"
+	switch {
+	case seconds < 10:
+		return fmt.Sprintf("%.2fs", seconds)
+	case seconds < 60:
+		return fmt.Sprintf("%.1fs", seconds)
 	}
 	return (time.Duration(seconds) * time.Second).String()
 }

@@ -59,11 +59,13 @@ func (p Palette) render(out []byte, line Line) []byte {
 		if text == "" {
 			continue
 		}
-		if text, ended = strings.CutSuffix(text, "\n"); code != "" {
+		text, ended = strings.CutSuffix(text, "\n")
+		if code != "" {
 			start := "\x1b[" + code + "m"
 			text = start + strings.ReplaceAll(text, "\n", "\x1b[0m\n"+start) + "\x1b[0m"
 		}
-		if out = append(out, text...); ended {
+		out = append(out, text...)
+		if ended {
 			out = append(out, '\n')
 		}
 	}

@@ -95,7 +95,8 @@ func (c *Console) WriteFramed(before string, lines []Line, after string) {
 }
 
 func (c *Console) flushSoon() {
-	if c.written = time.Now(); len(c.pending) >= flushSize || c.written.Sub(c.flushed) >= flushDelay {
+	c.written = time.Now()
+	if len(c.pending) >= flushSize || c.written.Sub(c.flushed) >= flushDelay {
 		c.flush()
 	} else if c.timer == nil {
 		c.timer = time.AfterFunc(flushDelay, c.Flush)
@@ -121,7 +122,8 @@ func (c *Console) flush() {
 			_, _ = fmt.Fprintf(c.stderr, "[WARNING]: The run goes on without its output: %v\n", err)
 		}
 	}
-	if c.pending = c.pending[:0]; cap(c.pending) > 4*flushSize {
+	c.pending = c.pending[:0]
+	if cap(c.pending) > 4*flushSize {
 		c.pending = nil
 	}
 	c.flushed = time.Now()

@@ -140,7 +140,8 @@ func Fit(text string, columns int) string {
 	}
 	used := len(dots)
 	for at, r := range text {
-		if used += cells(string(r)); used > columns {
+		used += cells(string(r))
+		if used > columns {
 			return text[:at] + dots[:max(0, min(len(dots), columns))]
 		}
 	}
