@@ -158,7 +158,7 @@ func (l *login) dialThrough(ctx context.Context, via *client) (net.Conn, error) 
 		err = errors.New("Connection timed out")
 	}
 	fault := passingError{error: fmt.Errorf("ssh: connect to host %s port %d through %s: %w", l.HostName, l.Port, l.ProxyJump, err)}
-	if via.Err() != nil || isHangUp(err) || strings.Contains(err.Error(), "Connection refused") {
+	if via.Err() != nil || isHangUp(err) || errors.Is(fromLibrary(err), errPortRefused) {
 		fault.worth = retryRefused
 	}
 	return nil, fault

@@ -92,7 +92,7 @@ func (h *handshake) run() (*client, error) {
 		_ = h.agent.Close()
 	}
 	if err != nil {
-		return nil, h.explain(err)
+		return nil, h.explain(fromLibrary(err))
 	}
 	forwarded := h.ForwardedAgent
 	if h.keyChanged {
@@ -179,19 +179,19 @@ func (h *handshake) denied(cause error) error {
 	if h.passwordSent {
 		message, hint = "Invalid/incorrect password: "+message, ""
 	}
-	if strings.Contains(cause.Error(), "Too many authentication failures") {
+	if errors.Is(cause, errTooManyKeys) {
 		hint = "The host hung up before every key was tried. Name the right one with --private-key, " +
 			"or try none with --ssh-common-args='-o PubkeyAuthentication=no'."
 	}
-	if !strings.Contains(cause.Error(), "unable to authenticate") {
+	if !errors.Is(cause, errNoMethodLeft) {
 		h.notes = append(h.notes, strings.TrimPrefix(cause.Error(), "ssh: handshake failed: "))
 	}
 	err := &diag.Error{Msg: strings.Join(append([]string{message}, h.notes...), "\n"), Hint: hint}
 	if h.foreignKey {
 		err.Cause = errForeignKey
 	}
-	// OpenSSH knows which old hosts can check more signatures than they say. The library has no type for this error.
-	oldHost := strings.Contains(cause.Error(), "no common public key signature algorithm")
+	// OpenSSH knows which old hosts can check more signatures than they say.
+	oldHost := errors.Is(cause, errNoKeyAlgorithm)
 	if !h.passwordSent && (oldHost || h.systemHasOtherWays()) {
 		return needsSystemError{deniedError{err}}
 	}

@@ -8,7 +8,6 @@ import (
 	"net"
 	"os"
 	"os/exec"
-	"strings"
 	"syscall"
 	"time"
 
@@ -44,21 +43,7 @@ func (p *proxyConn) explain(ctx context.Context, place string) error {
 	ctx, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()
 	_, _ = p.Wait(ctx) // only so that all it said has arrived
-	return byWhatWasSaid(errors.New(p.said.Explain("the ProxyCommand closed the connection to "+place)), p.said.String())
-}
-
-// byWhatWasSaid marks another program's failure to connect as passing, if its words show that it is.
-func byWhatWasSaid(err error, said string) error {
-	said = strings.ToLower(said)
-	switch {
-	case strings.Contains(said, "permission denied"), strings.Contains(said, "verification failed"):
-		return err
-	case said == "", strings.Contains(said, "connection refused"):
-		return passingError{err, retryRefused}
-	case strings.Contains(said, "exchange_identification") && !strings.Contains(said, "unknown port"):
-		return passingError{err, retryBusy}
-	}
-	return passingError{error: err}
+	return fromStderr(errors.New(p.said.Explain("the ProxyCommand closed the connection to "+place)), p.said.String())
 }
 
 func (*proxyConn) LocalAddr() net.Addr              { return &net.TCPAddr{} }

@@ -112,7 +112,7 @@ func (s *system) startMaster(ctx context.Context, asker *asker) (link.Process, e
 		}
 		status, err := master.Wait(ctx)
 		failure := errors.New(said.Explain(fmt.Sprintf("%s ended with status %d", s.program(), status)))
-		return struct{}{}, cmp.Or(err, byWhatWasSaid(failure, said.String()))
+		return struct{}{}, cmp.Or(err, fromStderr(failure, said.String()))
 	})
 	if err != nil {
 		master.Terminate()
