@@ -71,7 +71,7 @@ func Causes(statements []Statement) []*Cause {
 
 // classify looks for a host's own name only in what no other host said: "db1 is down" is one cause, on db1 too.
 func classify(statements []Statement) []*class {
-	var first, final index[string, class]
+	var first, final Index[string, class]
 	byText := map[string]*class{}
 	for i, statement := range statements {
 		text := exactKey(statement.Fields)
@@ -80,12 +80,12 @@ func classify(statements []Statement) []*class {
 			for _, field := range statement.Fields {
 				said = append(said, splitIncidentals(field.Text, statement.Time))
 			}
-			byText[text] = first.at(said.key(statement.Fields))
+			byText[text] = first.At(said.key(statement.Fields))
 			byText[text].splits = append(byText[text].splits, said)
 		}
 		byText[text].members = append(byText[text].members, i)
 	}
-	for _, c := range first.all {
+	for _, c := range first.All {
 		speaker := statements[c.members[0]]
 		if !slices.ContainsFunc(c.members, func(i int) bool { return statements[i].Host != speaker.Host }) {
 			for _, said := range c.splits {
@@ -94,11 +94,11 @@ func classify(statements []Statement) []*class {
 				}
 			}
 		}
-		merged := final.at(c.splits[0].key(speaker.Fields))
+		merged := final.At(c.splits[0].key(speaker.Fields))
 		merged.members = append(merged.members, c.members...)
 		merged.splits = append(merged.splits, c.splits...)
 	}
-	return final.all
+	return final.All
 }
 
 // appendKey adds texts to a key so that no others give the same one.

@@ -48,22 +48,3 @@ func NewHostsFirst[G any](groups []G, hostsOf func(G) []string) {
 	}
 	copy(groups, append(first, later...))
 }
-
-// index makes a value for each key, and keeps them in the order in which they were first asked for.
-type index[K comparable, V any] struct {
-	all   []*V
-	byKey map[K]*V
-}
-
-func (x *index[K, V]) at(key K) *V {
-	if found := x.byKey[key]; found != nil {
-		return found
-	}
-	if x.byKey == nil {
-		x.byKey = map[K]*V{}
-	}
-	made := new(V)
-	x.byKey[key] = made
-	x.all = append(x.all, made)
-	return made
-}

@@ -13,19 +13,19 @@ type Quote struct {
 
 // Quotes returns the hosts' own words for some members of a cause. It is nil if the cause has all of them already.
 func (c *Cause) Quotes(statements []Statement, members []int) []*Quote {
-	var quotes index[string, Quote]
+	var quotes Index[string, Quote]
 	for _, i := range members {
 		fields := slices.Concat(statements[i].Fields, statements[i].Aside)
-		quote := quotes.at(exactKey(fields))
+		quote := quotes.At(exactKey(fields))
 		quote.Fields = fields
 		quote.Hosts = append(quote.Hosts, statements[i].Host.Name)
 	}
-	if len(quotes.all) == 1 && slices.Equal(quotes.all[0].Fields, c.Fields) {
+	if len(quotes.All) == 1 && slices.Equal(quotes.All[0].Fields, c.Fields) {
 		return nil
 	}
-	for _, quote := range quotes.all {
+	for _, quote := range quotes.All {
 		quote.Hosts = Distinct(quote.Hosts)
 	}
-	slices.SortStableFunc(quotes.all, func(a, b *Quote) int { return strings.Compare(a.Hosts[0], b.Hosts[0]) })
-	return quotes.all
+	slices.SortStableFunc(quotes.All, func(a, b *Quote) int { return strings.Compare(a.Hosts[0], b.Hosts[0]) })
+	return quotes.All
 }

@@ -34,7 +34,7 @@ type Variant struct {
 
 // Resources gathers the resources of a run. The zero value is ready.
 type Resources struct {
-	byName index[resourceKey, resource]
+	byName Index[resourceKey, resource]
 }
 
 type resourceKey struct {
@@ -50,7 +50,7 @@ type variantKey struct {
 
 type resource struct {
 	resourceKey
-	variants  index[variantKey, Variant]
+	variants  Index[variantKey, Variant]
 	sightings []sighting
 }
 
@@ -65,10 +65,10 @@ type sighting struct {
 // Add notes a resource that a host reported at some time.
 func (r *Resources) Add(host Host, when time.Time, added event.Resource) {
 	key := resourceKey{added.Name, added.Status}
-	known := r.byName.at(key)
+	known := r.byName.At(key)
 	known.resourceKey = key
 	changes := describeChanges(added)
-	variant := known.variants.at(variantKey{added.File, added.Line, string(appendKey(nil, changes...)), added.Diff})
+	variant := known.variants.At(variantKey{added.File, added.Line, string(appendKey(nil, changes...)), added.Diff})
 	*variant = Variant{Place: Place(added.File, added.Line), Changes: changes, Diff: added.Diff}
 	known.sightings = append(known.sightings, sighting{host, when, added.Cause, variant})
 }
@@ -96,7 +96,7 @@ func describeChanges(r event.Resource) []string {
 // Groups returns failures first, then changes, then what was skipped. Within each, those on most hosts come first.
 func (r *Resources) Groups() []*ResourceGroup {
 	var groups []*ResourceGroup
-	for _, known := range r.byName.all {
+	for _, known := range r.byName.All {
 		groups = append(groups, known.groups()...)
 	}
 	order := []event.ResourceStatus{event.ResourceFailed, event.ResourceChanged, event.ResourcePending, event.ResourceSkipped}
@@ -122,16 +122,17 @@ func (r *resource) groups() []*ResourceGroup {
 		if cause.Fields[0].Text != "" {
 			group.Cause, group.Quotes = cause, cause.Quotes(statements, cause.Members)
 		}
-		variants := map[*Variant]*Variant{}
+		var variants Index[*Variant, Variant]
 		for _, i := range cause.Members {
 			seen := r.sightings[i]
-			if variants[seen.variant] == nil {
-				variants[seen.variant] = new(*seen.variant)
-				group.Variants = append(group.Variants, variants[seen.variant])
+			variant := variants.At(seen.variant)
+			if variant.Hosts == nil {
+				*variant = *seen.variant
 			}
-			variants[seen.variant].Hosts = append(variants[seen.variant].Hosts, seen.host.Name)
+			variant.Hosts = append(variant.Hosts, seen.host.Name)
 			group.Hosts = append(group.Hosts, seen.host.Name)
 		}
+		group.Variants = variants.All
 		group.sort()
 		groups = append(groups, group)
 	}
@@ -163,8 +164,8 @@ func verb(status event.ResourceStatus) string {
 	return string(status)
 }
 
-// Tally counts groups that are not shown, as in "2 failed, 40 changed".
-func Tally(groups []*ResourceGroup) string {
+// MoreResources counts groups that are not shown, as in "42 more resources: 2 failed, 40 changed".
+func MoreResources(groups []*ResourceGroup) string {
 	var statuses []event.ResourceStatus
 	counts := map[event.ResourceStatus]int{}
 	for _, group := range groups {
@@ -177,5 +178,5 @@ func Tally(groups []*ResourceGroup) string {
 	for _, status := range statuses {
 		parts = append(parts, fmt.Sprintf("%d %s", counts[status], strings.TrimPrefix(verb(status), "was ")))
 	}
-	return strings.Join(parts, ", ")
+	return Count(len(groups), "more resource") + ": " + strings.Join(parts, ", ")
 }

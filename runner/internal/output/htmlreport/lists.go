@@ -48,7 +48,7 @@ func (v *view) someFailures(list []*runreport.Failure) portion[*runreport.Failur
 }
 
 func (v *view) someResources(list []*grouping.ResourceGroup) portion[*grouping.ResourceGroup] {
-	return cut(v, list, maxCards, runreport.MoreResources)
+	return cut(v, list, maxCards, grouping.MoreResources)
 }
 
 func (v *view) someGroups(thing string, list []*runreport.Group) portion[*runreport.Group] {

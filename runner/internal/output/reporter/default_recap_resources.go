@@ -1,7 +1,6 @@
 package reporter
 
 import (
-	"fmt"
 	"time"
 
 	"hoist/runner/internal/base/event"
@@ -36,7 +35,7 @@ func (d *defaultFormat) recapResources() {
 		d.ownLine(choose(known, tone, screen.Changed), resourceSummary(group))
 	}
 	if rest := groups[shown:]; len(rest) > 0 {
-		d.ownLine(screen.Verbose, fmt.Sprintf("and %s: %s", grouping.Count(len(rest), "more resource"), grouping.Tally(rest)))
+		d.ownLine(screen.Verbose, "and "+grouping.MoreResources(rest))
 	}
 	if d.cfg.KeepRuns > 0 {
 		d.ownLine(screen.Verbose, choose(shown < len(groups), "hoist report --all", "hoist report")+" has each resource's hosts, values and manifest line")

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"hoist/runner/internal/base/event"
+	"hoist/runner/internal/output/grouping"
 	"hoist/runner/internal/output/screen"
 )
 
@@ -14,7 +15,12 @@ type notices struct {
 	*Printer
 	prePhaseStart time.Time
 	// stopped holds hosts until their play ends, so that thousands stopped for one reason take one line.
-	stopped []*event.HostStopped
+	stopped grouping.Index[string, stoppedHosts]
+}
+
+type stoppedHosts struct {
+	reason string
+	hosts  []string
 }
 
 // Notices returns the sink that goes before the stdout reporter.
@@ -51,7 +57,9 @@ func (n *notices) Emit(e event.Event) {
 			n.note("%s the lock on %s", choose(e.Held, "took", "released"), e.Path)
 		}
 	case *event.HostStopped:
-		n.stopped = append(n.stopped, e)
+		stopped := n.stopped.At(e.Reason)
+		stopped.reason = e.Reason
+		stopped.hosts = append(stopped.hosts, e.Host)
 	case *event.PlayStart, *event.Stats:
 		n.listStopped()
 	}
@@ -75,16 +83,8 @@ func (n *notices) prePhaseEnd(e *event.PrePhaseEnd) {
 }
 
 func (n *notices) listStopped() {
-	var reasons []string
-	hosts := map[string][]string{}
-	for _, stop := range n.stopped {
-		if hosts[stop.Reason] == nil {
-			reasons = append(reasons, stop.Reason)
-		}
-		hosts[stop.Reason] = append(hosts[stop.Reason], stop.Host)
+	for _, stopped := range n.stopped.All {
+		n.note("stopped early (%s): %s", stopped.reason, strings.Join(stopped.hosts, ", "))
 	}
-	for _, reason := range reasons {
-		n.note("stopped early (%s): %s", reason, strings.Join(hosts[reason], ", "))
-	}
-	n.stopped = nil
+	n.stopped = grouping.Index[string, stoppedHosts]{}
 }

@@ -2,6 +2,7 @@ package runreport
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -55,20 +56,12 @@ type setting struct {
 
 // failures gathers the failures of a run. The zero value is ready.
 type failures struct {
-	all   []*taskFailures
-	byKey map[failureKey]*taskFailures
+	grouping.Index[failureKey, taskFailures]
 }
 
 func (f *failures) add(key failureKey, statement grouping.Statement, where setting) {
-	known := f.byKey[key]
-	if known == nil {
-		if f.byKey == nil {
-			f.byKey = map[failureKey]*taskFailures{}
-		}
-		known = &taskFailures{failureKey: key}
-		f.byKey[key] = known
-		f.all = append(f.all, known)
-	}
+	known := f.At(key)
+	known.failureKey = key
 	known.statements = append(known.statements, statement)
 	known.settings = append(known.settings, where)
 }
@@ -115,7 +108,7 @@ func hostOf(line *record.Line) grouping.Host {
 // with returns the failures that have one of the fates, those on most hosts first.
 func (f *failures) with(fates ...string) []*Failure {
 	var found []*Failure
-	for _, task := range f.all {
+	for _, task := range f.All {
 		if slices.Contains(fates, task.fate) {
 			for _, cause := range grouping.Causes(task.statements) {
 				found = append(found, task.byItems(cause)...)
@@ -129,37 +122,30 @@ func (f *failures) with(fates ...string) []*Failure {
 
 // byItems tells apart the hosts of a cause that met it at different items.
 func (t *taskFailures) byItems(cause *grouping.Cause) []*Failure {
-	var hosts []string
 	items, members := map[string][]string{}, map[string][]int{}
 	for _, i := range cause.Members {
 		host := t.statements[i].Host.Name
-		if members[host] == nil {
-			hosts = append(hosts, host)
-		}
 		members[host] = append(members[host], i)
 		if labels := t.settings[i].labels; len(labels) > 0 {
 			items[host] = append(items[host], strings.Join(labels, " > "))
 		}
 	}
-	slices.Sort(hosts)
-	var found []*Failure
-	alike, spoken := map[string]*Failure{}, map[*Failure][]int{}
-	for _, host := range hosts {
-		key := fmt.Sprintf("%q", slices.Sorted(slices.Values(items[host])))
-		if alike[key] == nil {
-			alike[key] = &Failure{Task: t.task, Fate: t.fate, Cause: cause, Items: items[host]}
-			found = append(found, alike[key])
+	var alike grouping.Index[string, Failure]
+	membersOf := map[*Failure][]int{}
+	for _, host := range slices.Sorted(maps.Keys(members)) {
+		failure := alike.At(fmt.Sprintf("%q", slices.Sorted(slices.Values(items[host]))))
+		if failure.Hosts == nil {
+			*failure = Failure{Task: t.task, Fate: t.fate, Cause: cause, Items: items[host]}
 		}
-		failure := alike[key]
 		failure.Hosts = append(failure.Hosts, host)
-		spoken[failure] = append(spoken[failure], members[host]...)
+		membersOf[failure] = append(membersOf[failure], members[host]...)
 	}
-	for _, failure := range found {
-		failure.Name = t.settings[spoken[failure][0]].name
-		for _, i := range spoken[failure] {
+	for _, failure := range alike.All {
+		failure.Name = t.settings[membersOf[failure][0]].name
+		for _, i := range membersOf[failure] {
 			failure.Name = t.task.commonName(failure.Name, t.settings[i].name)
 		}
-		failure.Quotes = cause.Quotes(t.statements, spoken[failure])
+		failure.Quotes = cause.Quotes(t.statements, membersOf[failure])
 	}
-	return found
+	return alike.All
 }

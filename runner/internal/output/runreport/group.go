@@ -16,29 +16,21 @@ type groupKey struct {
 
 // groups gathers hosts by a text. The zero value is ready.
 type groups struct {
-	all   []*Group
-	byKey map[groupKey]*Group
+	grouping.Index[groupKey, Group]
 }
 
 func (g *groups) add(key groupKey, host string) {
-	group := g.byKey[key]
-	if group == nil {
-		if g.byKey == nil {
-			g.byKey = map[groupKey]*Group{}
-		}
-		group = &Group{Task: key.task, Text: key.text}
-		g.byKey[key] = group
-		g.all = append(g.all, group)
-	}
+	group := g.At(key)
+	group.Task, group.Text = key.task, key.text
 	group.Hosts = append(group.Hosts, host)
 }
 
 func (g *groups) largestFirst() []*Group {
-	for _, group := range g.all {
+	for _, group := range g.All {
 		group.Hosts = grouping.Distinct(group.Hosts)
 	}
-	slices.SortStableFunc(g.all, func(a, b *Group) int { return len(b.Hosts) - len(a.Hosts) })
-	return g.all
+	slices.SortStableFunc(g.All, func(a, b *Group) int { return len(b.Hosts) - len(a.Hosts) })
+	return g.All
 }
 
 // Debts groups the hosts by the handlers that they still owe.
@@ -49,7 +41,7 @@ func (r *Report) Debts() []*Group {
 			debts.add(groupKey{text: debt.Handler, scope: debt.Play}, host)
 		}
 	}
-	return debts.all
+	return debts.All
 }
 
 // groupWarnings groups what hosts warned of, as causes are.

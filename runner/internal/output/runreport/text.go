@@ -115,7 +115,7 @@ func writeResources(w *writer, groups []*grouping.ResourceGroup) {
 	}
 	if len(rest) > 0 {
 		w.blank()
-		w.line(0, "and %s", MoreResources(rest))
+		w.line(0, "and %s", grouping.MoreResources(rest))
 	}
 }
 

@@ -48,13 +48,11 @@ func (r *Report) SlowestTasks() []*Task {
 
 // MoreFailures counts failures that are not shown, as in "980 more causes, on 975 hosts".
 func MoreFailures(failures []*Failure) string {
-	hosts := map[string]bool{}
+	var hosts []string
 	for _, failure := range failures {
-		for _, host := range failure.Hosts {
-			hosts[host] = true
-		}
+		hosts = append(hosts, failure.Hosts...)
 	}
-	return grouping.Count(len(failures), "more cause") + ", on " + grouping.Count(len(hosts), "host")
+	return moreOnHosts(len(failures), "cause", hosts)
 }
 
 // MoreVariants counts variants that are not shown.
@@ -63,10 +61,9 @@ func MoreVariants(variants []*grouping.Variant) string {
 	for _, variant := range variants {
 		hosts = append(hosts, variant.Hosts...)
 	}
-	return grouping.Count(len(variants), "more variant") + ", on " + grouping.Count(len(grouping.Distinct(hosts)), "host")
+	return moreOnHosts(len(variants), "variant", hosts)
 }
 
-// MoreResources counts groups of resources that are not shown.
-func MoreResources(groups []*grouping.ResourceGroup) string {
-	return grouping.Count(len(groups), "more resource") + ": " + grouping.Tally(groups)
+func moreOnHosts(n int, thing string, hosts []string) string {
+	return grouping.Count(n, "more "+thing) + ", on " + grouping.Count(len(grouping.Distinct(hosts)), "host")
 }
