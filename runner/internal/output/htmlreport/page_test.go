@@ -26,7 +26,7 @@ func render(t *testing.T, s *runreport.Report) string {
 }
 
 func TestThePageStandsAloneAndKeepsTextAsText(t *testing.T) {
-	s, err := runreport.Read("../../record/testdata/version-1.jsonl")
+	s, err := runreport.Read("../record/testdata/version-1.jsonl")
 	require.NoError(t, err)
 	const hostile = `"><img src=x>`
 	s.Title, s.Tasks[0].Name, s.Machines[0].Name, s.Plays[0].Name, s.Diffs[0].Text = hostile, hostile, hostile, hostile, hostile
