@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"hoist/runner/internal/base/await"
 	"hoist/runner/internal/conn/become"
 	"hoist/runner/internal/conn/link"
 	"hoist/runner/internal/protocol/wire"
@@ -46,7 +47,7 @@ func (s *session) raw(ctx context.Context, via link.Link, command link.Command, 
 	})
 	defer stalled.Stop()
 
-	out, err = link.Await(ctx, func() (RawOutput, error) {
+	out, err = await.Call(ctx, func() (RawOutput, error) {
 		if err := awaitGranted(ctx, d, via, command.Terminal); err != nil {
 			return RawOutput{}, err
 		}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"hoist/runner/internal/base/await"
 	"hoist/runner/internal/conn/link"
 )
 
@@ -65,7 +66,7 @@ func (m Method) ListRules(ctx context.Context, via link.Link, terminal bool) (st
 		return "", err
 	}
 	defer d.Close()
-	return link.Await(ctx, func() (string, error) {
+	return await.Call(ctx, func() (string, error) {
 		_, _, err := d.Next()
 		if errors.Is(err, io.EOF) {
 			err = errors.New(d.Said.Explain("sudo does not list its rules"))

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"hoist/runner/internal/base/await"
 	"hoist/runner/internal/base/diag"
 	"hoist/runner/internal/conn/become"
 	"hoist/runner/internal/conn/link"
@@ -120,7 +121,7 @@ func (l *launch) try(ctx context.Context) (*Agent, error) {
 		abort(link.Unreachablef("%s", a.Stalled(int(l.Patience.Seconds()))))
 	})
 	defer a.deadline.Stop()
-	if _, err := link.Await(ctx, func() (struct{}, error) { return struct{}{}, a.follow(ctx) }); err != nil {
+	if _, err := await.Call(ctx, func() (struct{}, error) { return struct{}{}, a.follow(ctx) }); err != nil {
 		a.Close()
 		return nil, err
 	}

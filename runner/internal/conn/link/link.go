@@ -63,24 +63,3 @@ func (e *UnreachableError) Unwrap() error { return e.Cause }
 func Unreachablef(format string, args ...any) error {
 	return &UnreachableError{Cause: fmt.Errorf(format, args...)}
 }
-
-// Await runs work that cannot itself be cancelled, such as a read from a Process, and stops
-// waiting for it when ctx ends. The caller must then close whatever the work is blocked on.
-func Await[T any](ctx context.Context, work func() (T, error)) (T, error) {
-	type outcome struct {
-		result T
-		err    error
-	}
-	done := make(chan outcome, 1)
-	go func() {
-		result, err := work()
-		done <- outcome{result, err}
-	}()
-	select {
-	case o := <-done:
-		return o.result, o.err
-	case <-ctx.Done():
-		var none T
-		return none, context.Cause(ctx)
-	}
-}

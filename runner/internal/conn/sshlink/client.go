@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
+	"hoist/runner/internal/base/await"
 	"hoist/runner/internal/conn/link"
 )
 
@@ -111,7 +112,7 @@ func (c *client) Start(ctx context.Context, command link.Command) (link.Process,
 	if err != nil {
 		return nil, &link.UnreachableError{Cause: err}
 	}
-	accepted, err := link.Await(ctx, func() (bool, error) {
+	accepted, err := await.Call(ctx, func() (bool, error) {
 		c.setUp(s, command.Terminal)
 		return s.SendRequest("exec", true, ssh.Marshal(struct{ Line string }{command.Line}))
 	})
@@ -147,7 +148,7 @@ func (c *client) setUp(s *session, terminal bool) {
 }
 
 func (c *client) openSession(ctx context.Context, stderr io.Writer) (*session, error) {
-	s, err := link.Await(ctx, func() (*session, error) {
+	s, err := await.Call(ctx, func() (*session, error) {
 		channel, requests, err := c.ssh.OpenChannel("session", nil)
 		if err != nil {
 			return nil, err

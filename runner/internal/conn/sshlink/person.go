@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/term"
 
+	"hoist/runner/internal/base/await"
 	"hoist/runner/internal/base/prompt"
-	"hoist/runner/internal/conn/link"
 )
 
 // attended reports whether a person is there to answer. Under cron, a question would be a hang.
@@ -29,7 +29,7 @@ func confirm(ctx context.Context, question string) bool {
 	defer func() { _ = tty.Close() }()
 	defer prompt.TakeTerminal()()
 	_, _ = fmt.Fprint(tty, question)
-	answer, _ := link.Await(ctx, func() (string, error) { return bufio.NewReader(tty).ReadString('\n') })
+	answer, _ := await.Call(ctx, func() (string, error) { return bufio.NewReader(tty).ReadString('\n') })
 	return strings.EqualFold(strings.TrimSpace(answer), "yes")
 }
 

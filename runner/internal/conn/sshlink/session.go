@@ -8,6 +8,7 @@ import (
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/sys/unix"
 
+	"hoist/runner/internal/base/await"
 	"hoist/runner/internal/conn/link"
 )
 
@@ -73,7 +74,7 @@ func (s *session) Wait(ctx context.Context) (int, error) {
 func (s *session) Terminate() {
 	ctx, cancel := context.WithTimeout(context.Background(), 500*time.Millisecond)
 	defer cancel()
-	_, _ = link.Await(ctx, func() (bool, error) {
+	_, _ = await.Call(ctx, func() (bool, error) {
 		return s.SendRequest("signal", false, ssh.Marshal(struct{ Name string }{"TERM"}))
 	})
 }

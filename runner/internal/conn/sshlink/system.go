@@ -14,6 +14,7 @@ import (
 	"strings"
 	"syscall"
 
+	"hoist/runner/internal/base/await"
 	"hoist/runner/internal/conn/link"
 	"hoist/runner/internal/conn/sshconf"
 )
@@ -104,7 +105,7 @@ func (s *system) startMaster(ctx context.Context, asker *asker) (link.Process, e
 	if err != nil {
 		return nil, err
 	}
-	_, err = link.Await(ctx, func() (struct{}, error) {
+	_, err = await.Call(ctx, func() (struct{}, error) {
 		for lines := bufio.NewScanner(master); lines.Scan(); {
 			if strings.HasSuffix(lines.Text(), masterReady) {
 				return struct{}{}, nil
