@@ -12,7 +12,7 @@ import (
 )
 
 // A busy host may be slow to run sudo, so a short timeout for connecting does not apply to it.
-const leastPatience = 30 * time.Second
+const leastStepTimeout = 30 * time.Second
 
 // connection is one link to a host, and the agents that run over it.
 type connection struct {
@@ -30,9 +30,9 @@ type connection struct {
 	// The pool's lock guards these.
 	users  int
 	agents map[identity]*agent
-	// released is when its last user left. lapse then closes it, as ssh would after ControlPersist.
-	released time.Time
-	lapse    *time.Timer
+	// released is when its last user left. idleTimer then closes it, as ssh would after ControlPersist.
+	released  time.Time
+	idleTimer *time.Timer
 }
 
 // agent is one user's agent on a connection.
@@ -57,7 +57,7 @@ func (c *connection) dial(ctx context.Context) (link.Link, error) {
 		return nil, err
 	}
 	if _, spawns := via.(link.Exec); spawns && !c.route.isController() {
-		c.pool.room.spawns.Store(true)
+		c.pool.limit.spawns.Store(true)
 	}
 	c.join(via)
 	return via, nil
@@ -137,13 +137,13 @@ func (p *Pool) isGuest(id identity) bool {
 	return id.become.Name != "" && !slices.Contains(p.config.AdminUsers, id.become.User)
 }
 
-func (s *session) patience() time.Duration { return max(leastPatience, s.timeout) }
+func (s *session) stepTimeout() time.Duration { return max(leastStepTimeout, s.timeout) }
 
 func (c *connection) bootSpec(s *session, via link.Link) boot.Spec {
 	return boot.Spec{
 		Link: via, Local: s.endpoint.Local, SSH: c.login != nil, LoginUser: c.user,
 		Become: s.identity.become, Guest: s.pool.isGuest(s.identity),
 		Shell: s.identity.shell, Folder: s.identity.folder, SystemFolders: s.pool.config.SystemTmpdirs,
-		Patience: s.patience(), Uploads: s.pool.uploads, Prefix: s.identity.start.prefix(),
+		StepTimeout: s.stepTimeout(), Uploads: s.pool.uploads, Prefix: s.identity.start.prefix(),
 	}
 }

@@ -48,7 +48,7 @@ func (c *connection) join(via link.Link) {
 	c.machine = m
 	if p.connections[c.route] == c {
 		m.connections[c] = struct{}{}
-		c.startLapse() // the task that wanted it may have given up
+		c.startIdleTimer() // the task that wanted it may have given up
 	}
 }
 

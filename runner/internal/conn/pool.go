@@ -30,7 +30,7 @@ type Pool struct {
 	dialer  *sshlink.Dialer
 	hidden  sync.Map // the secrets that options.Secret has been told
 	uploads *link.Turns
-	room    room
+	limit   fileLimit
 
 	alive context.Context //nolint:containedctx // connections outlive the tasks that open them
 	end   context.CancelCauseFunc
@@ -46,7 +46,7 @@ type Pool struct {
 func NewPool(cfg *config.Config, options Options) *Pool {
 	p := &Pool{config: cfg, options: options, uploads: link.NewTurns(maxUploads, uploadTurn), connections: map[route]*connection{}}
 	p.byName, p.byAddress = map[string]*machine{}, map[string]*machine{}
-	p.room.measure()
+	p.limit.measure()
 	p.alive, p.end = context.WithCancelCause(context.Background())
 	p.dialer = sshlink.NewDialer(func(text string) { p.emit(&event.Warning{Text: text}) })
 	p.dialer.Changed = p.jumpHostChanged
@@ -117,9 +117,9 @@ func (p *Pool) release(c *connection) {
 	case p.connections[c.route] != c:
 		go c.close()
 	default:
-		c.startLapse()
+		c.startIdleTimer()
 	}
-	p.room.announce()
+	p.limit.announce()
 }
 
 // retire keeps new work from a connection, which closes when its last user has finished. It needs p.mu.
@@ -139,8 +139,8 @@ func (p *Pool) withdraw(c *connection) {
 	if c.machine != nil {
 		delete(c.machine.connections, c)
 	}
-	if c.lapse != nil {
-		c.lapse.Stop()
+	if c.idleTimer != nil {
+		c.idleTimer.Stop()
 	}
 }
 

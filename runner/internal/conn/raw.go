@@ -40,9 +40,9 @@ func (s *session) raw(ctx context.Context, via link.Link, command link.Command, 
 		return out, err
 	}
 	defer d.Close()
-	stalled := time.AfterFunc(s.patience(), func() {
+	stalled := time.AfterFunc(s.stepTimeout(), func() {
 		if d.Pending() {
-			abort(link.Unreachablef("%s", d.Stalled(int(s.patience().Seconds()))))
+			abort(link.Unreachablef("%s", d.Stalled(int(s.stepTimeout().Seconds()))))
 		}
 	})
 	defer stalled.Stop()

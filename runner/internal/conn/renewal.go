@@ -20,17 +20,17 @@ var errRenew = errors.New("the agent or its login is out of date")
 // An agent this young takes a task without sudo being asked about a timeout, which it counts in whole seconds.
 const unaskedAge = 500 * time.Millisecond
 
-// startLapse closes an idle login once ControlPersist has passed. It needs the pool's lock.
-func (c *connection) startLapse() {
+// startIdleTimer closes an idle login once ControlPersist has passed. It needs the pool's lock.
+func (c *connection) startIdleTimer() {
 	if c.login == nil || c.login.Persists() == 0 {
 		return
 	}
 	c.released = time.Now()
-	if c.lapse != nil {
-		c.lapse.Reset(c.login.Persists())
+	if c.idleTimer != nil {
+		c.idleTimer.Reset(c.login.Persists())
 		return
 	}
-	c.lapse = time.AfterFunc(c.login.Persists(), func() {
+	c.idleTimer = time.AfterFunc(c.login.Persists(), func() {
 		c.pool.mu.Lock()
 		defer c.pool.mu.Unlock()
 		if c.users == 0 && time.Since(c.released) >= c.login.Persists() {
@@ -72,7 +72,7 @@ func (c *connection) isTimed(ctx context.Context, s *session, via link.Link, a *
 		return false
 	}
 	a.askSudo.Do(func() {
-		asking, cancel := context.WithTimeout(ctx, s.patience())
+		asking, cancel := context.WithTimeout(ctx, s.stepTimeout())
 		defer cancel()
 		rules, err := method.ListRules(asking, via, running.Terminal)
 		if err != nil || wire.HasSudoTimeout(rules) {

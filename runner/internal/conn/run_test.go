@@ -87,7 +87,7 @@ func TestIdleAgentMakesRoomForASession(t *testing.T) {
 
 func TestIdleConnectionMakesRoomForAHost(t *testing.T) {
 	r := newRig(t, sshtest.Options{})
-	r.pool.room.kept = 1
+	r.pool.limit.kept = 1
 	for _, user := range []string{"a", "b", "a"} {
 		_, err := r.session(vars{"user": user}).Raw(t.Context(), "true", nil)
 		require.NoError(t, err)
@@ -97,7 +97,7 @@ func TestIdleConnectionMakesRoomForAHost(t *testing.T) {
 
 func TestHostsBeyondTheLimitOnFilesWait(t *testing.T) {
 	r := newRig(t, sshtest.Options{})
-	r.pool.room.files = filesOfRun + 2*filesOfSocket
+	r.pool.limit.files = filesOfRun + 2*filesOfSocket
 	var hosts sync.WaitGroup
 	for user := range 8 {
 		s := r.session(vars{"user": "u" + strconv.Itoa(user)})

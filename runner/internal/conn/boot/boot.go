@@ -46,8 +46,8 @@ type Spec struct {
 	SystemFolders []string
 	// Uploads bounds how many hosts are sent the agent at once.
 	Uploads *link.Turns
-	// Patience is how long any one step may take.
-	Patience time.Duration
+	// StepTimeout is how long any one step may take.
+	StepTimeout time.Duration
 }
 
 // launch is what the attempts to start one agent have learnt.
@@ -117,8 +117,8 @@ func (l *launch) try(ctx context.Context) (*Agent, error) {
 	if err := a.Begin(ctx, l.Link, link.Command{Line: l.Prefix + line}, l.Become, a.token, abort); err != nil {
 		return nil, err
 	}
-	a.deadline = time.AfterFunc(l.Patience, func() {
-		abort(link.Unreachablef("%s", a.Stalled(int(l.Patience.Seconds()))))
+	a.deadline = time.AfterFunc(l.StepTimeout, func() {
+		abort(link.Unreachablef("%s", a.Stalled(int(l.StepTimeout.Seconds()))))
 	})
 	defer a.deadline.Stop()
 	if _, err := await.Call(ctx, func() (struct{}, error) { return struct{}{}, a.follow(ctx) }); err != nil {
@@ -167,7 +167,7 @@ func (a *attempt) follow(ctx context.Context) error {
 
 func (a *attempt) progress(ctx context.Context) {
 	if ctx.Err() == nil {
-		a.deadline.Reset(a.Patience)
+		a.deadline.Reset(a.StepTimeout)
 	}
 }
 

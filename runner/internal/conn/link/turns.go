@@ -28,20 +28,20 @@ func (t *Turns) Take(ctx context.Context) (*Turn, error) {
 		return nil, ctx.Err()
 	}
 	release := sync.OnceFunc(func() { <-t.taken })
-	return &Turn{release: release, lapse: time.AfterFunc(t.length, release)}, nil
+	return &Turn{release: release, expiry: time.AfterFunc(t.length, release)}, nil
 }
 
 // Turn is one host's turn.
 type Turn struct {
 	release func()
-	lapse   *time.Timer
+	expiry  *time.Timer
 }
 
 // Keep stops the turn from ending by itself, unless it has already.
-func (t *Turn) Keep() { t.lapse.Stop() }
+func (t *Turn) Keep() { t.expiry.Stop() }
 
 // End ends the turn. It may be called many times.
 func (t *Turn) End() {
-	t.lapse.Stop()
+	t.expiry.Stop()
 	t.release()
 }

@@ -157,9 +157,9 @@ func (l *login) dialThrough(ctx context.Context, via *client) (net.Conn, error) 
 	if errors.Is(err, context.DeadlineExceeded) {
 		err = errors.New("Connection timed out")
 	}
-	fault := passingError{error: fmt.Errorf("ssh: connect to host %s port %d through %s: %w", l.HostName, l.Port, l.ProxyJump, err)}
+	fault := transientError{error: fmt.Errorf("ssh: connect to host %s port %d through %s: %w", l.HostName, l.Port, l.ProxyJump, err)}
 	if via.Err() != nil || isHangUp(err) || errors.Is(fromLibrary(err), errPortRefused) {
-		fault.worth = retryRefused
+		fault.retryFor = retryRefused
 	}
 	return nil, fault
 }

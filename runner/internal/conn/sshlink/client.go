@@ -104,7 +104,7 @@ func (c *client) User() string { return c.ssh.User() }
 func (c *client) Start(ctx context.Context, command link.Command) (link.Process, error) {
 	s, err := retry(ctx, 0, func() (*session, error) {
 		s, err := c.openSession(ctx, command.Stderr)
-		if _, crowded := errors.AsType[passingError](err); crowded {
+		if _, crowded := errors.AsType[transientError](err); crowded {
 			c.makeRoom(ctx)
 		}
 		return s, err
@@ -160,7 +160,7 @@ func (c *client) openSession(ctx context.Context, stderr io.Writer) (*session, e
 		return s, nil
 	})
 	if _, refused := errors.AsType[*ssh.OpenChannelError](err); refused {
-		return nil, passingError{fmt.Errorf("the host's sshd allows no more sessions; raise its MaxSessions: %w", err), retryChannel}
+		return nil, transientError{fmt.Errorf("the host's sshd allows no more sessions; raise its MaxSessions: %w", err), retryChannel}
 	} else if err != nil && ctx.Err() == nil {
 		c.fail(err)
 		return nil, fmt.Errorf("the connection was lost: %w", c.Err())

@@ -142,8 +142,8 @@ func (d *Dialer) connect(ctx context.Context, l *login) (*client, error) {
 	down := d.isDown(l.target)
 	connected, err := retry(ctx, max(l.target.Retries, l.Attempts-1), func() (*client, error) {
 		connected, err := l.attempt(ctx)
-		if fault, passing := errors.AsType[passingError](err); passing && down && fault.worth == retryRefused {
-			err = passingError{error: fault.error}
+		if fault, transient := errors.AsType[transientError](err); transient && down && fault.retryFor == retryRefused {
+			err = transientError{error: fault.error}
 		}
 		return connected, err
 	})

@@ -213,7 +213,7 @@ func TestRetryGivesUp(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		tries := 0
 		failing := func(worth time.Duration) func() (int, error) {
-			return func() (int, error) { tries++; return 0, passingError{io.EOF, worth} }
+			return func() (int, error) { tries++; return 0, transientError{io.EOF, worth} }
 		}
 		_, err := retry(t.Context(), 2, failing(0))
 		assert.Equal(t, []any{3, io.EOF}, []any{tries, err})

@@ -46,16 +46,16 @@ func fromLibrary(err error) error {
 	return typed
 }
 
-// fromStderr marks another program's failure to connect as passing, if its words show that it is.
+// fromStderr marks another program's failure to connect as transient, if its words show that it is.
 func fromStderr(err error, stderr string) error {
 	stderr = strings.ToLower(stderr)
 	switch {
 	case strings.Contains(stderr, "permission denied"), strings.Contains(stderr, "verification failed"):
 		return err
 	case stderr == "", strings.Contains(stderr, "connection refused"):
-		return passingError{err, retryRefused}
+		return transientError{err, retryRefused}
 	case strings.Contains(stderr, "exchange_identification") && !strings.Contains(stderr, "unknown port"):
-		return passingError{err, retryBusy}
+		return transientError{err, retryBusy}
 	}
-	return passingError{error: err}
+	return transientError{error: err}
 }

@@ -22,10 +22,10 @@ func TestStderrSaysHowLongToTryAgain(t *testing.T) {
 	for stderr, want := range map[string]error{
 		"root@h1: Permission denied (publickey).":  failure,
 		"Host key verification failed.":            failure,
-		"":                                         passingError{failure, retryRefused},
-		"connect to host h1: Connection refused":   passingError{failure, retryRefused},
-		"kex_exchange_identification: read: reset": passingError{failure, retryBusy},
-		"No route to host":                         passingError{failure, 0},
+		"":                                         transientError{failure, retryRefused},
+		"connect to host h1: Connection refused":   transientError{failure, retryRefused},
+		"kex_exchange_identification: read: reset": transientError{failure, retryBusy},
+		"No route to host":                         transientError{failure, 0},
 	} {
 		assert.Equal(t, want, fromStderr(failure, stderr), stderr)
 	}

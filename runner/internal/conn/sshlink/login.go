@@ -142,9 +142,9 @@ func (h *handshake) explain(err error) error {
 	case refused:
 		return refusal
 	case h.timedOut.Load() && !h.socket.heard.Load():
-		return passingError{error: fmt.Errorf("the connection to %s timed out during banner exchange", place)}
+		return transientError{error: fmt.Errorf("the connection to %s timed out during banner exchange", place)}
 	case h.timedOut.Load():
-		return passingError{error: fmt.Errorf("the connection to %s timed out while logging in", place)}
+		return transientError{error: fmt.Errorf("the connection to %s timed out while logging in", place)}
 	case noAlgorithm:
 		return needsSystemError{fmt.Errorf("unable to negotiate with %s: %w", place, err)}
 	case isHangUp(err) && !h.passwordSent:
@@ -165,9 +165,9 @@ func (h *handshake) hungUp(place string) error {
 		return proxy.explain(h.ctx, place)
 	}
 	if h.offered != nil {
-		return passingError{fmt.Errorf("the connection was closed by %s while logging in", place), retryRefused}
+		return transientError{fmt.Errorf("the connection was closed by %s while logging in", place), retryRefused}
 	}
-	return passingError{&diag.Error{
+	return transientError{&diag.Error{
 		Msg:  "the connection was closed by " + place + " before logging in",
 		Hint: "If its sshd is busy, raise MaxStartups there or use fewer forks.",
 	}, retryBusy}

@@ -65,9 +65,9 @@ func (l *login) dialDirect(ctx context.Context) (net.Conn, error) {
 }
 
 func (l *login) unresolved(lookup *net.DNSError) error {
-	fault := passingError{error: fmt.Errorf("ssh: Could not resolve hostname %s: %s", l.HostName, nss.Reason(lookup))}
+	fault := transientError{error: fmt.Errorf("ssh: Could not resolve hostname %s: %s", l.HostName, nss.Reason(lookup))}
 	if lookup.IsTemporary && !lookup.IsTimeout {
-		fault.worth = retryLookup
+		fault.retryFor = retryLookup
 	}
 	return fault
 }
@@ -81,9 +81,9 @@ func (l *login) unconnected(err error) error {
 	} else if hasErrno {
 		reason = strings.ToUpper(errno.Error()[:1]) + errno.Error()[1:]
 	}
-	fault := passingError{error: &diag.Error{Msg: fmt.Sprintf("ssh: connect to host %s port %d: %s", l.HostName, l.Port, reason), Cause: err}}
+	fault := transientError{error: &diag.Error{Msg: fmt.Sprintf("ssh: connect to host %s port %d: %s", l.HostName, l.Port, reason), Cause: err}}
 	if errno == syscall.ECONNREFUSED || errno == syscall.ECONNRESET {
-		fault.worth = retryRefused
+		fault.retryFor = retryRefused
 	}
 	return fault
 }

@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// How long connecting is tried again after each kind of passing fault.
+// How long connecting is tried again after each kind of transient fault.
 const (
 	// sshd may be restarting.
 	retryRefused = 5 * time.Second
@@ -18,29 +18,29 @@ const (
 	firstPause, longestPause = 50 * time.Millisecond, 1500 * time.Millisecond
 )
 
-// passingError is a fault of the network, and how long it is worth waiting out. Only these are
+// transientError is a fault of the network, and how long it is worth waiting out. Only these are
 // tried again: a refused password or host key would be refused again, and may lock an account.
-type passingError struct {
+type transientError struct {
 	error
-	worth time.Duration
+	retryFor time.Duration
 }
 
-func (e passingError) Unwrap() error { return e.error }
+func (e transientError) Unwrap() error { return e.error }
 
-// retry tries until a passing fault has lasted too long, and then as many times more as the user asked.
+// retry tries until a transient fault has lasted too long, and then as many times more as the user asked.
 func retry[T any](ctx context.Context, extra int, try func() (T, error)) (T, error) {
 	var first time.Time
 	for pause := firstPause; ; pause = min(pause*2, longestPause) {
 		result, err := try()
-		fault, passing := errors.AsType[passingError](err)
-		if !passing || ctx.Err() != nil {
+		fault, transient := errors.AsType[transientError](err)
+		if !transient || ctx.Err() != nil {
 			return result, err
 		}
 		if first.IsZero() {
 			first = time.Now()
 		}
 		wait := pause/2 + rand.N(pause) // hosts that were dropped together must not return together
-		if left := fault.worth - time.Since(first); left > 0 {
+		if left := fault.retryFor - time.Since(first); left > 0 {
 			wait = min(wait, left)
 		} else if extra > 0 {
 			extra--

@@ -34,9 +34,9 @@ type Cause struct {
 	Fields []Field
 	// shapes have one wherever members might, so that the lines of two causes can be compared.
 	shapes []string
-	// shared counts the causes that have each line, out of so many rivals.
-	shared map[string]int
-	rivals int
+	// shared counts the causes that have each line, out of causeCount.
+	shared     map[string]int
+	causeCount int
 }
 
 // splitFields is the fields of a statement, each cut into parts.
@@ -63,7 +63,7 @@ func Causes(statements []Statement) []*Cause {
 		causes = append(causes, cause)
 	}
 	for _, cause := range causes {
-		cause.rivals = len(causes)
+		cause.causeCount = len(causes)
 	}
 	slices.SortFunc(causes, func(a, b *Cause) int { return a.Members[0] - b.Members[0] })
 	return causes

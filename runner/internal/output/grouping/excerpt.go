@@ -56,7 +56,7 @@ func (c *Cause) lines() (lines []Line, count int) {
 				seen[shape] = true
 				shared, mild := c.shared[shape], isMild(text)
 				lines = append(lines, Line{
-					Label: field.Label, Text: text, place: count, shared: shared, tells: shared < c.rivals, alarms: !mild && isAlarming(text), mild: mild,
+					Label: field.Label, Text: text, place: count, shared: shared, tells: shared < c.causeCount, alarms: !mild && isAlarming(text), mild: mild,
 				})
 			}
 		}

@@ -50,12 +50,12 @@ type variantKey struct {
 
 type resource struct {
 	resourceKey
-	variants  Index[variantKey, Variant]
-	sightings []sighting
+	variants    Index[variantKey, Variant]
+	occurrences []occurrence
 }
 
-// sighting is a resource on one host. Its variant has no hosts: those are sorted out by cause.
-type sighting struct {
+// occurrence is a resource on one host. Its variant has no hosts: those are sorted out by cause.
+type occurrence struct {
 	host    Host
 	time    time.Time
 	cause   string
@@ -70,7 +70,7 @@ func (r *Resources) Add(host Host, when time.Time, added event.Resource) {
 	changes := describeChanges(added)
 	variant := known.variants.At(variantKey{added.File, added.Line, string(appendKey(nil, changes...)), added.Diff})
 	*variant = Variant{Place: Place(added.File, added.Line), Changes: changes, Diff: added.Diff}
-	known.sightings = append(known.sightings, sighting{host, when, added.Cause, variant})
+	known.occurrences = append(known.occurrences, occurrence{host, when, added.Cause, variant})
 }
 
 func describeChanges(r event.Resource) []string {
@@ -112,8 +112,8 @@ func (r *Resources) Groups() []*ResourceGroup {
 }
 
 func (r *resource) groups() []*ResourceGroup {
-	statements := make([]Statement, len(r.sightings))
-	for i, seen := range r.sightings {
+	statements := make([]Statement, len(r.occurrences))
+	for i, seen := range r.occurrences {
 		statements[i] = Statement{Host: seen.host, Time: seen.time, Fields: []Field{{Text: seen.cause}}}
 	}
 	var groups []*ResourceGroup
@@ -124,7 +124,7 @@ func (r *resource) groups() []*ResourceGroup {
 		}
 		var variants Index[*Variant, Variant]
 		for _, i := range cause.Members {
-			seen := r.sightings[i]
+			seen := r.occurrences[i]
 			variant := variants.At(seen.variant)
 			if variant.Hosts == nil {
 				*variant = *seen.variant

@@ -49,8 +49,8 @@ func Read(path string, visit func(*Line)) (*Summary, error) {
 	if err != nil {
 		return nil, err
 	}
-	book, last := newLedger(), first
-	book.add(first)
+	tally, last := newTally(), first
+	tally.add(first)
 	if end := endOf(file); end != nil && visit == nil && !countsCutOffAsFailed(first, end) {
 		last = end
 	}
@@ -67,7 +67,7 @@ func Read(path string, visit func(*Line)) (*Summary, error) {
 		if first.Revision == 0 {
 			markCutOff(line, interrupted)
 		}
-		book.add(line)
+		tally.add(line)
 		if visit != nil {
 			visit(line)
 		}
@@ -77,12 +77,12 @@ func Read(path string, visit func(*Line)) (*Summary, error) {
 	if last.Type == TypeEnd && last.Outcome != nil {
 		summary.Outcome, summary.State = *last.Outcome, stateOf(last.Outcome.Exit)
 		if countsCutOffAsFailed(first, last) {
-			recounted := book.outcome(last.Outcome.Exit)
+			recounted := tally.outcome(last.Outcome.Exit)
 			summary.Failed, summary.CutOff = recounted.Failed, recounted.CutOff
 		}
 		return summary, nil
 	}
-	summary.Outcome = *book.outcome(-1)
+	summary.Outcome = *tally.outcome(-1)
 	if running {
 		summary.State, summary.CutOff = StateRunning, 0
 		summary.Took = max(summary.Took, seconds(time.Since(first.Started)))

@@ -23,7 +23,7 @@ type Recorder struct {
 	mu sync.Mutex
 	// setup waits for the first playbook to load: a run that cannot start must not hide the one before it from a retry.
 	setup     *Setup
-	book      *ledger
+	tally     *tally
 	lines     translator
 	resources resourceTable
 
@@ -31,10 +31,10 @@ type Recorder struct {
 	buffer  *bufio.Writer
 	encoder *json.Encoder
 	timer   *time.Timer
-	// pulse writes the alive lines. lastAt is the time of the last line.
-	pulse  *time.Timer
-	lastAt float64
-	err    error
+	// aliveTimer writes the alive lines. lastAt is the time of the last line.
+	aliveTimer *time.Timer
+	lastAt     float64
+	err        error
 }
 
 // Setup is what a record starts with.
@@ -59,10 +59,10 @@ func (r *Recorder) Prepare(setup Setup) {
 func (r *Recorder) Emit(e event.Event) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if _, starts := e.(*event.PlaybookStart); starts && r.book == nil && r.setup != nil {
+	if _, starts := e.(*event.PlaybookStart); starts && r.tally == nil && r.setup != nil {
 		r.begin()
 	}
-	if r.book == nil {
+	if r.tally == nil {
 		return
 	}
 	// Flushing here, and not at each begin line, spares the tasks that are skipped or only handle variables.
@@ -85,7 +85,7 @@ func (r *Recorder) begin() {
 	header, store := &r.setup.Header, r.setup.Store
 	header.Version, header.Revision, header.Started = Version, Revision, time.Now()
 	header.ID = newID(header.Started)
-	r.book, r.lines = newLedger(), newTranslator(header.Started, r.setup.DiffContext)
+	r.tally, r.lines = newTally(), newTranslator(header.Started, r.setup.DiffContext)
 	r.resources = resourceTable{room: resourceRoom}
 	if store.Keep > 0 {
 		r.file, r.err = store.create(header.ID, r.setup.Series)
@@ -94,13 +94,13 @@ func (r *Recorder) begin() {
 		r.buffer = bufio.NewWriterSize(r.file, 64<<10)
 		r.encoder = json.NewEncoder(r.buffer)
 		r.encoder.SetEscapeHTML(false)
-		r.pulse = time.AfterFunc(aliveInterval, r.beat)
+		r.aliveTimer = time.AfterFunc(aliveInterval, r.writeAlive)
 	}
 	r.write(&Line{Type: TypeRun, Header: header})
 	r.write(&Line{Type: TypeScope, Scope: &r.setup.Scope})
 }
 
-func (r *Recorder) beat() {
+func (r *Recorder) writeAlive() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.file == nil {
@@ -111,11 +111,11 @@ func (r *Recorder) beat() {
 	if now-r.lastAt >= seconds(interval/2) {
 		r.write(&Line{Type: TypeAlive, At: now})
 	}
-	r.pulse.Reset(interval)
+	r.aliveTimer.Reset(interval)
 }
 
 func (r *Recorder) write(line *Line) {
-	r.book.add(line)
+	r.tally.add(line)
 	if r.file == nil || r.err != nil {
 		return
 	}
@@ -134,8 +134,8 @@ func (r *Recorder) write(line *Line) {
 
 // isUrgent tells the lines that must outlive a kill -9.
 func isUrgent(line *Line) bool {
-	hasNews := line.Changed || line.Output != nil
-	return hasNews || line.Type == TypeRecap || line.Debt != nil || line.Scope != nil
+	hasDetails := line.Changed || line.Output != nil
+	return hasDetails || line.Type == TypeRecap || line.Debt != nil || line.Scope != nil
 }
 
 func (r *Recorder) flush() {
@@ -156,10 +156,10 @@ func (r *Recorder) Name() string {
 func (r *Recorder) Unseen() (hosts []string, anyRan bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.book == nil {
+	if r.tally == nil {
 		return nil, false
 	}
-	return r.book.unseen(), len(r.book.hosts) > 0
+	return r.tally.unseen(), len(r.tally.hosts) > 0
 }
 
 // End closes the record and prunes the store. fault is the masked text of an error that ended the run, or "".
@@ -167,21 +167,21 @@ func (r *Recorder) Unseen() (hosts []string, anyRan bool) {
 func (r *Recorder) End(exit int, fault string) (id string, outcome *Outcome, err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.book == nil {
+	if r.tally == nil {
 		return "", nil, nil
 	}
 	if fault != "" {
-		r.book.broken = true
+		r.tally.broken = true
 		r.write(&Line{Type: TypeError, At: r.lines.now(), Text: clip(fault, maxText)})
 	}
-	outcome = r.book.outcome(exit)
+	outcome = r.tally.outcome(exit)
 	r.write(&Line{Type: TypeEnd, At: r.lines.now(), Outcome: outcome})
 	r.flush()
 	if r.file != nil {
-		r.pulse.Stop()
+		r.aliveTimer.Stop()
 		id, r.err = r.setup.Header.ID, errors.Join(r.err, r.file.Close())
 		r.setup.Store.prune(time.Now())
 	}
-	r.setup, r.book, r.file = nil, nil, nil
+	r.setup, r.tally, r.file = nil, nil, nil
 	return id, outcome, r.err
 }

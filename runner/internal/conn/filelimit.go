@@ -18,8 +18,8 @@ const (
 	filesOfSocket, filesOfProcess, filesOfRun = 2, 10, 64
 )
 
-// room keeps a fleet of any size within the limit on open files.
-type room struct {
+// fileLimit keeps a fleet of any size within the limit on open files.
+type fileLimit struct {
 	// files is the limit, which Go has already raised as far as it may.
 	files int
 	// kept is how many connections stay open before idle ones make way, however high the limit is.
@@ -31,17 +31,17 @@ type room struct {
 	warned sync.Once
 }
 
-func (r *room) measure() {
-	r.files, r.kept, r.freed = math.MaxInt32, mostKept, make(chan struct{}, 1)
+func (l *fileLimit) measure() {
+	l.files, l.kept, l.freed = math.MaxInt32, mostKept, make(chan struct{}, 1)
 	var limit syscall.Rlimit
 	if syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit) == nil {
-		r.files = int(min(limit.Cur, math.MaxInt32))
+		l.files = int(min(limit.Cur, math.MaxInt32))
 	}
 }
 
-func (r *room) announce() {
+func (l *fileLimit) announce() {
 	select {
-	case r.freed <- struct{}{}:
+	case l.freed <- struct{}{}:
 	default:
 	}
 }
@@ -49,17 +49,17 @@ func (r *room) announce() {
 // capacity is how many connections can be open.
 func (p *Pool) capacity() int {
 	each := filesOfSocket
-	if p.dialer.Spawns() || p.room.spawns.Load() {
+	if p.dialer.Spawns() || p.limit.spawns.Load() {
 		each = filesOfProcess
 	}
-	return max(1, (p.room.files-filesOfRun)/each)
+	return max(1, (p.limit.files-filesOfRun)/each)
 }
 
 // makeRoom closes idle connections until one more fits, and reports whether it does. It needs p.mu.
 func (p *Pool) makeRoom() bool {
 	capacity := p.capacity()
 	for _, c := range p.connections {
-		if len(p.connections) < min(p.room.kept, capacity) {
+		if len(p.connections) < min(p.limit.kept, capacity) {
 			break
 		}
 		if c.users == 0 {
@@ -69,17 +69,17 @@ func (p *Pool) makeRoom() bool {
 	if len(p.connections) >= capacity {
 		return false
 	}
-	p.room.announce() // there may be room for the next one too
+	p.limit.announce() // there may be room for the next one too
 	return true
 }
 
 func (p *Pool) awaitRoom(ctx context.Context) error {
-	p.room.warned.Do(func() {
+	p.limit.warned.Do(func() {
 		p.emit(&event.Warning{Text: fmt.Sprintf("The limit of %d open files lets only %d hosts work at once. "+
-			"Raise it with ulimit -Hn, or LimitNOFILE in systemd.", p.room.files, p.capacity())})
+			"Raise it with ulimit -Hn, or LimitNOFILE in systemd.", p.limit.files, p.capacity())})
 	})
 	select {
-	case <-p.room.freed:
+	case <-p.limit.freed:
 		return nil
 	case <-ctx.Done():
 		return ctx.Err()
