@@ -42,8 +42,11 @@ func (inv *Invocation) events() stream.Stream {
 		plain.Output = inv.Config.Output
 		plain.LoadCallbackPlugins, plain.LogPath = false, ""
 	}
-	// Only a callback or a log can fail to open, and this has neither.
-	_ = inv.openStream(plain, stream.Options{AdHoc: true})
+	// With no callback and no log, only an unknown colour can fail.
+	if err := inv.openStream(plain, stream.Options{AdHoc: true}); err != nil {
+		plain.ForceColor, plain.NoColor = false, true
+		_ = inv.openStream(plain, stream.Options{AdHoc: true})
+	}
 	return inv.stream
 }
 
