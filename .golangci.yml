@@ -110,6 +110,17 @@ linters:
           deny:
             - {pkg: hoist/runner$, desc: the public API stands on the internal packages}
             - {pkg: hoist/runner/cli, desc: the commands stand on the internal packages}
+        cli:
+          files: ["**/runner/cli/**", "!$test"]
+          list-mode: lax
+          deny:
+            - {pkg: hoist/runner/internal/run, desc: a command runs plays through package runner}
+            - {pkg: hoist/runner/internal/conn, desc: a command reaches hosts through package runner}
+            - {pkg: hoist/runner/internal/project$, desc: run/invocation opens the project}
+            - {pkg: hoist/runner/internal/project/playbook, desc: a command loads plays through package runner}
+            - {pkg: hoist/runner/internal/project/vars, desc: a command loads plays through package runner}
+            - {pkg: hoist/runner/internal/output/stream, desc: run/invocation opens the output}
+          allow: [hoist/runner/internal/run/invocation]
         agent:
           files: ["**/cmd/hoist-agent/**", "**/runner/agent/**", "!$test"]
           list-mode: lax
