@@ -18,11 +18,11 @@ var update = flag.Bool("update", false, "rewrite docs/modules.md")
 func TestTheManualIsCurrent(t *testing.T) {
 	const path = "../../../../docs/modules.md"
 	if *update {
-		require.NoError(t, os.WriteFile(path, []byte(Manual()), 0o644))
+		require.NoError(t, os.WriteFile(path, []byte(manual()), 0o644))
 	}
 	committed, err := os.ReadFile(path)
 	require.NoError(t, err)
-	if string(committed) != Manual() {
+	if string(committed) != manual() {
 		t.Error("docs/modules.md is out of date: run `go generate ./runner/internal/tool/moddoc`")
 	}
 }

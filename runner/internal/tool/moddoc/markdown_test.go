@@ -20,8 +20,8 @@ Each module honours check mode unless its section says otherwise. A section also
 |---|---|
 `
 
-// Manual returns docs/modules.md.
-func Manual() string {
+// manual returns docs/modules.md.
+func manual() string {
 	var index, sections strings.Builder
 	for _, spec := range modspec.All() {
 		index.WriteString(row("["+spec.Name+"](#"+spec.Name+")", escape(spec.Summary)))
