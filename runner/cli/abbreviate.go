@@ -23,7 +23,7 @@ func alias(flags *pflag.FlagSet, name string, others ...string) {
 
 // expandFlags spells out aliases, and long flags that were cut short, as Python's argparse allows.
 func expandFlags(command *cobra.Command, args []string) ([]string, error) {
-	if len(args) > 0 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) || len(args) > 0 && args[0] == "completion" {
+	if len(args) > 0 && (strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) || args[0] == "completion") {
 		return args, nil
 	}
 	command.InitDefaultHelpFlag()

@@ -46,7 +46,8 @@ func (a *app) configAction(f *configFlags, name, summary string, describe func(*
 				return usagef("hoist keeps one list of settings, those of plugins included: --type must be base or all, with no plugin's name")
 			}
 			if f.file != "" {
-				if a.Config, err = config.Read(f.file, os.LookupEnv); err != nil {
+				a.Config, err = config.Read(f.file, os.LookupEnv)
+				if err != nil {
 					return err
 				}
 			}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -46,7 +47,8 @@ func (t *galaxyTool) action(use, summary, example string, args cobra.PositionalA
 		RunE: func(c *cobra.Command, args []string) (err error) {
 			t.installer.Say = func(text string) { _ = t.print("%s\n", text) }
 			t.installer.Warn, t.installer.Web = t.Warn, t.servers.Web(t.Config)
-			if t.installer.Servers, err = t.servers.Servers(t.Config); err != nil {
+			t.installer.Servers, err = t.servers.Servers(t.Config)
+			if err != nil {
 				return err
 			}
 			return run(c.Context(), args)
@@ -112,7 +114,8 @@ func (t *galaxyTool) installRoles(ctx context.Context, args []string, implied bo
 		return err
 	}
 	if len(wanted.Collections) > 0 && (!implied || len(t.paths) > 0) {
-		if wanted.Collections = nil; implied {
+		wanted.Collections = nil
+		if implied {
 			t.Warn("The requirements file '" + t.requirements + "' contains collections which will be ignored, because -p names a folder for roles. Install them with 'collection install -r'.")
 		}
 	}
@@ -121,7 +124,8 @@ func (t *galaxyTool) installRoles(ctx context.Context, args []string, implied bo
 
 func (t *galaxyTool) wantedRoles(args []string) (wanted galaxy.Requirements, err error) {
 	if t.requirements != "" {
-		if wanted, err = galaxy.ReadRequirements(config.ExpandPath(t.requirements, "")); len(args) > 0 {
+		wanted, err = galaxy.ReadRequirements(config.ExpandPath(t.requirements, ""))
+		if len(args) > 0 {
 			wanted.Roles = slices.DeleteFunc(wanted.Roles, func(role galaxy.Role) bool { return !slices.Contains(args, role.Name) })
 		}
 		return wanted, err
@@ -129,11 +133,14 @@ func (t *galaxyTool) wantedRoles(args []string) (wanted galaxy.Requirements, err
 	if len(args) == 0 {
 		return wanted, usagef("- you must specify a user/role name or a roles file")
 	}
-	wanted.Roles = make([]galaxy.Role, len(args))
-	for i := 0; err == nil && i < len(args); i++ {
-		wanted.Roles[i], err = galaxy.ParseRole(args[i])
+	for _, arg := range args {
+		role, err := galaxy.ParseRole(arg)
+		if err != nil {
+			return wanted, err
+		}
+		wanted.Roles = append(wanted.Roles, role)
 	}
-	return wanted, err
+	return wanted, nil
 }
 
 func (t *galaxyTool) install(ctx context.Context, wanted galaxy.Requirements) error {
@@ -166,10 +173,15 @@ func (t *galaxyTool) install(ctx context.Context, wanted galaxy.Requirements) er
 
 func (t *galaxyTool) removeRoles(ctx context.Context, names []string) error {
 	paths, err := t.searchPaths(t.Config.RolesPath)
-	for i := 0; err == nil && i < len(names); i++ {
-		err = t.installer.RemoveRole(ctx, names[i], paths)
+	if err != nil {
+		return err
 	}
-	return err
+	for _, name := range names {
+		if err := t.installer.RemoveRole(ctx, name, paths); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (t *galaxyTool) listRoles(_ context.Context, only []string) error {
@@ -177,16 +189,15 @@ func (t *galaxyTool) listRoles(_ context.Context, only []string) error {
 	var names []string
 	for _, dir := range config.PrependPaths(t.paths, t.Config.RolesPath) {
 		roles, err := galaxy.ListRoles(dir)
-		if usable = usable || err == nil; err != nil {
+		if err != nil {
 			continue
 		}
+		usable = true
 		lines := ""
 		for _, role := range roles {
-			if names = append(names, role.Name); role.Version == "" {
-				role.Version = "(unknown version)"
-			}
+			names = append(names, role.Name)
 			if len(only) == 0 || role.Name == only[0] {
-				lines += fmt.Sprintf("- %s, %s\n", role.Name, role.Version)
+				lines += fmt.Sprintf("- %s, %s\n", role.Name, cmp.Or(role.Version, "(unknown version)"))
 			}
 		}
 		if len(only) == 0 || lines != "" && text == "" {

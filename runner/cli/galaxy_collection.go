@@ -39,18 +39,8 @@ func (t *galaxyTool) collectionActions() []*cobra.Command {
 	return []*cobra.Command{install, list, build, t.initAction("collection", "acme.tools", t.installer.InitCollection)}
 }
 
-func (t *galaxyTool) installCollections(ctx context.Context, args []string) (err error) {
-	var wanted galaxy.Requirements
-	if (t.requirements == "") == (len(args) == 0) {
-		return errors.New("name either collections or a requirements file")
-	} else if t.requirements != "" {
-		wanted, err = galaxy.ReadRequirements(config.ExpandPath(t.requirements, ""))
-	} else {
-		wanted.Collections = make([]galaxy.Collection, len(args))
-	}
-	for i := 0; err == nil && i < len(args); i++ {
-		wanted.Collections[i], err = galaxy.ParseCollection(args[i])
-	}
+func (t *galaxyTool) installCollections(ctx context.Context, args []string) error {
+	wanted, err := t.wantedCollections(args)
 	if err != nil {
 		return err
 	}
@@ -60,14 +50,33 @@ func (t *galaxyTool) installCollections(ctx context.Context, args []string) (err
 	return t.install(ctx, galaxy.Requirements{Collections: wanted.Collections})
 }
 
-func (t *galaxyTool) buildCollections(_ context.Context, dirs []string) (err error) {
+func (t *galaxyTool) wantedCollections(args []string) (wanted galaxy.Requirements, err error) {
+	if (t.requirements == "") == (len(args) == 0) {
+		return wanted, errors.New("name either collections or a requirements file")
+	}
+	if t.requirements != "" {
+		return galaxy.ReadRequirements(config.ExpandPath(t.requirements, ""))
+	}
+	for _, arg := range args {
+		collection, err := galaxy.ParseCollection(arg)
+		if err != nil {
+			return wanted, err
+		}
+		wanted.Collections = append(wanted.Collections, collection)
+	}
+	return wanted, nil
+}
+
+func (t *galaxyTool) buildCollections(_ context.Context, dirs []string) error {
 	if len(dirs) == 0 {
 		dirs = []string{"."}
 	}
-	for i := 0; err == nil && i < len(dirs); i++ {
-		err = t.installer.Build(config.ExpandPath(dirs[i], ""), config.ExpandPath(t.outputPath, ""))
+	for _, dir := range dirs {
+		if err := t.installer.Build(config.ExpandPath(dir, ""), config.ExpandPath(t.outputPath, "")); err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
 func (t *galaxyTool) listCollections(_ context.Context, only []string) error {

@@ -53,7 +53,8 @@ func Main() int {
 
 func execute(ctx context.Context, root *cobra.Command, args []string) (*cobra.Command, error) {
 	if command, _, err := root.Find(args); err == nil {
-		if args, err = expandFlags(command, args); err != nil {
+		args, err = expandFlags(command, args)
+		if err != nil {
 			return command, err
 		}
 	}

@@ -90,7 +90,8 @@ func (t *vaultTool) convertAll(ctx context.Context, paths []string, convert func
 		if err != nil {
 			return diag.Errorf(diag.Pos{}, "Unable to read source file (%s): %w", path, err)
 		}
-		if results[i], err = convert(data); err != nil {
+		results[i], err = convert(data)
+		if err != nil {
 			return fmt.Errorf("%w for %s", err, path)
 		}
 	}
@@ -173,10 +174,15 @@ func (t *vaultTool) newSecret(ctx context.Context) (vault.Secret, error) {
 
 func (t *vaultTool) edit(ctx context.Context, paths []string) error {
 	keyring, err := t.keyring(ctx, false)
-	for i := 0; err == nil && i < len(paths); i++ {
-		err = t.editFile(keyring, paths[i])
+	if err != nil {
+		return err
 	}
-	return err
+	for _, path := range paths {
+		if err := t.editFile(keyring, path); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (t *vaultTool) editFile(keyring *vault.Keyring, path string) error {

@@ -102,7 +102,8 @@ func (f stringFlags) readOne(ctx context.Context) (input namedText, err error) {
 		data, err := prompt.Stdin(ctx)
 		return namedText{f.stdinName, string(data)}, err
 	}
-	if input.name, err = prompt.Line(ctx, "Variable name (enter for no name): "); err != nil {
+	input.name, err = prompt.Line(ctx, "Variable name (enter for no name): ")
+	if err != nil {
 		return input, err
 	}
 	if f.showInput {

@@ -78,7 +78,8 @@ func (a *app) verify(ctx context.Context, f *verifyFlags, paths, pytestArgs []st
 	if a.Verbosity > 0 {
 		suite.Args = append(suite.Args, "-"+strings.Repeat("v", a.Verbosity))
 	}
-	if suite.Python, err = testinfra.FindPython(ctx, f.python); err != nil {
+	suite.Python, err = testinfra.FindPython(ctx, f.python)
+	if err != nil {
 		return err
 	}
 	a.Flush()

@@ -135,7 +135,8 @@ func (l *Launch) run(ctx context.Context) (int, error) {
 			l.Project.NotePasswordsBeside(play.Dir)
 			l.noteVaults(play)
 		}
-		if code, err = l.Engine.Run(ctx, book, cmp.Or(l.LockFile, lock.ProjectDir(book.File))); err == nil && code != 0 {
+		code, err = l.Engine.Run(ctx, book, cmp.Or(l.LockFile, lock.ProjectDir(book.File)))
+		if err == nil && code != 0 {
 			l.writeRetryFile(book)
 			return errFailures
 		}

@@ -40,7 +40,8 @@ type demo struct {
 // Run converges the hosts, then runs again, and fails unless that changes nothing.
 func Run(ctx context.Context, options Options) (err error) {
 	d := &demo{Options: options, hasPuppet: findPuppet()}
-	if d.dir, err = os.MkdirTemp("", "hoist-demo-"); err != nil {
+	d.dir, err = os.MkdirTemp("", "hoist-demo-")
+	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, d.cleanUp()) }()

@@ -33,7 +33,8 @@ func session(ctx context.Context, channel ssh.Channel, requests <-chan *ssh.Requ
 	for request := range requests {
 		var wanted struct{ Command string }
 		accepted := request.Type == "exec" && ssh.Unmarshal(request.Payload, &wanted) == nil
-		if _ = request.Reply(accepted, nil); accepted {
+		_ = request.Reply(accepted, nil)
+		if accepted {
 			go ssh.DiscardRequests(requests)
 			status := struct{ Code uint32 }{execute(ctx, wanted.Command, channel, home)}
 			_, _ = channel.SendRequest("exit-status", false, ssh.Marshal(status))
@@ -59,7 +60,8 @@ func execute(ctx context.Context, command string, channel ssh.Channel, home stri
 		_, _ = io.Copy(stdin, channel)
 		_ = stdin.Close()
 	}()
-	if _ = cmd.Run(); cmd.ProcessState.ExitCode() < 0 {
+	_ = cmd.Run()
+	if cmd.ProcessState.ExitCode() < 0 {
 		return failed
 	}
 	return uint32(cmd.ProcessState.ExitCode())

@@ -1,3 +1,0 @@
-package project
-
-import _ "hoist/runner/internal/lang/template/builtin/filters" // registers the native filters
