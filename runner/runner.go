@@ -1,4 +1,4 @@
-// Package runner runs Ansible playbooks from a Go program.
+// Package runner runs Ansible playbooks from a Go program, and lists, plans and checks them. hoist's own commands call it.
 //
 // It is kept stable: options, fields and kinds of event may be added, and none is removed or changes its meaning.
 //
@@ -41,7 +41,7 @@ type HostSummary struct {
 	OK, Changed, Unreachable, Failed, Skipped, Rescued, Ignored int
 }
 
-// Run runs the playbooks in turn, and returns nil only if every host came through.
+// Run runs the playbooks in turn, or the role or the ad hoc task, and returns nil only if every host came through.
 //
 // Otherwise the error is [ErrHostsFailed], the context's, or one that says with file and line what ended the run.
 // The summary holds what was done until then. Cancelling ctx ends the commands that are running, as Ctrl-C does.

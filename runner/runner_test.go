@@ -82,6 +82,8 @@ func TestBadInputIsAPlainError(t *testing.T) {
 		"Forks":             func(o *runner.Options) { o.Forks = -1 },
 		"no hosts":          func(o *runner.Options) { o.Limit = "c" },
 		"absent.cfg":        func(o *runner.Options) { o.ConfigFile = "absent.cfg" },
+		"more than one":     func(o *runner.Options) { o.Role = &runner.Role{} },
+		"does not go with":  func(o *runner.Options) { o.Playbooks, o.AdHoc, o.RetryFailed = nil, &runner.AdHoc{}, true },
 		"no earlier run":    func(o *runner.Options) { o.RetryFailed = true },
 	} {
 		options := project(t, heading+"  tasks:\n    - {ping: , debug: }\n")
@@ -134,7 +136,10 @@ func TestNoInternalTypeIsPublic(t *testing.T) {
 			visit(kind.Elem())
 		}
 	}
-	for _, v := range []any{runner.Options{}, runner.Summary{}, runner.PlayStarted{}, runner.TaskStarted{}, runner.Result{}, runner.Line{}, runner.Warning{}} {
+	for _, v := range []any{
+		runner.Options{}, runner.Summary{}, runner.PlayStarted{}, runner.TaskStarted{}, runner.Result{}, runner.Line{}, runner.Warning{},
+		runner.ListedPlaybook{}, runner.CheckReport{}, runner.Error{},
+	} {
 		visit(reflect.TypeOf(v))
 	}
 }
