@@ -18,7 +18,7 @@ import (
 )
 
 type aclParams struct {
-	Path        string `arg:"path,required,path" alias:"name" doc:"The file or directory."`
+	Path        string `arg:"path,required,path" alias:"name" use:"written" doc:"The file or directory."`
 	State       string `arg:"state" default:"query" choices:"absent,present,query" doc:"Whether to remove the entry, set it, or only list the entries."`
 	Etype       string `arg:"etype" choices:"group,mask,other,user" doc:"The kind of entry."`
 	Entity      string `arg:"entity" doc:"The user or group that the entry is for."`
@@ -37,7 +37,10 @@ type aclResult struct {
 }
 
 func init() {
-	module.Define(modspec.Spec{Name: "acl", Collection: "ansible.posix", Summary: "Sets, removes or lists a file's POSIX ACL entries."}, run)
+	module.Define(modspec.Spec{
+		Name: "acl", Collection: "ansible.posix", Summary: "Sets, removes or lists a file's POSIX ACL entries.",
+		Traits: modspec.FilesOnly,
+	}, run)
 }
 
 func run(c *host.Call, p *aclParams) (*aclResult, error) {

@@ -19,8 +19,8 @@ import (
 )
 
 type archiveParams struct {
-	Path              []string `arg:"path,required,path" doc:"The files and directories to pack, which may hold wildcards."`
-	Dest              string   `arg:"dest,path" doc:"The archive. For a single file it defaults to the file's name and the format."`
+	Path              []string `arg:"path,required,path" use:"written" doc:"The files and directories to pack, which may hold wildcards."`
+	Dest              string   `arg:"dest,path" use:"written" doc:"The archive. For a single file it defaults to the file's name and the format."`
 	Format            string   `arg:"format" default:"gz" choices:"bz2,gz,tar,xz,zip" doc:"The format. bz2 needs the bzip2 program on the host."`
 	ExcludePath       []string `arg:"exclude_path,path" null:"checked" doc:"Paths to take out of the list that path expands to."`
 	ExclusionPatterns []string `arg:"exclusion_patterns,path" doc:"Shell patterns for members to leave out."`
@@ -43,7 +43,10 @@ type archiveResult struct {
 }
 
 func init() {
-	module.Define(modspec.Spec{Name: "archive", Collection: "community.general", Summary: "Packs or compresses files on the host."}, archive)
+	module.Define(modspec.Spec{
+		Name: "archive", Collection: "community.general", Summary: "Packs or compresses files on the host.",
+		Traits: modspec.FilesOnly,
+	}, archive)
 }
 
 func archive(c *host.Call, p *archiveParams) (*archiveResult, error) {

@@ -21,10 +21,10 @@ import (
 
 // UnarchiveParams are the parameters of unarchive.
 type UnarchiveParams struct {
-	Src           string   `arg:"src,required,path" doc:"A zip or tar file. A compression other than gzip, bzip2, xz and zstd needs GNU tar on the host. With remote_src it may be a URL."`
-	Dest          string   `arg:"dest,required,path" doc:"The directory to unpack in, which must exist."`
-	RemoteSrc     *bool    `arg:"remote_src" null:"checked" doc:"Takes src from the host, not from the controller."`
-	Copy          *bool    `arg:"copy" null:"off" doc:"The older opposite of remote_src."`
+	Src           string   `arg:"src,required,path" use:"sent,url" doc:"A zip or tar file. A compression other than gzip, bzip2, xz and zstd needs GNU tar on the host. With remote_src it may be a URL."`
+	Dest          string   `arg:"dest,required,path" use:"written" doc:"The directory to unpack in, which must exist."`
+	RemoteSrc     *bool    `arg:"remote_src" null:"checked" use:"source_on_host" doc:"Takes src from the host, not from the controller."`
+	Copy          *bool    `arg:"copy" null:"off" use:"source_on_controller" doc:"The older opposite of remote_src."`
 	Creates       string   `arg:"creates,path" doc:"Skips the task if this path exists."`
 	Decrypt       bool     `arg:"decrypt" default:"true" null:"off" doc:"Decrypts a source that is a vault file."`
 	Include       []string `arg:"include" null:"checked" doc:"Unpacks only these members."`
@@ -54,7 +54,7 @@ type unarchiveResult struct {
 
 func init() {
 	module.Define(modspec.Spec{
-		Name: "unarchive", Summary: "Unpacks a tar or zip file.", Traits: modspec.NoAsync,
+		Name: "unarchive", Summary: "Unpacks a tar or zip file.", Traits: modspec.NoAsync | modspec.FilesOnly | modspec.Unpacks,
 		Notes: "As in Ansible, check mode skips a tar file. No name or link in an archive leads a member outside dest.",
 		Rules: modspec.Rules{Exclusive: [][]string{{"include", "exclude"}, {"copy", "remote_src"}}},
 	}, unarchive)

@@ -21,7 +21,10 @@ type statusParams struct {
 }
 
 func init() {
-	module.Define(modspec.Spec{Name: "async_status", Summary: "Reports on a job that async started."}, status)
+	module.Define(modspec.Spec{
+		Name: "async_status", Summary: "Reports on a job that async started.",
+		Traits: modspec.PollsJob,
+	}, status)
 }
 
 func status(c *host.Call, p *statusParams) (*value.Map, error) {

@@ -18,9 +18,9 @@ import (
 var ErrNonZero = errors.New("non-zero return code")
 
 type shellParams struct {
-	FreeForm string   `arg:"_raw_params" doc:"The command line, written straight after the module's name."`
-	Cmd      string   `arg:"cmd" doc:"The command line."`
-	Argv     []string `arg:"argv" doc:"The program and its arguments, one word for each item."`
+	FreeForm string   `arg:"_raw_params" use:"command" doc:"The command line, written straight after the module's name."`
+	Cmd      string   `arg:"cmd" use:"command" doc:"The command line."`
+	Argv     []string `arg:"argv" use:"argv" doc:"The program and its arguments, one word for each item."`
 	guards
 	Executable      string `arg:"executable" doc:"The shell that runs the line. Only the shell module uses it."`
 	Stdin           string `arg:"stdin" doc:"Text for the command's standard input."`
@@ -47,10 +47,11 @@ type commandResult struct {
 func init() {
 	sources := [][]string{{modspec.RawParams, "cmd", "argv"}}
 	spec := modspec.Spec{Traits: modspec.FreeForm | modspec.RunsCommand, Rules: modspec.Rules{OneOf: sources, Exclusive: sources}}
-	spec.Name, spec.Summary = "command", "Runs a program, with no shell."
-	module.Define(spec, runProgram)
 	spec.Name, spec.Summary = "shell", "Runs a command line in a shell."
 	module.Define(spec, runShell)
+	spec.Name, spec.Summary = "command", "Runs a program, with no shell."
+	spec.Traits |= modspec.NoShell
+	module.Define(spec, runProgram)
 }
 
 func runProgram(c *host.Call, p *commandParams) (*commandResult, error) {

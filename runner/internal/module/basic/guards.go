@@ -10,7 +10,7 @@ import (
 
 // guards say where a command runs, and whether it needs to.
 type guards struct {
-	Chdir   string `arg:"chdir,path" doc:"The folder to run in."`
+	Chdir   string `arg:"chdir,path" use:"working_folder" doc:"The folder to run in."`
 	Creates string `arg:"creates,path" doc:"Do not run if this path or glob exists."`
 	Removes string `arg:"removes,path" doc:"Run only if this path or glob exists."`
 }

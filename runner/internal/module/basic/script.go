@@ -19,8 +19,8 @@ import (
 
 // ScriptParams are the script module's parameters.
 type ScriptParams struct {
-	FreeForm string `arg:"_raw_params" doc:"The script's path on the controller and its arguments, written straight after the module's name."`
-	Cmd      string `arg:"cmd" doc:"The script's path on the controller, and its arguments."`
+	FreeForm string `arg:"_raw_params" use:"command,script" doc:"The script's path on the controller and its arguments, written straight after the module's name."`
+	Cmd      string `arg:"cmd" use:"command,script" doc:"The script's path on the controller, and its arguments."`
 	guards
 	Executable string `arg:"executable" doc:"The interpreter to run the script with."`
 	Decrypt    bool   `arg:"decrypt" default:"true" doc:"Decrypt a script that is a vault file."`

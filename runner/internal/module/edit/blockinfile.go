@@ -27,7 +27,8 @@ type blockParams struct {
 func init() {
 	module.Define(modspec.Spec{
 		Name: "blockinfile", Summary: "Keeps a block of text between two marker lines in a file.",
-		Rules: modspec.Rules{Exclusive: [][]string{{"insertbefore", "insertafter"}}},
+		Rules:  modspec.Rules{Exclusive: [][]string{{"insertbefore", "insertafter"}}},
+		Traits: modspec.FilesOnly,
 	}, blockInFile)
 }
 

@@ -18,9 +18,9 @@ import (
 
 // Target holds the parameters that name the file and say how it is written.
 type Target struct {
-	Path     string `arg:"path,required,path" alias:"dest,destfile,name" doc:"The file to edit."`
+	Path     string `arg:"path,required,path" alias:"dest,destfile,name" use:"written" doc:"The file to edit."`
 	Backup   bool   `arg:"backup" doc:"Keeps a dated copy of the file when it changes."`
-	Check    string `arg:"validate" doc:"A command that must accept the new file, whose path stands for %s, before it is put in place."`
+	Check    string `arg:"validate" use:"command" doc:"A command that must accept the new file, whose path stands for %s, before it is put in place."`
 	Encoding string `arg:"encoding" default:"utf-8" doc:"The file's encoding."`
 	fsutil.Attrs
 }

@@ -14,7 +14,7 @@ import (
 )
 
 type iniParams struct {
-	Path           string         `arg:"path,required,path" alias:"dest" doc:"The file to edit."`
+	Path           string         `arg:"path,required,path" alias:"dest" use:"written" doc:"The file to edit."`
 	Section        string         `arg:"section" doc:"The section. Without one, the option goes above the first section."`
 	HasValues      []iniCondition `arg:"section_has_values" doc:"Among sections of one name, picks the first that has all these options and values."`
 	Option         string         `arg:"option" doc:"The option. Without one, the task is about the whole section."`
@@ -48,7 +48,8 @@ type iniResult struct {
 func init() {
 	module.Define(modspec.Spec{
 		Name: "ini_file", Collection: "community.general", Summary: "Sets or removes options and sections in an INI file.",
-		Rules: modspec.Rules{Exclusive: [][]string{{"value", "values"}}},
+		Rules:  modspec.Rules{Exclusive: [][]string{{"value", "values"}}},
+		Traits: modspec.FilesOnly,
 	}, iniFile)
 }
 

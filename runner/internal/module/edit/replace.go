@@ -25,7 +25,10 @@ type replaceResult struct {
 }
 
 func init() {
-	module.Define(modspec.Spec{Name: "replace", Summary: "Replaces every match of a pattern in a file."}, replace)
+	module.Define(modspec.Spec{
+		Name: "replace", Summary: "Replaces every match of a pattern in a file.",
+		Traits: modspec.FilesOnly,
+	}, replace)
 }
 
 func replace(c *host.Call, p *replaceParams) (*replaceResult, error) {

@@ -37,7 +37,7 @@ const (
 func init() {
 	const notes = "The python facts are read from the interpreter's files, and are those of 3.11.0 on a host with no Python. " +
 		"Facts for distributions other than Debian, and for LVM, SELinux, bonds and DMI, were tried on sample files alone."
-	traits := modspec.ReadsOnly | modspec.SetsFacts
+	traits := modspec.ReadsOnly | modspec.SetsFacts | modspec.GathersFacts
 	module.Define(modspec.Spec{Name: "setup", Summary: "Gathers facts about a host.", Notes: notes, Traits: traits}, setup)
 	module.Define(modspec.Spec{
 		Name: "gather_facts", Summary: "Gathers facts as the start of a play does.", Traits: traits, HandsTo: []string{"setup"},

@@ -20,15 +20,15 @@ import (
 
 // AssembleParams are the parameters of assemble.
 type AssembleParams struct {
-	Src          string `arg:"src,required,path" doc:"The directory of fragments, which are joined in the order of their names."`
-	Dest         string `arg:"dest,required,path" doc:"The file to make."`
-	RemoteSrc    bool   `arg:"remote_src" default:"true" null:"off" doc:"Takes src from the host. If false, from the controller."`
+	Src          string `arg:"src,required,path" use:"maybe_sent" doc:"The directory of fragments, which are joined in the order of their names."`
+	Dest         string `arg:"dest,required,path" use:"written" doc:"The file to make."`
+	RemoteSrc    bool   `arg:"remote_src" default:"true" null:"off" use:"source_on_host" doc:"Takes src from the host. If false, from the controller."`
 	Regexp       string `arg:"regexp" doc:"Takes only the fragments whose names hold a match."`
 	IgnoreHidden bool   `arg:"ignore_hidden" null:"off" doc:"Leaves out names that start with a dot."`
 	Delimiter    string `arg:"delimiter" doc:"A line to put between fragments. Backslash escapes are read."`
 	Decrypt      bool   `arg:"decrypt" default:"true" null:"off" doc:"Decrypts fragments on the controller that are vault files."`
 	Backup       bool   `arg:"backup" doc:"Keeps a dated copy of a file that is replaced."`
-	Check        string `arg:"validate" doc:"A command that must accept the new file, whose path stands for %s, before it is put in place."`
+	Check        string `arg:"validate" use:"command" doc:"A command that must accept the new file, whose path stands for %s, before it is put in place."`
 	fsutil.Attrs
 }
 
@@ -39,7 +39,10 @@ type assembleResult struct {
 }
 
 func init() {
-	module.Define(modspec.Spec{Name: "assemble", Summary: "Joins a directory of fragments into one file.", Traits: modspec.NoAsync}, assemble)
+	module.Define(modspec.Spec{
+		Name: "assemble", Summary: "Joins a directory of fragments into one file.",
+		Traits: modspec.NoAsync | modspec.FilesOnly,
+	}, assemble)
 }
 
 func assemble(c *host.Call, p *AssembleParams) (*assembleResult, error) {

@@ -16,11 +16,11 @@ import (
 
 // Destination holds the parameters that copy and template share.
 type Destination struct {
-	Dest          string `arg:"dest,required,path" doc:"The path on the host. If it is a directory or ends in a slash, the source goes inside."`
+	Dest          string `arg:"dest,required,path" use:"written" doc:"The path on the host. If it is a directory or ends in a slash, the source goes inside."`
 	Backup        bool   `arg:"backup" null:"idle" doc:"Keeps a dated copy of a file that is replaced."`
 	Force         bool   `arg:"force" default:"true" null:"idle" doc:"Replaces a file that differs. If false, only a missing file is written."`
 	Follow        bool   `arg:"follow" null:"off" doc:"Writes through a link at dest, instead of replacing it."`
-	Check         string `arg:"validate" doc:"A command that must accept the new file, whose path stands for %s, before it is put in place."`
+	Check         string `arg:"validate" use:"command" doc:"A command that must accept the new file, whose path stands for %s, before it is put in place."`
 	DirectoryMode any    `arg:"directory_mode" doc:"The mode of the directories that are made."`
 	Checksum      string `arg:"checksum" doc:"The SHA-1 that the source must have."`
 	fsutil.Attrs
@@ -28,9 +28,9 @@ type Destination struct {
 
 // CopyParams are the parameters of copy.
 type CopyParams struct {
-	Src         string `arg:"src,path" doc:"The file or directory to copy. With a final slash, only a directory's content is copied."`
+	Src         string `arg:"src,path" use:"sent" doc:"The file or directory to copy. With a final slash, only a directory's content is copied."`
 	Content     any    `arg:"content" doc:"The file's text, in place of src. A list or mapping is written as JSON."`
-	RemoteSrc   bool   `arg:"remote_src" null:"idle" doc:"Takes src from the host itself."`
+	RemoteSrc   bool   `arg:"remote_src" null:"idle" use:"source_on_host" doc:"Takes src from the host itself."`
 	Decrypt     bool   `arg:"decrypt" default:"true" null:"off" doc:"Decrypts a source that is a vault file."`
 	LocalFollow *bool  `arg:"local_follow" null:"off" doc:"Copies what the links in a source directory lead to. On by default, except with remote_src."`
 	Destination
@@ -66,7 +66,7 @@ var ErrContentIntoDirectory = errors.New("can not use content with a dir as dest
 
 func init() {
 	module.Define(modspec.Spec{
-		Name: "copy", Summary: "Puts a file, a directory or given text on the host.", Traits: modspec.NoAsync,
+		Name: "copy", Summary: "Puts a file, a directory or given text on the host.", Traits: modspec.NoAsync | modspec.FilesOnly,
 		Notes: "The mode 'preserve' gives each file the mode of its source.",
 	}, copyFiles)
 }

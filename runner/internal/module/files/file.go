@@ -18,7 +18,7 @@ import (
 )
 
 type fileParams struct {
-	Path          string `arg:"path,required,path" alias:"dest,name" doc:"The path to manage."`
+	Path          string `arg:"path,required,path" alias:"dest,name" use:"written" doc:"The path to manage."`
 	State         string `arg:"state" choices:"absent,directory,file,hard,link,touch" doc:"What is to be at the path. By default what is there stays. 'file' creates nothing."`
 	Src           string `arg:"src,path" doc:"The target of a link or hard link."`
 	Recurse       bool   `arg:"recurse" doc:"Gives the attributes to everything inside a directory too."`
@@ -43,7 +43,10 @@ type fileResult struct {
 }
 
 func init() {
-	module.Define(modspec.Spec{Name: "file", Summary: "Manages a path: directories, links, removal and attributes."}, file)
+	module.Define(modspec.Spec{
+		Name: "file", Summary: "Manages a path: directories, links, removal and attributes.",
+		Traits: modspec.FilesOnly,
+	}, file)
 }
 
 // fileTask is one run of the file module.

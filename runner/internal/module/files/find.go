@@ -47,7 +47,10 @@ type findResult struct {
 }
 
 func init() {
-	module.Define(modspec.Spec{Name: "find", Summary: "Lists the files that meet given criteria.", Traits: modspec.ReadsOnly}, find)
+	module.Define(modspec.Spec{
+		Name: "find", Summary: "Lists the files that meet given criteria.",
+		Traits: modspec.ReadsOnly | modspec.FilesOnly,
+	}, find)
 }
 
 type search struct {

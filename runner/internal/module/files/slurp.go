@@ -25,7 +25,10 @@ type slurpResult struct {
 }
 
 func init() {
-	module.Define(modspec.Spec{Name: "slurp", Summary: "Returns a file's content, in base64.", Traits: modspec.ReadsOnly}, slurp)
+	module.Define(modspec.Spec{
+		Name: "slurp", Summary: "Returns a file's content, in base64.",
+		Traits: modspec.ReadsOnly | modspec.FilesOnly,
+	}, slurp)
 }
 
 func slurp(_ *host.Call, p *slurpParams) (*slurpResult, error) {

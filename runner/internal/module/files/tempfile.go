@@ -16,7 +16,7 @@ import (
 
 type tempfileParams struct {
 	State  string `arg:"state" default:"file" choices:"file,directory" doc:"What to make."`
-	Path   string `arg:"path,path" doc:"The directory to make it in. By default the system's temporary directory."`
+	Path   string `arg:"path,path" use:"written" doc:"The directory to make it in. By default the system's temporary directory."`
 	Prefix string `arg:"prefix" default:"ansible." doc:"The start of the name."`
 	Suffix string `arg:"suffix" doc:"The end of the name."`
 }
@@ -29,7 +29,7 @@ type tempfileResult struct {
 
 func init() {
 	module.Define(modspec.Spec{
-		Name: "tempfile", Summary: "Makes a private file or directory with a new name.", Traits: modspec.NoCheckMode,
+		Name: "tempfile", Summary: "Makes a private file or directory with a new name.", Traits: modspec.NoCheckMode | modspec.FilesOnly,
 	}, tempfile)
 }
 

@@ -18,7 +18,7 @@ import (
 type knownHostsParams struct {
 	Name  string  `arg:"name,required" alias:"host" doc:"The host, or [host]:port. The key must be for it."`
 	Key   *string `arg:"key" doc:"One or more lines as known_hosts has them. With state absent and no key, all the host's keys go."`
-	Path  string  `arg:"path,path" default:"~/.ssh/known_hosts" doc:"The file."`
+	Path  string  `arg:"path,path" default:"~/.ssh/known_hosts" use:"written" doc:"The file."`
 	Hash  bool    `arg:"hash_host" doc:"Store the host's name hashed."`
 	State string  `arg:"state" default:"present" choices:"absent,present" doc:"Whether the key is in the file."`
 }
@@ -35,7 +35,10 @@ type knownHostsResult struct {
 }
 
 func init() {
-	module.Define(modspec.Spec{Name: "known_hosts", Summary: "Adds or removes a host's SSH key in a known_hosts file.", Notes: "It needs no ssh-keygen."}, knownHosts)
+	module.Define(modspec.Spec{
+		Name: "known_hosts", Summary: "Adds or removes a host's SSH key in a known_hosts file.", Notes: "It needs no ssh-keygen.",
+		Traits: modspec.FilesOnly,
+	}, knownHosts)
 }
 
 func knownHosts(c *host.Call, p *knownHostsParams) (*knownHostsResult, error) {

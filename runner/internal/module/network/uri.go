@@ -25,8 +25,8 @@ type URIParams struct {
 	Headers       *value.Map `arg:"headers" null:"checked" doc:"Headers to send."`
 	Body          any        `arg:"body" doc:"What to send: text, or data for body_format to encode."`
 	BodyFormat    string     `arg:"body_format" default:"raw" choices:"form-urlencoded,json,raw,form-multipart" doc:"How body is encoded. It also sets Content-Type."`
-	Src           string     `arg:"src,path" doc:"A file to send as the body."`
-	RemoteSrc     bool       `arg:"remote_src" doc:"src, and the files of a multipart body, are on the host and not on the controller."`
+	Src           string     `arg:"src,path" use:"maybe_sent" doc:"A file to send as the body."`
+	RemoteSrc     bool       `arg:"remote_src" use:"source_on_host" doc:"src, and the files of a multipart body, are on the host and not on the controller."`
 	StatusCodes   []int      `arg:"status_code" default:"200" doc:"The statuses that count as success."`
 	ReturnContent bool       `arg:"return_content" doc:"Return the response's text as content. JSON is returned as json in any case."`
 	Dest          string     `arg:"dest,path" doc:"A file, or a folder, to save the response in."`

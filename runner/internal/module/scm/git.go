@@ -19,8 +19,8 @@ import (
 
 // GitParams are the git module's parameters.
 type GitParams struct {
-	Repo            string   `arg:"repo,required" alias:"name" doc:"The repository's URL or path."`
-	Dest            string   `arg:"dest,path" doc:"The folder of the checkout. It is needed unless clone is false."`
+	Repo            string   `arg:"repo,required" alias:"name" use:"url" doc:"The repository's URL or path."`
+	Dest            string   `arg:"dest,path" use:"written" doc:"The folder of the checkout. It is needed unless clone is false."`
 	Version         string   `arg:"version" default:"HEAD" doc:"A branch, tag or commit. HEAD follows the branch that is checked out, or the default one."`
 	Remote          string   `arg:"remote" default:"origin" doc:"The remote's name."`
 	Refspec         string   `arg:"refspec" doc:"One more refspec to fetch, for a version that no branch or tag reaches."`
@@ -58,7 +58,7 @@ type gitResult struct {
 
 func init() {
 	module.Define(modspec.Spec{
-		Name: "git", Summary: "Clones a git repository, or brings a checkout to a version.", Traits: modspec.Installs,
+		Name: "git", Summary: "Clones a git repository, or brings a checkout to a version.", Traits: modspec.Installs | modspec.FilesOnly,
 		Notes: "It locks dest while it works. It runs the git program; a controller without one [can still clone and update](git.md#without-the-git-program).",
 		Rules: modspec.Rules{
 			Exclusive: [][]string{{"separate_git_dir", "bare"}, {"accept_hostkey", "accept_newhostkey"}},

@@ -19,6 +19,7 @@ type Param struct {
 	Expression bool
 	HasDefault bool
 	null       nullRule
+	uses       []Use
 	index      []int
 	goType     reflect.Type
 }
@@ -49,6 +50,7 @@ func paramsOf(t reflect.Type) []Param {
 		}
 		p.Default, p.HasDefault = field.Tag.Lookup("default")
 		p.null = p.nullRule(field.Tag.Get("null"))
+		p.uses = p.parseUses(tagList(field, "use"))
 		params = append(params, p)
 	}
 	paramCache.Store(t, params)

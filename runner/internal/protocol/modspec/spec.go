@@ -5,6 +5,7 @@
 //	arg:"name,flags"   flags: required, path (expand ~ and $VAR on the host), secret (masked in output),
 //	                   expression (handed to the action unrendered)
 //	alias:"a,b"  default:"x"  choices:"a,b"  doc:"One sentence."
+//	use:"a,b"          what the module does with the value, such as written, sent or command (see use.go)
 //	refuse:"why"       Ansible honours the parameter and hoist cannot: any value but the default is an error
 //	null:"rule"        what a null means, where the rule below is not Ansible's: unset, checked, refused, off or idle (see null.go)
 //
@@ -20,6 +21,8 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+
+	"hoist/runner/internal/base/value"
 )
 
 // Builtin is the collection of a module that names none.
@@ -27,42 +30,6 @@ const Builtin = "ansible.builtin"
 
 // RawParams is the parameter that holds a free-form argument.
 const RawParams = "_raw_params"
-
-// Traits are what the loader and the planner need to know of a module without running it.
-type Traits uint
-
-const (
-	// FreeForm modules take text that is not key=value, as RawParams.
-	FreeForm Traits = 1 << iota
-	// OpenArgs modules take any parameter name, as set_fact does.
-	OpenArgs
-	// ReadsOnly modules change nothing, anywhere.
-	ReadsOnly
-	// Waits marks modules whose job is to wait.
-	Waits
-	// Installs marks modules that clone or install on the machine that runs them.
-	Installs
-	// RunsCommand marks modules whose argument is a command line.
-	RunsCommand
-	// ChangesController marks modules that write on the controller, wherever they run.
-	ChangesController
-	// Guard marks modules that can stop a play on purpose.
-	Guard
-	// NoConnection modules run on the controller alone.
-	NoConnection
-	// OncePerBatch modules run for the first host alone under linear, as add_host and pause do.
-	OncePerBatch
-	// SetsFacts marks modules that may set variables whose names their arguments do not show.
-	SetsFacts
-	// NoCheckMode modules are skipped in check mode.
-	NoCheckMode
-	// NoAsync modules need the controller while they run, so they cannot be background jobs.
-	NoAsync
-	// ListsResources modules manage many things in one task, and return them as the fields of puppet.Report.
-	ListsResources
-	// ServesPlay modules read every host's arguments in their one run, so it does not matter which host that is for.
-	ServesPlay
-)
 
 // Spec describes one module.
 type Spec struct {
@@ -78,7 +45,9 @@ type Spec struct {
 	Rules  Rules
 	// HandsTo names the modules that may do this one's work, whose module_defaults then apply too.
 	HandsTo []string
-	params  reflect.Type
+	// SparesController, if set, says for which arguments ChangesController does not hold. They are not yet rendered.
+	SparesController func(args *value.Map) bool
+	params           reflect.Type
 }
 
 // FullName is the name with its collection.

@@ -11,7 +11,7 @@ import (
 )
 
 type rawParams struct {
-	Line       string `arg:"_raw_params,required" doc:"The command line, written straight after the module's name."`
+	Line       string `arg:"_raw_params,required" use:"command" doc:"The command line, written straight after the module's name."`
 	Executable string `arg:"executable" doc:"The shell that runs the line, in place of the login shell."`
 }
 

@@ -19,8 +19,14 @@ type failParams struct {
 }
 
 func init() {
-	action.Define(modspec.Spec{Name: "assert", Summary: "Fails unless conditions hold.", Traits: onController | modspec.Guard}, assert)
-	action.Define(modspec.Spec{Name: "fail", Summary: "Fails with a message.", Traits: onController | modspec.Guard}, fail)
+	action.Define(modspec.Spec{
+		Name: "assert", Summary: "Fails unless conditions hold.",
+		Traits: onController | modspec.Guard | modspec.FilesOnly | modspec.ShowsMessage,
+	}, assert)
+	action.Define(modspec.Spec{
+		Name: "fail", Summary: "Fails with a message.",
+		Traits: onController | modspec.Guard | modspec.FilesOnly | modspec.ShowsMessage,
+	}, fail)
 }
 
 func assert(c *action.Context, p *assertParams) (*action.Outcome, error) {

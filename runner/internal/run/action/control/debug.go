@@ -24,7 +24,9 @@ type debugParams struct {
 
 func init() {
 	action.Define(modspec.Spec{
-		Name: "debug", Summary: "Prints a value.", Traits: onController, Rules: modspec.Rules{Exclusive: [][]string{{"msg", "var"}}},
+		Name: "debug", Summary: "Prints a value.",
+		Traits: onController | modspec.FilesOnly | modspec.ShowsMessage,
+		Rules:  modspec.Rules{Exclusive: [][]string{{"msg", "var"}}},
 	}, debug)
 }
 

@@ -17,9 +17,9 @@ import (
 )
 
 type includeVarsParams struct {
-	File          string   `arg:"file" alias:"_raw_params" doc:"The file to read, looked for under vars/ too."`
-	Dir           string   `arg:"dir" doc:"A folder whose files are read in order."`
-	Name          string   `arg:"name" doc:"Put everything that is read under this one variable."`
+	File          string   `arg:"file" alias:"_raw_params" use:"vars_file" doc:"The file to read, looked for under vars/ too."`
+	Dir           string   `arg:"dir" use:"vars_folder" doc:"A folder whose files are read in order."`
+	Name          string   `arg:"name" use:"variable_name" doc:"Put everything that is read under this one variable."`
 	Depth         int      `arg:"depth" default:"0" null:"unset" doc:"How many levels of dir to read; 0 is all."`
 	FilesMatching string   `arg:"files_matching" doc:"Read only the files whose names match this regular expression."`
 	IgnoreFiles   any      `arg:"ignore_files" doc:"Skip the files whose names end in a match of one of these regular expressions."`
@@ -34,8 +34,9 @@ func init() {
 		exclusive = append(exclusive, []string{"file", name})
 	}
 	action.Define(modspec.Spec{
-		Name: "include_vars", Summary: "Reads variables from a file or a folder.", Traits: onController | modspec.FreeForm | modspec.SetsFacts,
-		Rules: modspec.Rules{Exclusive: exclusive, OneOf: [][]string{{"file", "dir"}}},
+		Name: "include_vars", Summary: "Reads variables from a file or a folder.",
+		Traits: onController | modspec.FreeForm | modspec.SetsFacts | modspec.FilesOnly,
+		Rules:  modspec.Rules{Exclusive: exclusive, OneOf: [][]string{{"file", "dir"}}},
 	}, includeVars)
 }
 

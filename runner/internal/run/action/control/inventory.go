@@ -22,9 +22,12 @@ type groupByParams struct {
 func init() {
 	action.Define(modspec.Spec{
 		Name: "add_host", Summary: "Adds a host to the inventory for this run. Other parameters become its variables.",
-		Traits: onController | modspec.OpenArgs | modspec.OncePerBatch | modspec.SetsFacts,
+		Traits: onController | modspec.OpenArgs | modspec.OncePerBatch | modspec.SetsFacts | modspec.ChangesInventory,
 	}, addHost)
-	action.Define(modspec.Spec{Name: "group_by", Summary: "Puts a host in a group for this run.", Traits: onController | modspec.SetsFacts}, groupBy)
+	action.Define(modspec.Spec{
+		Name: "group_by", Summary: "Puts a host in a group for this run.",
+		Traits: onController | modspec.SetsFacts | modspec.ChangesInventory,
+	}, groupBy)
 }
 
 func addHost(c *action.Context, p *addHostParams) (*action.Outcome, error) {

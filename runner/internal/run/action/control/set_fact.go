@@ -10,7 +10,7 @@ import (
 )
 
 type setFactParams struct {
-	Cacheable bool `arg:"cacheable" default:"false" doc:"Also store the variables as facts, in the fact cache if there is one."`
+	Cacheable bool `arg:"cacheable" default:"false" use:"as_facts" doc:"Also store the variables as facts, in the fact cache if there is one."`
 }
 
 type setStatsParams struct {
@@ -21,7 +21,8 @@ type setStatsParams struct {
 
 func init() {
 	action.Define(modspec.Spec{
-		Name: "set_fact", Summary: "Sets variables for a host: each parameter is one.", Traits: onController | modspec.OpenArgs,
+		Name: "set_fact", Summary: "Sets variables for a host: each parameter is one.",
+		Traits: onController | modspec.OpenArgs | modspec.FilesOnly | modspec.SetsArguments,
 	}, setFact)
 	action.Define(modspec.Spec{Name: "set_stats", Summary: "Records statistics for the end of the run.", Traits: onController}, setStats)
 }

@@ -6,13 +6,14 @@ import (
 	"strings"
 
 	"hoist/runner/internal/base/shell"
+	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/host"
 	"hoist/runner/internal/protocol/modspec"
 	"hoist/runner/internal/run/action"
 )
 
 type syncParams struct {
-	Src          string   `arg:"src,required" doc:"The source. With a final slash, only a directory's content is copied."`
+	Src          string   `arg:"src,required" use:"maybe_sent" doc:"The source. With a final slash, only a directory's content is copied."`
 	Dest         string   `arg:"dest,required" doc:"The destination."`
 	Mode         string   `arg:"mode" default:"push" choices:"pull,push" doc:"push copies from the controller, or the delegate, to the host; pull the other way."`
 	Archive      bool     `arg:"archive" default:"true" doc:"Turns on recursive, links, perms, times, owner and group, and copies devices and pipes."`
@@ -63,9 +64,19 @@ const (
 func init() {
 	action.Define(modspec.Spec{
 		Name: "synchronize", Collection: "ansible.posix", Summary: "Mirrors a directory tree as rsync does, with or without rsync.",
-		Traits: modspec.ChangesController | modspec.NoAsync,
-		Notes:  "[synchronize](synchronize.md) says what is native, and what goes to rsync.",
+		Traits: modspec.ChangesController | modspec.NoAsync, SparesController: onlyPushes,
+		Notes: "[synchronize](synchronize.md) says what is native, and what goes to rsync.",
 	}, synchronize)
+}
+
+// onlyPushes reports whether the arguments, as they are written, are sure to change the host alone.
+func onlyPushes(args *value.Map) bool {
+	options := value.Repr(args.At("rsync_opts"))
+	if strings.Contains(options, "--remove-s") || value.HasMarkers(options) {
+		return false // rsync may remove the source's files
+	}
+	mode := args.At("mode")
+	return mode == nil || mode == "push"
 }
 
 // report is what a transfer did.

@@ -18,7 +18,7 @@ import (
 )
 
 type templateParams struct {
-	Src string `arg:"src,required" doc:"The template on the controller. A relative path is looked for under templates/."`
+	Src string `arg:"src,required" use:"template" doc:"The template on the controller. A relative path is looked for under templates/."`
 	files.Destination
 	TrimBlocks    bool   `arg:"trim_blocks" default:"true" null:"off" doc:"Drops the newline after a block tag."`
 	LstripBlocks  bool   `arg:"lstrip_blocks" null:"off" doc:"Drops the spaces and tabs before a block tag."`
@@ -37,7 +37,7 @@ type templateParams struct {
 
 func init() {
 	action.Define(modspec.Spec{
-		Name: "template", Summary: "Renders a template, and puts the result on the host.", Traits: modspec.NoAsync,
+		Name: "template", Summary: "Renders a template, and puts the result on the host.", Traits: modspec.NoAsync | modspec.FilesOnly,
 		Notes: "The mode 'preserve' gives the file the mode of the template.",
 	}, renderTemplate)
 }
