@@ -1,14 +1,12 @@
-// Package engine runs plays: one scheduler, a cursor for each host, and workers that each run one task.
-//
-// The scheduler is the goroutine that calls Run, and it owns all run state. A worker is given a task and a host,
-// does the templating and the I/O, and hands back a result whose effects the scheduler then applies.
+// Package engine runs playbooks: each play in turn, and each batch of a play through the driver.
 package engine
 
 import (
 	"context"
 	"errors"
-	"maps"
 	"slices"
+	"strings"
+	"sync"
 	"time"
 
 	"hoist/runner/internal/base/event"
@@ -17,7 +15,10 @@ import (
 	"hoist/runner/internal/conn"
 	"hoist/runner/internal/project/playbook"
 	"hoist/runner/internal/project/vars"
-	runtask "hoist/runner/internal/run/task"
+	"hoist/runner/internal/run/driver"
+	"hoist/runner/internal/run/play"
+	"hoist/runner/internal/run/tally"
+	"hoist/runner/internal/run/task"
 )
 
 // The exit codes of a run that came to an end.
@@ -31,7 +32,7 @@ const (
 type Options struct {
 	Vars     *vars.Manager
 	Loader   *playbook.Loader
-	Sessions runtask.Sessions
+	Sessions task.Sessions
 	Events   event.Sink
 	Secrets  *secret.Set
 
@@ -57,109 +58,144 @@ type Options struct {
 	Owed map[string][]event.Debt
 }
 
-// Engine runs playbooks one after another. What hosts have learnt or suffered carries over.
+// Engine runs playbooks one after another. Hosts keep their variables and their failures from one to the next.
 type Engine struct {
-	Options
-	lock  *projectLock
-	tasks *runtask.Runner
-	// failed and unreachable hosts take no part in later plays. unfinished ones were stopped, or never started.
-	failed, unreachable, unfinished map[string]bool
-	stats                           map[string]*event.HostStats
-	custom                          *value.Map
-	announced                       int
-	started                         bool
-	began                           time.Time
+	options Options
+	lock    *projectLock
+	tally   *tally.Tally
+	driver  *driver.Driver
+	// started is set once the task that StartAt names was found.
+	started bool
 }
 
 // New returns an engine.
-func New(options Options) *Engine {
-	options.Forks = max(options.Forks, 1)
-	lock := newProjectLock(options)
-	tasks := &runtask.Runner{
-		Vars: options.Vars, Loader: options.Loader, Sessions: options.Sessions, Events: options.Events, Secrets: options.Secrets,
-		Check: options.Check, Diff: options.Diff, Stream: options.Stream, Verbosity: options.Verbosity,
-		Connection: options.Connection, Login: options.Login, RunName: options.RunName, Lock: lock, LockTimeout: options.LockTimeout,
+func New(o Options) *Engine {
+	e := &Engine{options: o, lock: &projectLock{timeout: o.LockTimeout, events: o.Events}, tally: tally.New(), started: o.StartAt == ""}
+	runner := &task.Runner{
+		Vars: o.Vars, Loader: o.Loader, Sessions: o.Sessions, Events: o.Events, Secrets: o.Secrets,
+		Check: o.Check, Diff: o.Diff, Stream: o.Stream, Verbosity: o.Verbosity,
+		Connection: o.Connection, Login: o.Login, RunName: o.RunName, Lock: e.lock, LockTimeout: o.LockTimeout,
 	}
-	return &Engine{
-		Options: options, lock: lock, tasks: tasks, began: time.Now(), started: options.StartAt == "",
-		failed: map[string]bool{}, unreachable: map[string]bool{}, unfinished: map[string]bool{},
-		stats: map[string]*event.HostStats{}, custom: value.NewMap(),
-	}
-}
-
-// errStopped ends a playbook after failures that leave nothing to go on with.
-var errStopped = errors.New("the run was stopped by failures")
-
-// Run runs one playbook and returns its exit code. lockPath stands for its project. An error is a fault that belongs to no host; there is a recap even so,
-// if any host had begun.
-func (e *Engine) Run(ctx context.Context, book *playbook.Playbook, lockPath string) (int, error) {
-	e.lock.playbook, e.lock.path = book.File, lockPath
-	e.Events.Emit(&event.PlaybookStart{Path: book.Path, Plays: len(book.Plays), LaterHosts: e.laterHosts(book.Plays)})
-	var err error
-	for i, play := range book.Plays {
-		if err = e.runPlay(ctx, play, placeOf(book.Plays, i)); err != nil {
-			e.abandon(book.Plays[i+1:])
-			break
-		}
-	}
-	if errors.Is(err, errStopped) || ctx.Err() != nil {
-		err = nil
-	}
-	if err != nil && len(e.stats) == 0 {
-		return 0, err
-	}
-	e.Events.Emit(e.recap())
-	switch {
-	case ctx.Err() != nil:
-		return ExitInterrupted, nil
-	case len(e.unreachable) > 0:
-		return ExitUnreachable, err
-	case len(e.failed) > 0:
-		return ExitFailed, err
-	}
-	return 0, err
+	e.driver = &driver.Driver{Runner: runner, Tally: e.tally, Forks: max(o.Forks, 1), HostTimeout: o.HostTimeout, Step: o.Step, Debts: o.Owed}
+	return e
 }
 
 // Started reports whether the task named by StartAt was found.
 func (e *Engine) Started() bool { return e.started }
 
 // Failures lists the hosts that failed or were lost, sorted.
-func (e *Engine) Failures() []string {
-	names := slices.AppendSeq(slices.Collect(maps.Keys(e.failed)), maps.Keys(e.unreachable))
-	slices.Sort(names)
-	return slices.Compact(names)
-}
+func (e *Engine) Failures() []string { return e.tally.Out() }
 
-// laterHosts foresees the hosts of all plays but the first. It renders no pattern, since a template may hold a lookup.
-func (e *Engine) laterHosts(plays []*playbook.Play) []string {
-	hosts := map[string]bool{}
-	for _, play := range plays[min(1, len(plays)):] {
-		var patterns []string
-		for _, pattern := range value.Listify(play.Hosts) {
-			patterns = append(patterns, value.Str(pattern))
-		}
-		if slices.ContainsFunc(patterns, value.HasMarkers) {
-			continue
-		}
-		for _, host := range e.Vars.Inventory.Foresee(patterns...) {
-			hosts[host.Name] = true
+// Run runs one playbook and returns its exit code. lockPath stands for its project.
+// An error is a fault that belongs to no host. There is a recap even so, if any host had begun.
+func (e *Engine) Run(ctx context.Context, book *playbook.Playbook, lockPath string) (int, error) {
+	e.lock.playbook, e.lock.path = book.File, lockPath
+	laterHosts := play.Foresee(e.options.Vars.Inventory, book.Plays[min(1, len(book.Plays)):])
+	e.options.Events.Emit(&event.PlaybookStart{Path: book.Path, Plays: len(book.Plays), LaterHosts: laterHosts})
+	var err error
+	for i := range book.Plays {
+		err = e.runPlay(ctx, book.Plays, i)
+		if err != nil {
+			e.abandon(book.Plays[i+1:])
+			break
 		}
 	}
-	return slices.Sorted(maps.Keys(hosts))
+	if errors.Is(err, driver.ErrStopped) || ctx.Err() != nil {
+		err = nil
+	}
+	if err != nil && e.tally.Empty() {
+		return 0, err
+	}
+	e.options.Events.Emit(e.tally.Recap())
+	switch {
+	case ctx.Err() != nil:
+		return ExitInterrupted, nil
+	case len(e.tally.Lost) > 0:
+		return ExitUnreachable, err
+	case len(e.tally.Failed) > 0:
+		return ExitFailed, err
+	}
+	return 0, err
+}
+
+func (e *Engine) runPlay(ctx context.Context, plays []*playbook.Play, index int) error {
+	o := &e.options
+	answers, err := play.Ask(ctx, o.Vars, o.Secrets, plays[index])
+	if err != nil {
+		e.abandon(plays[index : index+1])
+		return err
+	}
+	setup, err := play.Prepare(o.Vars, plays[index], answers)
+	if err != nil {
+		return err
+	}
+	setup.HidePasswords(o.Secrets, e.tally.Out())
+	e.skipToStart(setup)
+	if len(setup.Hosts) == 0 {
+		e.announce(setup, index, nil)
+		o.Events.Emit(&event.NoHostsMatched{})
+	}
+	key, kept := play.Key(plays, index), &sync.Map{}
+	for i, names := range setup.Batches {
+		e.announce(setup, index, names)
+		endsPlay, err := e.runBatch(ctx, driver.Batch{Setup: setup, Key: key, Kept: kept, Names: names, Hosts: e.hostsInRun(names)})
+		if err != nil {
+			for _, host := range slices.Concat(setup.Batches[i+1:]...) {
+				e.tally.Unfinished[host] = true
+				o.Events.Emit(&event.HostStopped{Host: host, Reason: "its batch was never started"})
+			}
+		}
+		if err != nil || endsPlay {
+			return err
+		}
+	}
+	return nil
+}
+
+func (e *Engine) runBatch(ctx context.Context, batch driver.Batch) (endsPlay bool, err error) {
+	if len(batch.Hosts) == 0 || !e.started {
+		return false, nil
+	}
+	batch.Plan, err = e.makePlan(batch.Setup, batch.Names)
+	if err != nil {
+		return false, err
+	}
+	return e.driver.Run(ctx, batch)
+}
+
+func (e *Engine) hostsInRun(names []string) []*vars.Host {
+	var hosts []*vars.Host
+	for _, name := range names {
+		if !e.tally.IsOut(name) {
+			hosts = append(hosts, e.options.Vars.Host(name))
+		}
+	}
+	return hosts
+}
+
+func (e *Engine) skipToStart(setup *play.Setup) {
+	if !e.started {
+		e.started = setup.StartAt(e.options.StartAt)
+	}
+}
+
+func (e *Engine) announce(setup *play.Setup, index int, hosts []string) {
+	check, plain := value.ParseBool(setup.Play.Context.Setting(playbook.CheckMode))
+	e.options.Events.Emit(&event.PlayStart{
+		Name: setup.Name, Written: play.WrittenName(setup.Play), Pattern: strings.Join(setup.Patterns, ","), Strategy: setup.Strategy,
+		Pos: setup.Play.Pos, Number: index + 1, Hosts: hosts, AllHosts: setup.Hosts, Check: check || !plain && e.options.Check,
+		Vars: setup.Play.Vars, ExtraVars: e.options.Vars.Extra,
+	})
 }
 
 // abandon records the hosts of plays that will not run.
 func (e *Engine) abandon(plays []*playbook.Play) {
-	for _, play := range plays {
-		// Its other keywords may hold lookups, which have no reason to run.
-		bare := &playbook.Play{Dir: play.Dir, Hosts: play.Hosts, Vars: play.Vars, VarsFiles: play.VarsFiles, Context: play.Context, Additions: play.Additions}
-		if setup, err := e.prepare(bare, nil); err == nil {
-			for _, host := range setup.hosts {
-				if !e.unfinished[host] && !e.failed[host] && !e.unreachable[host] {
-					e.Events.Emit(&event.HostStopped{Host: host, Reason: "its play was never started"})
-				}
-				e.unfinished[host] = true
+	for _, p := range plays {
+		for _, host := range play.HostsOf(e.options.Vars, p) {
+			if !e.tally.Unfinished[host] && !e.tally.IsOut(host) {
+				e.options.Events.Emit(&event.HostStopped{Host: host, Reason: "its play was never started"})
 			}
+			e.tally.Unfinished[host] = true
 		}
 	}
 }

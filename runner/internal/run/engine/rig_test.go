@@ -127,3 +127,5 @@ func (s fakeSession) Run(ctx context.Context, request wire.Request, _ wire.Peer)
 	}
 	return value.NewMap("rc", 0, "changed", true, "stdout", strings.ReplaceAll(command, " ", "_")), nil
 }
+
+const linear, free, hostPinned = "linear", "free", "host_pinned"

@@ -1,21 +1,22 @@
-package engine
+package play
 
 import (
 	"context"
-	"strings"
 
 	"hoist/runner/internal/base/diag"
 	"hoist/runner/internal/base/event"
 	"hoist/runner/internal/base/prompt"
+	"hoist/runner/internal/base/secret"
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/project/playbook"
+	"hoist/runner/internal/project/vars"
 )
 
-// ask gets the answers to a play's vars_prompt. Without a terminal they are the defaults.
-func (e *Engine) ask(ctx context.Context, play *playbook.Play) (*value.Map, error) {
+// Ask gets the answers to a play's vars_prompt. Without a terminal they are the defaults.
+func Ask(ctx context.Context, manager *vars.Manager, secrets *secret.Set, play *playbook.Play) (*value.Map, error) {
 	answers := value.NewMap()
 	for _, written := range play.Prompts {
-		scope, err := e.Vars.Play(play, answers).Scope(nil, play.Context)
+		scope, err := manager.Play(play, answers).Scope(nil, play.Context)
 		if err != nil {
 			return nil, err
 		}
@@ -25,10 +26,10 @@ func (e *Engine) ask(ctx context.Context, play *playbook.Play) (*value.Map, erro
 		}
 		question, _ := rendered.(*value.Map)
 		name := value.Str(question.At("name"))
-		if e.Vars.Extra.Has(name) {
+		if manager.Extra.Has(name) {
 			continue
 		}
-		answer, err := e.answer(ctx, question)
+		answer, err := answerTo(ctx, question, manager.Events, secrets)
 		if err == nil && value.Truthy(question.At("encrypt")) {
 			given := value.NewMap("salt", nil, "salt_size", nil)
 			given.Update(question)
@@ -48,7 +49,8 @@ func (e *Engine) ask(ctx context.Context, play *playbook.Play) (*value.Map, erro
 	return answers, nil
 }
 
-func defaultAnswers(play *playbook.Play) *value.Map {
+// DefaultAnswers stands in for Ask where nothing is run.
+func DefaultAnswers(play *playbook.Play) *value.Map {
 	answers := value.NewMap()
 	for _, question := range play.Prompts {
 		answers.Set(value.Str(question.At("name")), question.At("default"))
@@ -63,10 +65,10 @@ func option(question *value.Map, key string, otherwise bool) bool {
 	return otherwise
 }
 
-func (e *Engine) answer(ctx context.Context, question *value.Map) (any, error) {
+func answerTo(ctx context.Context, question *value.Map, events event.Sink, secrets *secret.Set) (any, error) {
 	fallback := question.At("default")
 	if !prompt.Interactive() {
-		e.Events.Emit(&event.Warning{Text: "Not prompting as we are not in interactive mode"})
+		events.Emit(&event.Warning{Text: "Not prompting as we are not in interactive mode"})
 		if fallback == nil {
 			return "None", nil
 		}
@@ -91,28 +93,14 @@ func (e *Engine) answer(ctx context.Context, question *value.Map) (any, error) {
 		}
 		switch {
 		case err == nil && again != answer:
-			e.Events.Emit(&event.Message{Text: "***** VALUES ENTERED DO NOT MATCH ****"})
+			events.Emit(&event.Message{Text: "***** VALUES ENTERED DO NOT MATCH ****"})
 		case answer == "" && fallback != nil:
 			return fallback, err
 		default:
 			if private {
-				e.Secrets.Add(answer)
+				secrets.Add(answer)
 			}
 			return answer, err
 		}
 	}
-}
-
-// confirmed asks whether to run a task, under --step.
-func (b *batch) confirmed(task *playbook.Task) bool {
-	if !b.Step || task.Kind == playbook.Meta {
-		return true
-	}
-	answer, err := prompt.Line(b.ctx, "Perform task: TASK: "+task.Title()+" (N)o/(y)es/(c)ontinue: ")
-	if err != nil {
-		b.abort(diag.Errorf(task.Pos, "--step got no answer: %w", err))
-	}
-	answer = strings.ToLower(strings.TrimSpace(answer))
-	b.Step = answer != "c" && answer != "continue"
-	return !b.Step || answer == "y" || answer == "yes"
 }
