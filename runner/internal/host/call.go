@@ -1,4 +1,3 @@
-// Package host is the host as modules see it.
 package host
 
 import (
@@ -9,13 +8,17 @@ import (
 	"hoist/runner/internal/protocol/wire"
 )
 
-// Call is one run of a module.
+// Call is one run of a module: the host that it works on, and what the task asks. It serves one goroutine.
 type Call struct {
 	Ctx context.Context //nolint:containedctx // a Call lives no longer than its request
+	Host
 	wire.Request
 	Peer     wire.Peer
 	warnings []string
 }
+
+// NewCall returns a call that no task made: it is a real run, with the process's own environment.
+func NewCall(ctx context.Context, on Host) *Call { return &Call{Ctx: ctx, Host: on} }
 
 // DryRun returns a copy of the call in check mode, to learn what a step would change.
 func (c *Call) DryRun() *Call {

@@ -2,7 +2,7 @@ package host
 
 import (
 	"fmt"
-	"os"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -19,7 +19,7 @@ func (c *Call) LookupEnv(name string) (string, bool) {
 			return text, true
 		}
 	}
-	return os.LookupEnv(name)
+	return c.Process.LookupEnv(name)
 }
 
 // Getenv is LookupEnv with "" for a variable that is not set.
@@ -55,9 +55,21 @@ func (c *Call) LookPath(name string) (string, error) {
 	folders := append(filepath.SplitList(c.Getenv("PATH")), "/sbin", "/usr/sbin", "/usr/local/sbin")
 	for _, folder := range folders {
 		path := filepath.Join(folder, name)
-		if info, err := os.Stat(path); err == nil && !info.IsDir() && info.Mode()&0o111 != 0 {
+		if c.FS.IsProgram(path) {
 			return filepath.Abs(path)
 		}
 	}
-	return "", fmt.Errorf("the program %q is not in %s: %w", name, strings.Join(folders, ":"), os.ErrNotExist)
+	return "", fmt.Errorf("the program %q is not in %s: %w", name, strings.Join(folders, ":"), fs.ErrNotExist)
+}
+
+// FindPython returns the path of the first candidate that the host has, or "". It starts none.
+// As in Ansible, it goes by the login's PATH, and not by the task's.
+func (c *Call) FindPython(candidates []string) string {
+	login := NewCall(c.Ctx, c.Host)
+	for _, candidate := range candidates {
+		if path, err := login.LookPath(candidate); err == nil && c.FS.IsProgram(path) {
+			return path
+		}
+	}
+	return ""
 }

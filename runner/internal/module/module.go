@@ -50,7 +50,12 @@ func DefineInternal(name string, run func(*host.Call) (any, error)) { registry[n
 
 // Run runs the module that the request names. Any fault, a panic too, comes back as a failed result.
 func Run(ctx context.Context, request wire.Request, peer wire.Peer) *value.Map {
-	c := &host.Call{Ctx: ctx, Request: request, Peer: peer}
+	return RunOn(ctx, host.Real(), request, peer)
+}
+
+// RunOn is Run on the given host.
+func RunOn(ctx context.Context, on host.Host, request wire.Request, peer wire.Peer) *value.Map {
+	c := &host.Call{Ctx: ctx, Host: on, Request: request, Peer: peer}
 	result, err := runSafely(c)
 	data, _ := value.From(result).(*value.Map)
 	if data == nil {
@@ -59,7 +64,7 @@ func Run(ctx context.Context, request wire.Request, peer wire.Peer) *value.Map {
 	if err != nil {
 		Fail(data, err)
 	}
-	if path := host.FindPython(c.Pythons); path != "" {
+	if path := c.FindPython(c.Pythons); path != "" {
 		data.Set(wire.PythonKey, path)
 	}
 	if c.Warnings() != nil {

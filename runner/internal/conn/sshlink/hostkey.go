@@ -107,7 +107,7 @@ func remember(ctx context.Context, path, name string, key ssh.PublicKey, hashed 
 		_ = os.Mkdir(filepath.Dir(path), 0o700) // opening the file reports any fault
 	}
 	// A known_hosts task may be about to rename its own copy over the file.
-	release, err := fsutil.TakeTurn(&host.Call{Ctx: ctx}, path)
+	release, err := fsutil.TakeTurn(host.NewCall(ctx, host.Real()), path)
 	if err != nil {
 		return err
 	}

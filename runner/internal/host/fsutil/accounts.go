@@ -2,7 +2,6 @@ package fsutil
 
 import (
 	"fmt"
-	"os"
 	"strconv"
 	"strings"
 
@@ -50,7 +49,7 @@ func accountName(c *host.Call, database string, id int) string {
 
 // findAccount reads the local file, then asks getent, since a static binary does not see LDAP and the like.
 func findAccount(c *host.Call, database string, column int, key string) []string {
-	local, _ := os.ReadFile("/etc/" + database)
+	local, _ := c.FS.ReadFile("/etc/" + database)
 	if record := findRecord(string(local), column, key); record != nil {
 		return record
 	}

@@ -4,7 +4,6 @@ package fsutil
 import (
 	"fmt"
 	"io/fs"
-	"os"
 	"syscall"
 
 	"hoist/runner/internal/base/value"
@@ -75,7 +74,7 @@ func (a *Attrs) Apply(c *host.Call, path string) (Changes, error) {
 	if a.IsZero() {
 		return changes, nil
 	}
-	info, err := os.Lstat(path)
+	info, err := c.FS.Lstat(path)
 	if c.Check && Missing(err) {
 		changes.Add("state", "absent", "present")
 		return changes, a.Validate()
@@ -85,7 +84,7 @@ func (a *Attrs) Apply(c *host.Call, path string) (Changes, error) {
 	return a.ApplyTo(c, path, info)
 }
 
-// ApplyTo is Apply for a caller that has just called os.Lstat.
+// ApplyTo is Apply for a caller that has just called FS.Lstat.
 func (a *Attrs) ApplyTo(c *host.Call, path string, info fs.FileInfo) (Changes, error) {
 	if c.Check || !info.Mode().IsRegular() {
 		return a.apply(c, path, info)
@@ -99,7 +98,7 @@ func (a *Attrs) ApplyTo(c *host.Call, path string, info fs.FileInfo) (Changes, e
 		return Changes{}, err
 	}
 	defer release()
-	if info, err = os.Lstat(path); err != nil {
+	if info, err = c.FS.Lstat(path); err != nil {
 		return Changes{}, err
 	}
 	return a.apply(c, path, info)
@@ -134,7 +133,7 @@ func (a *Attrs) applyAccess(c *host.Call, path string, info fs.FileInfo, changes
 	current := old
 	if chowned && old&(syscall.S_ISUID|syscall.S_ISGID) != 0 {
 		// chown has dropped these bits, and a symbolic mode must not bring them back.
-		if info, err = os.Lstat(path); err != nil {
+		if info, err = c.FS.Lstat(path); err != nil {
 			return err
 		}
 		current = Perm(info)
@@ -149,7 +148,7 @@ func (a *Attrs) applyAccess(c *host.Call, path string, info fs.FileInfo, changes
 	if wanted == current || c.Check {
 		return nil
 	}
-	return Chmod(path, wanted)
+	return c.FS.Chmod(path, wanted)
 }
 
 func (a *Attrs) applyOwner(c *host.Call, path string, info fs.FileInfo, changes *Changes) (chowned bool, err error) {
@@ -171,7 +170,7 @@ func (a *Attrs) applyOwner(c *host.Call, path string, info fs.FileInfo, changes 
 	if c.Check || uid < 0 && gid < 0 {
 		return false, nil
 	}
-	if err := os.Lchown(path, uid, gid); err != nil && uid < 0 {
+	if err := c.FS.Lchown(path, uid, gid); err != nil && uid < 0 {
 		return false, fmt.Errorf("chgrp failed: %w", err)
 	} else if err != nil {
 		return false, fmt.Errorf("chown failed: %w", err)

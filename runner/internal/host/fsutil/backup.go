@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
+	"syscall"
 	"time"
 
 	"hoist/runner/internal/host"
@@ -13,7 +13,7 @@ import (
 // Backup copies a file, with its attributes, to PATH.NUMBER.DATE@TIME~ and returns that name.
 // It returns "" in check mode, and where there is no file.
 func Backup(c *host.Call, path string) (string, error) {
-	info, err := os.Stat(path)
+	info, err := c.FS.Stat(path)
 	if c.Check || Missing(err) {
 		return "", nil
 	} else if err != nil {
@@ -21,19 +21,19 @@ func Backup(c *host.Call, path string) (string, error) {
 	}
 	stamp := time.Now().In(c.Zone()).Format("2006-01-02@15:04:05")
 	// One process runs many tasks in a second, so its id alone does not make the name unique.
-	for number := os.Getpid(); ; number++ {
+	for number := c.Process.Getpid(); ; number++ {
 		name := fmt.Sprintf("%s.%d.%s~", path, number, stamp)
-		made, err := copyFile(path, name, os.O_EXCL, 0o600)
+		made, err := copyFile(c.FS, path, name, syscall.O_EXCL, 0o600)
 		if errors.Is(err, fs.ErrExist) {
 			continue
 		}
 		if err == nil {
 			accessed, _ := Times(info)
-			err = errors.Join(os.Chtimes(name, accessed, info.ModTime()), copyAttributes(Follow(path), info, name))
+			err = errors.Join(c.FS.Chtimes(name, accessed, info.ModTime()), copyAttributes(c.FS, c.FS.Follow(path), info, name))
 		}
 		if err != nil {
 			if made { // or else the name may be another task's backup
-				_ = os.Remove(name)
+				_ = c.FS.Remove(name)
 			}
 			return "", fmt.Errorf("cannot back up %s: %w", path, err)
 		}

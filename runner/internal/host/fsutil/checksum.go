@@ -10,7 +10,8 @@ import (
 	"fmt"
 	"hash"
 	"io"
-	"os"
+
+	"hoist/runner/internal/host"
 )
 
 // NewHash returns the hash of the given name: md5, sha1, sha224, sha256, sha384 or sha512.
@@ -41,8 +42,8 @@ func NewHash(algorithm string) (hash.Hash, error) {
 }
 
 // Checksum returns the digest of a file, in hexadecimal.
-func Checksum(path, algorithm string) (string, error) {
-	file, err := Open(path, os.O_RDONLY, 0)
+func Checksum(fsys host.FS, path, algorithm string) (string, error) {
+	file, err := fsys.Open(path)
 	if err != nil {
 		return "", err
 	}

@@ -2,9 +2,10 @@ package fsutil
 
 import (
 	"io/fs"
-	"os"
 	"syscall"
 	"time"
+
+	"hoist/runner/internal/host"
 )
 
 // dress gives the temporary file its attributes.
@@ -13,12 +14,12 @@ func (w *replacement) dress() error {
 		return err
 	}
 	if w.ACLSource != "" {
-		if err := CopyACLs(w.ACLSource, w.temp); err != nil {
+		if err := CopyACLs(w.call.FS, w.ACLSource, w.temp); err != nil {
 			return err
 		}
 	}
 	if !w.Attrs.IsZero() {
-		info, err := os.Lstat(w.temp)
+		info, err := w.call.FS.Lstat(w.temp)
 		if err != nil {
 			return err
 		}
@@ -38,7 +39,7 @@ func (w *replacement) dress() error {
 	if w.ModTime.IsZero() {
 		return nil
 	}
-	return os.Chtimes(w.temp, time.Time{}, w.ModTime)
+	return w.call.FS.Chtimes(w.temp, time.Time{}, w.ModTime)
 }
 
 // attrsOfNewFile fixes a symbolic mode against the mode of a new file, which the temporary one does not have.
@@ -58,10 +59,10 @@ func (w *replacement) attrsOfNewFile() (*Attrs, error) {
 
 func (w *replacement) inherit() error {
 	if w.old != nil {
-		return copyAttributes(Follow(w.path), w.old, w.temp)
+		return copyAttributes(w.call.FS, w.call.FS.Follow(w.path), w.old, w.temp)
 	}
 	if w.NewMode != 0 && w.Attrs.Mode == nil {
-		if err := Chmod(w.temp, w.NewMode); err != nil {
+		if err := w.call.FS.Chmod(w.temp, w.NewMode); err != nil {
 			return err
 		}
 	}
@@ -69,29 +70,29 @@ func (w *replacement) inherit() error {
 }
 
 // copyAttributes gives to the owner, mode and extended attributes of from, as far as this user may.
-func copyAttributes(from string, info fs.FileInfo, to string) error {
+func copyAttributes(fsys host.FS, from string, info fs.FileInfo, to string) error {
 	uid, gid := Owner(info)
 	perm := Perm(info)
-	err := os.Lchown(to, uid, gid)
+	err := fsys.Lchown(to, uid, gid)
 	if refused(err) {
-		_ = os.Lchown(to, -1, gid)
-		perm, err = permUnderOtherOwner(info, to)
+		_ = fsys.Lchown(to, -1, gid)
+		perm, err = permUnderOtherOwner(fsys, info, to)
 	}
 	if err != nil {
 		return err
 	}
-	if err := copyXattrs(from, to); err != nil {
+	if err := copyXattrs(fsys, from, to); err != nil {
 		return err
 	}
-	if err := Chmod(to, perm); err != nil && !refused(err) {
+	if err := fsys.Chmod(to, perm); err != nil && !refused(err) {
 		return err
 	}
 	return nil
 }
 
 // permUnderOtherOwner is the mode of old, less what it gave to an owner or a group that the file at path lacks.
-func permUnderOtherOwner(old fs.FileInfo, path string) (uint32, error) {
-	info, err := os.Lstat(path)
+func permUnderOtherOwner(fsys host.FS, old fs.FileInfo, path string) (uint32, error) {
+	info, err := fsys.Lstat(path)
 	if err != nil {
 		return 0, err
 	}

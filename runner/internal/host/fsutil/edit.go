@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"io/fs"
-	"os"
 	"strings"
 	"time"
 
@@ -62,7 +61,7 @@ func Edit(c *host.Call, path string, change func(*File) error) error {
 // read takes the flock first once the task has met another writer, or a busy one would win every time.
 func (g *guard) read() (*File, error) {
 	if g.endTurn != nil {
-		if err := g.lock(Follow(g.path)); err != nil {
+		if err := g.lock(g.call.FS.Follow(g.path)); err != nil {
 			return nil, err
 		}
 	}
@@ -72,20 +71,20 @@ func (g *guard) read() (*File, error) {
 func readFile(g *guard) (f *File, err error) {
 	f = &File{Real: g.path, guard: g}
 	// The state is noted before the content is read, so that a change in between shows later.
-	f.info, err = Lstat(g.path)
+	f.info, err = Lstat(g.call.FS, g.path)
 	if IsLink(f.info) {
-		f.link, f.Real = f.info, RealPath(g.path)
-		f.info, err = Lstat(f.Real)
+		f.link, f.Real = f.info, g.call.FS.RealPath(g.path)
+		f.info, err = Lstat(g.call.FS, f.Real)
 	}
 	if err != nil || f.info == nil {
 		return f, err
 	}
-	f.Text, f.Exists, err = readText(f.Real, f.info.Size())
+	f.Text, f.Exists, err = readText(g.call.FS, f.Real, f.info.Size())
 	return f, err
 }
 
-func readText(path string, size int64) (text string, exists bool, err error) {
-	file, err := Open(path, os.O_RDONLY, 0)
+func readText(fsys host.FS, path string, size int64) (text string, exists bool, err error) {
+	file, err := fsys.Open(path)
 	if Missing(err) {
 		return "", false, nil
 	} else if err != nil {
@@ -99,15 +98,15 @@ func readText(path string, size int64) (text string, exists bool, err error) {
 
 func (f *File) sameLink() bool {
 	if f.link == nil {
-		return Follow(f.guard.path) == f.Real
+		return f.guard.call.FS.Follow(f.guard.path) == f.Real
 	}
-	return stillAt(f.guard.path, f.link) == nil && RealPath(f.guard.path) == f.Real
+	return stillAt(f.guard.call.FS, f.guard.path, f.link) == nil && f.guard.call.FS.RealPath(f.guard.path) == f.Real
 }
 
 // check returns ErrChanged unless the file is as it was read. Times are coarse, so the content is compared as well.
 func (f *File) check() error {
 	if f.info != nil && f.info.Mode().IsRegular() {
-		text, exists, err := readText(f.Real, f.info.Size())
+		text, exists, err := readText(f.guard.call.FS, f.Real, f.info.Size())
 		if err != nil {
 			return err
 		}
@@ -118,7 +117,7 @@ func (f *File) check() error {
 	if !f.sameLink() {
 		return ErrChanged
 	}
-	return stillAt(f.Real, f.info)
+	return stillAt(f.guard.call.FS, f.Real, f.info)
 }
 
 // secure takes both locks, and sees that the file is still the one that was read.
@@ -130,7 +129,7 @@ func (f *File) secure() error {
 		return err
 	}
 	time.Sleep(f.rest)
-	return stillAt(f.Real, f.info)
+	return stillAt(f.guard.call.FS, f.Real, f.info)
 }
 
 // Write replaces the file as the function Write does, but through a link unless options.ReplaceLink is set.
@@ -164,5 +163,5 @@ func (f *File) Remove() error {
 	if err := f.check(); err != nil {
 		return err
 	}
-	return os.Remove(f.guard.path)
+	return f.guard.call.FS.Remove(f.guard.path)
 }

@@ -21,7 +21,7 @@ import (
 	"hoist/runner/internal/module/moduletest"
 )
 
-func newCall(t *testing.T) *host.Call { return &host.Call{Ctx: t.Context()} }
+func newCall(t *testing.T) *host.Call { return host.NewCall(t.Context(), host.Real()) }
 
 func addLine(c *host.Call, path, line string, options WriteOptions) error {
 	return Edit(c, path, func(f *File) error {
@@ -82,7 +82,7 @@ func TestEditStartsAgainAfterAWriterThatTakesNoLock(t *testing.T) {
 		"chmod":   {map[string]string{"f": "a\n"}, func(root string) error { return os.Chmod(root+"/f", 0o600) }, map[string]string{"f": "600 a\nnew\n"}},
 		"link turned": {
 			map[string]string{"f": "-> a", "a": "a\n", "b": "b\n"},
-			func(root string) error { return Symlink("b", root+"/f") },
+			func(root string) error { return Symlink(host.Real().FS, "b", root+"/f") },
 			map[string]string{"f": "-> b", "a": "644 a\n", "b": "644 b\nnew\n"},
 		},
 	} {
@@ -126,10 +126,10 @@ func TestWriteTakesTheAttributesOfWhatItFinallyReplaces(t *testing.T) {
 }
 
 func TestCreatingReplacesNothing(t *testing.T) {
-	for _, place := range []func(temp, path string) error{create, createByLink} {
+	for _, place := range []func(fsys host.FS, temp, path string) error{create, createByLink} {
 		root := moduletest.Tree(t, map[string]string{"temp": "new", "taken": "old"})
-		require.Error(t, place(root+"/temp", root+"/taken"))
-		require.NoError(t, place(root+"/temp", root+"/free"))
+		require.Error(t, place(host.Real().FS, root+"/temp", root+"/taken"))
+		require.NoError(t, place(host.Real().FS, root+"/temp", root+"/free"))
 		assert.Equal(t, map[string]string{"taken": "644 old", "free": "644 new"}, moduletest.Snapshot(t, root))
 	}
 }
@@ -143,7 +143,7 @@ func TestOnlyAChangeWaitsForTheTurnAndCanBeCancelled(t *testing.T) {
 		return release
 	}
 	otherProcess := func() func() {
-		claim, err := lock.NewClaim(turnName(path))
+		claim, err := lock.NewClaim(turnName(host.Real().FS, path))
 		require.NoError(t, err)
 		taken, _ := claim.Try()
 		require.True(t, taken)
@@ -158,8 +158,8 @@ func TestOnlyAChangeWaitsForTheTurnAndCanBeCancelled(t *testing.T) {
 		require.NoError(t, addLine(check, path, "new", WriteOptions{}))
 
 		ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
-		require.ErrorContains(t, addLine(&host.Call{Ctx: ctx}, path, "new", WriteOptions{}), "stopped waiting for the lock on "+path)
-		_, err = (&Attrs{Mode: "0600"}).Apply(&host.Call{Ctx: ctx}, path)
+		require.ErrorContains(t, addLine(host.NewCall(ctx, host.Real()), path, "new", WriteOptions{}), "stopped waiting for the lock on "+path)
+		_, err = (&Attrs{Mode: "0600"}).Apply(host.NewCall(ctx, host.Real()), path)
 		require.ErrorIs(t, err, context.DeadlineExceeded)
 		cancel()
 		release()
@@ -203,6 +203,7 @@ type stuck struct {
 
 func (s stuck) Try() (bool, error)     { return false, s.err }
 func (s stuck) Holders() []lock.Holder { return s.holders }
+func (stuck) Close()                   {}
 
 func TestOnlyAWritersLockFailsAnEdit(t *testing.T) {
 	const never = time.Hour
@@ -222,7 +223,7 @@ func TestOnlyAWritersLockFailsAnEdit(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			w := waiter{call: newCall(t), subject: path, patience: c.patience, overrules: c.overrules, rank: func(h lock.Holder) rank { return rankAt(path, h) }}
+			w := waiter{call: newCall(t), subject: path, patience: c.patience, overrules: c.overrules, rank: func(h lock.Holder) rank { return rankAt(newCall(t), path, h) }}
 			if _, err := w.wait(c.lock); c.want == "" {
 				assert.NoError(t, err)
 			} else {
@@ -246,9 +247,9 @@ func TestRankOfAHolder(t *testing.T) {
 		{stranger, 0o664, 0o775, reader}, {member, 0o664, 0o755, writer}, {member, 0o644, 0o775, writer},
 		{stranger, 0o644, 0o1777, reader}, {stranger, 0o666, 0o755, writer}, {lock.Holder{Shared: true}, 0o644, 0o755, reader},
 	} {
-		require.NoError(t, Chmod(path, c.file))
-		require.NoError(t, Chmod(filepath.Dir(path), c.folder))
-		assert.Equal(t, c.want, rankAt(path, c.holder), "%+v", c)
+		require.NoError(t, host.Real().FS.Chmod(path, c.file))
+		require.NoError(t, host.Real().FS.Chmod(filepath.Dir(path), c.folder))
+		assert.Equal(t, c.want, rankAt(newCall(t), path, c.holder), "%+v", c)
 	}
 }
 

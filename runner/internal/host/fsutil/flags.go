@@ -85,12 +85,18 @@ func resolveFlags(text string, current Flags) (Flags, error) {
 	return current&managedFlags | named, nil
 }
 
+// ReadFlags returns the chattr flags of a regular file or folder, and its version number if it has one.
+func ReadFlags(fsys host.FS, path string) (Flags, *uint32, error) {
+	bits, version, err := fsys.Flags(path)
+	return Flags(bits), version, err
+}
+
 // applyFlags sets the flags: early if that unlocks the file, and otherwise when it is called again.
 func (a *Attrs) applyFlags(c *host.Call, path string, info fs.FileInfo, changes *Changes, early bool) error {
 	if a.Attributes == "" || !info.IsDir() && !info.Mode().IsRegular() {
 		return nil
 	}
-	current, _, readErr := ReadFlags(path)
+	current, _, readErr := ReadFlags(c.FS, path)
 	wanted, err := resolveFlags(a.Attributes, current)
 	if err != nil || wanted == current || early && current&^wanted&lockingFlags == 0 {
 		return err
@@ -102,7 +108,7 @@ func (a *Attrs) applyFlags(c *host.Call, path string, info fs.FileInfo, changes 
 	if c.Check {
 		return nil
 	}
-	if err := writeFlags(path, wanted); err != nil {
+	if err := c.FS.SetFlags(path, uint32(wanted)); err != nil {
 		return fmt.Errorf("chattr failed: %w", err)
 	}
 	return nil

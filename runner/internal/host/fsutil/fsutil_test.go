@@ -49,7 +49,7 @@ func TestAnyModeGivesPermissionsOrAnError(t *testing.T) {
 func TestWriteKeepsTheOldFilesModeAndBacksItUp(t *testing.T) {
 	root := moduletest.Tree(t, map[string]string{"f": "one"})
 	require.NoError(t, os.Chmod(root+"/f", 0o640))
-	c := &host.Call{Ctx: t.Context()}
+	c := host.NewCall(t.Context(), host.Real())
 	want := map[string]string{"f": "640 three"}
 	for _, step := range [][2]string{{"one", "two"}, {"two", "three"}} {
 		backup, err := Write(c, root+"/f", strings.NewReader(step[1]), WriteOptions{Backup: true, Validate: "grep -q t %s"})
@@ -61,7 +61,7 @@ func TestWriteKeepsTheOldFilesModeAndBacksItUp(t *testing.T) {
 
 func TestFailedWriteLeavesOnlyTheOldFile(t *testing.T) {
 	root := moduletest.Tree(t, map[string]string{"f": "old"})
-	c := &host.Call{Ctx: t.Context()}
+	c := host.NewCall(t.Context(), host.Real())
 	_, err := Write(c, root+"/f", io.MultiReader(strings.NewReader("new"), iotest.ErrReader(errors.New("cut"))), WriteOptions{})
 	require.ErrorContains(t, err, "cut")
 	for text, options := range map[string]WriteOptions{
@@ -77,7 +77,7 @@ func TestFailedWriteLeavesOnlyTheOldFile(t *testing.T) {
 
 func TestUpdateWritesThroughALinkOnlyWhatDiffers(t *testing.T) {
 	root := moduletest.Tree(t, map[string]string{"link": "-> f"})
-	c := &host.Call{Ctx: t.Context()}
+	c := host.NewCall(t.Context(), host.Real())
 	for _, step := range []struct {
 		mode string
 		want Updated
@@ -91,8 +91,8 @@ func TestUpdateWritesThroughALinkOnlyWhatDiffers(t *testing.T) {
 
 func TestRealPath(t *testing.T) {
 	root := moduletest.Tree(t, map[string]string{"a/b/": "", "l": "-> a/b", "gone": "-> l/../x", "loop": "-> loop"})
-	assert.Equal(t, root+"/a/x", RealPath(root+"/gone"))
-	assert.Equal(t, root+"/loop", RealPath(root+"/loop"))
+	assert.Equal(t, root+"/a/x", host.Real().FS.RealPath(root+"/gone"))
+	assert.Equal(t, root+"/loop", host.Real().FS.RealPath(root+"/loop"))
 }
 
 func TestMergeContext(t *testing.T) {

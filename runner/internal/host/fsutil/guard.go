@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"math/rand/v2"
-	"os"
 	"syscall"
 	"time"
 
@@ -43,7 +42,8 @@ type guard struct {
 
 	endTurn func()
 	// flock is nil unless a file is open. The lock itself may be unsupported, or have been given up on.
-	flock      *lock.Flock
+	flock      host.Flock
+	file       host.File
 	leaveInode func()
 	// validation is how long the `validate` command last took.
 	validation time.Duration
@@ -58,12 +58,12 @@ func (g *guard) takeTurn() (err error) {
 
 // lock takes the flock of the file at path, if there is one that this user can open.
 func (g *guard) lock(path string) error {
-	w := waiter{call: g.call, subject: g.path, patience: forPrograms, overrules: g.blind, rank: func(h lock.Holder) rank { return rankAt(path, h) }}
+	w := waiter{call: g.call, subject: g.path, patience: forPrograms, overrules: g.blind, rank: func(h lock.Holder) rank { return rankAt(g.call, path, h) }}
 	// A rename leaves the lock behind, so it counts only if the path still names the locked file.
 	for range maxAttempts {
-		info, _ := os.Lstat(path)
+		info, _ := g.call.FS.Lstat(path)
 		if g.flock != nil {
-			if locked, err := g.flock.File.Stat(); err == nil && os.SameFile(info, locked) {
+			if locked, err := g.file.Stat(); err == nil && host.SameFile(info, locked) {
 				return nil
 			}
 			g.unlock()
@@ -71,7 +71,7 @@ func (g *guard) lock(path string) error {
 		if info == nil || !info.Mode().IsRegular() {
 			return nil
 		}
-		file := openForLock(path)
+		file := openForLock(g.call.FS, path)
 		if file == nil {
 			return nil
 		}
@@ -81,8 +81,8 @@ func (g *guard) lock(path string) error {
 			_ = file.Close()
 			return w.stopped(err)
 		}
-		g.flock, g.leaveInode = &lock.Flock{File: file}, leave
-		if _, err := w.wait(*g.flock); err != nil {
+		g.file, g.flock, g.leaveInode = file, g.call.FS.Flock(file), leave
+		if _, err := w.wait(g.flock); err != nil {
 			return err
 		}
 	}
@@ -90,12 +90,12 @@ func (g *guard) lock(path string) error {
 }
 
 // openForLock returns nil for a file that cannot be locked.
-func openForLock(path string) *os.File {
-	access, lockable := lockAccess(path)
+func openForLock(fsys host.FS, path string) host.File {
+	access, lockable := lockAccess(fsys, path)
 	if !lockable {
 		return nil
 	}
-	file, _ := Open(path, access|syscall.O_NOFOLLOW|syscall.O_NONBLOCK, 0)
+	file, _ := fsys.OpenFile(path, access|syscall.O_NOFOLLOW|syscall.O_NONBLOCK, 0)
 	return file
 }
 
@@ -140,17 +140,17 @@ func Unchanged(before, after fs.FileInfo) bool {
 		return before == nil && after == nil
 	}
 	if !before.Mode().IsRegular() && !IsLink(before) {
-		return os.SameFile(before, after) // the times of a device or pipe move with its use
+		return host.SameFile(before, after) // the times of a device or pipe move with its use
 	}
 	_, changedBefore := Times(before)
 	_, changedAfter := Times(after)
-	return os.SameFile(before, after) && changedBefore.Equal(changedAfter) && before.ModTime().Equal(after.ModTime()) &&
+	return host.SameFile(before, after) && changedBefore.Equal(changedAfter) && before.ModTime().Equal(after.ModTime()) &&
 		before.Size() == after.Size() && sameAccess(before, after)
 }
 
-// stillAt returns ErrChanged unless path is as os.Lstat saw it.
-func stillAt(path string, seen fs.FileInfo) error {
-	current, err := Lstat(path)
+// stillAt returns ErrChanged unless path is as Lstat saw it.
+func stillAt(fsys host.FS, path string, seen fs.FileInfo) error {
+	current, err := Lstat(fsys, path)
 	if err == nil && !Unchanged(seen, current) {
 		return ErrChanged
 	}
@@ -158,10 +158,10 @@ func stillAt(path string, seen fs.FileInfo) error {
 }
 
 // create renames temp to path, and returns ErrChanged rather than replace anything.
-func create(temp, path string) error {
-	err := renameExclusive(temp, path)
+func create(fsys host.FS, temp, path string) error {
+	err := fsys.RenameNew(temp, path)
 	if err != nil && !errors.Is(err, fs.ErrExist) {
-		err = createByLink(temp, path)
+		err = createByLink(fsys, temp, path)
 	}
 	if errors.Is(err, fs.ErrExist) {
 		return ErrChanged
@@ -169,14 +169,14 @@ func create(temp, path string) error {
 	return err
 }
 
-func createByLink(temp, path string) error {
-	err := syscall.Link(temp, path)
+func createByLink(fsys host.FS, temp, path string) error {
+	err := fsys.Link(temp, path)
 	switch {
 	case err == nil:
-		return os.Remove(temp)
+		return fsys.Remove(temp)
 	case errors.Is(err, fs.ErrExist):
 		return err
 	}
 	// With no hard links either, the turn and the check just made must do.
-	return syscall.Rename(temp, path)
+	return fsys.RenameOver(temp, path)
 }

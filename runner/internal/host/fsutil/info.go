@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"syscall"
 
-	pypath "hoist/runner/internal/base/py/path"
 	"hoist/runner/internal/host"
 )
 
@@ -28,14 +26,14 @@ type Info struct {
 
 // Describe returns the result fields of path, or nil if nothing is there.
 func Describe(c *host.Call, path string) *Info {
-	info, err := os.Lstat(path)
+	info, err := c.FS.Lstat(path)
 	if err != nil {
 		return nil
 	}
 	uid, gid := Owner(info)
 	return &Info{
 		UID: uid, GID: gid, Owner: cmp.Or(UserName(c, uid), strconv.Itoa(uid)), Group: cmp.Or(GroupName(c, gid), strconv.Itoa(gid)),
-		Mode: FormatMode(Perm(info)), State: State(info), SEContext: Context(path), Size: info.Size(),
+		Mode: FormatMode(Perm(info)), State: State(info), SEContext: Context(c.FS, path), Size: info.Size(),
 	}
 }
 
@@ -71,47 +69,24 @@ func Perm(info fs.FileInfo) uint32 { return uint32(Sys(info).Mode) & permBits } 
 // IsLink reports whether info, which may be nil, is that of a symbolic link.
 func IsLink(info fs.FileInfo) bool { return info != nil && info.Mode()&fs.ModeSymlink != 0 }
 
-// IsDir reports whether path leads to a folder.
-func IsDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
-
-// Exists reports whether path leads to anything.
-func Exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
 // Missing reports whether err says that nothing is at a path, also because one of its parents is a file.
 func Missing(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }
 
-// Lstat is os.Lstat, with nil and no error where nothing is at path.
-func Lstat(path string) (fs.FileInfo, error) {
-	info, err := os.Lstat(path)
+// Lstat is FS.Lstat, with nil and no error where nothing is at path.
+func Lstat(fsys host.FS, path string) (fs.FileInfo, error) {
+	info, err := fsys.Lstat(path)
 	if Missing(err) {
 		return nil, nil
 	}
 	return info, err
 }
 
-// RealPath returns path as an absolute one with every link resolved. What it leads to need not exist.
-func RealPath(path string) string { return pypath.Real(path) }
-
-// Follow returns what a link at path leads to, or else path as it is.
-func Follow(path string) string {
-	if _, err := os.Readlink(path); err == nil {
-		return RealPath(path)
-	}
-	return path
-}
-
 // MakeDirs makes a folder and its missing parents, and gives attrs, which may be nil, to each one that it makes.
 // In check mode it only reports whether any is missing.
 func MakeDirs(c *host.Call, path string, attrs *Attrs) (made bool, err error) {
-	if IsDir(path) {
+	if c.FS.IsDir(path) {
 		return false, nil
 	}
 	if c.Check {
@@ -122,7 +97,7 @@ func MakeDirs(c *host.Call, path string, attrs *Attrs) (made bool, err error) {
 			return made, err
 		}
 	}
-	if err := os.Mkdir(path, 0o777); err != nil && IsDir(path) {
+	if err := c.FS.Mkdir(path, 0o777); err != nil && c.FS.IsDir(path) {
 		return made, nil // another host's task made it meanwhile
 	} else if err != nil {
 		return made, err

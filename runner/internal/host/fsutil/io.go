@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"os"
 	"sync"
 	"syscall"
 
@@ -14,13 +13,13 @@ import (
 )
 
 // copyFile reports, also with an error, whether it came to open the target.
-func copyFile(from, to string, flag int, perm fs.FileMode) (opened bool, err error) {
-	source, err := os.Open(from)
+func copyFile(fsys host.FS, from, to string, flag int, perm fs.FileMode) (opened bool, err error) {
+	source, err := fsys.Open(from)
 	if err != nil {
 		return false, err
 	}
 	defer func() { _ = source.Close() }()
-	target, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|flag, perm)
+	target, err := fsys.OpenFile(to, syscall.O_WRONLY|syscall.O_CREAT|flag, perm)
 	if err != nil {
 		return false, err
 	}
@@ -38,23 +37,10 @@ func Copy(to io.Writer, from io.Reader) (int64, error) {
 	return io.CopyBuffer(struct{ io.Writer }{to}, struct{ io.Reader }{from}, buffer[:])
 }
 
-// Open is os.OpenFile for a regular file, less the system calls that offer it to Go's poller, which count over
-// thousands of small files.
-func Open(path string, flag int, perm uint32) (*os.File, error) {
-	for {
-		fd, err := syscall.Open(path, flag|syscall.O_CLOEXEC, perm)
-		if err == nil {
-			return os.NewFile(uintptr(fd), path), nil
-		} else if !errors.Is(err, syscall.EINTR) {
-			return nil, &fs.PathError{Op: "open", Path: path, Err: err}
-		}
-	}
-}
-
 // TempDir returns the first folder that this user can write in, of the task's TMPDIR and the usual ones, else ".".
 func TempDir(c *host.Call, usual ...string) string {
 	for _, folder := range append([]string{c.Getenv("TMPDIR"), c.Getenv("TEMP"), c.Getenv("TMP")}, usual...) {
-		if folder != "" && unix.Access(folder+"/.", unix.W_OK) == nil {
+		if folder != "" && c.FS.Access(folder+"/.", unix.W_OK) == nil {
 			return folder
 		}
 	}

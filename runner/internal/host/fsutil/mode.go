@@ -2,7 +2,6 @@ package fsutil
 
 import (
 	"fmt"
-	"io/fs"
 	"os"
 	"strconv"
 	"strings"
@@ -16,14 +15,6 @@ const permBits = 0o7777
 
 // FormatMode writes permissions as results show them: 0644, 02775.
 func FormatMode(perm uint32) string { return fmt.Sprintf("0%03o", perm) }
-
-// Chmod sets permissions given as the system's own bits, which fs.FileMode's are not.
-func Chmod(path string, perm uint32) error {
-	if err := syscall.Chmod(path, perm); err != nil {
-		return &fs.PathError{Op: "chmod", Path: path, Err: err}
-	}
-	return nil
-}
 
 // Umask returns the process's umask.
 func Umask() uint32 { return umask() }

@@ -17,27 +17,27 @@ const (
 )
 
 // The kernel is given its policy at boot, and a task may install or remove the configuration.
-var selinuxLoaded = sync.OnceValue(func() bool { return Exists("/sys/fs/selinux/enforce") })
+var selinuxLoaded = sync.OnceValue(func() bool { return host.Real().FS.Exists("/sys/fs/selinux/enforce") })
 
-func selinuxEnabled() bool { return selinuxLoaded() && Exists("/etc/selinux/config") }
+func selinuxEnabled(fsys host.FS) bool { return selinuxLoaded() && fsys.Exists("/etc/selinux/config") }
 
 // Context returns a file's SELinux context, or "" where SELinux is off.
-func Context(path string) string {
-	if !selinuxEnabled() {
+func Context(fsys host.FS, path string) string {
+	if !selinuxEnabled(fsys) {
 		return ""
 	}
-	label, _ := Xattr(path, contextXattr)
+	label, _ := fsys.Xattr(path, contextXattr)
 	return strings.TrimRight(string(label), "\x00")
 }
 
 // RestoreContext gives the file at path the context that the policy has for name, if SELinux is on and has one.
 func RestoreContext(c *host.Call, path, name string) error {
-	if !selinuxEnabled() || hasFixedContext(path) {
+	if !selinuxEnabled(c.FS) || hasFixedContext(c.FS, path) {
 		return nil
 	}
 	// Without the policy's tools, the file keeps the context that it took from its folder.
-	if label, _ := policyContext(c, name); label != "" && label != Context(path) {
-		return setContext(path, label)
+	if label, _ := policyContext(c, name); label != "" && label != Context(c.FS, path) {
+		return setContext(c.FS, path, label)
 	}
 	return nil
 }
@@ -54,8 +54,8 @@ func policyContext(c *host.Call, path string) (string, error) {
 	return "", err
 }
 
-func setContext(path, label string) error {
-	if err := SetXattr(path, contextXattr, []byte(label+"\x00")); err != nil {
+func setContext(fsys host.FS, path, label string) error {
+	if err := fsys.SetXattr(path, contextXattr, []byte(label+"\x00")); err != nil {
 		return fmt.Errorf("invalid selinux context: %s: %w", label, err)
 	}
 	return nil
@@ -67,7 +67,7 @@ func (a *Attrs) hasContext() bool {
 
 // applyContext labels the file at path, which is or will be called name.
 func (a *Attrs) applyContext(c *host.Call, path, name string, changes *Changes) error {
-	if !a.hasContext() || !selinuxEnabled() || hasFixedContext(path) {
+	if !a.hasContext() || !selinuxEnabled(c.FS) || hasFixedContext(c.FS, path) {
 		return nil
 	}
 	asked := []string{a.SEUser, a.SERole, a.SEType, a.SELevel}
@@ -78,7 +78,7 @@ func (a *Attrs) applyContext(c *host.Call, path, name string, changes *Changes) 
 			return fmt.Errorf("cannot find the default SELinux context of %s: %w", name, err)
 		}
 	}
-	current := Context(path)
+	current := Context(c.FS, path)
 	wanted := mergeContext(current, policy, asked)
 	if wanted == current {
 		return nil
@@ -87,7 +87,7 @@ func (a *Attrs) applyContext(c *host.Call, path, name string, changes *Changes) 
 	if c.Check {
 		return nil
 	}
-	return setContext(path, wanted)
+	return setContext(c.FS, path, wanted)
 }
 
 // contextParts cuts a context into user, role, type and level. The level may hold colons.

@@ -3,7 +3,8 @@ package fsutil
 import (
 	"errors"
 	"io/fs"
-	"os"
+
+	"hoist/runner/internal/host"
 )
 
 // validateBeside runs `validate`, and returns the check that must hold before the rename.
@@ -11,12 +12,12 @@ import (
 // A piece of nginx's configuration can only be tested in its place, so a command may copy the candidate over the file, and
 // put the old content back or not. Neither is another program's edit, and starting again would meet the same for ever.
 func (w *replacement) validateBeside(locked string, check func() error) (func() error, error) {
-	before := contentSum(locked)
+	before := contentSum(w.call.FS, locked)
 	if err := check(); err != nil {
 		return nil, err
 	}
 	if err := w.guard.validate(w.validate); err != nil {
-		w.touched = contentSum(locked) != before
+		w.touched = contentSum(w.call.FS, locked) != before
 		return nil, err
 	}
 	if err := w.guard.lock(locked); err != nil {
@@ -25,18 +26,18 @@ func (w *replacement) validateBeside(locked string, check func() error) (func() 
 	if !errors.Is(check(), ErrChanged) {
 		return check, nil
 	}
-	current, err := Lstat(locked)
+	current, err := Lstat(w.call.FS, locked)
 	if err != nil || current == nil {
 		return check, err
 	}
-	after := contentSum(locked)
-	leftInPlace := after != before && after == contentSum(w.temp)
+	after := contentSum(w.call.FS, locked)
+	leftInPlace := after != before && after == contentSum(w.call.FS, w.temp)
 	putBack := after == before && (w.old == nil || sameAccess(w.old, current))
 	if after == "" || !leftInPlace && !putBack {
 		return check, nil
 	}
 	w.isNew, w.touched = false, leftInPlace
-	return func() error { return stillAt(locked, current) }, nil
+	return func() error { return stillAt(w.call.FS, locked, current) }, nil
 }
 
 func sameAccess(a, b fs.FileInfo) bool {
@@ -44,10 +45,10 @@ func sameAccess(a, b fs.FileInfo) bool {
 }
 
 // contentSum returns "" for anything but a regular file that can be read.
-func contentSum(path string) string {
-	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
+func contentSum(fsys host.FS, path string) string {
+	if info, err := fsys.Lstat(path); err != nil || !info.Mode().IsRegular() {
 		return ""
 	}
-	sum, _ := Checksum(path, "sha256")
+	sum, _ := Checksum(fsys, path, "sha256")
 	return sum
 }

@@ -3,7 +3,6 @@ package fsutil
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"path/filepath"
 	"sync"
 
@@ -18,15 +17,15 @@ func TakeTurn(c *host.Call, path string) (release func(), err error) {
 	if c.Check {
 		return func() {}, nil
 	}
-	w := waiter{call: c, subject: path, patience: forTasks, rank: func(h lock.Holder) rank { return rankAt(path, h) }}
-	name := turnName(path)
+	w := waiter{call: c, subject: path, patience: forTasks, rank: func(h lock.Holder) rank { return rankAt(c, path, h) }}
+	name := turnName(c.FS, path)
 	for {
 		release, waited, err := w.takeTurn(name)
 		if err != nil || !waited {
 			return release, err
 		}
 		// The task before may have put a file in place of a link, or made the folder.
-		current := turnName(path)
+		current := turnName(c.FS, path)
 		if current == name {
 			return release, nil
 		}
@@ -40,16 +39,17 @@ func TakeTurnAt(c *host.Call, subject string) (release func(), err error) {
 	if c.Check {
 		return func() {}, nil
 	}
-	release, _, err = waiter{call: c, subject: subject, patience: forTasks, rank: rankAnywhere}.takeTurn(subject)
+	rankOf := func(h lock.Holder) rank { return rankAnywhere(c, h) }
+	release, _, err = waiter{call: c, subject: subject, patience: forTasks, rank: rankOf}.takeTurn(subject)
 	return release, err
 }
 
 // turnName is the same for every way to a file, through links or a mounted folder.
-func turnName(path string) string {
-	folder, base := filepath.Split(Follow(path))
-	info, err := os.Stat(cmp.Or(folder, "."))
+func turnName(fsys host.FS, path string) string {
+	folder, base := filepath.Split(fsys.Follow(path))
+	info, err := fsys.Stat(cmp.Or(folder, "."))
 	if err != nil || base == "" || base == "." || base == ".." {
-		return RealPath(path)
+		return fsys.RealPath(path)
 	}
 	return fmt.Sprintf("%d:%d/%s", Sys(info).Dev, Sys(info).Ino, base)
 }
@@ -63,7 +63,7 @@ func (w waiter) takeTurn(name string) (release func(), waited bool, err error) {
 	if place == holding {
 		return leave, false, nil
 	}
-	claim, err := lock.NewClaim(name)
+	claim, err := w.call.FS.Claim(name)
 	if err != nil {
 		return leave, place == behindOthers, nil //nolint:nilerr // the file's own lock, and the check before the rename, remain
 	}

@@ -1,7 +1,6 @@
 package fsutil
 
 import (
-	"os"
 	"strings"
 
 	"hoist/runner/internal/host"
@@ -26,8 +25,8 @@ func TextDiff(c *host.Call, header, before, after string) []host.Diff {
 }
 
 // ReadIfExists returns a file's content, and whether there is such a file.
-func ReadIfExists(path string) (content string, exists bool, err error) {
-	data, err := os.ReadFile(path)
+func ReadIfExists(fsys host.FS, path string) (content string, exists bool, err error) {
+	data, err := fsys.ReadFile(path)
 	if Missing(err) {
 		return "", false, nil
 	}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"math/rand/v2"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -41,12 +40,6 @@ var (
 	forPrograms = patience{reader: 2 * time.Second, unknown: 20 * time.Second, writer: time.Minute}
 )
 
-// contested is a lock.Claim or a lock.Flock.
-type contested interface {
-	Try() (bool, error)
-	Holders() []lock.Holder
-}
-
 // waiter waits for a lock on behalf of a task.
 type waiter struct {
 	call     *host.Call
@@ -59,7 +52,7 @@ type waiter struct {
 
 // wait returns once the task may go on: with the lock, or without one that is unsupported or not worth more waiting.
 // It polls, because a blocking lock cannot be cancelled.
-func (w waiter) wait(l contested) (waited bool, err error) {
+func (w waiter) wait(l host.Lock) (waited bool, err error) {
 	start, nextLook := time.Now(), firstLook
 	holder, holderRank := "another process", unknown
 	for pause := firstPause; ; pause = min(2*pause, longestPause) {
@@ -73,7 +66,7 @@ func (w waiter) wait(l contested) (waited bool, err error) {
 		elapsed := time.Since(start)
 		if elapsed >= nextLook {
 			holders := l.Holders()
-			if flock, ok := l.(lock.Flock); ok && flock.Encloses(holders) {
+			if flock, ok := l.(host.Flock); ok && flock.Encloses(holders) {
 				return waited, nil
 			}
 			if holders != nil {
@@ -102,27 +95,27 @@ func (w waiter) stopped(err error) error {
 }
 
 // rankAnywhere ranks a holder without regard to a file.
-func rankAnywhere(h lock.Holder) rank {
-	if h.UID == 0 || h.UID == os.Geteuid() {
+func rankAnywhere(c *host.Call, h lock.Holder) rank {
+	if h.UID == 0 || h.UID == c.Process.Geteuid() {
 		return writer
 	}
 	return unknown
 }
 
 // rankAt ranks a holder by whether it can write the file at path, or put another in its place.
-func rankAt(path string, h lock.Holder) rank {
+func rankAt(c *host.Call, path string, h lock.Holder) rank {
 	if h.Shared {
 		return reader
 	}
-	path = Follow(path)
-	file, _ := os.Stat(path)
-	folder, _ := os.Stat(filepath.Dir(path))
+	path = c.FS.Follow(path)
+	file, _ := c.FS.Stat(path)
+	folder, _ := c.FS.Stat(filepath.Dir(path))
 	canReplace := mayWrite(h, folder) && (file == nil || folder.Mode()&fs.ModeSticky == 0)
-	if rankAnywhere(h) == writer || mayWrite(h, file) || canReplace {
+	if rankAnywhere(c, h) == writer || mayWrite(h, file) || canReplace {
 		return writer
 	}
 	for _, name := range []string{path, filepath.Dir(path)} {
-		if acl, _ := Xattr(name, accessACL); acl != nil {
+		if acl, _ := c.FS.Xattr(name, accessACL); acl != nil {
 			return unknown
 		}
 	}

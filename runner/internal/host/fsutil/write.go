@@ -7,7 +7,6 @@ import (
 	"io"
 	"io/fs"
 	"math/rand/v2"
-	"os"
 	"path/filepath"
 	"strconv"
 	"syscall"
@@ -57,7 +56,7 @@ func Write(c *host.Call, path string, content io.Reader, options WriteOptions) (
 	}
 	defer g.release()
 	defer w.discard()
-	seen, err := Lstat(path)
+	seen, err := Lstat(c.FS, path)
 	if err != nil {
 		return "", err
 	}
@@ -100,7 +99,7 @@ func (w *replacement) attempt() (backup string, err error) {
 	if err := w.guard.lock(w.path); err != nil {
 		return "", err
 	}
-	seen, err := Lstat(w.path)
+	seen, err := Lstat(w.call.FS, w.path)
 	if err != nil {
 		return "", err
 	}
@@ -117,7 +116,7 @@ func (w *replacement) attempt() (backup string, err error) {
 		}
 	}
 	w.attempted = true
-	return w.finish(w.path, func() error { return stillAt(w.path, seen) })
+	return w.finish(w.path, func() error { return stillAt(w.call.FS, w.path, seen) })
 }
 
 // succeed notes what the new file takes the place of.
@@ -127,7 +126,7 @@ func (w *replacement) succeed(seen fs.FileInfo) error {
 	case seen == nil:
 	case IsLink(seen):
 		w.old = nil
-		behind, err := os.Stat(w.path)
+		behind, err := w.call.FS.Stat(w.path)
 		if err == nil && behind.Mode().IsRegular() && !w.NewOverLink {
 			w.old = behind
 		}
@@ -141,8 +140,8 @@ func (w *replacement) succeed(seen fs.FileInfo) error {
 
 // refill moves the content to a fresh temporary file, since this one has attributes that suited an earlier file.
 func (w *replacement) refill(seen fs.FileInfo) error {
-	_ = Chmod(w.temp, 0o600) // its mode may forbid reading
-	content, err := Open(w.temp, os.O_RDONLY, 0)
+	_ = w.call.FS.Chmod(w.temp, 0o600) // its mode may forbid reading
+	content, err := w.call.FS.Open(w.temp)
 	if err != nil {
 		return err
 	}
@@ -163,7 +162,7 @@ func (w *replacement) finish(locked string, check func() error) (backup string, 
 	}
 	defer func() {
 		if backup != "" && !w.touched {
-			_ = os.Remove(backup)
+			_ = w.call.FS.Remove(backup)
 			backup = ""
 		}
 	}()
@@ -186,7 +185,7 @@ func (w *replacement) finish(locked string, check func() error) (backup string, 
 
 func (w *replacement) discard() {
 	if w.temp != "" {
-		_ = os.Remove(w.temp)
+		_ = w.call.FS.Remove(w.temp)
 		w.temp = ""
 	}
 }
@@ -219,16 +218,16 @@ func (w *replacement) fill(content io.Reader, seen fs.FileInfo) error {
 
 func (w *replacement) writeTemp(content io.Reader) error {
 	// Content stays private until the file has its final owner and mode.
-	perm, suffix := uint32(0o600), ""
+	perm, suffix := fs.FileMode(0o600), ""
 	if w.old == nil && w.NewMode == 0 && w.Attrs.Mode == nil {
 		perm = 0o666
 	}
 	if w.Validate != "" {
 		suffix = filepath.Ext(w.path) // validators may go by it
 	}
-	file, err := Open(TempName(w.path)+suffix, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
+	file, err := w.call.FS.OpenFile(TempName(w.path)+suffix, syscall.O_WRONLY|syscall.O_CREAT|syscall.O_EXCL, perm)
 	if err != nil && w.Attrs.WritesInPlace(w.call) {
-		file, err = os.CreateTemp("", ".hoist-*"+suffix)
+		file, err = w.call.FS.CreateTemp("", ".hoist-*"+suffix)
 	}
 	if err != nil {
 		return err
@@ -242,11 +241,12 @@ func (w *replacement) writeTemp(content io.Reader) error {
 }
 
 func (w *replacement) commit() error {
-	rename := syscall.Rename
+	var err error
 	if w.isNew {
-		rename = create
+		err = create(w.call.FS, w.temp, w.path)
+	} else {
+		err = w.call.FS.RenameOver(w.temp, w.path)
 	}
-	err := rename(w.temp, w.path)
 	switch {
 	case err == nil:
 		w.temp, w.touched = "", true
@@ -260,11 +260,11 @@ func (w *replacement) commit() error {
 }
 
 func (w *replacement) overwrite() error {
-	flag := os.O_TRUNC
+	flag := syscall.O_TRUNC
 	if w.isNew {
-		flag = os.O_EXCL
+		flag = syscall.O_EXCL
 	}
-	touched, err := copyFile(w.temp, w.path, flag, 0o666)
+	touched, err := copyFile(w.call.FS, w.temp, w.path, flag, 0o666)
 	w.touched = touched
 	if errors.Is(err, fs.ErrExist) {
 		return ErrChanged

@@ -3,69 +3,42 @@ package fsutil
 import (
 	"errors"
 	"io/fs"
-	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"hoist/runner/internal/host"
 )
 
 // Xattrs returns a file's extended attributes, which include its ACLs and SELinux context. It does not follow a link.
-func Xattrs(path string) (map[string][]byte, error) {
-	list, err := readSized(func(buffer []byte) (int, error) { return unix.Llistxattr(path, buffer) })
-	if len(list) == 0 {
-		if err == nil || errors.Is(err, unix.ENOTSUP) {
-			return nil, nil
-		}
-		return nil, &fs.PathError{Op: "listxattr", Path: path, Err: err}
+func Xattrs(fsys host.FS, path string) (map[string][]byte, error) {
+	names, err := fsys.XattrNames(path)
+	if len(names) == 0 {
+		return nil, err
 	}
 	all := map[string][]byte{}
-	for name := range strings.SplitSeq(strings.TrimRight(string(list), "\x00"), "\x00") {
-		if data, err := Xattr(path, name); err == nil {
+	for _, name := range names {
+		if data, err := fsys.Xattr(path, name); err == nil {
 			all[name] = data
 		}
 	}
 	return all, nil
 }
 
-// Xattr returns one extended attribute.
-func Xattr(path, name string) ([]byte, error) {
-	return readSized(func(buffer []byte) (int, error) { return unix.Lgetxattr(path, name, buffer) })
-}
-
-// SetXattr sets one extended attribute.
-func SetXattr(path, name string, data []byte) error {
-	if err := unix.Lsetxattr(path, name, data, 0); err != nil {
-		return &fs.PathError{Op: "set " + name + " of", Path: path, Err: err}
-	}
-	return nil
-}
-
-func readSized(read func([]byte) (int, error)) ([]byte, error) {
-	size, err := read(nil)
-	if err != nil || size == 0 {
-		return nil, err
-	}
-	buffer := make([]byte, size)
-	if size, err = read(buffer); err != nil {
-		return nil, err
-	}
-	return buffer[:size], nil
-}
-
 // copyXattrs gives to the attributes of from, as far as this user and the filesystem allow.
-func copyXattrs(from, to string) error {
-	all, err := Xattrs(from)
+func copyXattrs(fsys host.FS, from, to string) error {
+	all, err := Xattrs(fsys, from)
 	if err != nil {
 		return err
 	}
 	if all[accessACL] == nil {
-		_ = unix.Lremovexattr(to, accessACL) // one inherited from the folder would widen access
+		_ = fsys.RemoveXattr(to, accessACL) // one inherited from the folder would widen access
 	}
 	for name, data := range all {
 		// These vouch for the old content.
 		if name == "security.ima" || name == "security.evm" {
 			continue
 		}
-		if err := SetXattr(to, name, data); err != nil && !refused(err) {
+		if err := fsys.SetXattr(to, name, data); err != nil && !refused(err) {
 			return err
 		}
 	}
@@ -74,13 +47,13 @@ func copyXattrs(from, to string) error {
 
 // CopyACLs gives to the ACLs that from has, as far as the filesystem allows. They must go along with its mode,
 // whose group bits are the ACL's mask: alone, those would give the group what was meant for named users.
-func CopyACLs(from, to string) error {
+func CopyACLs(fsys host.FS, from, to string) error {
 	for _, name := range []string{accessACL, defaultACL} {
-		acl, _ := Xattr(from, name)
+		acl, _ := fsys.Xattr(from, name)
 		if acl == nil {
 			continue
 		}
-		if err := SetXattr(to, name, acl); err != nil && !refused(err) {
+		if err := fsys.SetXattr(to, name, acl); err != nil && !refused(err) {
 			return err
 		}
 	}

@@ -4,10 +4,10 @@ package tree
 
 import (
 	"io/fs"
-	"os"
 	"slices"
 	"syscall"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 )
 
@@ -28,13 +28,13 @@ type Entry struct {
 }
 
 // NewEntry describes the file at path.
-func NewEntry(path, name string, info fs.FileInfo) (entry Entry, err error) {
+func NewEntry(fsys host.FS, path, name string, info fs.FileInfo) (entry Entry, err error) {
 	entry = Entry{Name: name, Mode: uint32(fsutil.Sys(info).Mode), ModTime: info.ModTime().UnixNano()} //nolint:unconvert // 16 bits on macOS
 	entry.UID, entry.GID = fsutil.Owner(info)
 	if entry.IsFile() {
 		entry.Size = info.Size()
 	} else if entry.IsLink() {
-		entry.Link, err = os.Readlink(path)
+		entry.Link, err = fsys.Readlink(path)
 	}
 	return entry, err
 }
@@ -64,16 +64,16 @@ type Walker struct {
 }
 
 // Walk visits path under the given name, and then all below it. The content of the name "." has no prefix.
-func (w Walker) Walk(path, name string) error { return w.walk(path, name, nil) }
+func (w Walker) Walk(fsys host.FS, path, name string) error { return w.walk(fsys, path, name, nil) }
 
-func (w Walker) walk(path, name string, above []fs.FileInfo) error {
-	info, err := os.Lstat(path)
+func (w Walker) walk(fsys host.FS, path, name string, above []fs.FileInfo) error {
+	info, err := fsys.Lstat(path)
 	if err != nil {
 		return err
 	}
 	if w.Follow != nil && fsutil.IsLink(info) {
-		target, err := os.Stat(path)
-		if err == nil && !slices.ContainsFunc(above, func(folder fs.FileInfo) bool { return os.SameFile(folder, target) }) &&
+		target, err := fsys.Stat(path)
+		if err == nil && !slices.ContainsFunc(above, func(folder fs.FileInfo) bool { return host.SameFile(folder, target) }) &&
 			w.Follow(path, name, target) {
 			info = target
 		}
@@ -83,7 +83,7 @@ func (w Walker) walk(path, name string, above []fs.FileInfo) error {
 	} else if err != nil || !info.IsDir() {
 		return err
 	}
-	children, err := os.ReadDir(path)
+	children, err := fsys.ReadDir(path)
 	if err != nil {
 		return err
 	}
@@ -93,7 +93,7 @@ func (w Walker) walk(path, name string, above []fs.FileInfo) error {
 			if child.IsDir() != folders {
 				continue
 			}
-			if err := w.walk(Join(path, child.Name()), Join(name, child.Name()), above); err != nil {
+			if err := w.walk(fsys, Join(path, child.Name()), Join(name, child.Name()), above); err != nil {
 				return err
 			}
 		}

@@ -2,10 +2,10 @@ package tree
 
 import (
 	"io/fs"
-	"os"
 	"sync"
 	"time"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 )
 
@@ -44,5 +44,5 @@ func (m *Memo[T]) Of(path string, info fs.FileInfo, compute func() (T, error)) (
 func unchanged(old, current fs.FileInfo) bool {
 	_, oldChange := fsutil.Times(old)
 	_, change := fsutil.Times(current)
-	return os.SameFile(old, current) && old.Size() == current.Size() && old.ModTime().Equal(current.ModTime()) && oldChange.Equal(change)
+	return host.SameFile(old, current) && old.Size() == current.Size() && old.ModTime().Equal(current.ModTime()) && oldChange.Equal(change)
 }

@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"encoding/base64"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -20,7 +19,7 @@ func (k *client) findCredentials() {
 	if k.Username != "" || !k.UseNetrc || k.home.Scheme == "ftp" {
 		return
 	}
-	netrc, _ := os.ReadFile(cmp.Or(k.call.Getenv("NETRC"), k.call.ExpandUser("~/.netrc")))
+	netrc, _ := k.call.FS.ReadFile(cmp.Or(k.call.Getenv("NETRC"), k.call.ExpandUser("~/.netrc")))
 	if user, password := netrcLogin(string(netrc), k.home.hostname()); password != "" {
 		k.Username, k.Password, k.ForceBasicAuth = user, password, true
 	}

@@ -107,7 +107,7 @@ func Do(c *host.Call, request Request) (*Response, error) {
 func (k *client) exchange() (*http.Response, error) {
 	switch address := k.answer.URL; address.Scheme {
 	case "file":
-		return openFile(address)
+		return k.openFile(address)
 	case "ftp":
 		if proxy, err := k.proxy(address); proxy == nil && err == nil {
 			return k.retrieve(address)

@@ -33,7 +33,7 @@ func serve(t *testing.T, handler http.HandlerFunc) string {
 
 // fetch returns the body, or the error's text.
 func fetch(t *testing.T, request Request, env ...string) string {
-	response, err := Do(&host.Call{Ctx: t.Context(), Request: wire.Request{Env: env}}, request)
+	response, err := Do(&host.Call{Ctx: t.Context(), Host: host.Real(), Request: wire.Request{Env: env}}, request)
 	if err != nil {
 		return err.Error()
 	}

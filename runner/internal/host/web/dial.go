@@ -5,8 +5,6 @@ import (
 	"net"
 	"net/http"
 	"time"
-
-	"hoist/runner/internal/base/nss"
 )
 
 // connect opens a connection on which to speak HTTP, to a server or to its proxy.
@@ -41,7 +39,7 @@ func (k *client) dial(endpoint string) (net.Conn, error) {
 	if k.UnixSocket != "" {
 		network, endpoint = "unix", k.UnixSocket
 	}
-	conn, err := (&nss.Dialer{Timeout: k.Timeout}).DialContext(ctx, network, endpoint)
+	conn, err := k.call.Network.Dial(ctx, network, endpoint, k.Timeout)
 	if err != nil {
 		return nil, err
 	}

@@ -6,10 +6,10 @@ import (
 	"io"
 	"mime"
 	"net/http"
-	"os"
 	"path"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 	"unicode/utf8"
 
@@ -43,7 +43,7 @@ func Download(c *host.Call, address, file string, validateCerts bool) error {
 		return err
 	}
 	defer func() { _ = body.Close() }()
-	out, err := os.OpenFile(file, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o644)
+	out, err := c.FS.OpenFile(file, syscall.O_WRONLY|syscall.O_CREAT|syscall.O_TRUNC, 0o644)
 	if err != nil {
 		return err
 	}
@@ -77,12 +77,12 @@ func (r *Response) nameOr(fallback string) string {
 	return "index.html"
 }
 
-func openFile(address Address) (*http.Response, error) {
-	own, _ := os.Hostname()
+func (k *client) openFile(address Address) (*http.Response, error) {
+	own, _ := k.call.Process.Hostname()
 	if host := address.hostname(); host != "" && host != "localhost" && host != "127.0.0.1" && !strings.EqualFold(host, own) {
 		return nil, fmt.Errorf("file not on local host: the URL names the host '%s', and a path needs three slashes", host)
 	}
-	file, err := os.Open(unquote(address.Path + address.query))
+	file, err := k.call.FS.Open(unquote(address.Path + address.query))
 	if err != nil {
 		return nil, err
 	}

@@ -8,17 +8,18 @@ import (
 	"encoding/pem"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
+
+	"hoist/runner/internal/host"
 )
 
 // loadIdentity reads a client's chain and key. It parses no certificate, since Go refuses some that servers take, such as Red Hat's entitlements.
-func loadIdentity(certPath, keyPath string) (identity tls.Certificate, err error) {
-	chain, err := readBlocks(certPath, "CERTIFICATE")
+func loadIdentity(fsys host.FS, certPath, keyPath string) (identity tls.Certificate, err error) {
+	chain, err := readBlocks(fsys, certPath, "CERTIFICATE")
 	if err != nil {
 		return identity, err
 	}
-	keys, err := readBlocks(keyPath, "PRIVATE KEY")
+	keys, err := readBlocks(fsys, keyPath, "PRIVATE KEY")
 	if err != nil {
 		return identity, err
 	}
@@ -36,8 +37,8 @@ func loadIdentity(certPath, keyPath string) (identity tls.Certificate, err error
 	return identity, nil
 }
 
-func readBlocks(path, kind string) (blocks []*pem.Block, err error) {
-	text, err := os.ReadFile(path)
+func readBlocks(fsys host.FS, path, kind string) (blocks []*pem.Block, err error) {
+	text, err := fsys.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 	"net"
 	"os"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/web/trust"
 )
 
@@ -54,7 +55,7 @@ func (k *client) handshake(conn net.Conn, host string) (*tls.Conn, error) {
 	}
 	var identity tls.Certificate
 	if k.ClientCert != "" {
-		if identity, err = loadIdentity(k.ClientCert, cmp.Or(k.ClientKey, k.ClientCert)); err != nil {
+		if identity, err = loadIdentity(k.call.FS, k.ClientCert, cmp.Or(k.ClientKey, k.ClientCert)); err != nil {
 			return nil, fmt.Errorf("cannot load the client_cert %s: %w", k.ClientCert, err)
 		}
 	}
@@ -90,13 +91,15 @@ func (k *client) verifier(host string, level int) (func(tls.ConnectionState) err
 
 func (k *client) authorities() (*trust.Store, error) {
 	if k.CAPath != "" {
-		return trust.FromFile(k.CAPath)
+		return trust.FromFile(k.call.FS, k.CAPath)
 	}
-	return trust.System(k.call.Getenv, "/etc/ansible", "/etc/pki/tls/certs", "/usr/share/ca-certificates/cacert.org"), nil
+	return trust.System(k.call.FS, k.call.Getenv, "/etc/ansible", "/etc/pki/tls/certs", "/usr/share/ca-certificates/cacert.org"), nil
 }
 
 // Authorities reads the host's store afresh, for git's library.
-func Authorities(getenv func(string) string) *x509.CertPool { return trust.System(getenv).Pool() }
+func Authorities(fsys host.FS, getenv func(string) string) *x509.CertPool {
+	return trust.System(fsys, getenv).Pool()
+}
 
 // explainHandshake has to list the likely causes: a server does not say which ciphers it would have liked.
 func (k *client) explainHandshake(err error, askedWho bool) error {

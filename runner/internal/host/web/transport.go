@@ -33,7 +33,7 @@ func (t Transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	if request.URL.Scheme != "http" && request.URL.Scheme != "https" {
 		return nil, http.ErrNotSupported
 	}
-	response, err := Do(&host.Call{Ctx: request.Context()}, own)
+	response, err := Do(host.NewCall(request.Context(), host.Real()), own)
 	if err != nil {
 		return nil, err
 	}

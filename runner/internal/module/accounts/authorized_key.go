@@ -3,7 +3,6 @@ package accounts
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -157,14 +156,14 @@ func (p *authorizedKeyParams) save(h *machine.Host, f *machine.File, owner recor
 
 func (p *authorizedKeyParams) prepareFolder(h *machine.Host, owner record, folder string) error {
 	if !p.ManageDir {
-		return os.MkdirAll(h.Path(folder), 0o755)
+		return h.FS.MkdirAll(h.Path(folder), 0o755)
 	}
 	if err := ensureKeyFolder(h, owner, folder); err != nil {
 		return err
 	}
 	// A user could point a link at a folder of root's, and so be given it.
-	if info, err := os.Lstat(h.Path(folder)); err != nil || !info.IsDir() {
+	if info, err := h.FS.Lstat(h.Path(folder)); err != nil || !info.IsDir() {
 		return err
 	}
-	return errors.Join(giveTo(owner, h.Path(folder)), os.Chmod(h.Path(folder), 0o700))
+	return errors.Join(giveTo(h.FS, owner, h.Path(folder)), h.FS.Chmod(h.Path(folder), 0o700))
 }

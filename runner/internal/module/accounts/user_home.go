@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module/machine"
 )
 
@@ -27,11 +28,11 @@ func (a *account) ensureHome() error {
 }
 
 func (a *account) makeHome(home string) error {
-	if err := os.MkdirAll(filepath.Dir(home), 0o755); err != nil {
+	if err := a.FS.MkdirAll(filepath.Dir(home), 0o755); err != nil {
 		return err
 	}
 	// The user gets the folder last, so that nothing in it can be swapped for a link meanwhile.
-	if err := os.Mkdir(home, 0o700); err != nil {
+	if err := a.FS.Mkdir(home, 0o700); err != nil {
 		return err
 	}
 	if skeleton := cmp.Or(a.Skeleton, "/etc/skel"); a.IsDir(skeleton) {
@@ -39,10 +40,10 @@ func (a *account) makeHome(home string) error {
 			return err
 		}
 	}
-	if err := os.Chmod(home, a.homeMode()); err != nil {
+	if err := a.FS.Chmod(home, uint32(a.homeMode())); err != nil {
 		return err
 	}
-	return giveTo(a.entry, home)
+	return giveTo(a.FS, a.entry, home)
 }
 
 func (a *account) copyTree(source fs.FS, home string) error {
@@ -51,32 +52,32 @@ func (a *account) copyTree(source fs.FS, home string) error {
 			return err
 		}
 		target := filepath.Join(home, name)
-		if err := copyEntry(source, name, entry, target); err != nil {
+		if err := copyEntry(a.FS, source, name, entry, target); err != nil {
 			return err
 		}
-		return giveTo(a.entry, target)
+		return giveTo(a.FS, a.entry, target)
 	})
 }
 
-func copyEntry(source fs.FS, name string, entry fs.DirEntry, target string) error {
+func copyEntry(fsys host.FS, source fs.FS, name string, entry fs.DirEntry, target string) error {
 	info, err := entry.Info()
 	switch {
 	case err != nil:
 		return err
 	case entry.IsDir():
-		return os.Mkdir(target, info.Mode().Perm())
+		return fsys.Mkdir(target, info.Mode().Perm())
 	case entry.Type() == fs.ModeSymlink:
 		link, err := fs.ReadLink(source, name)
 		if err != nil {
 			return err
 		}
-		return os.Symlink(link, target)
+		return fsys.Symlink(link, target)
 	}
 	content, err := fs.ReadFile(source, name)
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(target, content, info.Mode().Perm())
+	return fsys.WriteFile(target, content, info.Mode().Perm())
 }
 
 // homeMode is the mode that useradd would give.
@@ -99,6 +100,6 @@ func (a *account) homeMode() fs.FileMode {
 }
 
 // giveTo makes a user the owner of a path. It follows no link, as the user may have planted one.
-func giveTo(user record, path string) error {
-	return os.Lchown(path, user.number(fieldID), user.number(fieldPrimary))
+func giveTo(fsys host.FS, user record, path string) error {
+	return fsys.Lchown(path, user.number(fieldID), user.number(fieldPrimary))
 }

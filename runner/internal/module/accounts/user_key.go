@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -51,11 +50,11 @@ func (a *account) generateKey(path string) error {
 	if a.Check {
 		return nil
 	}
-	scratch, err := os.MkdirTemp("", "hoist-key-")
+	scratch, err := a.FS.MkdirTemp("", "hoist-key-")
 	if err != nil {
 		return err
 	}
-	defer func() { _ = os.RemoveAll(scratch) }()
+	defer func() { _ = a.FS.RemoveAll(scratch) }()
 	made := filepath.Join(scratch, "key")
 	if _, err := a.Must(a.keygenCommand(made)); err != nil {
 		return err
@@ -64,7 +63,7 @@ func (a *account) generateKey(path string) error {
 		return err
 	}
 	for suffix, mode := range map[string]fs.FileMode{"": 0o600, ".pub": 0o644} {
-		content, err := os.ReadFile(made + suffix)
+		content, err := a.FS.ReadFile(made + suffix)
 		if err != nil {
 			return err
 		}
@@ -78,7 +77,7 @@ func (a *account) generateKey(path string) error {
 func (a *account) keygenCommand(path string) host.Command {
 	comment := a.KeyComment
 	if comment == nil {
-		hostname, _ := os.Hostname()
+		hostname, _ := a.Process.Hostname()
 		comment = new("ansible-generated on " + hostname)
 	}
 	return host.Command{
@@ -93,7 +92,7 @@ func ensureKeyFolder(h *machine.Host, user record, folder string) error {
 	if h.Exists(folder) {
 		return nil
 	}
-	if err := os.Mkdir(h.Path(folder), 0o700); err != nil && h.IsDir(folder) {
+	if err := h.FS.Mkdir(h.Path(folder), 0o700); err != nil && h.IsDir(folder) {
 		return nil // another task made it meanwhile
 	} else if err != nil {
 		return err
@@ -101,5 +100,5 @@ func ensureKeyFolder(h *machine.Host, user record, folder string) error {
 	if err := h.Relabel(folder); err != nil {
 		return err
 	}
-	return giveTo(user, h.Path(folder))
+	return giveTo(h.FS, user, h.Path(folder))
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -46,7 +45,7 @@ func init() {
 func run(c *host.Call, p *aclParams) (*aclResult, error) {
 	if runtime.GOOS != "linux" {
 		return nil, errors.New("the acl module works on Linux only")
-	} else if !fsutil.Exists(p.Path) {
+	} else if !c.FS.Exists(p.Path) {
 		return nil, fmt.Errorf("Path not found or not accessible: %s", p.Path)
 	}
 	wanted, err := p.entry(c)
@@ -60,7 +59,7 @@ func run(c *host.Call, p *aclParams) (*aclResult, error) {
 			if fsutil.IsLink(info) {
 				return nil
 			}
-			f, err := p.visit(c, fsutil.Follow(path), info, wanted, result)
+			f, err := p.visit(c, c.FS.Follow(path), info, wanted, result)
 			if err != nil {
 				return err
 			}
@@ -69,7 +68,7 @@ func run(c *host.Call, p *aclParams) (*aclResult, error) {
 			}
 			return c.Ctx.Err()
 		},
-	}.Walk(p.Path, ".")
+	}.Walk(c.FS, p.Path, ".")
 	result.ACL = result.ACL[:max(0, len(result.ACL)-1)]
 	if result.Msg = "current acl"; p.State != "query" {
 		result.Msg = strings.TrimSuffix(p.Etype+":"+p.Entity+":"+p.Permissions, ":") + " is " + p.State
@@ -79,15 +78,14 @@ func run(c *host.Call, p *aclParams) (*aclResult, error) {
 
 // visit looks before it takes the file's turn, which most files of a tree do not need.
 func (p *aclParams) visit(c *host.Call, path string, info fs.FileInfo, wanted entry, result *aclResult) (*file, error) {
-	f, err := readFile(path, info)
+	f, err := readFile(c.FS, path, info)
 	if err != nil || p.State == "query" {
 		return f, err
 	}
 	if c.Check {
 		return f, p.update(c, f, wanted, result)
 	}
-	dry, foreseen := &host.Call{Ctx: c.Ctx}, &aclResult{}
-	dry.Check = true
+	dry, foreseen := c.DryRun(), &aclResult{}
 	if err := p.update(dry, f, wanted, foreseen); err != nil || !foreseen.Changed {
 		return f, err
 	}
@@ -96,10 +94,10 @@ func (p *aclParams) visit(c *host.Call, path string, info fs.FileInfo, wanted en
 		return nil, err
 	}
 	defer release()
-	if info, err = os.Stat(path); err != nil {
+	if info, err = c.FS.Stat(path); err != nil {
 		return nil, err
 	}
-	if f, err = readFile(path, info); err != nil {
+	if f, err = readFile(c.FS, path, info); err != nil {
 		return nil, err
 	}
 	return f, p.update(c, f, wanted, result)
@@ -192,7 +190,7 @@ func (p *aclParams) update(c *host.Call, f *file, wanted entry, result *aclResul
 		return nil
 	}
 	*target = edited
-	return fsutil.SetXattr(f.path, attribute, edited.encode())
+	return c.FS.SetXattr(f.path, attribute, edited.encode())
 }
 
 // permissionBits reads rwxX or a digit. X counts only for what is a folder or can be run already.

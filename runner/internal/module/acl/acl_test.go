@@ -6,13 +6,13 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"hoist/runner/internal/base/value"
-	"hoist/runner/internal/host/fsutil"
+	"hoist/runner/internal/host"
 	. "hoist/runner/internal/module/moduletest"
 )
 
 func TestEntries(t *testing.T) {
 	root := Tree(t, map[string]string{"d/f": ""})
-	if err := fsutil.SetXattr(root, defaultAttribute, list{}.encode()); err != nil {
+	if err := host.Real().FS.SetXattr(root, defaultAttribute, list{}.encode()); err != nil {
 		t.Skip("the temporary folder has no ACLs:", err)
 	}
 	for _, step := range []struct {

@@ -47,8 +47,8 @@ type file struct {
 	access, inherited list
 }
 
-func readFile(path string, info fs.FileInfo) (*file, error) {
-	attributes, err := fsutil.Xattrs(path)
+func readFile(fsys host.FS, path string, info fs.FileInfo) (*file, error) {
+	attributes, err := fsutil.Xattrs(fsys, path)
 	f := &file{path: path, isDir: info.IsDir(), access: decode(attributes[accessAttribute]), inherited: decode(attributes[defaultAttribute])}
 	if perm := uint16(fsutil.Perm(info)); f.access == nil {
 		f.access = list{{tagOwner, perm >> 6 & 7, noID}, {tagOwningGroup, perm >> 3 & 7, noID}, {tagOther, perm & 7, noID}}

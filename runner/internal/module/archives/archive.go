@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -50,7 +49,7 @@ func init() {
 }
 
 func archive(c *host.Call, p *archiveParams) (*archiveResult, error) {
-	result := &archiveResult{Expanded: expand(p.Path), Excluded: expand(p.ExcludePath), DestState: "absent"}
+	result := &archiveResult{Expanded: expand(c.FS, p.Path), Excluded: expand(c.FS, p.ExcludePath), DestState: "absent"}
 	paths := slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(result.Expanded))),
 		func(path string) bool { return slices.Contains(result.Excluded, path) })
 	k, err := p.plan(c, paths)
@@ -59,7 +58,7 @@ func archive(c *host.Call, p *archiveParams) (*archiveResult, error) {
 	}
 	result.Dest, result.Root = p.Dest, k.root
 	for _, path := range paths {
-		if _, err := os.Lstat(path); err != nil {
+		if _, err := c.FS.Lstat(path); err != nil {
 			result.Missing = append(result.Missing, path)
 		} else if err := p.gather(k, path); err != nil {
 			return nil, err
@@ -68,9 +67,9 @@ func archive(c *host.Call, p *archiveParams) (*archiveResult, error) {
 	if len(result.Missing) < len(paths) {
 		err = p.pack(k, paths, result)
 	}
-	if err == nil && fsutil.Exists(p.Dest) {
+	if err == nil && c.FS.Exists(p.Dest) {
 		var changes fsutil.Changes
-		changes, err = p.Apply(c, fsutil.Follow(p.Dest))
+		changes, err = p.Apply(c, c.FS.Follow(p.Dest))
 		result.Changed, result.Info = result.Changed || changes.Any(), fsutil.Describe(c, p.Dest)
 		result.DestState = destState(k, p.Dest, len(result.Missing), len(paths))
 	}
@@ -112,10 +111,10 @@ func (p *archiveParams) update(k *packer, result *archiveResult) error {
 
 func hasWildcard(path string) bool { return strings.ContainsAny(path, "*?") }
 
-func expand(patterns []string) (paths []string) {
+func expand(fsys host.FS, patterns []string) (paths []string) {
 	for _, pattern := range patterns {
 		if hasWildcard(pattern) {
-			paths = append(paths, fsutil.Glob(pattern)...)
+			paths = append(paths, fsutil.Glob(fsys, pattern)...)
 		} else {
 			paths = append(paths, pattern)
 		}
@@ -127,25 +126,25 @@ func (p *archiveParams) plan(c *host.Call, paths []string) (*packer, error) {
 	if len(paths) == 0 {
 		return nil, errors.New("Error, no source paths were found")
 	}
-	several := p.ForceArchive || len(paths) > 1 || fsutil.IsDir(paths[0]) || slices.ContainsFunc(p.Path, hasWildcard)
+	several := p.ForceArchive || len(paths) > 1 || c.FS.IsDir(paths[0]) || slices.ContainsFunc(p.Path, hasWildcard)
 	if p.Dest == "" && several {
 		return nil, errors.New(`Error, must specify "dest" when archiving multiple files or trees`)
 	} else if p.Dest == "" {
 		p.Dest = paths[0] + "." + p.Format
 	}
 	if p.Remove && slices.ContainsFunc(paths, func(path string) bool {
-		return strings.HasPrefix(fsutil.RealPath(p.Dest), fsutil.RealPath(path)+"/")
+		return strings.HasPrefix(c.FS.RealPath(p.Dest), c.FS.RealPath(path)+"/")
 	}) {
 		return nil, errors.New("Error, created archive can not be contained in source paths when remove=true")
 	}
 	k := &packer{call: c, format: p.Format, root: commonRoot(paths), names: map[string]bool{}}
 	k.bare = !several && p.Format != "zip" && p.Format != "tar"
-	source, _ := os.Stat(paths[0])
-	dest, _ := os.Stat(p.Dest)
-	if len(paths) == 1 && !slices.ContainsFunc(p.Path, hasWildcard) && os.SameFile(source, dest) {
+	source, _ := c.FS.Stat(paths[0])
+	dest, _ := c.FS.Stat(p.Dest)
+	if len(paths) == 1 && !slices.ContainsFunc(p.Path, hasWildcard) && host.SameFile(source, dest) {
 		return nil, fmt.Errorf("dest is the file to pack, %s", paths[0])
 	}
-	if link, _ := os.Lstat(paths[0]); k.bare && link != nil && (source == nil || !source.Mode().IsRegular()) {
+	if link, _ := c.FS.Lstat(paths[0]); k.bare && link != nil && (source == nil || !source.Mode().IsRegular()) {
 		return nil, fmt.Errorf("%s is no regular file, so it cannot be compressed; force_archive packs it", paths[0])
 	}
 	return k, p.Validate()
@@ -164,7 +163,7 @@ func commonRoot(paths []string) string {
 
 // gather lists a file, or what a folder holds.
 func (p *archiveParams) gather(k *packer, top string) error {
-	dest, _ := os.Stat(p.Dest)
+	dest, _ := k.call.FS.Stat(p.Dest)
 	return tree.Walker{
 		Follow: func(path, _ string, target fs.FileInfo) bool {
 			return path == top && (k.bare || target.IsDir()) || p.Format == "zip" && !target.IsDir()
@@ -176,13 +175,13 @@ func (p *archiveParams) gather(k *packer, top string) error {
 				tested = path
 			}
 			excluded := !k.bare && slices.ContainsFunc(p.ExclusionPatterns, func(pattern string) bool { return pyre.Fnmatch(pattern, tested) })
-			packable := (path != top || !info.IsDir()) && !os.SameFile(info, dest) && info.Mode()&fs.ModeSocket == 0
+			packable := (path != top || !info.IsDir()) && !host.SameFile(info, dest) && info.Mode()&fs.ModeSocket == 0
 			if packable && !excluded && !k.names[name] {
 				k.files, k.names[name] = append(k.files, packedFile{path, name, info}), true
 			}
 			return k.call.Ctx.Err()
 		},
-	}.Walk(top, ".")
+	}.Walk(k.call.FS, top, ".")
 }
 
 func destState(k *packer, dest string, missing, total int) string {

@@ -139,7 +139,7 @@ func TestRemoveSparesAFileThatGrew(t *testing.T) {
 	info, err := os.Lstat(root + "/log")
 	require.NoError(t, err)
 	sh(t, root, "echo more >>log")
-	k := &packer{call: &host.Call{Ctx: t.Context()}, files: []packedFile{{root + "/log", "log", info}}}
+	k := &packer{call: host.NewCall(t.Context(), host.Real()), files: []packedFile{{root + "/log", "log", info}}}
 	_, err = k.removeSources(nil, root+"/a", "")
 	require.ErrorContains(t, err, "changed while they were packed")
 	assert.FileExists(t, root+"/log")

@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hoist/runner/internal/base/value"
-	"hoist/runner/internal/host/fsutil"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module"
 	. "hoist/runner/internal/module/moduletest"
 	"hoist/runner/internal/protocol/wire"
@@ -134,7 +134,7 @@ func TestWithoutTheProgramTheErrorNamesBoth(t *testing.T) {
 
 func TestLinksToFoldersStayWhenDestIsTheRoot(t *testing.T) {
 	root := Tree(t, map[string]string{"usr/": "", "lib": "-> usr"})
-	below := strings.TrimPrefix(fsutil.RealPath(root), "/")
+	below := strings.TrimPrefix(host.Real().FS.RealPath(root), "/")
 	require.NoError(t, os.WriteFile(root+"/a", []byte(tarOf(t, below+"/lib/", below+"/lib/f")), 0o600))
 	Run(t, "unarchive", Args{"src": root + "/a", "dest": "/", "remote_src": true})
 	assert.Equal(t, "-> usr", Snapshot(t, root)["lib"])

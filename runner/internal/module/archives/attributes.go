@@ -3,7 +3,6 @@ package archives
 import (
 	"io/fs"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"syscall"
@@ -34,7 +33,7 @@ func (x *extraction) permOf(m *member, current fs.FileInfo) uint32 {
 
 // changesHands reports whether the task gives a member another owner or group than tar would.
 func (x *extraction) changesHands(m *member) bool {
-	uid, gid := os.Geteuid(), os.Getegid()
+	uid, gid := x.call.Process.Geteuid(), x.call.Process.Getegid()
 	if x.sameOwner {
 		uid, gid = x.ownerOf(m)
 	}
@@ -64,7 +63,7 @@ func (x *extraction) ownerOf(m *member) (uid, gid int) {
 
 // dress gives a file the member's attributes, under the task's own.
 func (x *extraction) dress(m *member, target string) error {
-	info, err := os.Lstat(target)
+	info, err := x.call.FS.Lstat(target)
 	if err != nil {
 		return err
 	}
@@ -77,19 +76,19 @@ func (x *extraction) dress(m *member, target string) error {
 		gid = taskGID
 	}
 	if oldUID, oldGID := fsutil.Owner(info); err == nil && (uid >= 0 && uid != oldUID || gid >= 0 && gid != oldGID) {
-		err = os.Lchown(target, uid, gid)
+		err = x.call.FS.Lchown(target, uid, gid)
 	}
 	if err == nil && !fsutil.IsLink(info) {
 		perm, _ := fsutil.ResolveMode(x.attrs.Mode, x.permOf(m, info), info.IsDir()) // it has been validated
 		if !info.IsDir() || perm != fsutil.Perm(info) {
-			err = fsutil.Chmod(target, perm)
+			err = x.call.FS.Chmod(target, perm)
 		}
 	}
 	if err != nil || x.touch {
 		return err
 	}
 	// What was there already may be another user's.
-	if err := fsutil.SetModTime(target, m.ModTime); err != nil && m.state == stale {
+	if err := x.call.FS.SetModTime(target, m.ModTime); err != nil && m.state == stale {
 		return err
 	}
 	return nil

@@ -6,12 +6,12 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"os"
 	"path"
 	"slices"
 
 	"golang.org/x/sys/unix"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 )
 
@@ -41,7 +41,7 @@ func staleUnless(matches bool) state {
 
 func (x *extraction) compare(m *member, content body) (state, error) {
 	target := x.pathOf(m.name)
-	old, err := os.Lstat(target)
+	old, err := x.call.FS.Lstat(target)
 	switch {
 	case errors.Is(err, unix.ENOTDIR) && x.keepNewer && !x.isZip && x.isBelowKept(m):
 		return kept, nil // a newer file has the place of its folder
@@ -52,10 +52,10 @@ func (x *extraction) compare(m *member, content body) (state, error) {
 	case m.isDir():
 		return x.compareFolder(m, old), nil
 	case m.Typeflag == tar.TypeLink:
-		twin, _ := os.Lstat(x.pathOf(m.twinName))
-		return staleUnless(os.SameFile(old, twin)), nil
+		twin, _ := x.call.FS.Lstat(x.pathOf(m.twinName))
+		return staleUnless(host.SameFile(old, twin)), nil
 	case m.Typeflag == tar.TypeSymlink:
-		link, _ := os.Readlink(target)
+		link, _ := x.call.FS.Readlink(target)
 		return staleUnless(link == m.leadsTo), nil
 	case !x.sameAttributes(m, old):
 		// It is replaced, and not mended, because it may share its inode with another name.
@@ -69,7 +69,7 @@ func (x *extraction) compare(m *member, content body) (state, error) {
 
 func (x *extraction) isBelowKept(m *member) bool {
 	above := x.byName[path.Dir(m.name)]
-	return above != nil && above.state == kept && !fsutil.IsDir(x.pathOf(above.name))
+	return above != nil && above.state == kept && !x.call.FS.IsDir(x.pathOf(above.name))
 }
 
 func deviceOf(m *member) uint64 {
@@ -89,7 +89,7 @@ func (x *extraction) isNewer(old fs.FileInfo, m *member) bool {
 
 func (x *extraction) compareFolder(m *member, old fs.FileInfo) state {
 	switch {
-	case !old.IsDir() && !fsutil.IsDir(x.pathOf(m.name)):
+	case !old.IsDir() && !x.call.FS.IsDir(x.pathOf(m.name)):
 		return stale
 	case x.isZip, old.IsDir() && (x.keepDirs || x.keepNewer), !old.IsDir() && x.keepDirLinks:
 		return kept
@@ -104,13 +104,13 @@ func (x *extraction) compareFolder(m *member, old fs.FileInfo) state {
 func (x *extraction) sameMode(m *member, old fs.FileInfo) bool {
 	// The kernel denies the setgid bit to a user who is not in the file's group.
 	differing := x.permOf(m, old) ^ fsutil.Perm(old)
-	return x.attrs.Mode != nil || differing == 0 || differing == unix.S_ISGID && os.Geteuid() != 0
+	return x.attrs.Mode != nil || differing == 0 || differing == unix.S_ISGID && x.call.Process.Geteuid() != 0
 }
 
 // sameAttributes compares what `tar --diff` does, less what the task's own attributes override.
 func (x *extraction) sameAttributes(m *member, old fs.FileInfo) bool {
 	uid, gid := x.ownerOf(m)
-	if x.isZip && os.Geteuid() == 0 {
+	if x.isZip && x.call.Process.Geteuid() == 0 {
 		uid = 0
 	}
 	oldUID, oldGID := fsutil.Owner(old)
@@ -125,7 +125,7 @@ func (x *extraction) sameAttributes(m *member, old fs.FileInfo) bool {
 
 // sameContent fails only for a fault of the archive: a file that cannot be read is replaced.
 func (x *extraction) sameContent(path string, size int64, content body) (bool, error) {
-	file, err := fsutil.Open(path, os.O_RDONLY, 0)
+	file, err := x.call.FS.Open(path)
 	if err != nil {
 		return false, nil //nolint:nilerr // as said above
 	}
@@ -155,7 +155,7 @@ func (x *extraction) sameContent(path string, size int64, content body) (bool, e
 	return true, nil
 }
 
-func onlyZeros(file *os.File, from, to int64) bool {
+func onlyZeros(file host.File, from, to int64) bool {
 	filled := false
 	err := eachFilledPage(file, from, to, func(int64, []byte) { filled = true })
 	return err == nil && !filled

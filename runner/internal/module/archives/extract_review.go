@@ -4,10 +4,7 @@ import (
 	"archive/tar"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
-
-	"hoist/runner/internal/host/fsutil"
 )
 
 // review settles what can be known only from the whole list, and refuses now what would otherwise fail halfway.
@@ -42,7 +39,7 @@ func (x *extraction) reviewMember(m *member, passable map[string]bool) error {
 		return fmt.Errorf("the member %q would replace dest", m.Name)
 	}
 	if m.Typeflag == tar.TypeLink && m.state != kept {
-		old, _ := os.Lstat(x.pathOf(m.twinName))
+		old, _ := x.call.FS.Lstat(x.pathOf(m.twinName))
 		fromDisk := m.twin == nil || m.twin.state == kept
 		if fromDisk && (old == nil || old.IsDir()) || !fromDisk && m.twin.isDir() {
 			return fmt.Errorf("%s is a hard link to %s, which is not unpacked", m.name, m.Linkname)
@@ -59,7 +56,7 @@ func (x *extraction) reviewMember(m *member, passable map[string]bool) error {
 		case above != nil && above.state == stale:
 			inNewFolder = true
 		case !inNewFolder && !passable[folder] && m.state != kept:
-			if old, _ := os.Lstat(x.pathOf(folder)); old != nil && !fsutil.IsDir(x.pathOf(folder)) {
+			if old, _ := x.call.FS.Lstat(x.pathOf(folder)); old != nil && !x.call.FS.IsDir(x.pathOf(folder)) {
 				return fmt.Errorf("%s, which is no folder, is in the way of %s", x.pathOf(folder), m.name)
 			}
 			passable[folder] = true
@@ -76,12 +73,12 @@ func (x *extraction) reviewMember(m *member, passable map[string]bool) error {
 // checkReplaceable knows that tar puts a folder in place of a file, and a file in place of an empty folder, and that unzip does neither.
 func (x *extraction) checkReplaceable(m *member) error {
 	target := x.pathOf(m.name)
-	old, _ := os.Lstat(target)
+	old, _ := x.call.FS.Lstat(target)
 	if old == nil || old.IsDir() == m.isDir() {
 		return nil
 	}
 	if old.IsDir() {
-		if entries, _ := os.ReadDir(target); x.isZip || len(entries) > 0 {
+		if entries, _ := x.call.FS.ReadDir(target); x.isZip || len(entries) > 0 {
 			return fmt.Errorf("the folder %s is in the way of a file", target)
 		}
 	} else if x.isZip {

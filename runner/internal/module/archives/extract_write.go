@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"fmt"
 	"io/fs"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -55,7 +54,7 @@ func (x *extraction) makeFolders(sorted []*member) error {
 	made := map[string]bool{}
 	for _, m := range sorted {
 		if parent := path.Dir(m.name); m.state == stale && !made[parent] {
-			if err := os.MkdirAll(x.pathOf(parent), 0o777); err != nil {
+			if err := x.call.FS.MkdirAll(x.pathOf(parent), 0o777); err != nil {
 				return err
 			}
 			made[parent] = true
@@ -73,22 +72,22 @@ func (x *extraction) makeFolders(sorted []*member) error {
 // makeFolder leaves a folder in which members can be made. It gets its own mode at the end.
 func (x *extraction) makeFolder(m *member) error {
 	target := x.pathOf(m.name)
-	old, _ := os.Lstat(target)
+	old, _ := x.call.FS.Lstat(target)
 	if old != nil && old.IsDir() {
-		if perm := fsutil.Perm(old); perm&0o300 != 0o300 && os.Geteuid() != 0 {
-			_ = fsutil.Chmod(target, perm|0o300) // if it is another user's, writing in it says so
+		if perm := fsutil.Perm(old); perm&0o300 != 0o300 && x.call.Process.Geteuid() != 0 {
+			_ = x.call.FS.Chmod(target, perm|0o300) // if it is another user's, writing in it says so
 		}
 		return nil
 	}
 	if old != nil {
-		if err := os.Remove(target); err != nil {
+		if err := x.call.FS.Remove(target); err != nil {
 			return err
 		}
 	}
 	if x.isZip {
-		return os.Mkdir(target, fs.FileMode(m.Mode|0o700)) // if this run is cut short, no later one sets the mode
+		return x.call.FS.Mkdir(target, fs.FileMode(m.Mode|0o700)) // if this run is cut short, no later one sets the mode
 	}
-	return os.Mkdir(target, 0o700)
+	return x.call.FS.Mkdir(target, 0o700)
 }
 
 func (x *extraction) writeFiles() error {
@@ -114,12 +113,12 @@ func (x *extraction) writeFiles() error {
 
 func (x *extraction) writeFile(m *member, content body) error {
 	target := x.pathOf(m.name)
-	_ = syscall.Rmdir(target) // an empty folder gives way
+	_ = x.call.FS.Rmdir(target) // an empty folder gives way
 	if !content.sparse {
-		return fsutil.Replace(target, content, func(temp string) error { return x.dress(m, temp) })
+		return fsutil.Replace(x.call.FS, target, content, func(temp string) error { return x.dress(m, temp) })
 	}
-	return fsutil.Replace(target, strings.NewReader(""), func(temp string) error {
-		if err := fillSparse(temp, content, m.Size); err != nil {
+	return fsutil.Replace(x.call.FS, target, strings.NewReader(""), func(temp string) error {
+		if err := fillSparse(x.call.FS, temp, content, m.Size); err != nil {
 			return err
 		}
 		return x.dress(m, temp)
@@ -130,12 +129,12 @@ func (x *extraction) makeSpecial(m *member) error {
 	target := x.pathOf(m.name)
 	switch m.Typeflag {
 	case tar.TypeLink:
-		return fsutil.HardLink(x.pathOf(m.twinName), target)
+		return fsutil.HardLink(x.call.FS, x.pathOf(m.twinName), target)
 	case tar.TypeSymlink:
-		return fsutil.Symlink(m.leadsTo, target)
+		return fsutil.Symlink(x.call.FS, m.leadsTo, target)
 	}
 	kind := map[byte]uint32{tar.TypeChar: syscall.S_IFCHR, tar.TypeBlock: syscall.S_IFBLK, tar.TypeFifo: syscall.S_IFIFO}[m.Typeflag]
-	if err := fsutil.MakeNode(target, kind|0o600, deviceOf(m)); err != nil {
+	if err := fsutil.MakeNode(x.call.FS, target, kind|0o600, deviceOf(m)); err != nil {
 		return err
 	}
 	return x.dress(m, target)

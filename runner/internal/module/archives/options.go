@@ -4,14 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"path"
 	"slices"
 	"strconv"
 	"strings"
 
 	"hoist/runner/internal/host"
-	"hoist/runner/internal/host/fsutil"
 )
 
 // options are those of tar and unzip that the native code honours.
@@ -39,7 +37,7 @@ type options struct {
 var errUnknownOption = errors.New("it is not built in")
 
 func parseOptions(c *host.Call, p *UnarchiveParams, isZip bool) *options {
-	isRoot := os.Geteuid() == 0
+	isRoot := c.Process.Geteuid() == 0
 	o := &options{isZip: isZip, root: p.Dest, keepNewer: p.KeepNewer, sameOwner: isRoot && !isZip, samePerms: isRoot || isZip}
 	variables := []string{"TAR_OPTIONS"}
 	if isZip {
@@ -59,7 +57,7 @@ func parseOptions(c *host.Call, p *UnarchiveParams, isZip bool) *options {
 	for _, text := range p.Exclude {
 		o.exclude = append(o.exclude, o.pattern(text, true))
 	}
-	o.root = fsutil.RealPath(o.root)
+	o.root = c.FS.RealPath(o.root)
 	// A folder in place of the link /lib or /bin would leave a host on which nothing starts.
 	o.keepDirLinks = o.keepDirLinks || o.root == "/"
 	return o

@@ -10,7 +10,6 @@ import (
 	"io"
 	"io/fs"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -44,12 +43,12 @@ func (k *packer) save(dest string, options fsutil.WriteOptions) (backup string, 
 		return cmp.Or(compress(k.call, k.format, buffered, k.write), buffered.Flush())
 	})
 	defer func() { _ = content.Close() }()
-	return fsutil.Write(k.call, fsutil.Follow(dest), content, options)
+	return fsutil.Write(k.call, k.call.FS.Follow(dest), content, options)
 }
 
 // matches compares before compression. An archive that cannot be read does not match.
 func (k *packer) matches(dest string) (bool, error) {
-	file, err := os.Open(dest)
+	file, err := k.call.FS.Open(dest)
 	if err != nil {
 		return false, nil //nolint:nilerr // there is nothing to compare with
 	}
@@ -82,7 +81,7 @@ func (k *packer) matchesZip(data *io.SectionReader) (bool, error) {
 	}
 	for _, file := range k.files {
 		sum := crc32.NewIEEE()
-		if err := file.writeTo(sum); err != nil {
+		if err := file.writeTo(k.call.FS, sum); err != nil {
 			return false, err
 		}
 		current[file.name] = sum.Sum32()
@@ -102,7 +101,7 @@ func isDamaged(file *zip.File) bool {
 func (k *packer) write(out io.Writer) error {
 	switch {
 	case k.bare && len(k.files) == 1:
-		return k.files[0].writeTo(out)
+		return k.files[0].writeTo(k.call.FS, out)
 	case k.format == "zip":
 		return k.writeZip(zip.NewWriter(out))
 	}
@@ -124,7 +123,7 @@ func (k *packer) writeZip(out *zip.Writer) error {
 		if err != nil {
 			return err
 		}
-		if err := cmp.Or(file.writeTo(content), k.call.Ctx.Err()); err != nil {
+		if err := cmp.Or(file.writeTo(k.call.FS, content), k.call.Ctx.Err()); err != nil {
 			return err
 		}
 	}
@@ -135,7 +134,7 @@ func (k *packer) writeTar(out *tar.Writer) error {
 	var accounts fsutil.Names
 	firstNames := map[[2]uint64]string{}
 	for _, file := range k.files {
-		link, _ := os.Readlink(file.path)
+		link, _ := k.call.FS.Readlink(file.path)
 		header, err := tar.FileInfoHeader(file.info, link)
 		if err != nil {
 			return fmt.Errorf("%s: %w", file.path, err)
@@ -153,7 +152,7 @@ func (k *packer) writeTar(out *tar.Writer) error {
 		}
 		err = out.WriteHeader(header)
 		if err == nil && header.Typeflag == tar.TypeReg {
-			err = file.copyTo(out, header.Size)
+			err = file.copyTo(k.call.FS, out, header.Size)
 		}
 		if err := cmp.Or(err, k.call.Ctx.Err()); err != nil {
 			return fmt.Errorf("%s: %w", file.path, err)
@@ -163,19 +162,19 @@ func (k *packer) writeTar(out *tar.Writer) error {
 }
 
 // writeTo writes a file's content, or as zip has it, a link's target.
-func (f packedFile) writeTo(out io.Writer) error {
-	if link, err := os.Readlink(f.path); err == nil && fsutil.IsLink(f.info) {
+func (f packedFile) writeTo(fsys host.FS, out io.Writer) error {
+	if link, err := fsys.Readlink(f.path); err == nil && fsutil.IsLink(f.info) {
 		_, err = io.WriteString(out, link)
 		return err
 	} else if !f.info.Mode().IsRegular() {
 		return nil
 	}
-	return f.copyTo(out, 1<<62)
+	return f.copyTo(fsys, out, 1<<62)
 }
 
 // copyTo stops at limit, since a log may grow while it is packed.
-func (f packedFile) copyTo(out io.Writer, limit int64) error {
-	file, err := fsutil.Open(f.path, os.O_RDONLY, 0)
+func (f packedFile) copyTo(fsys host.FS, out io.Writer, limit int64) error {
+	file, err := fsys.Open(f.path)
 	if err != nil {
 		return err
 	}

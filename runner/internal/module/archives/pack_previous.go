@@ -5,8 +5,8 @@ import (
 	"crypto/sha256"
 	"errors"
 	"io"
-	"os"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 )
 
@@ -15,10 +15,10 @@ var errOnlyCopy = errors.New("the disk no longer has it")
 // holdsOnlyCopy reports whether the archive at dest has data that the files on the disk lack, as it does once an earlier
 // run has removed them. One that cannot be read may.
 func (k *packer) holdsOnlyCopy(dest string) bool {
-	if info, _ := os.Stat(dest); info == nil || info.Size() == 0 {
+	if info, _ := k.call.FS.Stat(dest); info == nil || info.Size() == 0 {
 		return false
 	}
-	file, err := os.Open(dest)
+	file, err := k.call.FS.Open(dest)
 	if err != nil {
 		return true
 	}
@@ -40,7 +40,7 @@ func (k *packer) checkCompressed(previous *source) error {
 		return err
 	}
 	defer func() { _ = content.Close() }()
-	return checkFileStartsWith(k.files[0].path, content)
+	return checkFileStartsWith(k.call.FS, k.files[0].path, content)
 }
 
 // checkMember passes what has no data of its own: a folder, a device, a pipe or a hard link.
@@ -50,9 +50,9 @@ func (k *packer) checkMember(_ int, header *tar.Header, content body) error {
 	case content.sparse:
 		return errOnlyCopy
 	case header.Typeflag == tar.TypeReg:
-		return checkFileStartsWith(path, content)
+		return checkFileStartsWith(k.call.FS, path, content)
 	case header.Typeflag == tar.TypeSymlink:
-		if target, _ := os.Readlink(path); target != header.Linkname {
+		if target, _ := k.call.FS.Readlink(path); target != header.Linkname {
 			return errOnlyCopy
 		}
 	}
@@ -60,8 +60,8 @@ func (k *packer) checkMember(_ int, header *tar.Header, content body) error {
 }
 
 // checkFileStartsWith lets the file be longer than content, as a log is that has grown.
-func checkFileStartsWith(path string, content io.Reader) error {
-	if info, _ := os.Stat(path); info == nil || !info.Mode().IsRegular() {
+func checkFileStartsWith(fsys host.FS, path string, content io.Reader) error {
+	if info, _ := fsys.Stat(path); info == nil || !info.Mode().IsRegular() {
 		return errOnlyCopy
 	}
 	packed, current := sha256.New(), sha256.New()
@@ -69,7 +69,7 @@ func checkFileStartsWith(path string, content io.Reader) error {
 	if err != nil {
 		return err
 	}
-	if err := (packedFile{path: path}).copyTo(current, size); err != nil {
+	if err := (packedFile{path: path}).copyTo(fsys, current, size); err != nil {
 		return err
 	}
 	if fsutil.Hex(packed) != fsutil.Hex(current) {

@@ -53,7 +53,7 @@ func TestATarFileIsWholeOnlyUpToTheEndOfAMember(t *testing.T) {
 	whole := tarOf(t, "f", strings.Repeat("long", 50))
 	ends := map[int]bool{2 * blockSize: true, len(whole) - 2*blockSize: true, len(whole) - blockSize: true, len(whole): true}
 	for size := 64; size <= len(whole); size += 64 {
-		s := &source{call: &host.Call{Ctx: t.Context()}, data: io.NewSectionReader(strings.NewReader(whole), 0, int64(size))}
+		s := &source{call: host.NewCall(t.Context(), host.Real()), data: io.NewSectionReader(strings.NewReader(whole), 0, int64(size))}
 		err := s.each(func(int, *tar.Header, body) error { return nil })
 		require.Equal(t, ends[size], err == nil, "%d bytes: %v", size, err)
 	}

@@ -6,7 +6,6 @@ import (
 	"io"
 	"io/fs"
 	"maps"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -52,11 +51,11 @@ func unpackWithProgram(c *host.Call, p *UnarchiveParams, s *source, o *options, 
 	if err != nil {
 		return err
 	}
-	work, err := os.MkdirTemp(tempFolder(c, p), ".hoist-*")
+	work, err := c.FS.MkdirTemp(tempFolder(c, p), ".hoist-*")
 	if err != nil {
 		return err
 	}
-	defer removeTree(work)
+	defer removeTree(c.FS, work)
 	if err := job.prepare(work); err != nil {
 		return err
 	}
@@ -64,20 +63,20 @@ func unpackWithProgram(c *host.Call, p *UnarchiveParams, s *source, o *options, 
 }
 
 func (j *programJob) prepare(work string) error {
-	work = fsutil.RealPath(work)
+	work = j.call.FS.RealPath(work)
 	// tar goes by the name where the first bytes do not tell. unzip would take the name for a pattern.
 	name := path.Base(j.params.Src)
 	if j.isZip {
 		name = "archive.zip"
 	}
 	j.archive, j.staging = filepath.Join(work, "source", name), filepath.Join(work, "staging")
-	dest, err := os.Stat(j.root)
+	dest, err := j.call.FS.Stat(j.root)
 	if err != nil {
 		return err
 	}
 	return cmp.Or(
-		os.Mkdir(filepath.Dir(j.archive), 0o700), os.Symlink("/dev/fd/3", j.archive),
-		os.Mkdir(j.staging, 0o700), fsutil.Chmod(j.staging, fsutil.Perm(dest)|0o700), // dest itself may be compared
+		j.call.FS.Mkdir(filepath.Dir(j.archive), 0o700), j.call.FS.Symlink("/dev/fd/3", j.archive),
+		j.call.FS.Mkdir(j.staging, 0o700), j.call.FS.Chmod(j.staging, fsutil.Perm(dest)|0o700), // dest itself may be compared
 	)
 }
 
@@ -87,7 +86,7 @@ func (j *programJob) run(args []string, env ...string) (host.Output, error) {
 		return host.Output{}, err
 	}
 	return j.call.Must(host.Command{
-		Argv: append([]string{j.program}, args...), Dir: j.params.Dest, Files: []*os.File{j.source.file},
+		Argv: append([]string{j.program}, args...), Dir: j.params.Dest, Files: []host.File{j.source.file},
 		Env: append(env, "LC_ALL=C.UTF-8", "LANGUAGE=C"),
 	})
 }
@@ -119,7 +118,7 @@ func (j *programJob) converge(tool unpacker, result *unarchiveResult) error {
 func (j *programJob) change(tool unpacker, names []string, before map[string]fileState, result *unarchiveResult) error {
 	attrsDiffered, _ := applyAttrs(j.call.DryRun(), &j.params.Attrs, j.root, present(before)) // the real pass reports a fault
 	// The staged files may take the room that dest needs.
-	removeTree(j.staging)
+	removeTree(j.call.FS, j.staging)
 	out, err := tool.unpack()
 	result.Extract = value.NewMap("rc", out.RC, "out", out.Stdout, "err", out.Stderr)
 	after := j.describe(names, j.inDest)
@@ -152,12 +151,12 @@ func (j *programJob) differences(tool unpacker, names []string, current map[stri
 }
 
 // removeTree removes a temporary folder, read-only folders in it too.
-func removeTree(root string) {
-	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+func removeTree(fsys host.FS, root string) {
+	_ = fsys.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700)
+			_ = fsys.Chmod(path, 0o700)
 		}
 		return nil
 	})
-	_ = os.RemoveAll(root)
+	_ = fsys.RemoveAll(root)
 }

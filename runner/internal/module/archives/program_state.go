@@ -4,8 +4,8 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io/fs"
-	"os"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 )
 
@@ -23,7 +23,7 @@ type fileState struct {
 func (j *programJob) describe(names []string, pathOf func(name string) string) map[string]fileState {
 	states := map[string]fileState{}
 	for _, name := range names {
-		if info, err := os.Lstat(pathOf(name)); err == nil && j.call.Ctx.Err() == nil {
+		if info, err := j.call.FS.Lstat(pathOf(name)); err == nil && j.call.Ctx.Err() == nil {
 			states[name] = j.stateOf(pathOf(name), info)
 		}
 	}
@@ -41,10 +41,10 @@ func (j *programJob) stateOf(path string, info fs.FileInfo) fileState {
 	case info.IsDir():
 		return s
 	case fsutil.IsLink(info):
-		s.content, _ = os.Readlink(path)
+		s.content, _ = j.call.FS.Readlink(path)
 		return s
 	case info.Mode().IsRegular():
-		s.content = digestOf(path, info.Size())
+		s.content = digestOf(j.call.FS, path, info.Size())
 	default:
 		s.content = fmt.Sprint(fsutil.Sys(info).Rdev)
 	}
@@ -56,7 +56,7 @@ func (j *programJob) stateOf(path string, info fs.FileInfo) fileState {
 	if j.params.Group == "" && j.sameOwner { // otherwise the group is the folder's to give
 		s.gid = gid
 	}
-	xattrs, _ := fsutil.Xattrs(path)
+	xattrs, _ := fsutil.Xattrs(j.call.FS, path)
 	// A label depends on the place, chmod alters an ACL, and chown clears capabilities.
 	delete(xattrs, "security.selinux")
 	if !j.params.IsZero() {
@@ -68,8 +68,8 @@ func (j *programJob) stateOf(path string, info fs.FileInfo) fileState {
 }
 
 // digestOf is the same whether zeros are written or are holes, and costs nothing for holes.
-func digestOf(path string, size int64) string {
-	file, err := fsutil.Open(path, os.O_RDONLY, 0)
+func digestOf(fsys host.FS, path string, size int64) string {
+	file, err := fsys.Open(path)
 	if err != nil {
 		return fmt.Sprint(size, " unreadable")
 	}

@@ -51,7 +51,7 @@ func (u *hostUnzip) members() (names []string, err error) {
 			names = append(names, name+"/") // any other was made only to hold a member
 		}
 		return nil
-	}}.Walk(u.staging, ".")
+	}}.Walk(u.call.FS, u.staging, ".")
 	u.mayWarn = storedFiles > 0 && files >= storedFiles
 	if failure != nil && !u.mayWarn {
 		return nil, failure

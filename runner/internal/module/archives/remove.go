@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 )
 
@@ -27,19 +27,20 @@ func (k *packer) removeSources(tops []string, dest, backup string) (removed bool
 		}
 	}
 	if k.call.Check {
-		return len(files) > 0 || slices.ContainsFunc(folders, isEmptyFolder), nil
+		isEmpty := func(path string) bool { return isEmptyFolder(k.call.FS, path) }
+		return len(files) > 0 || slices.ContainsFunc(folders, isEmpty), nil
 	}
 	if backup != "" {
-		err = flush(backup)
+		err = flush(k.call.FS, backup)
 	}
-	if err := cmp.Or(err, flush(fsutil.Follow(dest))); err != nil {
+	if err := cmp.Or(err, flush(k.call.FS, k.call.FS.Follow(dest))); err != nil {
 		return false, err
 	}
 	var changed []string
 	for _, file := range files {
-		if !file.isAsPacked() {
+		if !file.isAsPacked(k.call.FS) {
 			changed = append(changed, file.path)
-		} else if err := os.Remove(file.path); err != nil && !fsutil.Missing(err) {
+		} else if err := k.call.FS.Remove(file.path); err != nil && !fsutil.Missing(err) {
 			return removed, err
 		} else {
 			removed = true
@@ -47,7 +48,7 @@ func (k *packer) removeSources(tops []string, dest, backup string) (removed bool
 	}
 	slices.Sort(folders)
 	for _, path := range slices.Backward(folders) {
-		err := syscall.Rmdir(path)
+		err := k.call.FS.Rmdir(path)
 		if err != nil && !fsutil.Missing(err) && !errors.Is(err, fs.ErrExist) {
 			return removed, fmt.Errorf("cannot remove %s: %w", path, err)
 		}
@@ -60,28 +61,28 @@ func (k *packer) removeSources(tops []string, dest, backup string) (removed bool
 }
 
 // isAsPacked does not go by the change time, which the removal of another hard link moves.
-func (f packedFile) isAsPacked() bool {
-	stat := os.Stat // a link to a file may have been packed as that file
+func (f packedFile) isAsPacked(fsys host.FS) bool {
+	stat := fsys.Stat // a link to a file may have been packed as that file
 	if fsutil.IsLink(f.info) {
-		stat = os.Lstat
+		stat = fsys.Lstat
 	}
 	now, err := stat(f.path)
 	if err != nil {
 		return fsutil.Missing(err)
 	}
-	return os.SameFile(f.info, now) && now.Size() == f.info.Size() && now.ModTime().Equal(f.info.ModTime())
+	return host.SameFile(f.info, now) && now.Size() == f.info.Size() && now.ModTime().Equal(f.info.ModTime())
 }
 
-func isEmptyFolder(path string) bool {
-	info, _ := os.Lstat(path)
-	entries, err := os.ReadDir(path)
+func isEmptyFolder(fsys host.FS, path string) bool {
+	info, _ := fsys.Lstat(path)
+	entries, err := fsys.ReadDir(path)
 	return err == nil && len(entries) == 0 && !fsutil.IsLink(info)
 }
 
 // flush puts the archive and its name on the disk, so that a crash cannot take both it and its sources.
-func flush(archive string) error {
+func flush(fsys host.FS, archive string) error {
 	for _, path := range []string{archive, filepath.Dir(archive)} {
-		file, err := os.Open(path)
+		file, err := fsys.Open(path)
 		if errors.Is(err, fs.ErrPermission) {
 			syscall.Sync() // a drop box, or a mode that forbids reading
 			return nil

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 
 	"hoist/runner/internal/host"
 )
@@ -16,7 +15,7 @@ import (
 // source is an archive, which can be read any number of times.
 type source struct {
 	call  *host.Call
-	file  *os.File
+	file  host.File
 	data  *io.SectionReader
 	isZip bool
 	zip   *zip.Reader
@@ -35,7 +34,7 @@ type body struct {
 type visitor func(index int, header *tar.Header, content body) error
 
 // identify tries tar first, since a tar file whose last member is a zip file passes for one.
-func identify(c *host.Call, file *os.File) (*source, error) {
+func identify(c *host.Call, file host.File) (*source, error) {
 	info, err := file.Stat()
 	if err != nil {
 		return nil, err

@@ -5,13 +5,14 @@ import (
 	"errors"
 	"io"
 	"math/big"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 
 	"golang.org/x/sys/unix"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 )
 
@@ -84,8 +85,8 @@ func numberAt(raw []byte) int64 {
 }
 
 // fillSparse writes the extents into an empty file.
-func fillSparse(path string, content body, size int64) error {
-	file, err := fsutil.Open(path, os.O_WRONLY, 0)
+func fillSparse(fsys host.FS, path string, content body, size int64) error {
+	file, err := fsys.OpenFile(path, syscall.O_WRONLY, 0)
 	if err != nil {
 		return err
 	}
@@ -98,7 +99,7 @@ func fillSparse(path string, content body, size int64) error {
 }
 
 // eachFilledPage visits the pages between two offsets that are not all zeros. It reads no hole.
-func eachFilledPage(file *os.File, from, to int64, visit func(offset int64, page []byte)) error {
+func eachFilledPage(file host.File, from, to int64, visit func(offset int64, page []byte)) error {
 	const pageSize = 4096
 	var zeros [pageSize]byte
 	buffer := make([]byte, min(max(to-from, 0), 16*pageSize))

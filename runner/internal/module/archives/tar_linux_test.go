@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 	. "hoist/runner/internal/module/moduletest"
 	"hoist/runner/internal/module/treetest"
@@ -155,7 +156,7 @@ func TestHolesCostNothing(t *testing.T) {
 		info, err := os.Stat(root + "/out/f")
 		require.NoError(t, err)
 		assert.Less(t, fsutil.Sys(info).Blocks, int64(4096))
-		assert.Equal(t, digestOf(root+"/f", info.Size()), digestOf(root+"/out/f", info.Size()))
+		assert.Equal(t, digestOf(host.Real().FS, root+"/f", info.Size()), digestOf(host.Real().FS, root+"/out/f", info.Size()))
 
 		sh(t, root, "printf x | dd of=out/f bs=1 seek=5000000 conv=notrunc; touch -r f out/f")
 		assert.Equal(t, true, Run(t, "unarchive", unpackArgs(root, Args{})).At("changed"), "a filled hole")

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -61,10 +60,10 @@ func init() {
 }
 
 func unarchive(c *host.Call, p *UnarchiveParams) (any, error) {
-	if p.Creates != "" && fsutil.Exists(p.Creates) {
+	if p.Creates != "" && c.FS.Exists(p.Creates) {
 		return module.Result{Skipped: true, Msg: "skipped, since " + p.Creates + " exists"}, nil
 	}
-	if !fsutil.IsDir(p.Dest) {
+	if !c.FS.IsDir(p.Dest) {
 		return nil, fmt.Errorf("dest '%s' must be an existing dir", p.Dest)
 	}
 	if absolute, err := filepath.Abs(p.Dest); err == nil && !filepath.IsAbs(p.Dest) {
@@ -106,7 +105,7 @@ func unpack(c *host.Call, p *UnarchiveParams, s *source, result *unarchiveResult
 		return err
 	}
 	o := parseOptions(c, p, s.isZip)
-	if !fsutil.IsDir(o.root) {
+	if !c.FS.IsDir(o.root) {
 		return fmt.Errorf("%s, which extra_opts names, is no directory", o.root)
 	}
 	x := newExtraction(c, p, s, o)
@@ -138,19 +137,19 @@ func tempFolder(c *host.Call, p *UnarchiveParams) string {
 }
 
 // openSource opens the archive. One that comes as a stream is kept in a file with no name, since it is read twice.
-func openSource(c *host.Call, p *UnarchiveParams) (*os.File, error) {
-	if p.FromHost() && (fsutil.Exists(p.Src) || !strings.Contains(p.Src, "://")) {
-		file, err := os.Open(p.Src)
+func openSource(c *host.Call, p *UnarchiveParams) (host.File, error) {
+	if p.FromHost() && (c.FS.Exists(p.Src) || !strings.Contains(p.Src, "://")) {
+		file, err := c.FS.Open(p.Src)
 		if fsutil.Missing(err) {
 			err = fmt.Errorf("Source '%s' does not exist", p.Src)
 		}
 		return file, err
 	}
-	spool, err := os.CreateTemp(tempFolder(c, p), ".hoist-*")
+	spool, err := c.FS.CreateTemp(tempFolder(c, p), ".hoist-*")
 	if err != nil {
 		return nil, err
 	}
-	err = os.Remove(spool.Name())
+	err = c.FS.Remove(spool.Name())
 	if err == nil {
 		err = receive(c, p, spool)
 	}

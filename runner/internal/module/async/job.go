@@ -54,7 +54,7 @@ func jobPath(c *host.Call, id string) string {
 // Start starts the request as a job, and returns the job's id as a result.
 func Start(ctx context.Context, request wire.Request) *value.Map {
 	id := fmt.Sprintf("j%d.%d", rand.Int64N(1e12), os.Getpid())
-	state := progress{Started: true, JobID: id, ResultsFile: jobPath(&host.Call{Ctx: ctx, Request: request}, id)}
+	state := progress{Started: true, JobID: id, ResultsFile: jobPath(&host.Call{Ctx: ctx, Host: host.Real(), Request: request}, id)}
 	result := value.NewMap("changed", false)
 	if err := spawn(state, request); err != nil {
 		module.Fail(result, fmt.Errorf("could not start the background job: %w", err))

@@ -108,11 +108,11 @@ func expandWords(c *host.Call, words []string) []string {
 
 func (p *shellParams) run(c *host.Call, shown any, argv []string) (*commandResult, error) {
 	r := &commandResult{Cmd: shown}
-	if err := p.checkFolder(); err != nil {
+	if err := p.checkFolder(c.FS); err != nil {
 		return r, err
 	}
 	r.RC = new(0)
-	if reason, stdout := p.obstacle(); reason != "" {
+	if reason, stdout := p.obstacle(c.FS); reason != "" {
 		r.Msg, r.Stdout = "Did not run command since "+reason, stdout
 		if c.Check {
 			r.Msg = "Would not run command since " + reason

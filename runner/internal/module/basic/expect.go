@@ -52,7 +52,7 @@ func expect(c *host.Call, p *expectParams) (*expectResult, error) {
 	if err != nil {
 		return r, err
 	}
-	if reason, stdout := p.obstacle(); reason != "" {
+	if reason, stdout := p.obstacle(c.FS); reason != "" {
 		r.Stdout, r.RC = stdout, new(0)
 		return r, nil
 	}
@@ -106,11 +106,11 @@ func (p *expectParams) dialogue(c *host.Call) (*dialogue, []string, error) {
 	if err == nil && len(argv) == 0 {
 		err = errNoCommand
 	}
-	return d, argv, errors.Join(err, p.checkFolder())
+	return d, argv, errors.Join(err, p.checkFolder(c.FS))
 }
 
 // hold answers prompts until the program ends.
-func (d *dialogue) hold(c *host.Call, terminal *host.Terminal) error {
+func (d *dialogue) hold(c *host.Call, terminal host.Terminal) error {
 	timer := time.NewTimer(d.patience)
 	defer timer.Stop()
 	for {
@@ -123,7 +123,7 @@ func (d *dialogue) hold(c *host.Call, terminal *host.Terminal) error {
 			return c.Ctx.Err()
 		case <-expired:
 			return errors.New("command exceeded timeout")
-		case chunk, open := <-terminal.Output:
+		case chunk, open := <-terminal.Output():
 			if !open {
 				return nil
 			}
@@ -139,7 +139,7 @@ func (d *dialogue) hold(c *host.Call, terminal *host.Terminal) error {
 	}
 }
 
-func (d *dialogue) answer(c *host.Call, terminal *host.Terminal) error {
+func (d *dialogue) answer(c *host.Call, terminal host.Terminal) error {
 	// Programs that ask for a password discard what is typed before they have turned the echo off.
 	const settling = 50 * time.Millisecond
 	for {

@@ -3,9 +3,9 @@ package basic
 import (
 	"errors"
 	"fmt"
-	"os"
 
-	pypath "hoist/runner/internal/base/py/path"
+	"hoist/runner/internal/host"
+	"hoist/runner/internal/host/fsutil"
 )
 
 // guards say where a command runs, and whether it needs to.
@@ -17,27 +17,29 @@ type guards struct {
 
 func (g *guards) guarded() bool { return g.Creates != "" || g.Removes != "" }
 
-func (g *guards) checkFolder() error {
+func (g *guards) checkFolder(fsys host.FS) error {
 	if g.Chdir == "" {
 		return nil
 	}
 	// The trailing dot makes the system check that this is a folder which may be entered.
-	if _, err := os.Stat(g.Chdir + "/."); err != nil {
+	if _, err := fsys.Stat(g.Chdir + "/."); err != nil {
 		return fmt.Errorf("Unable to change directory before execution: %s: %w", g.Chdir, errors.Unwrap(err))
 	}
 	return nil
 }
 
 // obstacle says why the command need not run, for msg and for stdout. Both are empty if it must.
-func (g *guards) obstacle() (reason, stdout string) {
+func (g *guards) obstacle(fsys host.FS) (reason, stdout string) {
 	switch {
-	case g.Creates != "" && globMatches(g.Chdir, g.Creates):
+	case g.Creates != "" && globMatches(fsys, g.Chdir, g.Creates):
 		return "'" + g.Creates + "' exists", "skipped, since " + g.Creates + " exists"
-	case g.Removes != "" && !globMatches(g.Chdir, g.Removes):
+	case g.Removes != "" && !globMatches(fsys, g.Chdir, g.Removes):
 		return "'" + g.Removes + "' does not exist", "skipped, since " + g.Removes + " does not exist"
 	}
 	return "", ""
 }
 
 // globMatches reports whether anything matches a pattern.
-func globMatches(folder, pattern string) bool { return len(pypath.GlobIn(folder, pattern)) > 0 }
+func globMatches(fsys host.FS, folder, pattern string) bool {
+	return len(fsutil.GlobIn(fsys, folder, pattern)) > 0
+}

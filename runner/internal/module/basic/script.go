@@ -3,10 +3,8 @@ package basic
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 
 	"golang.org/x/sys/unix"
 
@@ -57,9 +55,9 @@ func runScript(c *host.Call, p *ScriptParams) (any, error) {
 		return nil, fmt.Errorf("the controller sent no script: %w", err)
 	}
 	switch {
-	case p.Creates != "" && globMatches(p.Chdir, p.Creates):
+	case p.Creates != "" && globMatches(c.FS, p.Chdir, p.Creates):
 		return module.Result{Skipped: true, Msg: p.Creates + " exists, matching creates option"}, nil
-	case p.Removes != "" && !globMatches(p.Chdir, p.Removes):
+	case p.Removes != "" && !globMatches(c.FS, p.Chdir, p.Removes):
 		return module.Result{Skipped: true, Msg: p.Removes + " does not exist, matching removes option"}, nil
 	case p.Chdir != "" && !filepath.IsAbs(p.Chdir):
 		return nil, fmt.Errorf("chdir %s must be an absolute path", p.Chdir)
@@ -70,14 +68,14 @@ func runScript(c *host.Call, p *ScriptParams) (any, error) {
 	case c.Check:
 		return module.Result{Skipped: true, Msg: "Check mode is not supported for this task."}, nil
 	}
-	if err := p.checkFolder(); err != nil {
+	if err := p.checkFolder(c.FS); err != nil {
 		return nil, err
 	}
 	path, err := script.place(c)
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = os.RemoveAll(filepath.Dir(path)) }()
+	defer func() { _ = c.FS.RemoveAll(filepath.Dir(path)) }()
 	line := strings.TrimSpace(p.Executable + " " + shell.Quote(path) + " " + script.Arguments)
 	// Ansible gives a script a terminal, so a daemon that it starts with nohup neither holds the task nor ends with it.
 	out, err := c.Exec(host.Command{Argv: []string{"/bin/sh", "-c", line}, Dir: p.Chdir, Stream: true, Detach: true})
@@ -93,26 +91,23 @@ func runScript(c *host.Call, p *ScriptParams) (any, error) {
 // place writes the script into a private folder, on the first file system that lets it run.
 func (s *Script) place(c *host.Call) (string, error) {
 	var problems []error
-	for _, parent := range []string{os.TempDir(), c.ExpandUser("~"), "/var/tmp", "/dev/shm"} {
-		folder, err := os.MkdirTemp(parent, ".hoist-script-")
+	for _, parent := range []string{c.FS.TempDir(), c.ExpandUser("~"), "/var/tmp", "/dev/shm"} {
+		folder, err := c.FS.MkdirTemp(parent, ".hoist-script-")
 		if err == nil {
 			path := filepath.Join(folder, s.Name)
-			if err = writeProgram(path, s.Content); err == nil {
+			if err = writeProgram(c.FS, path, s.Content); err == nil {
 				return path, nil
 			}
-			_ = os.RemoveAll(folder)
+			_ = c.FS.RemoveAll(folder)
 		}
 		problems = append(problems, fmt.Errorf("%s: %w", parent, err))
 	}
 	return "", fmt.Errorf("no folder on the host can hold a script that may run: %w", errors.Join(problems...))
 }
 
-func writeProgram(path string, content []byte) error {
-	// A process forked while the file is open would keep it busy, and it could not be run.
-	syscall.ForkLock.RLock()
-	defer syscall.ForkLock.RUnlock()
-	if err := os.WriteFile(path, content, 0o700); err != nil {
+func writeProgram(fsys host.FS, path string, content []byte) error {
+	if err := fsys.WriteProgram(path, content); err != nil {
 		return err
 	}
-	return unix.Access(path, unix.X_OK)
+	return fsys.Access(path, unix.X_OK)
 }

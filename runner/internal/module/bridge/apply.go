@@ -1,14 +1,14 @@
 package bridge
 
 import (
+	"errors"
 	"fmt"
 	"io"
-	"os"
+	"io/fs"
 	"path/filepath"
 	"strings"
 	"time"
 
-	"hoist/runner/internal/base/lock"
 	"hoist/runner/internal/host"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/protocol/wire"
@@ -23,7 +23,7 @@ const (
 type hostRun struct {
 	*Job
 	call *host.Call
-	lock *os.File
+	lock host.File
 	// program is the path of Command.
 	program string
 	// current is the release in use. stage is the new one, inside scratch, which goes when the run ends.
@@ -48,11 +48,11 @@ func run(c *host.Call, job *Job) (*result, error) {
 	if err := r.takeLock(); err != nil {
 		return nil, err
 	}
-	defer lock.Flock{File: r.lock}.Close()
+	defer r.call.FS.Flock(r.lock).Close()
 	if err := r.makeScratch(); err != nil {
 		return nil, err
 	}
-	defer func() { _ = os.RemoveAll(r.scratch) }()
+	defer func() { _ = c.FS.RemoveAll(r.scratch) }()
 	if err := r.fillStage(); err != nil {
 		return nil, err
 	}
@@ -67,10 +67,10 @@ func (r *hostRun) takeLock() (err error) {
 	if strings.ContainsAny(r.Home, ":$*?[{") {
 		return fmt.Errorf("Puppet would misread the path %s (puppet_host_dir), which has one of : $ * ? [ {", r.Home)
 	}
-	if err := os.MkdirAll(r.Home, 0o700); err != nil {
+	if err := r.call.FS.MkdirAll(r.Home, 0o700); err != nil {
 		return err
 	}
-	if r.lock, err = os.Open(r.Home); err != nil {
+	if r.lock, err = r.call.FS.Open(r.Home); err != nil {
 		return err
 	}
 	r.current = filepath.Join(r.Home, currentName)
@@ -83,7 +83,7 @@ func (r *hostRun) takeLock() (err error) {
 func (r *hostRun) awaitLock() error {
 	began := time.Now()
 	for {
-		taken, err := lock.Flock{File: r.lock}.Try()
+		taken, err := r.call.FS.Flock(r.lock).Try()
 		if taken || err != nil {
 			return err
 		}
@@ -98,16 +98,16 @@ func (r *hostRun) awaitLock() error {
 
 // makeScratch also removes what runs that were killed have left, which may hold data that the host no longer gets.
 func (r *hostRun) makeScratch() error {
-	leftovers, err := filepath.Glob(filepath.Join(r.Home, "stage.*"))
+	leftovers, err := r.call.FS.Glob(filepath.Join(r.Home, "stage.*"))
 	if err != nil {
 		return err
 	}
 	for _, leftover := range leftovers {
-		if err := os.RemoveAll(leftover); err != nil {
+		if err := r.call.FS.RemoveAll(leftover); err != nil {
 			return err
 		}
 	}
-	r.scratch, err = os.MkdirTemp(r.Home, "stage.")
+	r.scratch, err = r.call.FS.MkdirTemp(r.Home, "stage.")
 	r.stage = filepath.Join(r.scratch, "release")
 	return err
 }
@@ -117,11 +117,11 @@ func (r *hostRun) applyStage() (*result, error) {
 	if err != nil {
 		return nil, err
 	}
-	same, err := sameRelease(r.stage, r.current)
+	same, err := sameRelease(r.call.FS, r.stage, r.current)
 	if err != nil {
 		return nil, err
 	}
-	last := readStamp(r.current)
+	last := readStamp(r.call.FS, r.current)
 	outdated := last.follows(own)
 	if outdated && !same {
 		why := fmt.Sprintf("%s keeps its code, which the run %s fetched later than this one", r.Host, last.Run)
@@ -153,15 +153,15 @@ func (r *hostRun) noteEnvironment(last stamp) {
 
 // promote makes the stage the current release.
 func (r *hostRun) promote(own stamp) error {
-	if err := own.write(r.stage); err != nil {
+	if err := own.write(r.call.FS, r.stage); err != nil {
 		return err
 	}
 	previous := filepath.Join(r.scratch, "previous")
-	if err := os.Rename(r.current, previous); err != nil && !os.IsNotExist(err) {
+	if err := r.call.FS.Rename(r.current, previous); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	if err := os.Rename(r.stage, r.current); err != nil {
-		_ = os.Rename(previous, r.current)
+	if err := r.call.FS.Rename(r.stage, r.current); err != nil {
+		_ = r.call.FS.Rename(previous, r.current)
 		return err
 	}
 	return nil

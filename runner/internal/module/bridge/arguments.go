@@ -36,7 +36,7 @@ func (r *hostRun) expandModulePath() {
 			folders = append(folders, folder)
 			continue
 		}
-		for _, match := range fsutil.Glob(r.locate(r.stage, folder)) {
+		for _, match := range fsutil.Glob(r.call.FS, r.locate(r.stage, folder)) {
 			folders = append(folders, strings.TrimPrefix(match, r.locate(r.stage, ".")+"/"))
 		}
 	}

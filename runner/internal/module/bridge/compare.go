@@ -4,23 +4,23 @@ import (
 	"bytes"
 	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 )
 
 // sameRelease reports whether two releases have the same code, data and settings. Their stamps do not count.
-func sameRelease(stage, current string) (bool, error) {
-	if !fsutil.IsDir(current) {
+func sameRelease(fsys host.FS, stage, current string) (bool, error) {
+	if !fsys.IsDir(current) {
 		return false, nil
 	}
-	staged, err := listRelease(stage)
+	staged, err := listRelease(fsys, stage)
 	if err != nil {
 		return false, err
 	}
-	held, err := listRelease(current)
-	return maps.EqualFunc(staged, held, sameEntry), err
+	held, err := listRelease(fsys, current)
+	return maps.EqualFunc(staged, held, func(a, b listed) bool { return sameEntry(fsys, a, b) }), err
 }
 
 type listed struct {
@@ -28,9 +28,9 @@ type listed struct {
 	fs.FileInfo
 }
 
-func listRelease(release string) (map[string]listed, error) {
+func listRelease(fsys host.FS, release string) (map[string]listed, error) {
 	found := map[string]listed{}
-	err := filepath.WalkDir(release, func(path string, entry fs.DirEntry, err error) error {
+	err := fsys.WalkDir(release, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || path == filepath.Join(release, stampName) {
 			return err
 		}
@@ -41,20 +41,20 @@ func listRelease(release string) (map[string]listed, error) {
 	return found, err
 }
 
-func sameEntry(a, b listed) bool {
+func sameEntry(fsys host.FS, a, b listed) bool {
 	switch {
 	case a.Mode() != b.Mode():
 		return false
-	case a.IsDir() || os.SameFile(a.FileInfo, b.FileInfo):
+	case a.IsDir() || host.SameFile(a.FileInfo, b.FileInfo):
 		return true
 	case fsutil.IsLink(a):
-		first, _ := os.Readlink(a.path)
-		second, err := os.Readlink(b.path)
+		first, _ := fsys.Readlink(a.path)
+		second, err := fsys.Readlink(b.path)
 		return err == nil && first == second
 	case a.Size() != b.Size():
 		return false
 	}
-	first, _ := os.ReadFile(a.path)
-	second, err := os.ReadFile(b.path)
+	first, _ := fsys.ReadFile(a.path)
+	second, err := fsys.ReadFile(b.path)
 	return err == nil && bytes.Equal(first, second)
 }

@@ -3,7 +3,6 @@ package bridge
 import (
 	"errors"
 	"fmt"
-	"os"
 
 	"hoist/runner/internal/host"
 	"hoist/runner/internal/module/puppet"
@@ -16,7 +15,7 @@ const holdLock = `trap : HUP INT TERM; "$@" 3<&-; exit $?`
 func (r *hostRun) findPuppet() (err error) {
 	r.call.Env = append(r.call.Env, "PATH="+r.call.Getenv("PATH")+":"+puppet.MorePath)
 	if r.program, err = puppet.Find(r.call, r.Command); err == nil {
-		_, err = os.Stat(r.program)
+		_, err = r.call.FS.Stat(r.program)
 	}
 	if err != nil {
 		return fmt.Errorf("This host has no %s. The role puppet-install installs Puppet.", r.Command)
@@ -31,7 +30,7 @@ func (r *hostRun) command(arguments []string) host.Command {
 // execute runs Puppet under the lock and the time limit.
 func (r *hostRun) execute(command host.Command) (host.Output, error) {
 	command.Argv = append([]string{"/bin/sh", "-c", holdLock, "puppet"}, command.Argv...)
-	command.Files = []*os.File{r.lock}
+	command.Files = []host.File{r.lock}
 	out, err := puppet.Run(r.call, command, r.Limit)
 	if errors.Is(err, puppet.ErrTimeout) {
 		err = fmt.Errorf("Puppet timed out: it was stopped after %s (puppet_timeout).", r.Limit)

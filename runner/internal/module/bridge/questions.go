@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -68,7 +67,7 @@ func (r *hostRun) ask() (answers Answers, err error) {
 	file := filepath.Join(r.scratch, "questions")
 	questions, err := json.Marshal(r.Questions)
 	if err == nil {
-		err = os.WriteFile(file, questions, 0o600)
+		err = r.call.FS.WriteFile(file, questions, 0o600)
 	}
 	if err != nil {
 		return answers, err
@@ -79,7 +78,7 @@ func (r *hostRun) ask() (answers Answers, err error) {
 	if err != nil {
 		return answers, err
 	}
-	written, answered, err := fsutil.ReadIfExists(file + ".answers")
+	written, answered, err := fsutil.ReadIfExists(r.call.FS, file+".answers")
 	switch {
 	case err != nil:
 		return answers, err
@@ -90,6 +89,6 @@ func (r *hostRun) ask() (answers Answers, err error) {
 		cause := puppet.NewReporter(r.call, command, r.scratch, true).Collect(r.locate(r.stage, "."), out).Cause()
 		return answers, fmt.Errorf("Puppet could not tell this host's names and facts, and ended with status %d\n%s", out.RC, cause)
 	}
-	name, err := os.Hostname()
+	name, err := r.call.Process.Hostname()
 	return Answers{HostName: facts.FQDN(r.call.Ctx, name)}, err
 }

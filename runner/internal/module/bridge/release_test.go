@@ -8,6 +8,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"hoist/runner/internal/host"
 )
 
 func TestOnlyAnotherRunsLaterStampInThePastFollows(t *testing.T) {
@@ -42,7 +44,7 @@ func TestReleasesDifferInAnythingButTheirStamps(t *testing.T) {
 	} {
 		stage, current := makeRelease(t), makeRelease(t)
 		require.NoError(t, change(current))
-		same, err := sameRelease(stage, current)
+		same, err := sameRelease(host.Real().FS, stage, current)
 		require.NoError(t, err)
 		assert.Equal(t, name == "nothing", same, name)
 	}

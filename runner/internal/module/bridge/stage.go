@@ -6,7 +6,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/host/tree"
 )
@@ -16,7 +18,7 @@ const codeName = "code"
 // fillStage makes the new release. It shares files with the current one by hard links, so it never writes to a file that exists.
 func (r *hostRun) fillStage() error {
 	for _, folder := range []string{codeName, "hieradata"} {
-		if err := os.MkdirAll(filepath.Join(r.stage, folder), 0o700); err != nil {
+		if err := r.call.FS.MkdirAll(filepath.Join(r.stage, folder), 0o700); err != nil {
 			return err
 		}
 	}
@@ -42,17 +44,17 @@ func (r *hostRun) fillStage() error {
 
 func (r *hostRun) receiveCode() error {
 	code := filepath.Join(r.stage, codeName)
-	held := heldEnvironment(r.current)
+	held := heldEnvironment(r.call.FS, r.current)
 	var wanted []int
 	for i, entry := range r.Code {
 		path := filepath.Join(code, r.Environment, entry.Name)
 		var err error
 		switch {
 		case entry.IsDir():
-			err = errors.Join(os.Mkdir(path, 0o700), fsutil.Chmod(path, entry.Perm()))
+			err = errors.Join(r.call.FS.Mkdir(path, 0o700), r.call.FS.Chmod(path, entry.Perm()))
 		case entry.IsLink():
-			err = os.Symlink(entry.Link, path)
-		case held == "" || !linkIfSame(filepath.Join(held, entry.Name), path, entry):
+			err = r.call.FS.Symlink(entry.Link, path)
+		case held == "" || !linkIfSame(r.call.FS, filepath.Join(held, entry.Name), path, entry):
 			wanted = append(wanted, i)
 		}
 		if err := errors.Join(err, r.call.Ctx.Err()); err != nil {
@@ -61,13 +63,13 @@ func (r *hostRun) receiveCode() error {
 	}
 	return tree.Receive(r.call.Peer.Open, wanted, func(index int, content io.Reader) error {
 		entry := r.Code[index]
-		return create(filepath.Join(code, r.Environment, entry.Name), content, fs.FileMode(entry.Perm()))
+		return create(r.call.FS, filepath.Join(code, r.Environment, entry.Name), content, fs.FileMode(entry.Perm()))
 	})
 }
 
 // heldEnvironment returns the folder of a release's environment, whatever its name, or "".
-func heldEnvironment(release string) string {
-	name := readStamp(release).Environment
+func heldEnvironment(fsys host.FS, release string) string {
+	name := readStamp(fsys, release).Environment
 	if name == "" {
 		return ""
 	}
@@ -75,20 +77,20 @@ func heldEnvironment(release string) string {
 }
 
 // linkIfSame reads the old file whole, so one that was edited on the host is sent again.
-func linkIfSame(old, path string, entry tree.Entry) bool {
-	info, err := os.Lstat(old)
+func linkIfSame(fsys host.FS, old, path string, entry tree.Entry) bool {
+	info, err := fsys.Lstat(old)
 	if err != nil || !info.Mode().IsRegular() || info.Size() != entry.Size || fsutil.Perm(info) != entry.Perm() {
 		return false
 	}
 	if owner, _ := fsutil.Owner(info); owner != os.Geteuid() {
 		return false
 	}
-	sum, err := fsutil.Checksum(old, "sha1")
-	return err == nil && sum == entry.Sum && os.Link(old, path) == nil
+	sum, err := fsutil.Checksum(fsys, old, "sha1")
+	return err == nil && sum == entry.Sum && fsys.Link(old, path) == nil
 }
 
-func create(path string, content io.Reader, mode fs.FileMode) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+func create(fsys host.FS, path string, content io.Reader, mode fs.FileMode) error {
+	file, err := fsys.OpenFile(path, syscall.O_WRONLY|syscall.O_CREAT|syscall.O_EXCL, 0o600)
 	if err != nil {
 		return err
 	}

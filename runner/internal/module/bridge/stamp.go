@@ -2,11 +2,10 @@ package bridge
 
 import (
 	"encoding/json"
-	"os"
 	"path/filepath"
 	"time"
 
-	"hoist/runner/internal/host/fsutil"
+	"hoist/runner/internal/host"
 )
 
 const (
@@ -34,12 +33,12 @@ func (r *hostRun) newStamp() (stamp, error) {
 }
 
 // readStamp returns what is known of a release. One with no stamp that can be read is older than any run.
-func readStamp(release string) (last stamp) {
-	content, err := os.ReadFile(filepath.Join(release, stampName))
+func readStamp(fsys host.FS, release string) (last stamp) {
+	content, err := fsys.ReadFile(filepath.Join(release, stampName))
 	if err == nil && json.Unmarshal(content, &last) == nil {
 		return last
 	}
-	if fsutil.IsDir(filepath.Join(release, codeName, "production")) {
+	if fsys.IsDir(filepath.Join(release, codeName, "production")) {
 		return stamp{Environment: "production"}
 	}
 	return stamp{}
@@ -50,10 +49,10 @@ func (s stamp) follows(other stamp) bool {
 	return s.Run != other.Run && s.Fetched.After(other.Fetched) && !s.Fetched.After(time.Now())
 }
 
-func (s stamp) write(release string) error {
+func (s stamp) write(fsys host.FS, release string) error {
 	content, err := json.Marshal(s)
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(filepath.Join(release, stampName), append(content, '\n'), 0o600)
+	return fsys.WriteFile(filepath.Join(release, stampName), append(content, '\n'), 0o600)
 }

@@ -56,7 +56,7 @@ const (
 // rewrite calls change with the file's text, and again with a fresh document if the file changes before it is saved.
 // It returns a result even with an error.
 func rewrite(c *host.Call, t *Target, change func(*document) error) (*Edited, error) {
-	if fsutil.IsDir(t.Path) {
+	if c.FS.IsDir(t.Path) {
 		return &Edited{RC: new(rcDirectory)}, fmt.Errorf("Path %s is a directory !", t.Path)
 	}
 	result := &Edited{}

@@ -3,7 +3,6 @@ package facts
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -63,7 +62,7 @@ func (p *probe) devices() any {
 	disks := map[string]disk{}
 	for _, name := range names {
 		d := p.disk(name, links)
-		place, _ := os.Readlink(p.path("/sys/block/" + name))
+		place, _ := p.call.FS.Readlink(p.path("/sys/block/" + name))
 		for step := range strings.SplitSeq(place, "/") {
 			if len(step) == len("0000:00:00.0") && step[4] == ':' {
 				d.Controller = controllers()[step]

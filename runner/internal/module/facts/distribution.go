@@ -5,6 +5,8 @@ import (
 	"runtime"
 	"strings"
 	"unicode"
+
+	"hoist/runner/internal/host"
 )
 
 // unknown is what Ansible reports for a fact that the host does not give.
@@ -33,11 +35,11 @@ type origin struct {
 const osReleaseFile = "/etc/os-release"
 
 // HostDistribution reads the distribution of the machine that it runs on.
-func HostDistribution() Distribution {
+func HostDistribution(fsys host.FS) Distribution {
 	if runtime.GOOS == "darwin" {
-		return tree("").macOS()
+		return tree{fsys, ""}.macOS()
 	}
-	return tree("").distribution()
+	return tree{fsys, ""}.distribution()
 }
 
 func (t tree) osRelease() map[string]string {

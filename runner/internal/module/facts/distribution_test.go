@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module/moduletest"
 )
 
@@ -13,7 +14,7 @@ type files = map[string]string
 
 func TestDistributions(t *testing.T) {
 	// Each key is name, version, major, minor, release, family and package manager.
-	for want, host := range map[string]files{
+	for want, samples := range map[string]files{
 		"Debian|12.9|12|9|bookworm|Debian|apt": {
 			"os": `PRETTY_NAME="Debian GNU/Linux 12 (bookworm)";NAME="Debian GNU/Linux";VERSION_ID="12";VERSION_CODENAME=bookworm;ID=debian`, "etc/debian_version": "12.9\n"},
 		"Debian|forky/sid|forky/sid||forky|Debian|apt": {
@@ -65,8 +66,8 @@ func TestDistributions(t *testing.T) {
 			"os": `PRETTY_NAME="Devuan GNU/Linux 5 (daedalus)";NAME="Devuan GNU/Linux";ID=devuan;VERSION_ID="5"`},
 		"OtherLinux|NA|NA||NA|OtherLinux|unknown": {},
 	} {
-		host["etc/os-release"] = strings.ReplaceAll(host["os"], ";", "\n")
-		root := tree(moduletest.Tree(t, host))
+		samples["etc/os-release"] = strings.ReplaceAll(samples["os"], ";", "\n")
+		root := tree{host.Real().FS, moduletest.Tree(t, samples)}
 		d := root.distribution()
 		assert.Equal(t, want, strings.Join([]string{d.Name, d.Version, d.Major, d.Minor, d.Release, d.Family, root.packageManager(d.Family)}, "|"))
 	}

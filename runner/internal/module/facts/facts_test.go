@@ -24,7 +24,7 @@ func sample(t *testing.T, content files) *probe {
 			require.NoError(t, os.Chmod(root+"/"+name, 0o755))
 		}
 	}
-	p := &probe{tree: tree(root), call: &host.Call{Ctx: t.Context()}, timeout: time.Minute}
+	p := &probe{tree: tree{host.Real().FS, root}, call: host.NewCall(t.Context(), host.Real()), timeout: time.Minute}
 	p.call.Env = []string{"PATH=" + root + "/bin"}
 	return p
 }
@@ -41,7 +41,7 @@ func at(facts any, keys ...string) string {
 
 func TestChoosesSubsets(t *testing.T) {
 	names := func(terms string) (chosen []string) {
-		found, err := choose(strings.Split(terms, ","))
+		found, err := choose(host.Real().FS, strings.Split(terms, ","))
 		require.NoError(t, err)
 		for _, s := range found {
 			chosen = append(chosen, s.name)
@@ -51,7 +51,7 @@ func TestChoosesSubsets(t *testing.T) {
 	assert.Empty(t, names("!all,!min"))
 	assert.Equal(t, []string{"platform", "hardware"}, names("!min,mounts"))
 	assert.Equal(t, names("min"), names("!facter,!ohai"), "exclusions alone leave the minimum, as in Ansible")
-	assert.Len(t, names("all,!facter"), len(subsets())-1)
+	assert.Len(t, names("all,!facter"), len(subsets(host.Real().FS))-1)
 	assert.Contains(t, names("!all,network,!network"), "network")
 	moduletest.Fails(t, "setup", moduletest.Args{"gather_subset": "netwrok"}, "'network'")
 }

@@ -78,7 +78,7 @@ func (p *probe) interfaces() []*link {
 
 func (t tree) link(name string) *link {
 	const promiscuous = 0x100
-	at := tree(t.path("/sys/class/net/" + name))
+	at := tree{t.fsys, t.path("/sys/class/net/" + name)}
 	flags, _ := strconv.ParseUint(at.read("/flags"), 0, 64)
 	kinds := map[string]string{"1": "ether", "32": "infiniband", "512": "ppp", "772": "loopback", "65534": "tunnel"}
 	l := &link{

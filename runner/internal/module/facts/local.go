@@ -3,7 +3,6 @@ package facts
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -30,13 +29,13 @@ func (p *probe) local() any {
 }
 
 func (p *probe) localFact(path string) (any, error) {
-	info, err := os.Stat(path)
+	info, err := p.call.FS.Stat(path)
 	if err != nil {
 		return nil, fmt.Errorf("Could not stat fact (%s): %w", path, errors.Unwrap(err))
 	}
 	var text string
 	if info.Mode()&0o100 == 0 {
-		text = tree("").read(path)
+		text = tree{p.call.FS, ""}.read(path)
 	} else {
 		out, err := p.call.Exec(host.Command{Argv: []string{path}})
 		if err != nil {

@@ -8,7 +8,9 @@ import (
 )
 
 // PackageManager is the pkg_mgr fact: apt, dnf, dnf5, yum, zypper, apk, pacman and so on, or "unknown".
-func PackageManager() string { return tree("").packageManager(HostDistribution().Family) }
+func PackageManager(fsys host.FS) string {
+	return tree{fsys, ""}.packageManager(HostDistribution(fsys).Family)
+}
 
 func (t tree) packageManager(family string) string {
 	switch {

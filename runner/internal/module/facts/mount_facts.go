@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -58,7 +57,7 @@ func mountFacts(c *host.Call, p *mountParams) (*module.Result, error) {
 	seen := map[[2]string]bool{}
 	uuidOf := (&probe{call: c}).uuidFinder()
 	for _, m := range mounts {
-		if !p.identify(&m, uuidOf) {
+		if !p.identify(c.FS, &m, uuidOf) {
 			continue
 		}
 		if err := p.measure(c, &m); err != nil {
@@ -102,18 +101,18 @@ func (p *mountParams) read(c *host.Call) ([]sourcedMount, error) {
 	if slices.Contains(sources, "") {
 		return nil, errors.New("sources contains an empty string")
 	}
-	if slices.Contains(sources, "/proc/mounts") && !tree("").exists("/proc/mounts") {
+	if slices.Contains(sources, "/proc/mounts") && !c.FS.Exists("/proc/mounts") {
 		sources = append(sources, "mount")
 	}
 	var mounts []sourcedMount
 	seen := map[string]bool{}
 	for _, source := range sources {
-		resolved, _ := filepath.EvalSymlinks(source)
+		resolved, _ := c.FS.Resolve(source)
 		if resolved = cmp.Or(resolved, source); seen[resolved] {
 			continue
 		}
 		seen[resolved] = true
-		text, parse := tree("").read(source), parseMount
+		text, parse := tree{c.FS, ""}.read(source), parseMount
 		if source == "mount" {
 			out, err := c.Run(p.Binary)
 			if err != nil {
@@ -138,12 +137,12 @@ func parseMountOutput(line string) (mountEntry, bool) {
 }
 
 // identify gives a mount its UUID, and reports whether the filters keep it.
-func (p *mountParams) identify(m *sourcedMount, uuidOf func(string) string) bool {
+func (p *mountParams) identify(fsys host.FS, m *sourcedMount, uuidOf func(string) string) bool {
 	device := m.Device
 	uuid, named := strings.CutPrefix(device, "UUID=")
 	if !named {
 		uuid = uuidOf(device)
-	} else if resolved, err := filepath.EvalSymlinks("/dev/disk/by-uuid/" + uuid); err == nil {
+	} else if resolved, err := fsys.Resolve("/dev/disk/by-uuid/" + uuid); err == nil {
 		device = resolved
 	}
 	if uuid != "" {

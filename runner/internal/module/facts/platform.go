@@ -3,7 +3,6 @@ package facts
 import (
 	"cmp"
 	"context"
-	"os"
 	"slices"
 	"strings"
 
@@ -49,7 +48,7 @@ func (p *probe) platform() any {
 // userspaceBits reads the ELF class of the shell: a 64-bit kernel may run a 32-bit system.
 func (p *probe) userspaceBits() string {
 	var header [5]byte
-	if file, err := os.Open(p.path("/bin/sh")); err == nil {
+	if file, err := p.call.FS.Open(p.path("/bin/sh")); err == nil {
 		_, _ = file.Read(header[:])
 		_ = file.Close()
 	}

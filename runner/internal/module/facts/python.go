@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -27,7 +26,7 @@ func (p *probe) findPython() interpreter {
 	if found, ok := p.describePython(named); ok {
 		return found
 	}
-	if found, ok := p.describePython(host.FindPython(p.options.Candidates)); ok {
+	if found, ok := p.describePython(p.call.FindPython(p.options.Candidates)); ok {
 		return found
 	}
 	return standIn
@@ -35,10 +34,10 @@ func (p *probe) findPython() interpreter {
 
 // describePython starts the program only if its files do not tell its version, as those of a wrapper script do not.
 func (p *probe) describePython(path string) (interpreter, bool) {
-	if !host.IsProgram(path) {
+	if !p.call.FS.IsProgram(path) {
 		return interpreter{}, false
 	}
-	found, ok := inspectPython(path)
+	found, ok := inspectPython(p.call.FS, path)
 	if ok {
 		return found, true
 	}
@@ -48,9 +47,9 @@ func (p *probe) describePython(path string) (interpreter, bool) {
 }
 
 // inspectPython takes the series from the name that the links lead to, and the rest from the files that go with it.
-func inspectPython(path string) (interpreter, bool) {
+func inspectPython(fsys host.FS, path string) (interpreter, bool) {
 	found := interpreter{path: path}
-	program, err := filepath.EvalSymlinks(path)
+	program, err := fsys.Resolve(path)
 	if err != nil {
 		return found, false
 	}
@@ -58,18 +57,18 @@ func inspectPython(path string) (interpreter, bool) {
 	_, series, _ := strings.Cut(filepath.Base(program), "python")
 	if _, err := fmt.Sscanf(series, "%d.%d", &found.major, &found.minor); err != nil {
 		// A virtual environment may hold a copy under a plain name.
-		settings := tree(prefix).settings("/pyvenv.cfg")
+		settings := tree{fsys, prefix}.settings("/pyvenv.cfg")
 		_, err = fmt.Sscanf(settings["version"], "%d.%d.%d", &found.major, &found.minor, &found.micro)
 		return found, err == nil
 	}
 	series = fmt.Sprintf("%d.%d", found.major, found.minor)
-	if micro, ok := microVersion(prefix+"/include/python"+series+"/patchlevel.h", series); ok {
+	if micro, ok := microVersion(fsys, prefix+"/include/python"+series+"/patchlevel.h", series); ok {
 		found.micro = micro
 		return found, true
 	}
-	libraries, _ := filepath.Glob(prefix + "/lib*/libpython" + series + "*.so*")
+	libraries, _ := fsys.Glob(prefix + "/lib*/libpython" + series + "*.so*")
 	for _, file := range append([]string{program}, libraries...) {
-		if micro, ok := microVersion(file, series); ok {
+		if micro, ok := microVersion(fsys, file, series); ok {
 			found.micro = micro
 			return found, true
 		}
@@ -81,8 +80,8 @@ func inspectPython(path string) (interpreter, bool) {
 var scanned sync.Map
 
 // microVersion finds the whole version, which every build of Python holds as a C string.
-func microVersion(path, series string) (int, bool) {
-	file, err := os.Open(path)
+func microVersion(fsys host.FS, path, series string) (int, bool) {
+	file, err := fsys.Open(path)
 	if err != nil {
 		return 0, false
 	}

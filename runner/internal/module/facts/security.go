@@ -2,11 +2,11 @@ package facts
 
 import (
 	"cmp"
-	"os"
 	"strconv"
 	"strings"
 
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/host"
 )
 
 type selinuxFacts struct {
@@ -74,9 +74,9 @@ func (p *probe) chroot() any {
 }
 
 func (p *probe) rootDiffers() bool {
-	own, ownErr := os.Stat(p.path("/"))
-	if first, err := os.Stat(p.path("/proc/1/root/.")); err == nil && ownErr == nil {
-		return !os.SameFile(own, first)
+	own, ownErr := p.call.FS.Stat(p.path("/"))
+	if first, err := p.call.FS.Stat(p.path("/proc/1/root/.")); err == nil && ownErr == nil {
+		return !host.SameFile(own, first)
 	}
 	// Only root may look there. But a process in a chroot sees no mount at /.
 	for _, entry := range p.mountInfo() {

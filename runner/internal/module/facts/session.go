@@ -3,7 +3,6 @@ package facts
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,7 +13,7 @@ import (
 
 func (p *probe) environment() any {
 	variables := value.NewMap()
-	for _, pair := range append(os.Environ(), p.call.Env...) {
+	for _, pair := range append(p.call.Process.Environ(), p.call.Env...) {
 		name, text, _ := strings.Cut(pair, "=")
 		variables.Set(name, text)
 	}
@@ -36,9 +35,9 @@ type userFacts struct {
 
 func (p *probe) user() any {
 	f := userFacts{
-		Name: cmp.Or(p.call.Getenv("LOGNAME"), p.call.Getenv("USER"), p.call.Getenv("USERNAME")), UID: os.Getuid(), GID: os.Getgid(),
+		Name: cmp.Or(p.call.Getenv("LOGNAME"), p.call.Getenv("USER"), p.call.Getenv("USERNAME")), UID: p.call.Process.Getuid(), GID: p.call.Process.Getgid(),
 		Home: p.call.Getenv("HOME"), Shell: p.call.Getenv("SHELL"),
-		RealUser: os.Getuid(), EffectiveUser: os.Geteuid(), RealGroup: os.Getgid(), EffectiveGroup: os.Getegid(),
+		RealUser: p.call.Process.Getuid(), EffectiveUser: p.call.Process.Geteuid(), RealGroup: p.call.Process.Getgid(), EffectiveGroup: p.call.Process.Getegid(),
 	}
 	entry := p.account(f.Name)
 	if entry == nil {

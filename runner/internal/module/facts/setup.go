@@ -48,7 +48,7 @@ func setup(c *host.Call, p *setupParams) (*module.Result, error) {
 	if len(p.Subsets) == 0 {
 		p.Subsets = []string{"all"}
 	}
-	chosen, err := choose(p.Subsets)
+	chosen, err := choose(c.FS, p.Subsets)
 	if err != nil {
 		return nil, err
 	}
@@ -105,7 +105,7 @@ func gather(base probe, chosen []subset) (*value.Map, error) {
 }
 
 func (s subset) start(ctx context.Context, p probe, gatherer func(*probe) any) func() harvest {
-	p.call = &host.Call{Ctx: ctx, Request: p.call.Request}
+	p.call = &host.Call{Ctx: ctx, Host: p.call.Host, Request: p.call.Request}
 	wait := start(func() (found harvest) {
 		defer func() {
 			if fault := recover(); fault != nil {

@@ -1,9 +1,6 @@
 package facts
 
-import (
-	"os"
-	"strings"
-)
+import "strings"
 
 type lvmFacts struct {
 	Logical  map[string]logicalVolume  `out:"lvs"`
@@ -31,7 +28,7 @@ type physicalVolume struct {
 }
 
 func (p *probe) lvm() any {
-	if os.Getuid() != 0 || !p.has("vgs") {
+	if p.call.Process.Getuid() != 0 || !p.has("vgs") {
 		return one("lvm", "N/A")
 	}
 	return one("lvm", p.volumes())

@@ -2,24 +2,28 @@ package facts
 
 import (
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"syscall"
+
+	"hoist/runner/internal/host"
 )
 
 // tree is the folder that stands for the host's root: "" on a real host, a folder of samples in tests.
 // Facts are best effort, so what cannot be read is empty.
-type tree string
+type tree struct {
+	fsys host.FS
+	root string
+}
 
-func (t tree) path(name string) string { return string(t) + name }
+func (t tree) path(name string) string { return t.root + name }
 
 // read returns a file's text, without the blanks around it.
 func (t tree) read(name string) string {
 	// Opening a FIFO would otherwise wait for a writer.
-	file, err := os.OpenFile(t.path(name), os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	file, err := t.fsys.OpenFile(t.path(name), syscall.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return ""
 	}
@@ -46,7 +50,7 @@ func (t tree) lines(name string) []string {
 }
 
 func (t tree) exists(name string) bool {
-	_, err := os.Stat(t.path(name))
+	_, err := t.fsys.Stat(t.path(name))
 	return err == nil
 }
 
@@ -58,7 +62,7 @@ func (t tree) list(folder string) []string {
 }
 
 func (t tree) unsorted(folder string) []string {
-	file, err := os.OpenFile(t.path(folder), os.O_RDONLY|syscall.O_DIRECTORY, 0)
+	file, err := t.fsys.OpenFile(t.path(folder), syscall.O_RDONLY|syscall.O_DIRECTORY, 0)
 	if err != nil {
 		return nil
 	}
@@ -69,11 +73,11 @@ func (t tree) unsorted(folder string) []string {
 
 // target returns the last element of what a link finally points to, or "" if name is no link.
 func (t tree) target(name string) string {
-	target, err := os.Readlink(t.path(name))
+	target, err := t.fsys.Readlink(t.path(name))
 	if err != nil {
 		return ""
 	}
-	if resolved, err := filepath.EvalSymlinks(t.path(name)); err == nil {
+	if resolved, err := t.fsys.Resolve(t.path(name)); err == nil {
 		target = resolved
 	}
 	return filepath.Base(target)

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"crypto/md5"
 	"fmt"
-	"os"
 	"strconv"
 	"strings"
 	"syscall"
@@ -58,11 +57,11 @@ func assemble(c *host.Call, p *AssembleParams) (*assembleResult, error) {
 	defer release()
 	if c.Payload != nil {
 		err = wire.Unpack(c.Payload, &k.Offer)
-	} else if k.Content, err = p.Join(p.Src, os.ReadFile); err == nil {
+	} else if k.Content, err = p.Join(c.FS, p.Src, c.FS.ReadFile); err == nil {
 		k.Entries = []tree.Entry{ContentEntry("", k.Content, 0o644)}
 		// A link that leads to the right content is left alone. Any other is replaced.
-		behind, _ := os.Stat(p.Dest)
-		k.Follow = holds(p.Dest, behind, &k.Entries[0])
+		behind, _ := c.FS.Stat(p.Dest)
+		k.Follow = holds(c.FS, p.Dest, behind, &k.Entries[0])
 		k.inheritsThroughLink = true
 	}
 	if err == nil {
@@ -87,8 +86,8 @@ func ContentEntry(name string, content []byte, perm uint32) tree.Entry {
 }
 
 // Join returns the fragments in a folder as one text.
-func (p *AssembleParams) Join(folder string, read func(path string) ([]byte, error)) ([]byte, error) {
-	paths, err := p.fragments(folder)
+func (p *AssembleParams) Join(fsys host.FS, folder string, read func(path string) ([]byte, error)) ([]byte, error) {
+	paths, err := p.fragments(fsys, folder)
 	if err != nil {
 		return nil, err
 	}
@@ -114,24 +113,24 @@ func (p *AssembleParams) Join(folder string, read func(path string) ([]byte, err
 	return joined, nil
 }
 
-func (p *AssembleParams) fragments(folder string) (paths []string, err error) {
-	if !fsutil.Exists(folder) {
+func (p *AssembleParams) fragments(fsys host.FS, folder string) (paths []string, err error) {
+	if !fsys.Exists(folder) {
 		return nil, fmt.Errorf("Source (%s) does not exist", folder)
-	} else if !fsutil.IsDir(folder) {
+	} else if !fsys.IsDir(folder) {
 		return nil, fmt.Errorf("Source (%s) is not a directory", folder)
 	}
 	re, err := pyre.Compile(p.Regexp, 0)
 	if err != nil {
 		return nil, fmt.Errorf("Invalid Regexp (%w) in \"%s\"", err, p.Regexp)
 	}
-	entries, err := os.ReadDir(folder)
+	entries, err := fsys.ReadDir(folder)
 	for _, entry := range entries {
 		match, err := re.Search(entry.Name())
 		if err != nil {
 			return nil, err
 		}
 		path := tree.Join(folder, entry.Name())
-		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && match != nil && (!p.IgnoreHidden || entry.Name()[0] != '.') {
+		if info, err := fsys.Stat(path); err == nil && info.Mode().IsRegular() && match != nil && (!p.IgnoreHidden || entry.Name()[0] != '.') {
 			paths = append(paths, path)
 		}
 	}

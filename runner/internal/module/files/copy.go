@@ -104,7 +104,7 @@ func (k *copier) copyOne() error {
 		k.result.Checksum = source.Sum
 		return fmt.Errorf("the source does not match the expected checksum %s: it has %s", k.Checksum, source.Sum)
 	}
-	if strings.HasSuffix(path, "/") || fsutil.IsDir(path) {
+	if strings.HasSuffix(path, "/") || k.call.FS.IsDir(path) {
 		if k.Origin == "" {
 			return ErrContentIntoDirectory
 		}
@@ -112,7 +112,7 @@ func (k *copier) copyOne() error {
 			return err
 		}
 		path = tree.Join(path, source.Name)
-	} else if folder := filepath.Dir(path); !k.call.Check && !fsutil.Exists(folder) {
+	} else if folder := filepath.Dir(path); !k.call.Check && !k.call.FS.Exists(folder) {
 		return fmt.Errorf("Destination directory %s does not exist", folder)
 	}
 	if err := k.compare(0, path, k.Follow); err != nil {

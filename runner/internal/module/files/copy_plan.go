@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"path"
 	"strings"
 
@@ -53,26 +52,26 @@ func newCopier(c *host.Call, d *Destination) (*copier, error) {
 
 // offerFromHost makes the offer of remote_src.
 func (k *copier) offerFromHost(p *CopyParams) error {
-	info, err := os.Stat(p.Src)
+	info, err := k.call.FS.Stat(p.Src)
 	if fsutil.Missing(err) {
 		return fmt.Errorf("Source %s not found", p.Src)
 	} else if err != nil {
 		return err
 	}
 	k.onHost, k.Tree, k.Origin = true, info.IsDir(), p.Src
-	err = WalkSource(p.Src, p.LocalFollow != nil && *p.LocalFollow, func(source string, entry tree.Entry, _ fs.FileInfo) (err error) {
+	err = WalkSource(k.call.FS, p.Src, p.LocalFollow != nil && *p.LocalFollow, func(source string, entry tree.Entry, _ fs.FileInfo) (err error) {
 		if entry.IsFile() {
-			entry.Sum, err = fsutil.Checksum(source, "sha1")
+			entry.Sum, err = fsutil.Checksum(k.call.FS, source, "sha1")
 		}
 		k.Entries, k.sources = append(k.Entries, entry), append(k.sources, source)
 		return err
 	})
-	k.open = tree.Serve(k.Entries, func(index int) (io.ReadCloser, error) { return os.Open(k.sources[index]) })
+	k.open = tree.Serve(k.Entries, func(index int) (io.ReadCloser, error) { return k.call.FS.Open(k.sources[index]) })
 	return err
 }
 
 // WalkSource visits what copy takes from src, each under its name relative to dest.
-func WalkSource(src string, followLinks bool, visit func(path string, entry tree.Entry, info fs.FileInfo) error) error {
+func WalkSource(fsys host.FS, src string, followLinks bool, visit func(path string, entry tree.Entry, info fs.FileInfo) error) error {
 	name := path.Base(src)
 	if strings.HasSuffix(src, "/") || name == ".." {
 		name = "."
@@ -80,7 +79,7 @@ func WalkSource(src string, followLinks bool, visit func(path string, entry tree
 	return tree.Walker{
 		Follow: func(link, _ string, _ fs.FileInfo) bool { return followLinks || link == src },
 		Visit: func(source, name string, info fs.FileInfo) error {
-			entry, err := tree.NewEntry(source, name, info)
+			entry, err := tree.NewEntry(fsys, source, name, info)
 			if err != nil {
 				return err
 			}
@@ -89,7 +88,7 @@ func WalkSource(src string, followLinks bool, visit func(path string, entry tree
 			}
 			return visit(source, entry, info)
 		},
-	}.Walk(src, name)
+	}.Walk(fsys, src, name)
 }
 
 func (k *copier) compareTree() error {
@@ -100,7 +99,7 @@ func (k *copier) compareTree() error {
 		return nil // Ansible makes nothing of an empty directory
 	}
 	// As in Ansible, a dest that is made for a named source takes the source's place in this.
-	if k.top = tree.Join(k.Dest, k.Entries[0].Name); !strings.HasSuffix(k.Dest, "/") && !fsutil.Exists(k.Dest) {
+	if k.top = tree.Join(k.Dest, k.Entries[0].Name); !strings.HasSuffix(k.Dest, "/") && !k.call.FS.Exists(k.Dest) {
 		k.top = k.Dest
 	}
 	holdsFiles, flat := map[string]bool{}, true
@@ -137,7 +136,7 @@ func (k *copier) makeDir(path string) error {
 }
 
 func (k *copier) placeDir(index int, target string, dress bool) error {
-	if !fsutil.IsDir(target) {
+	if !k.call.FS.IsDir(target) {
 		if k.onHost && k.dirAttrs.Mode == nil && !k.call.Check {
 			k.newDirs = append(k.newDirs, index)
 		}
@@ -146,7 +145,7 @@ func (k *copier) placeDir(index int, target string, dress bool) error {
 	if !dress {
 		return nil
 	}
-	return k.dress(&k.dirAttrs, fsutil.Follow(target))
+	return k.dress(&k.dirAttrs, k.call.FS.Follow(target))
 }
 
 // dressCopiedDirs finishes the directories of remote_src, once they are filled: their modes may forbid writing.
@@ -154,25 +153,25 @@ func (k *copier) placeDir(index int, target string, dress bool) error {
 func (k *copier) dressCopiedDirs() error {
 	for _, index := range k.newDirs {
 		target := tree.Join(k.Dest, k.Entries[index].Name)
-		if err := fsutil.CopyACLs(fsutil.Follow(k.sources[index]), target); err != nil {
+		if err := fsutil.CopyACLs(k.call.FS, k.call.FS.Follow(k.sources[index]), target); err != nil {
 			return err
 		}
-		if err := fsutil.Chmod(target, k.Entries[index].Perm()); err != nil {
+		if err := k.call.FS.Chmod(target, k.Entries[index].Perm()); err != nil {
 			return err
 		}
 	}
 	if !k.onHost || k.preserve {
 		return nil
 	}
-	return k.dress(&k.Attrs, fsutil.Follow(k.top))
+	return k.dress(&k.Attrs, k.call.FS.Follow(k.top))
 }
 
 func (k *copier) placeLink(entry *tree.Entry, target string) error {
-	if old, _ := os.Readlink(target); old != entry.Link {
+	if old, _ := k.call.FS.Readlink(target); old != entry.Link {
 		if k.result.Changed = true; k.call.Check {
 			return nil
 		}
-		if err := fsutil.Symlink(entry.Link, target); err != nil {
+		if err := fsutil.Symlink(k.call.FS, entry.Link, target); err != nil {
 			return err
 		}
 	}
@@ -211,17 +210,17 @@ func (k *copier) attrsOf(entry *tree.Entry) *fsutil.Attrs {
 // compare settles a file whose content is right, and otherwise adds it to those wanted.
 func (k *copier) compare(index int, target string, follow bool) error {
 	entry := &k.Entries[index]
-	if follow && fsutil.Exists(target) {
-		target = fsutil.Follow(target)
+	if follow && k.call.FS.Exists(target) {
+		target = k.call.FS.Follow(target)
 	}
 	k.files++
 	k.result.Dest, k.result.Src = target, k.Origin
-	old, err := fsutil.Lstat(target)
+	old, err := fsutil.Lstat(k.call.FS, target)
 	if err != nil || old != nil && !k.Force {
 		return err
 	}
 	k.result.Checksum = entry.Sum
-	if !holds(target, old, entry) {
+	if !holds(k.call.FS, target, old, entry) {
 		k.wanted, k.paths[index], k.found[index] = append(k.wanted, index), target, old
 		k.result.Changed = k.result.Changed || k.call.Check
 		return nil
@@ -238,11 +237,11 @@ func (k *copier) keep(entry *tree.Entry, target string, old fs.FileInfo) error {
 }
 
 // holds reports whether the file at path has the entry's content. One that cannot be read does not.
-func holds(path string, info fs.FileInfo, entry *tree.Entry) bool {
+func holds(fsys host.FS, path string, info fs.FileInfo, entry *tree.Entry) bool {
 	// Files under /proc and /sys give 0 or a page as their size.
 	if info == nil || !info.Mode().IsRegular() || info.Size() != entry.Size && fsutil.Sys(info).Blocks != 0 {
 		return false
 	}
-	sum, _ := fsutil.Checksum(path, "sha1")
+	sum, _ := fsutil.Checksum(fsys, path, "sha1")
 	return sum == entry.Sum
 }

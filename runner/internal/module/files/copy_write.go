@@ -9,7 +9,6 @@ import (
 	"hash"
 	"io"
 	"io/fs"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -75,10 +74,10 @@ func (k *copier) store(index int, content io.Reader) (err error) {
 	options := fsutil.WriteOptions{Attrs: k.attrsOf(entry), Backup: k.Backup, Validate: k.Check, NewOverLink: !k.inheritsThroughLink}
 	if k.onHost {
 		options.ModTime = time.Unix(0, entry.ModTime)
-		if k.preserve || options.Attrs.Mode == nil && (k.Tree || fsutil.Exists(target)) {
+		if k.preserve || options.Attrs.Mode == nil && (k.Tree || k.call.FS.Exists(target)) {
 			attrs := *options.Attrs
 			attrs.Mode, options.Attrs = int(entry.Perm()), &attrs
-			options.ACLSource = fsutil.Follow(k.sources[index])
+			options.ACLSource = k.call.FS.Follow(k.sources[index])
 		}
 	}
 	var found fs.FileInfo
@@ -90,7 +89,7 @@ func (k *copier) store(index int, content io.Reader) (err error) {
 		if k.shows(index) {
 			diff = k.diff(entry, target, string(text))
 		}
-		return current != nil && !k.Force || holds(target, current, entry)
+		return current != nil && !k.Force || holds(k.call.FS, target, current, entry)
 	}
 	k.result.BackupFile, err = fsutil.Write(k.call, target, &verified{content, sha1.New(), entry.Sum}, options)
 	switch settled := errors.Is(err, fsutil.ErrSettled); {
@@ -111,9 +110,9 @@ func (k *copier) store(index int, content io.Reader) (err error) {
 
 func (k *copier) diff(entry *tree.Entry, target, after string) host.Diff {
 	var before []byte
-	old, err := os.Stat(target)
+	old, err := k.call.FS.Stat(target)
 	if err == nil && old.Mode().IsRegular() && k.fitsDiff(old.Size()) {
-		before, _ = os.ReadFile(target)
+		before, _ = k.call.FS.ReadFile(target)
 	}
 	diff := fsutil.TextDiff(k.call, target, string(before), after)[0]
 	if err != nil {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 
 	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
@@ -36,7 +35,7 @@ func init() {
 
 // fetch sends the file unless its checksum is the payload. The stream's name is the file's mode.
 func fetch(c *host.Call, p *FetchParams) (*fetchReply, error) {
-	source, perm, err := openToFetch(p.Src)
+	source, perm, err := openToFetch(c.FS, p.Src)
 	if err != nil && !p.FailOnMissing {
 		return &fetchReply{Result: module.Result{Msg: err.Error() + ", not transferring, ignored"}}, nil
 	} else if err != nil {
@@ -44,7 +43,7 @@ func fetch(c *host.Call, p *FetchParams) (*fetchReply, error) {
 	}
 	defer func() { _ = source.Close() }()
 	if len(c.Payload) > 0 {
-		if sum, err := fsutil.Checksum(p.Src, "sha1"); err != nil || sum == string(c.Payload) {
+		if sum, err := fsutil.Checksum(c.FS, p.Src, "sha1"); err != nil || sum == string(c.Payload) {
 			return &fetchReply{Checksum: sum}, err
 		}
 	}
@@ -60,17 +59,17 @@ func fetch(c *host.Call, p *FetchParams) (*fetchReply, error) {
 	return &fetchReply{Checksum: fsutil.Hex(digest)}, errors.Join(err, stream.Close())
 }
 
-func openToFetch(path string) (*os.File, uint32, error) {
-	info, err := os.Stat(path)
+func openToFetch(fsys host.FS, path string) (host.File, uint32, error) {
+	info, err := fsys.Stat(path)
 	switch {
 	case fsutil.Missing(err):
 		return nil, 0, fmt.Errorf("the remote file does not exist: %s", path)
 	case err == nil && info.IsDir():
 		return nil, 0, fmt.Errorf("remote file is a directory, fetch cannot work on directories: %s", path)
 	}
-	var source *os.File
+	var source host.File
 	if err == nil {
-		source, err = os.Open(path)
+		source, err = fsys.Open(path)
 	}
 	if err != nil {
 		return nil, 0, fmt.Errorf("file is not readable: %w", err)

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strconv"
+	"syscall"
 
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/host"
@@ -82,10 +82,10 @@ func file(c *host.Call, p *fileParams) (*fileResult, error) {
 }
 
 func (t *fileTask) prepare() (err error) {
-	if t.State != "link" && t.State != "absent" && t.Src != "" && fsutil.IsDir(t.Path) {
+	if t.State != "link" && t.State != "absent" && t.Src != "" && t.call.FS.IsDir(t.Path) {
 		t.Path = tree.Join(t.Path, filepath.Base(t.Src))
 	}
-	if t.old, err = fsutil.Lstat(t.Path); err != nil {
+	if t.old, err = fsutil.Lstat(t.call.FS, t.Path); err != nil {
 		return err
 	}
 	switch {
@@ -133,8 +133,8 @@ func warnOfUnknown(c *host.Call, noun, idNoun, name string, idOf func(*host.Call
 // resolve turns the task to what a link at its path leads to.
 func (t *fileTask) resolve() (err error) {
 	if t.Follow && fsutil.IsLink(t.old) {
-		t.Path = fsutil.RealPath(t.Path)
-		t.old, err = fsutil.Lstat(t.Path)
+		t.Path = t.call.FS.RealPath(t.Path)
+		t.old, err = fsutil.Lstat(t.call.FS, t.Path)
 	}
 	return err
 }
@@ -187,7 +187,7 @@ func (t *fileTask) touch() error {
 	}
 	path := t.Path
 	if t.Follow {
-		path = fsutil.Follow(path)
+		path = t.call.FS.Follow(path)
 	}
 	if err := t.dress(path); err != nil || !t.result.Changed {
 		return err
@@ -202,13 +202,13 @@ func (t *fileTask) create() error {
 		return nil
 	}
 	return t.inTurn(func() error {
-		created, err := os.OpenFile(t.Path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+		created, err := t.call.FS.OpenFile(t.Path, syscall.O_WRONLY|syscall.O_CREAT|syscall.O_EXCL, 0o666)
 		if err != nil {
 			return fmt.Errorf("could not touch target: %w", err)
 		}
 		t.becomes("touch")
 		if err = errors.Join(created.Close(), t.dress(t.Path)); err != nil {
-			_ = os.Remove(t.Path)
+			_ = t.call.FS.Remove(t.Path)
 		}
 		return err
 	})
@@ -234,7 +234,7 @@ func (t *fileTask) directory() error {
 	}
 	shown := t.shown
 	t.shown = fsutil.Changes{}
-	err := t.dressInside(t.Path, map[string]bool{fsutil.RealPath(t.Path): true})
+	err := t.dressInside(t.Path, map[string]bool{t.call.FS.RealPath(t.Path): true})
 	t.shown = shown
 	return err
 }
@@ -248,8 +248,8 @@ func (t *fileTask) dressInside(folder string, seen map[string]bool) error {
 		if err := errors.Join(t.call.Ctx.Err(), t.dress(path)); err != nil || !t.Follow || !fsutil.IsLink(info) {
 			return err
 		}
-		target := fsutil.RealPath(path)
-		if seen[target] || !fsutil.Exists(target) {
+		target := t.call.FS.RealPath(path)
+		if seen[target] || !t.call.FS.Exists(target) {
 			return nil
 		}
 		seen[target] = true
@@ -257,7 +257,7 @@ func (t *fileTask) dressInside(folder string, seen map[string]bool) error {
 			return err
 		}
 		return t.dressInside(target, seen)
-	}}.Walk(folder, ".")
+	}}.Walk(t.call.FS, folder, ".")
 }
 
 func (t *fileTask) remove() error {
@@ -266,15 +266,15 @@ func (t *fileTask) remove() error {
 		return nil
 	}
 	// "{{ folder }}/" with an empty variable must not cost the whole host.
-	if root, err := os.Stat("/"); err == nil && os.SameFile(root, t.old) {
+	if root, err := t.call.FS.Stat("/"); err == nil && host.SameFile(root, t.old) {
 		return fmt.Errorf("refusing to remove %s: it is the root directory", t.Path)
 	}
 	var content *value.Map
 	if t.call.Diff && t.old.IsDir() {
-		content = listContent(t.Path)
+		content = listContent(t.call.FS, t.Path)
 	}
 	if !t.call.Check {
-		if err := t.inTurn(func() error { return os.RemoveAll(t.Path) }); err != nil {
+		if err := t.inTurn(func() error { return t.call.FS.RemoveAll(t.Path) }); err != nil {
 			return fmt.Errorf("cannot remove %s: %w", t.Path, err)
 		}
 		t.result.Absent = "absent"
@@ -286,9 +286,9 @@ func (t *fileTask) remove() error {
 }
 
 // listContent lists, for --diff, as much of a folder as can be read.
-func listContent(folder string) *value.Map {
+func listContent(fsys host.FS, folder string) *value.Map {
 	var directories, others []string
-	_ = filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
+	_ = fsys.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
 			others = append(others, path)
 		} else if err == nil && path != folder {

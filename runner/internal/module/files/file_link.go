@@ -3,15 +3,15 @@ package files
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/host/tree"
 )
 
 func (t *fileTask) symlink() error {
-	oldTarget, _ := os.Readlink(t.Path)
+	oldTarget, _ := t.call.FS.Readlink(t.Path)
 	t.result.Dest, t.result.Src = t.Path, t.Src
 	if t.Src == "" {
 		if !fsutil.IsLink(t.old) {
@@ -35,8 +35,8 @@ func (t *fileTask) symlink() error {
 	switch {
 	case !t.Follow:
 		return t.dress(t.Path)
-	case fsutil.Exists(t.Path):
-		return t.dress(fsutil.RealPath(t.Path))
+	case t.call.FS.Exists(t.Path):
+		return t.dress(t.call.FS.RealPath(t.Path))
 	case !t.IsZero():
 		t.call.Warnf("Cannot set fs attributes on a non-existent symlink target. Set follow to false to give them to the link.")
 	}
@@ -50,16 +50,16 @@ func (t *fileTask) checkSymlink() error {
 		target = tree.Join(folder, target)
 	}
 	switch {
-	case !t.Force && !fsutil.Exists(target):
+	case !t.Force && !t.call.FS.Exists(target):
 		return fmt.Errorf("src file does not exist, use 'force=yes' if you really want to create the link: %s", target)
 	case t.old == nil || fsutil.IsLink(t.old):
 		return nil
 	case !t.Force:
 		return fmt.Errorf("refusing to convert from %s to symlink for %s", fsutil.State(t.old), t.Path)
-	case fsutil.RealPath(target) == fsutil.RealPath(t.Path):
+	case t.call.FS.RealPath(target) == t.call.FS.RealPath(t.Path):
 		return fmt.Errorf("refusing to replace %s with a link to itself", t.Path)
 	}
-	if content, _ := os.ReadDir(t.Path); len(content) > 0 {
+	if content, _ := t.call.FS.ReadDir(t.Path); len(content) > 0 {
 		return fmt.Errorf("the directory %s is not empty, refusing to convert it", t.Path)
 	}
 	return nil
@@ -75,13 +75,13 @@ func (t *fileTask) hardLink() error {
 	}
 	source := t.Src
 	if t.Follow {
-		source = fsutil.Follow(source)
+		source = t.call.FS.Follow(source)
 	}
-	info, err := os.Lstat(source)
+	info, err := t.call.FS.Lstat(source)
 	if err != nil {
 		return errors.New("src does not exist")
 	}
-	if t.old == nil || !os.SameFile(info, t.old) {
+	if t.old == nil || !host.SameFile(info, t.old) {
 		if state := fsutil.State(t.old); state == "hard" && !t.Force {
 			return errors.New("Cannot link, different hard link exists at destination")
 		} else if t.old != nil && state != "link" && !t.Force {
@@ -94,9 +94,9 @@ func (t *fileTask) hardLink() error {
 	return t.dress(t.Path)
 }
 
-func (t *fileTask) link(create func(target, path string) error, target string) error {
+func (t *fileTask) link(create func(fsys host.FS, target, path string) error, target string) error {
 	if !t.call.Check {
-		if err := t.inTurn(func() error { return create(target, t.Path) }); err != nil {
+		if err := t.inTurn(func() error { return create(t.call.FS, target, t.Path) }); err != nil {
 			return fmt.Errorf("error while linking: %w", err)
 		}
 	}

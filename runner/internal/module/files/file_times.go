@@ -2,11 +2,8 @@ package files
 
 import (
 	"fmt"
-	"os"
 	"strings"
 	"time"
-
-	"golang.org/x/sys/unix"
 
 	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
@@ -46,7 +43,7 @@ func (w wantedTimes) apply(c *host.Call, path string, changes *fsutil.Changes) e
 	if w.accessed.IsZero() && w.modified.IsZero() {
 		return nil
 	}
-	info, err := os.Stat(path)
+	info, err := c.FS.Stat(path)
 	if fsutil.Missing(err) {
 		return nil // a dangling link
 	} else if err != nil {
@@ -64,9 +61,9 @@ func (w wantedTimes) apply(c *host.Call, path string, changes *fsutil.Changes) e
 		return nil
 	}
 	if w.now {
-		err = unix.Utimes(path, nil)
+		err = c.FS.Touch(path)
 	} else {
-		err = os.Chtimes(path, w.accessed, w.modified)
+		err = c.FS.Chtimes(path, w.accessed, w.modified)
 	}
 	if err != nil {
 		return fmt.Errorf("error while updating modification or access time of %s: %w", path, fsutil.Cause(err))

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/module"
 	. "hoist/runner/internal/module/moduletest"
@@ -69,7 +70,7 @@ func TestTheRootDirectoryIsNeverRemoved(t *testing.T) {
 
 func TestADeviceIsNeverReplaced(t *testing.T) {
 	root := Tree(t, map[string]string{"f": "x"})
-	if err := fsutil.MakeNode(root+"/null", syscall.S_IFCHR|0o666, 1<<8|3); err != nil {
+	if err := fsutil.MakeNode(host.Real().FS, root+"/null", syscall.S_IFCHR|0o666, 1<<8|3); err != nil {
 		t.Skip("this user cannot make a device:", err)
 	}
 	before := Snapshot(t, root)

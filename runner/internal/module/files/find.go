@@ -3,7 +3,6 @@ package files
 import (
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -66,13 +65,13 @@ func find(c *host.Call, p *findParams) (*findResult, error) {
 	if p.Limit != nil && *p.Limit <= 0 {
 		return nil, fmt.Errorf("limit cannot be %d (use None for unlimited)", *p.Limit)
 	}
-	criteria, err := p.compile()
+	criteria, err := p.compile(c.FS)
 	if err != nil {
 		return nil, err
 	}
 	s := &search{findParams: p, call: c, criteria: criteria, result: findResult{Unread: map[string]string{}}}
 	for _, path := range p.Paths {
-		if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		if info, err := c.FS.Stat(path); err != nil || !info.IsDir() {
 			s.skip(path, fmt.Errorf("'%s' is not a directory", path))
 		} else {
 			s.walk(path, []fs.FileInfo{info})
@@ -101,7 +100,7 @@ func (s *search) walk(folder string, above []fs.FileInfo) {
 	if s.full() || s.call.Ctx.Err() != nil {
 		return
 	}
-	entries, err := os.ReadDir(folder)
+	entries, err := s.call.FS.ReadDir(folder)
 	if err != nil {
 		s.result.Unread[folder] = module.Describe(err)
 	}
@@ -110,7 +109,7 @@ func (s *search) walk(folder string, above []fs.FileInfo) {
 	}
 	var folders []string
 	for _, entry := range entries {
-		if path := tree.Join(folder, entry.Name()); entry.IsDir() || entry.Type() == fs.ModeSymlink && fsutil.IsDir(path) {
+		if path := tree.Join(folder, entry.Name()); entry.IsDir() || entry.Type() == fs.ModeSymlink && s.call.FS.IsDir(path) {
 			folders = append(folders, path)
 		} else {
 			s.examine(path)
@@ -119,13 +118,13 @@ func (s *search) walk(folder string, above []fs.FileInfo) {
 	for _, path := range folders {
 		s.examine(path)
 	}
-	look := os.Lstat
+	look := s.call.FS.Lstat
 	if s.Follow {
-		look = os.Stat
+		look = s.call.FS.Stat
 	}
 	for i := 0; s.Recurse && i < len(folders); i++ {
 		info, err := look(folders[i])
-		if err == nil && info.IsDir() && !slices.ContainsFunc(above, func(seen fs.FileInfo) bool { return os.SameFile(seen, info) }) {
+		if err == nil && info.IsDir() && !slices.ContainsFunc(above, func(seen fs.FileInfo) bool { return host.SameFile(seen, info) }) {
 			s.walk(folders[i], append(above, info))
 		}
 	}
@@ -135,7 +134,7 @@ func (s *search) examine(path string) {
 	if s.full() || !s.Hidden && filepath.Base(path)[0] == '.' {
 		return
 	}
-	info, err := os.Lstat(path)
+	info, err := s.call.FS.Lstat(path)
 	meets := err == nil
 	for i := 0; meets && i < len(s.criteria); i++ {
 		meets, err = s.criteria[i](path, info)
@@ -151,7 +150,7 @@ func (s *search) examine(path string) {
 	user, group := s.names.Of(s.call, uid, gid)
 	fields.Update(value.NewMap("pw_name", user, "gr_name", group))
 	if s.GetChecksum && info.Mode().IsRegular() {
-		sum, err := fsutil.Checksum(path, s.Algorithm)
+		sum, err := fsutil.Checksum(s.call.FS, path, s.Algorithm)
 		if err != nil {
 			s.skip(path, err)
 			return

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,6 +15,7 @@ import (
 	"hoist/runner/internal/base/py/codec"
 	pyre "hoist/runner/internal/base/py/re"
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 )
 
@@ -23,8 +23,9 @@ import (
 type criterion func(path string, info fs.FileInfo) (bool, error)
 
 // compile returns the tests that the parameters ask for, the cheapest first.
-func (p *findParams) compile() (criteria []criterion, err error) {
-	for _, build := range []func() (criterion, error){p.byType, p.byName, p.byAge, p.bySize, p.byMode, p.byContent} {
+func (p *findParams) compile(fsys host.FS) (criteria []criterion, err error) {
+	byContent := func() (criterion, error) { return p.byContent(fsys) }
+	for _, build := range []func() (criterion, error){p.byType, p.byName, p.byAge, p.bySize, p.byMode, byContent} {
 		test, err := build()
 		if err != nil {
 			return nil, err
@@ -123,7 +124,7 @@ func (p *findParams) byMode() (criterion, error) {
 	}, err
 }
 
-func (p *findParams) byContent() (criterion, error) {
+func (p *findParams) byContent(fsys host.FS) (criterion, error) {
 	if p.Contains == nil || p.FileType != "file" {
 		return nil, nil
 	}
@@ -137,7 +138,7 @@ func (p *findParams) byContent() (criterion, error) {
 	}
 	_, err = codec.Decode("", p.Encoding, onError)
 	return func(path string, _ fs.FileInfo) (bool, error) {
-		file, err := os.Open(path)
+		file, err := fsys.Open(path)
 		if err != nil {
 			return false, err
 		}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"syscall"
 
 	"hoist/runner/internal/host"
@@ -31,8 +30,8 @@ func init() {
 	}, slurp)
 }
 
-func slurp(_ *host.Call, p *slurpParams) (*slurpResult, error) {
-	content, err := os.ReadFile(p.Src)
+func slurp(c *host.Call, p *slurpParams) (*slurpResult, error) {
+	content, err := c.FS.ReadFile(p.Src)
 	if err == nil {
 		return &slurpResult{Content: base64.StdEncoding.EncodeToString(content), Source: p.Src, Encoding: "base64"}, nil
 	}

@@ -1,8 +1,8 @@
 package files
 
 import (
+	"errors"
 	"io/fs"
-	"os"
 	"strconv"
 	"strings"
 	"syscall"
@@ -36,12 +36,12 @@ func init() {
 }
 
 func stat(c *host.Call, p *statParams) (*statResult, error) {
-	look := os.Lstat
+	look := c.FS.Lstat
 	if p.Follow {
-		look = os.Stat
+		look = c.FS.Stat
 	}
 	info, err := look(p.Path)
-	if os.IsNotExist(err) {
+	if errors.Is(err, fs.ErrNotExist) {
 		return &statResult{Stat: value.NewMap("exists", false)}, nil
 	} else if err != nil {
 		return nil, err
@@ -50,7 +50,7 @@ func stat(c *host.Call, p *statParams) (*statResult, error) {
 	fields.Update(statFields(p.Path, info))
 	addAccessFields(c, fields, p.Path, info)
 	if p.GetChecksum && info.Mode().IsRegular() && fields.At("readable") == true {
-		sum, err := fsutil.Checksum(p.Path, p.Algorithm)
+		sum, err := fsutil.Checksum(c.FS, p.Path, p.Algorithm)
 		if err != nil {
 			return nil, err
 		}
@@ -61,11 +61,11 @@ func stat(c *host.Call, p *statParams) (*statResult, error) {
 		fields.Update(value.NewMap("mimetype", kind, "charset", charset))
 	}
 	if p.GetAttributes {
-		addFlagFields(fields, p.Path, info)
+		addFlagFields(c.FS, fields, p.Path, info)
 	}
 	if p.GetContext {
 		fields.Set("selinux_context", value.NewList(nil, nil, nil))
-		if label := fsutil.Context(p.Path); label != "" {
+		if label := fsutil.Context(c.FS, p.Path); label != "" {
 			fields.Set("selinux_context", value.Strings(strings.SplitN(label, ":", 4)))
 		}
 	}
@@ -95,12 +95,12 @@ func addAccessFields(c *host.Call, fields *value.Map, path string, info fs.FileI
 	sys := fsutil.Sys(info)
 	fields.Update(value.NewMap(
 		"blocks", int(sys.Blocks), "block_size", value.From(sys.Blksize), "device_type", value.From(sys.Rdev),
-		"readable", unix.Access(path, unix.R_OK) == nil,
-		"writeable", unix.Access(path, unix.W_OK) == nil, "executable", unix.Access(path, unix.X_OK) == nil,
+		"readable", c.FS.Access(path, unix.R_OK) == nil,
+		"writeable", c.FS.Access(path, unix.W_OK) == nil, "executable", c.FS.Access(path, unix.X_OK) == nil,
 	))
 	if fsutil.IsLink(info) {
-		target, _ := os.Readlink(path)
-		fields.Update(value.NewMap("lnk_source", fsutil.RealPath(path), "lnk_target", target))
+		target, _ := c.FS.Readlink(path)
+		fields.Update(value.NewMap("lnk_source", c.FS.RealPath(path), "lnk_target", target))
 	}
 	if name := fsutil.UserName(c, int(sys.Uid)); name != "" {
 		fields.Set("pw_name", name)
@@ -110,12 +110,12 @@ func addAccessFields(c *host.Call, fields *value.Map, path string, info fs.FileI
 	}
 }
 
-func addFlagFields(fields *value.Map, path string, info fs.FileInfo) {
+func addFlagFields(fsys host.FS, fields *value.Map, path string, info fs.FileInfo) {
 	var flags fsutil.Flags
 	var version any
 	if info.IsDir() || info.Mode().IsRegular() {
 		var number *uint32
-		if flags, number, _ = fsutil.ReadFlags(path); number != nil {
+		if flags, number, _ = fsutil.ReadFlags(fsys, path); number != nil {
 			version = strconv.FormatUint(uint64(*number), 10)
 		}
 	}
@@ -126,7 +126,7 @@ func mimeType(c *host.Call, path string) (kind, charset string) {
 	if _, err := c.LookPath("file"); err != nil {
 		return "unknown", "unknown"
 	}
-	if info, err := os.Lstat(path); err == nil && info.IsDir() {
+	if info, err := c.FS.Lstat(path); err == nil && info.IsDir() {
 		return "inode/directory", "binary"
 	}
 	out, err := c.Run("file", "--brief", "--mime-type", "--mime-encoding", "--", path)

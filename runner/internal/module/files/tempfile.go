@@ -5,8 +5,8 @@ import (
 	"errors"
 	"io/fs"
 	"math/rand/v2"
-	"os"
 	"path/filepath"
+	"syscall"
 
 	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
@@ -42,7 +42,7 @@ func tempfile(c *host.Call, p *tempfileParams) (*tempfileResult, error) {
 			random[i] = alphabet[rand.IntN(len(alphabet))]
 		}
 		path := filepath.Join(folder, p.Prefix+string(random)+p.Suffix)
-		if err = makePrivate(path, p.State == "directory"); err == nil {
+		if err = makePrivate(c.FS, path, p.State == "directory"); err == nil {
 			return &tempfileResult{Result: module.Result{Changed: true}, Path: path, Info: fsutil.Describe(c, path)}, nil
 		} else if errors.Is(err, fs.ErrExist) {
 			err = nil
@@ -51,11 +51,11 @@ func tempfile(c *host.Call, p *tempfileParams) (*tempfileResult, error) {
 	return nil, err
 }
 
-func makePrivate(path string, isDir bool) error {
+func makePrivate(fsys host.FS, path string, isDir bool) error {
 	if isDir {
-		return os.Mkdir(path, 0o700)
+		return fsys.Mkdir(path, 0o700)
 	}
-	created, err := fsutil.Open(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	created, err := fsys.OpenFile(path, syscall.O_WRONLY|syscall.O_CREAT|syscall.O_EXCL, 0o600)
 	if err != nil {
 		return err
 	}

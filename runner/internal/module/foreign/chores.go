@@ -51,7 +51,7 @@ func doChore(c *host.Call) (any, error) {
 	case len(chore.Remove) > 0:
 		var faults []error
 		for _, dir := range chore.Remove {
-			faults = append(faults, os.RemoveAll(dir))
+			faults = append(faults, c.FS.RemoveAll(dir))
 		}
 		return nil, errors.Join(faults...)
 	}
@@ -73,7 +73,7 @@ func put(c *host.Call, path string) error {
 }
 
 func fetch(c *host.Call, path string) error {
-	from, err := os.Open(path)
+	from, err := c.FS.Open(path)
 	if err != nil {
 		return err
 	}

@@ -92,13 +92,13 @@ func (j *Job) command(c *host.Call) ([]string, error) {
 	}
 	if len(j.Interpreter) > 0 {
 		path, err := c.LookPath(c.ExpandPath(j.Interpreter[0]))
-		if err != nil || !host.IsProgram(path) {
+		if err != nil || !c.FS.IsProgram(path) {
 			return nil, fmt.Errorf("The module interpreter '%s' was not found. The module %s needs it: "+
 				"install it on the host, or name another in the host's variables, as with ansible_python_interpreter", j.Interpreter[0], j.Path)
 		}
 		return append(append([]string{path}, j.Interpreter[1:]...), j.Options...), nil
 	}
-	if path := host.FindPython(j.Candidates); path != "" {
+	if path := c.FindPython(j.Candidates); path != "" {
 		return append([]string{path}, j.Options...), nil
 	}
 	return nil, fmt.Errorf("the module %s needs Python on the host, and none was found (tried %s): "+

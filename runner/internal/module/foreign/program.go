@@ -21,14 +21,14 @@ var coldSource []byte
 // tempDir makes a folder that only this user can enter.
 func tempDir(c *host.Call, parents []string) (string, error) {
 	var faults []error
-	for _, parent := range append(slices.Clone(parents), os.TempDir()) {
+	for _, parent := range append(slices.Clone(parents), c.FS.TempDir()) {
 		parent = c.ExpandPath(parent)
 		// A login's HOME may outlast su, and root must not make folders in it.
 		if !filepath.IsAbs(parent) || belongsToAnother(parent) {
 			continue
 		}
-		_ = os.MkdirAll(parent, 0o700)
-		dir, err := os.MkdirTemp(parent, "hoist-module-")
+		_ = c.FS.MkdirAll(parent, 0o700)
+		dir, err := c.FS.MkdirTemp(parent, "hoist-module-")
 		if err == nil {
 			return dir, nil
 		}
@@ -56,7 +56,7 @@ func (j *Job) runProgram(c *host.Call, argv []string) (host.Output, error) {
 	if err != nil {
 		return host.Output{}, err
 	}
-	defer func() { _ = os.RemoveAll(dir) }()
+	defer func() { _ = c.FS.RemoveAll(dir) }()
 	// The prefix keeps a script named after a library, such as json.py, from importing itself.
 	program, argsFile := filepath.Join(dir, "hoist_"+filepath.Base(j.Path)), filepath.Join(dir, "args")
 	args := asJSON(c.Args)
@@ -67,7 +67,7 @@ func (j *Job) runProgram(c *host.Call, argv []string) (host.Output, error) {
 	case Embedded:
 		code, argv = bytes.ReplaceAll(code, []byte(EmbeddedMark), []byte(args)), argv[:len(argv)-1]
 	}
-	if err := errors.Join(os.WriteFile(program, code, 0o700), os.WriteFile(argsFile, []byte(args), 0o600)); err != nil {
+	if err := errors.Join(c.FS.WriteFile(program, code, 0o700), c.FS.WriteFile(argsFile, []byte(args), 0o600)); err != nil {
 		return host.Output{}, err
 	}
 	for try := 0; ; try++ {
@@ -86,7 +86,7 @@ func (j *Job) runCold(c *host.Call, argv []string, args string, archives ...[]by
 	if err != nil {
 		return host.Output{}, err
 	}
-	defer func() { _ = os.RemoveAll(dir) }()
+	defer func() { _ = c.FS.RemoveAll(dir) }()
 	for _, data := range archives {
 		archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
 		if err == nil {
@@ -97,7 +97,7 @@ func (j *Job) runCold(c *host.Call, argv []string, args string, archives ...[]by
 		}
 	}
 	script := filepath.Join(dir, "hoist_cold.py")
-	if err := os.WriteFile(script, coldSource, 0o600); err != nil {
+	if err := c.FS.WriteFile(script, coldSource, 0o600); err != nil {
 		return host.Output{}, err
 	}
 	return c.Exec(host.Command{Argv: append(argv, script, j.Entry), Dir: j.Dir, Stdin: strings.NewReader(args)})

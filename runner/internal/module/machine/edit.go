@@ -1,7 +1,6 @@
 package machine
 
 import (
-	"os"
 	"path/filepath"
 
 	"hoist/runner/internal/host/fsutil"
@@ -40,7 +39,7 @@ func (f *File) SaveWithBackup(text string, backup bool) (string, error) {
 	if f.host.Check {
 		return "", nil
 	}
-	if err := os.MkdirAll(filepath.Dir(f.Real), 0o755); err != nil {
+	if err := f.host.FS.MkdirAll(filepath.Dir(f.Real), 0o755); err != nil {
 		return "", err
 	}
 	return f.Write(text, fsutil.WriteOptions{NewMode: 0o644, Backup: backup, InPlaceIfMounted: true})

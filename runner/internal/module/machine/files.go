@@ -3,7 +3,6 @@ package machine
 import (
 	"io/fs"
 	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -12,19 +11,19 @@ import (
 
 // Read returns a file's content, which is empty if there is no such file.
 func (h *Host) Read(path string) (string, error) {
-	content, _, err := fsutil.ReadIfExists(h.Path(path))
+	content, _, err := fsutil.ReadIfExists(h.FS, h.Path(path))
 	return content, err
 }
 
 // Exists reports whether a path leads to anything.
-func (h *Host) Exists(path string) bool { return fsutil.Exists(h.Path(path)) }
+func (h *Host) Exists(path string) bool { return h.FS.Exists(h.Path(path)) }
 
 // IsDir reports whether a path leads to a folder.
-func (h *Host) IsDir(path string) bool { return fsutil.IsDir(h.Path(path)) }
+func (h *Host) IsDir(path string) bool { return h.FS.IsDir(h.Path(path)) }
 
 // Glob lists the paths that match a pattern, sorted.
 func (h *Host) Glob(pattern string) []string {
-	paths, _ := filepath.Glob(h.Path(pattern))
+	paths, _ := h.FS.Glob(h.Path(pattern))
 	for i, path := range paths {
 		paths[i] = strings.TrimPrefix(path, h.root)
 	}
@@ -66,7 +65,7 @@ func (h *Host) Remove(path string) error {
 	if h.Check {
 		return nil
 	}
-	if err := os.Remove(h.Path(path)); !fsutil.Missing(err) {
+	if err := h.FS.Remove(h.Path(path)); !fsutil.Missing(err) {
 		return err
 	}
 	return nil

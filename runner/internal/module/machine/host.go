@@ -5,7 +5,6 @@ package machine
 import (
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -70,7 +69,7 @@ func (h *Host) LookPath(name string) (string, error) {
 		name = filepath.Join("/bin", name)
 	}
 	path := h.Path(strings.TrimPrefix(name, h.root))
-	_, err := os.Stat(path)
+	_, err := h.FS.Stat(path)
 	return path, err
 }
 
@@ -81,7 +80,7 @@ func (h *Host) Has(program string) bool {
 		return false
 	}
 	// LookPath takes a path on trust.
-	_, err = os.Stat(path)
+	_, err = h.FS.Stat(path)
 	return err == nil
 }
 

@@ -3,7 +3,6 @@ package mirror
 import (
 	"encoding/binary"
 	"io/fs"
-	"os"
 	"slices"
 	"syscall"
 	"time"
@@ -19,7 +18,7 @@ type idMap struct {
 }
 
 func newIDMap(c *host.Call, job *Job) (idMap, error) {
-	m := idMap{root: os.Geteuid() == 0, users: map[int]int{}, groups: map[int]int{}}
+	m := idMap{root: c.Process.Geteuid() == 0, users: map[int]int{}, groups: map[int]int{}}
 	forcedUID, forcedGID, err := (&fsutil.Attrs{Owner: job.User, Group: job.UserGroup}).IDs(c)
 	translate := func(id, forced int, name string, lookUp func(*host.Call, string) (int, error)) int {
 		if forced >= 0 {
@@ -31,7 +30,7 @@ func newIDMap(c *host.Call, job *Job) (idMap, error) {
 		}
 		return id
 	}
-	mine, _ := os.Getgroups()
+	mine, _ := c.Process.Getgroups()
 	for _, item := range job.Manifest.Items {
 		uid, gid := item.Entry.UID, item.Entry.GID
 		if _, known := m.users[uid]; !known {
@@ -41,7 +40,7 @@ func newIDMap(c *host.Call, job *Job) (idMap, error) {
 		}
 		if _, known := m.groups[gid]; !known {
 			local := translate(gid, forcedGID, job.Manifest.Groups[gid], fsutil.GroupID)
-			if m.groups[gid] = -1; job.Group && (m.root || local == os.Getegid() || slices.Contains(mine, local)) {
+			if m.groups[gid] = -1; job.Group && (m.root || local == c.Process.Getegid() || slices.Contains(mine, local)) {
 				m.groups[gid] = local
 			}
 		}
@@ -57,7 +56,7 @@ func (r *receiver) settleAttributes(item *Item, old fs.FileInfo) {
 	switch {
 	case r.Perms:
 	case old == nil:
-		perm &= newPerms(r.folderOf(entry.Name))
+		perm &= newPerms(r.call.FS, r.folderOf(entry.Name))
 	case !r.Executability || !entry.IsFile() || (perm&0o111 == 0) == (fsutil.Perm(old)&0o111 == 0):
 		perm = fsutil.Perm(old)
 	case perm&0o111 == 0:
@@ -69,12 +68,12 @@ func (r *receiver) settleAttributes(item *Item, old fs.FileInfo) {
 }
 
 // newPerms returns the permissions that a new file in a folder may have: those of its default ACL, or else the umask's.
-func newPerms(folder string) uint32 {
+func newPerms(fsys host.FS, folder string) uint32 {
 	const (
 		headerSize, entrySize    = 4, 8
 		owner, group, mask, rest = 0x01, 0x04, 0x10, 0x20
 	)
-	acl, _ := fsutil.Xattr(folder+"/.", "system.posix_acl_default")
+	acl, _ := fsys.Xattr(folder+"/.", "system.posix_acl_default")
 	if len(acl) <= headerSize {
 		return 0o777 &^ fsutil.Umask()
 	}
@@ -101,7 +100,7 @@ func (r *receiver) sameTime(item *Item, old fs.FileInfo) bool {
 func (r *receiver) dress(item *Item, path string) error {
 	entry := &item.Entry
 	if entry.UID >= 0 || entry.GID >= 0 {
-		if err := os.Lchown(path, entry.UID, entry.GID); err != nil {
+		if err := r.call.FS.Lchown(path, entry.UID, entry.GID); err != nil {
 			return err
 		}
 	}
@@ -113,14 +112,14 @@ func (r *receiver) dress(item *Item, path string) error {
 	if !r.keepsTime(item) {
 		return nil
 	}
-	return fsutil.SetModTime(path, time.Unix(0, entry.ModTime))
+	return r.call.FS.SetModTime(path, time.Unix(0, entry.ModTime))
 }
 
 func (r *receiver) setMode(item *Item, path string) error {
 	perm := item.Entry.Perm()
 	if item.Entry.IsDir() {
 		// It may be another user's, or have taken setgid from its parent.
-		info, err := os.Stat(path)
+		info, err := r.call.FS.Stat(path)
 		if err != nil {
 			return err
 		}
@@ -131,5 +130,5 @@ func (r *receiver) setMode(item *Item, path string) error {
 			return nil
 		}
 	}
-	return fsutil.Chmod(path, perm)
+	return r.call.FS.Chmod(path, perm)
 }

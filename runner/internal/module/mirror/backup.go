@@ -2,7 +2,6 @@ package mirror
 
 import (
 	"errors"
-	"os"
 	"path"
 	"path/filepath"
 	"syscall"
@@ -17,7 +16,7 @@ func (r *receiver) backUp(name string) error {
 		return nil
 	}
 	target := r.pathOf(name)
-	info, err := fsutil.Lstat(target)
+	info, err := fsutil.Lstat(r.call.FS, target)
 	if info == nil || info.IsDir() {
 		return err
 	}
@@ -29,10 +28,10 @@ func (r *receiver) backUp(name string) error {
 		}
 		backup = tree.Join(folder, filepath.Base(target)) + r.Suffix
 	}
-	if err := fsutil.HardLink(target, backup); !errors.Is(err, syscall.EXDEV) || !info.Mode().IsRegular() {
+	if err := fsutil.HardLink(r.call.FS, target, backup); !errors.Is(err, syscall.EXDEV) || !info.Mode().IsRegular() {
 		return err
 	}
-	old, err := os.Open(target)
+	old, err := r.call.FS.Open(target)
 	if err != nil {
 		return err
 	}
@@ -48,16 +47,16 @@ func (r *receiver) backupFolder(name string) (string, error) {
 		if !filepath.IsAbs(top) {
 			top = tree.Join(r.root, top)
 		}
-		return top, os.MkdirAll(top, 0o777)
+		return top, r.call.FS.MkdirAll(top, 0o777)
 	}
 	parent, err := r.backupFolder(path.Dir(name))
 	folder := tree.Join(parent, path.Base(name))
-	if err != nil || fsutil.IsDir(folder) {
+	if err != nil || r.call.FS.IsDir(folder) {
 		return folder, err
 	}
-	original, err := os.Stat(r.pathOf(name))
+	original, err := r.call.FS.Stat(r.pathOf(name))
 	if err == nil {
-		err = os.Mkdir(folder, 0o700)
+		err = r.call.FS.Mkdir(folder, 0o700)
 	}
 	if err != nil {
 		return "", err
@@ -73,9 +72,9 @@ func (r *receiver) backupFolder(name string) (string, error) {
 	if !r.Group {
 		gid = -1
 	}
-	_ = os.Lchown(folder, uid, gid) // a user may not be in the group
+	_ = r.call.FS.Lchown(folder, uid, gid) // a user may not be in the group
 	if !r.ids.root {
 		perm |= 0o700
 	}
-	return folder, fsutil.Chmod(folder, perm)
+	return folder, r.call.FS.Chmod(folder, perm)
 }

@@ -2,10 +2,10 @@ package mirror
 
 import (
 	"fmt"
-	"os"
 	"path"
 	"slices"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/host/tree"
 )
@@ -18,12 +18,12 @@ func (r *receiver) filterIn(name string) (f filter, err error) {
 	if name != "." {
 		f, err = r.filterIn(path.Dir(name))
 	} else if f, err = newFilter(r.Rules, "", ""); err == nil {
-		f, err = f.atRoot(r.root)
+		f, err = f.atRoot(r.call.FS, r.root)
 	}
 	if item := r.items[name]; err == nil && (item == nil || item.Shallow) {
-		f, err = f.pass(r.pathOf(name), name)
+		f, err = f.pass(r.call.FS, r.pathOf(name), name)
 	} else if err == nil {
-		f, err = f.enter(r.pathOf(name), name)
+		f, err = f.enter(r.call.FS, r.pathOf(name), name)
 	}
 	if err == nil {
 		r.filters[name] = f
@@ -40,7 +40,7 @@ func (r *receiver) mirroredFolders() (names []string, err error) {
 			top = name
 		}
 		placed := r.folders[name]
-		if placed == nil || placed.fresh || !item.Entry.IsDir() || item.Shallow || r.OneFileSystem && !sameDevice(r.pathOf(top), r.pathOf(name)) {
+		if placed == nil || placed.fresh || !item.Entry.IsDir() || item.Shallow || r.OneFileSystem && !sameDevice(r.call.FS, r.pathOf(top), r.pathOf(name)) {
 			continue
 		}
 		if _, err := r.filterIn(name); err != nil {
@@ -52,9 +52,9 @@ func (r *receiver) mirroredFolders() (names []string, err error) {
 }
 
 // sameDevice reports whether two folders are known to be on one file system.
-func sameDevice(first, second string) bool {
-	a, errA := os.Stat(first)
-	b, errB := os.Stat(second)
+func sameDevice(fsys host.FS, first, second string) bool {
+	a, errA := fsys.Stat(first)
+	b, errB := fsys.Stat(second)
 	return errA == nil && errB == nil && fsutil.Sys(a).Dev == fsutil.Sys(b).Dev
 }
 
@@ -76,7 +76,7 @@ func (r *receiver) deleteInside(folder string, f filter, doomed bool) (cleared b
 	if err := r.call.Ctx.Err(); err != nil {
 		return false, err
 	}
-	children, err := os.ReadDir(r.pathOf(folder))
+	children, err := r.call.FS.ReadDir(r.pathOf(folder))
 	if err != nil {
 		return false, err
 	}
@@ -90,7 +90,7 @@ func (r *receiver) deleteInside(folder string, f filter, doomed bool) (cleared b
 			if child.IsDir() != folders || r.items[name] != nil {
 				continue
 			}
-			isMount := folders && r.OneFileSystem && !sameDevice(r.pathOf(folder), r.pathOf(name))
+			isMount := folders && r.OneFileSystem && !sameDevice(r.call.FS, r.pathOf(folder), r.pathOf(name))
 			gone := !isMount && !f.excludes(name, folders, protects)
 			if gone {
 				if gone, err = r.deleteOne(name, folders, f); err != nil {
@@ -107,12 +107,12 @@ func (r *receiver) deleteOne(name string, isDir bool, f filter) (gone bool, err 
 	shown := name
 	if isDir {
 		shown += "/"
-		if f, err = f.enter(r.pathOf(name), name); err != nil {
+		if f, err = f.enter(r.call.FS, r.pathOf(name), name); err != nil {
 			return false, err
 		}
 		if gone, err = r.deleteInside(name, f, true); err != nil {
 			return false, err
-		} else if !gone || r.Backup && r.BackupDir == "" && !r.DryRun && hasContent(r.pathOf(name)) {
+		} else if !gone || r.Backup && r.BackupDir == "" && !r.DryRun && hasContent(r.call.FS, r.pathOf(name)) {
 			fmt.Fprintf(&r.output, "cannot delete non-empty directory: %s\n", printable(name))
 			return false, nil
 		}
@@ -122,8 +122,8 @@ func (r *receiver) deleteOne(name string, isDir bool, f filter) (gone bool, err 
 	return true, r.remove(name)
 }
 
-func hasContent(folder string) bool {
-	children, _ := os.ReadDir(folder)
+func hasContent(fsys host.FS, folder string) bool {
+	children, _ := fsys.ReadDir(folder)
 	return len(children) > 0
 }
 
@@ -135,5 +135,5 @@ func (r *receiver) remove(name string) error {
 	if err := r.backUp(name); err != nil {
 		return err
 	}
-	return os.Remove(r.pathOf(name))
+	return r.call.FS.Remove(r.pathOf(name))
 }

@@ -2,9 +2,9 @@ package mirror
 
 import (
 	"io/fs"
-	"os"
 	"path/filepath"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/host/tree"
 )
@@ -21,11 +21,11 @@ func (r *receiver) takeEarlier(item *Item, old fs.FileInfo) (taken bool, err err
 			name = filepath.Base(r.single)
 		}
 		earlier := tree.Join(folder, name)
-		info, _ := fsutil.Lstat(earlier)
+		info, _ := fsutil.Lstat(r.call.FS, earlier)
 		if info == nil || kindOf(info) != item.Entry.Kind() || !r.current(item, earlier, info) || r.differences(item, info) != same {
 			continue
 		}
-		if old != nil && os.SameFile(old, info) {
+		if old != nil && host.SameFile(old, info) {
 			return false, nil
 		}
 		r.itemize('h', item, created)
@@ -36,7 +36,7 @@ func (r *receiver) takeEarlier(item *Item, old fs.FileInfo) (taken bool, err err
 		if err := r.clearWay(item.Entry.Name); err != nil {
 			return true, err
 		}
-		return true, fsutil.HardLink(earlier, r.pathOf(item.Entry.Name))
+		return true, fsutil.HardLink(r.call.FS, earlier, r.pathOf(item.Entry.Name))
 	}
 	return false, nil
 }

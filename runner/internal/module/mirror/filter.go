@@ -4,12 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/host/tree"
 )
@@ -40,33 +40,33 @@ func newFilter(rules []Rule, below, above string) (filter, error) {
 }
 
 // atRoot returns the filter with the rules of the folders above a transfer's root, which a merge of /NAME asks for.
-func (f filter) atRoot(root string) (filter, error) {
+func (f filter) atRoot(fsys host.FS, root string) (filter, error) {
 	absolute, err := filepath.Abs(root)
 	for i := 0; err == nil && absolute != "/" && i < len(absolute); i++ {
 		if absolute[i] == '/' {
-			f, err = f.merge(absolute[:i+1], "", absolute[i+1:]+"/", true)
+			f, err = f.merge(fsys, absolute[:i+1], "", absolute[i+1:]+"/", true)
 		}
 	}
 	return f, err
 }
 
 // enter returns the filter for the content of the folder at path, which the transfer calls name.
-func (f filter) enter(folder, name string) (filter, error) {
-	return f.merge(folder, tree.Join(name, ""), "", false)
+func (f filter) enter(fsys host.FS, folder, name string) (filter, error) {
+	return f.merge(fsys, folder, tree.Join(name, ""), "", false)
 }
 
 // pass is enter for a folder that only leads to a source. As above the root, only a merge of /NAME reads its file.
-func (f filter) pass(folder, name string) (filter, error) {
-	return f.merge(folder, tree.Join(name, ""), "", true)
+func (f filter) pass(fsys host.FS, folder, name string) (filter, error) {
+	return f.merge(fsys, folder, tree.Join(name, ""), "", true)
 }
 
-func (f filter) merge(folder, below, above string, outside bool) (filter, error) {
+func (f filter) merge(fsys host.FS, folder, below, above string, outside bool) (filter, error) {
 	for i, m := range slices.Backward(f) {
 		if m.Kind != ':' || outside && !strings.HasPrefix(m.Pattern, "/") {
 			continue
 		}
 		file := tree.Join(folder, path.Base(m.Pattern))
-		text, err := os.ReadFile(file)
+		text, err := fsys.ReadFile(file)
 		if fsutil.Missing(err) || outside && errors.Is(err, fs.ErrPermission) {
 			continue
 		} else if err != nil {

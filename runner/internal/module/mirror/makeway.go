@@ -14,7 +14,7 @@ func (r *receiver) makeWay(item *Item, old fs.FileInfo) error {
 		return r.remove(name)
 	case !old.IsDir():
 		return nil // a rename replaces it
-	case r.OneFileSystem && !sameDevice(r.folderOf(name), r.pathOf(name)):
+	case r.OneFileSystem && !sameDevice(r.call.FS, r.folderOf(name), r.pathOf(name)):
 		return refusal("cannot replace the mount point " + r.pathOf(name) + " with a file")
 	}
 	dryRun := r.DryRun
@@ -41,7 +41,7 @@ func (r *receiver) clearWay(name string) error {
 }
 
 func (r *receiver) removeFolder(name string) error {
-	cleared := !hasContent(r.pathOf(name))
+	cleared := !hasContent(r.call.FS, r.pathOf(name))
 	// Backups beside their files would keep the folder from going.
 	if !cleared && (r.Delete || r.Force) && (!r.Backup || r.BackupDir != "") {
 		f, err := r.filterIn(name)

@@ -6,10 +6,8 @@ package mirror
 import (
 	"errors"
 	"io"
-	"os"
 
 	"hoist/runner/internal/host"
-	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/host/tree"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/protocol/wire"
@@ -104,7 +102,9 @@ func init() {
 			return err
 		})
 	})
-	define(Send, func(c *host.Call, job *Job) (any, error) { return nil, upload(c, job.send) })
+	define(Send, func(c *host.Call, job *Job) (any, error) {
+		return nil, upload(c, func(to io.Writer) error { return job.send(c.FS, to) })
+	})
 	define(Receive, receive)
 }
 
@@ -127,12 +127,12 @@ func upload(c *host.Call, produce func(io.Writer) error) error {
 	return errors.Join(produce(stream), stream.Close())
 }
 
-func (job *Job) send(to io.Writer) error {
+func (job *Job) send(fsys host.FS, to io.Writer) error {
 	all := make([]int, len(job.Paths))
 	for i := range all {
 		all[i] = i
 	}
-	open := func(index int) (io.ReadCloser, error) { return fsutil.Open(job.Paths[index], os.O_RDONLY, 0) }
+	open := func(index int) (io.ReadCloser, error) { return fsys.Open(job.Paths[index]) }
 	if !job.Compress {
 		return tree.Send(to, all, open)
 	}
@@ -146,7 +146,7 @@ func (job *Job) incoming(c *host.Call) (open func(string) (io.ReadCloser, error)
 			return nil, err
 		}
 		entries, paths := job.Manifest.Entries()
-		return tree.Serve(entries, func(index int) (io.ReadCloser, error) { return fsutil.Open(paths[index], os.O_RDONLY, 0) }), nil
+		return tree.Serve(entries, func(index int) (io.ReadCloser, error) { return c.FS.Open(paths[index]) }), nil
 	}
 	return func(selection string) (io.ReadCloser, error) {
 		stream, err := c.Peer.Open(selection)

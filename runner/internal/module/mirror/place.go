@@ -2,10 +2,10 @@ package mirror
 
 import (
 	"io/fs"
-	"os"
 	"slices"
 	"syscall"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 )
 
@@ -23,7 +23,7 @@ func (r *receiver) placeFolder(item *Item, old fs.FileInfo) error {
 	}
 	if old == nil && name != "." {
 		r.touch(name)
-		if err := os.Mkdir(r.pathOf(name), fs.FileMode(item.Entry.Perm()&0o777|0o700)); err != nil {
+		if err := r.call.FS.Mkdir(r.pathOf(name), fs.FileMode(item.Entry.Perm()&0o777|0o700)); err != nil {
 			return err
 		}
 	}
@@ -36,11 +36,11 @@ func (r *receiver) settleSetgid(item *Item) error {
 		return nil
 	}
 	target := r.pathOf(item.Entry.Name) + "/."
-	info, err := os.Stat(target)
+	info, err := r.call.FS.Stat(target)
 	if err != nil || (fsutil.Perm(info)^item.Entry.Perm())&syscall.S_ISGID == 0 {
 		return err
 	}
-	return fsutil.Chmod(target, fsutil.Perm(info)^syscall.S_ISGID)
+	return r.call.FS.Chmod(target, fsutil.Perm(info)^syscall.S_ISGID)
 }
 
 // finishFolders sets the attributes of folders last, since filling them changes their times.
@@ -64,7 +64,7 @@ func (r *receiver) placeFile(index int, old fs.FileInfo) error {
 	}
 	differences := r.differences(item, old)
 	if written, placed := r.written[item.Twin]; placed {
-		if twin, _ := os.Lstat(r.pathOf(item.Twin)); written || old == nil || !os.SameFile(old, twin) {
+		if twin, _ := r.call.FS.Lstat(r.pathOf(item.Twin)); written || old == nil || !host.SameFile(old, twin) {
 			r.itemize('h', item, differences)
 			r.twins = append(r.twins, item)
 		}
@@ -95,12 +95,12 @@ func (r *receiver) current(item *Item, path string, old fs.FileInfo) bool {
 	case old == nil:
 		return false
 	case !item.Entry.IsFile():
-		link, _ := os.Readlink(path)
+		link, _ := r.call.FS.Readlink(path)
 		return link == item.Entry.Link && uint64(fsutil.Sys(old).Rdev) == item.Device //nolint:unconvert // 32 bits on macOS
 	case old.Size() != item.Entry.Size:
 		return false
 	case r.Checksum:
-		sum, _ := fsutil.Checksum(path, "sha1")
+		sum, _ := fsutil.Checksum(r.call.FS, path, "sha1")
 		return sum == item.Entry.Sum
 	}
 	return r.SizeOnly || !r.IgnoreTimes && r.sameTime(item, old)
@@ -132,9 +132,9 @@ func (r *receiver) placeOther(item *Item, old fs.FileInfo) error {
 	r.touch(entry.Name)
 	err := r.backUp(entry.Name)
 	if err == nil && entry.IsLink() {
-		err = fsutil.Symlink(entry.Link, target)
+		err = fsutil.Symlink(r.call.FS, entry.Link, target)
 	} else if err == nil {
-		err = fsutil.MakeNode(target, entry.Mode, item.Device)
+		err = fsutil.MakeNode(r.call.FS, target, entry.Mode, item.Device)
 	}
 	if err != nil {
 		return err

@@ -65,7 +65,7 @@ func defineProgram(name string, run func(*host.Call, *Program) (host.Output, err
 
 func find(c *host.Call, p *Program) (host.Output, error) {
 	path, err := c.LookPath(c.ExpandPath(p.Argv[0]))
-	if err == nil && !fsutil.Exists(path) {
+	if err == nil && !c.FS.Exists(path) {
 		err = fmt.Errorf("there is no program %s", path)
 	}
 	return host.Output{}, err
@@ -99,7 +99,7 @@ func runWithPassword(c *host.Call, command host.Command, password string) (host.
 		_ = write.Close()
 	}()
 	command.Argv = append([]string{"sshpass", "-d3"}, command.Argv...)
-	command.Files = []*os.File{read}
+	command.Files = []host.File{read}
 	return c.Exec(command)
 }
 
@@ -139,14 +139,14 @@ func runRelayed(c *host.Call, command host.Command) (host.Output, error) {
 	defer context.AfterFunc(c.Ctx, func() { _ = output.Close() })()
 
 	closeTheirs := func(int) { _, _ = theirInput.Close(), theirOutput.Close() }
-	command.Files, command.Started = []*os.File{theirInput, theirOutput}, closeTheirs
+	command.Files, command.Started = []host.File{theirInput, theirOutput}, closeTheirs
 	out, err := c.Exec(command)
 	closeTheirs(0) // it may not have started
 	<-drained
 	return out, err
 }
 
-func feed(peer wire.Peer, input *os.File) {
+func feed(peer wire.Peer, input host.File) {
 	defer func() { _ = input.Close() }()
 	received, err := peer.Open("")
 	if err != nil {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"strings"
@@ -103,13 +102,13 @@ func (r *receiver) prepare() (err error) {
 		return nil
 	}
 	r.root, r.folders["."] = r.Dest, &folder{}
-	if fsutil.IsDir(r.Dest) {
+	if r.call.FS.IsDir(r.Dest) {
 		return nil
 	}
 	// A lone item takes the destination's name, even an empty folder.
-	isLone := len(r.items) == 1 && r.items["."] == nil && (!r.Manifest.Items[0].Entry.IsDir() || !fsutil.Exists(r.Dest))
+	isLone := len(r.items) == 1 && r.items["."] == nil && (!r.Manifest.Items[0].Entry.IsDir() || !r.call.FS.Exists(r.Dest))
 	if isLone && !strings.HasSuffix(r.Dest, "/") {
-		if r.root, r.single = filepath.Dir(r.Dest), r.Dest; fsutil.IsDir(r.root) {
+		if r.root, r.single = filepath.Dir(r.Dest), r.Dest; r.call.FS.IsDir(r.root) {
 			return nil
 		} else if !r.Mkpath && !r.DryRun {
 			return fmt.Errorf("the destination's directory %s does not exist", r.root)
@@ -136,9 +135,9 @@ func (r *receiver) makeRoot() (err error) {
 	switch {
 	case r.DryRun:
 	case r.Mkpath:
-		err = os.MkdirAll(r.root, 0o777)
+		err = r.call.FS.MkdirAll(r.root, 0o777)
 	default:
-		err = os.Mkdir(r.root, 0o777)
+		err = r.call.FS.Mkdir(r.root, 0o777)
 	}
 	if err != nil {
 		return fmt.Errorf("cannot make the destination %s: %w", r.root, fsutil.Cause(err))
@@ -213,10 +212,10 @@ func kindOf(info fs.FileInfo) uint32 {
 
 func (r *receiver) look(item *Item) (fs.FileInfo, error) {
 	target := r.pathOf(item.Entry.Name)
-	if r.KeepDirLinks && item.Entry.IsDir() && fsutil.IsDir(target) {
-		return os.Stat(target)
+	if r.KeepDirLinks && item.Entry.IsDir() && r.call.FS.IsDir(target) {
+		return r.call.FS.Stat(target)
 	}
-	return fsutil.Lstat(target)
+	return fsutil.Lstat(r.call.FS, target)
 }
 
 // takes reports whether the options ask for an item of this kind and size.
@@ -248,6 +247,6 @@ func (r *receiver) touch(name string) {
 		return
 	}
 	if parent.touched = true; !r.ids.root && item.Entry.Perm()&0o700 != 0o700 {
-		_ = fsutil.Chmod(r.pathOf(name), item.Entry.Perm()|0o700) // if this fails, so will the change, with a better message
+		_ = r.call.FS.Chmod(r.pathOf(name), item.Entry.Perm()|0o700) // if this fails, so will the change, with a better message
 	}
 }

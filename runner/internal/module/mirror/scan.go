@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -39,8 +38,8 @@ type scanner struct {
 
 func scan(c *host.Call, job *Job) (*Manifest, error) {
 	s := &scanner{Options: &job.Options, call: c, listed: map[string]bool{}, filters: map[string]filter{}, inodes: map[[2]uint64]string{}}
-	for _, source := range job.sources() {
-		if _, err := os.Lstat(source); fsutil.Missing(err) && s.IgnoreMissingArgs {
+	for _, source := range job.sources(c.FS) {
+		if _, err := c.FS.Lstat(source); fsutil.Missing(err) && s.IgnoreMissingArgs {
 			continue
 		} else if err != nil {
 			return nil, fmt.Errorf("cannot read the source %s: %w", source, fsutil.Cause(err))
@@ -56,7 +55,7 @@ func scan(c *host.Call, job *Job) (*Manifest, error) {
 	return &s.manifest, nil
 }
 
-func (job *Job) sources() []string {
+func (job *Job) sources(fsys host.FS) []string {
 	if job.FilesFrom != nil {
 		root := job.Source + "/"
 		for strings.Contains(root, "/./") { // only the mark after it is to count
@@ -68,10 +67,10 @@ func (job *Job) sources() []string {
 		}
 		return sources
 	}
-	if !job.Glob || fsutil.Exists(job.Source) {
+	if !job.Glob || fsys.Exists(job.Source) {
 		return []string{job.Source}
 	}
-	matches := fsutil.Glob(job.Source)
+	matches := fsutil.Glob(fsys, job.Source)
 	if len(matches) == 0 {
 		return []string{job.Source}
 	}
@@ -101,10 +100,10 @@ func (s *scanner) add(source string) (err error) {
 	f, err := newFilter(s.Rules, "", "")
 	s.given = f
 	if err == nil {
-		f, err = f.atRoot(root)
+		f, err = f.atRoot(s.call.FS, root)
 	}
 	if err == nil && name != "." {
-		f, err = f.pass(root, ".")
+		f, err = f.pass(s.call.FS, root, ".")
 	}
 	var implied []string
 	if s.FilesFrom != nil && name != "." && strings.HasPrefix(source, root+"././") {
@@ -113,7 +112,7 @@ func (s *scanner) add(source string) (err error) {
 	for i := 0; err == nil && i < len(name); i++ {
 		if name[i] == '/' {
 			implied = append(implied, name[:i])
-			f, err = f.pass(tree.Join(root, name[:i]), name[:i])
+			f, err = f.pass(s.call.FS, tree.Join(root, name[:i]), name[:i])
 		}
 	}
 	if err != nil {
@@ -121,7 +120,7 @@ func (s *scanner) add(source string) (err error) {
 	}
 	s.root, s.implied = root, implied
 	s.top, s.contentAsked, s.filters[path.Dir(name)] = name, name == "." || strings.HasSuffix(source, "/"), f
-	return tree.Walker{Follow: s.follows, Visit: s.visit}.Walk(source, name)
+	return tree.Walker{Follow: s.follows, Visit: s.visit}.Walk(s.call.FS, source, name)
 }
 
 // listImplied lists the parents of a --relative source, once it is clear that the source is wanted.
@@ -130,7 +129,7 @@ func (s *scanner) listImplied() error {
 	s.implied = nil
 	for _, name := range names {
 		folder := tree.Join(s.root, name)
-		info, err := os.Stat(folder)
+		info, err := s.call.FS.Stat(folder)
 		if err == nil {
 			err = s.list(folder, name, info, true)
 		}
@@ -149,7 +148,7 @@ func (s *scanner) copiesReferent(link, name string) bool {
 	if !s.CopyUnsafeLinks {
 		return s.CopyLinks
 	}
-	text, _ := os.Readlink(link)
+	text, _ := s.call.FS.Readlink(link)
 	return s.CopyLinks || leadsOut(name, text)
 }
 
@@ -192,7 +191,7 @@ func (s *scanner) visit(source, name string, info fs.FileInfo) (err error) {
 	if !descend {
 		return fs.SkipDir
 	}
-	s.filters[name], err = f.enter(source, name)
+	s.filters[name], err = f.enter(s.call.FS, source, name)
 	return err
 }
 
@@ -203,7 +202,7 @@ func (s *scanner) list(source, name string, info fs.FileInfo, shallow bool) (err
 	s.listed[name] = true
 	sys := fsutil.Sys(info)
 	item := Item{Shallow: shallow, Top: name == s.top, Device: uint64(sys.Rdev)} //nolint:unconvert // 32 bits on macOS
-	if item.Entry, err = tree.NewEntry(source, name, info); err != nil {
+	if item.Entry, err = tree.NewEntry(s.call.FS, source, name, info); err != nil {
 		return err
 	}
 	if item.Entry.IsFile() {
@@ -214,7 +213,7 @@ func (s *scanner) list(source, name string, info fs.FileInfo, shallow bool) (err
 			}
 		}
 		if s.Checksum {
-			item.Entry.Sum, err = sums.Of(source, info, func() (string, error) { return fsutil.Checksum(source, "sha1") })
+			item.Entry.Sum, err = sums.Of(source, info, func() (string, error) { return fsutil.Checksum(s.call.FS, source, "sha1") })
 		}
 	}
 	s.manifest.Items = append(s.manifest.Items, item)

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"os"
-	"syscall"
 
 	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/host/tree"
@@ -19,7 +17,7 @@ type stagedFile struct{ temp, name string }
 func (r *receiver) transfer(open func(string) (io.ReadCloser, error)) error {
 	defer func() {
 		for _, file := range r.staged {
-			_ = os.Remove(file.temp)
+			_ = r.call.FS.Remove(file.temp)
 		}
 	}()
 	err := tree.Receive(open, r.wanted, func(index int, content io.Reader) error {
@@ -36,14 +34,14 @@ func (r *receiver) transfer(open func(string) (io.ReadCloser, error)) error {
 		name := r.twins[i].Entry.Name
 		r.touch(name)
 		if err = r.vacate(name); err == nil {
-			err = fsutil.HardLink(r.pathOf(r.twins[i].Twin), r.pathOf(name))
+			err = fsutil.HardLink(r.call.FS, r.pathOf(r.twins[i].Twin), r.pathOf(name))
 		}
 	}
 	return err
 }
 
 func (r *receiver) stage(item *Item, content io.Reader) error {
-	temp, err := fsutil.Stage(r.pathOf(item.Entry.Name), content, func(temp string) error { return r.dress(item, temp) })
+	temp, err := fsutil.Stage(r.call.FS, r.pathOf(item.Entry.Name), content, func(temp string) error { return r.dress(item, temp) })
 	if err == nil {
 		r.staged = append(r.staged, stagedFile{temp, item.Entry.Name})
 	}
@@ -56,7 +54,7 @@ func (r *receiver) commit() error {
 		if err := r.vacate(file.name); err != nil {
 			return err
 		}
-		if err := syscall.Rename(file.temp, r.pathOf(file.name)); err != nil {
+		if err := r.call.FS.RenameOver(file.temp, r.pathOf(file.name)); err != nil {
 			return fmt.Errorf("cannot replace %s: %w", r.pathOf(file.name), err)
 		}
 	}

@@ -11,7 +11,6 @@ import (
 	"net/http"
 	"net/textproto"
 	"net/url"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -47,11 +46,11 @@ func (p *URIParams) Uploads() []string {
 
 func (p *URIParams) file(c *host.Call, name string) (*web.Body, error) {
 	if p.RemoteSrc {
-		info, err := os.Stat(name)
+		info, err := c.FS.Stat(name)
 		if err != nil {
 			return nil, fmt.Errorf("Unable to open source file %s: %w", name, errors.Unwrap(err))
 		}
-		return &web.Body{Size: info.Size(), Open: func() (io.ReadCloser, error) { return os.Open(name) }}, nil
+		return &web.Body{Size: info.Size(), Open: func() (io.ReadCloser, error) { return c.FS.Open(name) }}, nil
 	}
 	var uploads map[string]Upload
 	if err := wire.Unpack(c.Payload, &uploads); err != nil {

@@ -50,7 +50,7 @@ func (p *getURLParams) expected(c *host.Call) (checksum, error) {
 }
 
 func (p *getURLParams) listedDigest(c *host.Call, listURL string) (string, error) {
-	request := p.request(listURL, "", p.Force)
+	request := p.request(c.FS, listURL, "", p.Force)
 	request.Decompress = true
 	response, err := web.Do(c, request)
 	if err != nil {

@@ -8,16 +8,16 @@ import (
 	"fmt"
 	"io/fs"
 	"net/netip"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
 
 	"hoist/runner/internal/base/nss"
+	"hoist/runner/internal/host"
 )
 
 // drained reports whether the port has no active connections, by the kernel's tables.
-func (w *watch) drained(ctx context.Context) (bool, error) {
+func (w *watch) drained(fsys host.FS, ctx context.Context) (bool, error) {
 	own, err := addressesOf(ctx, w.Host)
 	if err != nil {
 		return false, err
@@ -29,7 +29,7 @@ func (w *watch) drained(ctx context.Context) (bool, error) {
 	anywhere := slices.ContainsFunc(own, netip.Addr.IsUnspecified)
 	states := map[string]string{"01": "ESTABLISHED", "02": "SYN_SENT", "03": "SYN_RECV", "04": "FIN_WAIT1", "05": "FIN_WAIT2", "06": "TIME_WAIT"}
 	for _, path := range []string{"/proc/net/tcp", "/proc/net/tcp6"} {
-		table, err := os.ReadFile(path)
+		table, err := fsys.ReadFile(path)
 		// The second table is absent where IPv6 is off.
 		if err != nil && (!errors.Is(err, fs.ErrNotExist) || !strings.HasSuffix(path, "6")) {
 			return false, fmt.Errorf("state=drained needs Linux's table of connections: %w", err)

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"os"
 	"path/filepath"
 	"time"
 
@@ -61,7 +60,7 @@ func getURL(c *host.Call, p *getURLParams) (*getURLResult, error) {
 	}
 	start := time.Now()
 	s := &saving{dest: p.Dest, expected: expected, heedsReadOnly: true, options: fsutil.WriteOptions{Attrs: &p.Attrs, Backup: p.Backup}}
-	if held, _ := fsutil.Checksum(p.Dest, expected.algorithm); held != "" && held == expected.digest && !p.Force {
+	if held, _ := fsutil.Checksum(c.FS, p.Dest, expected.algorithm); held != "" && held == expected.digest && !p.Force {
 		if err, r.Msg = s.applyAttrs(c), "file already exists"; s.changed {
 			r.Msg += " but file attributes changed"
 		}
@@ -76,41 +75,41 @@ func getURL(c *host.Call, p *getURLParams) (*getURLResult, error) {
 	return r, err
 }
 
-func (p *getURLParams) request(address, dest string, force bool) web.Request {
+func (p *getURLParams) request(fsys host.FS, address, dest string, force bool) web.Request {
 	return web.Request{
-		Options: p.Options, URL: address, Header: headersFor(p.Headers, dest, force),
+		Options: p.Options, URL: address, Header: headersFor(fsys, p.Headers, dest, force),
 		Username: p.Username, Password: p.Password, Timeout: seconds(p.Timeout),
 	}
 }
 
 func (p *getURLParams) download(c *host.Call, s *saving, r *getURLResult) error {
-	if p.TmpDest != "" && !fsutil.IsDir(p.TmpDest) {
+	if p.TmpDest != "" && !c.FS.IsDir(p.TmpDest) {
 		return fmt.Errorf("%s directory does not exist.", p.TmpDest)
 	}
 	// A file with the wrong checksum is wrong whatever its date.
-	response, err := web.Do(c, p.request(p.URL, p.Dest, p.Force || s.expected.digest != ""))
+	response, err := web.Do(c, p.request(c.FS, p.URL, p.Dest, p.Force || s.expected.digest != ""))
 	if err != nil {
 		return requestFailed(err)
 	}
 	defer func() { _ = response.Body.Close() }()
 	r.Status, r.Msg = response.StatusCode, response.Summary()
 	switch {
-	case r.Status == http.StatusNotModified && fsutil.Exists(p.Dest) && !fsutil.IsDir(p.Dest):
+	case r.Status == http.StatusNotModified && c.FS.Exists(p.Dest) && !c.FS.IsDir(p.Dest):
 		return s.applyAttrs(c)
 	case r.Status != http.StatusOK:
 		r.Response = r.Msg
 		return errors.New("Request failed")
-	case fsutil.IsDir(p.Dest):
+	case c.FS.IsDir(p.Dest):
 		s.dest = filepath.Join(p.Dest, response.FileName())
 	}
 	if p.TmpDest == "" || c.Check {
 		return s.save(c, response.Body)
 	}
-	spool, err := os.CreateTemp(p.TmpDest, ".hoist-download-")
+	spool, err := c.FS.CreateTemp(p.TmpDest, ".hoist-download-")
 	if err != nil {
 		return err
 	}
-	defer func() { _, _ = spool.Close(), os.Remove(spool.Name()) }()
+	defer func() { _, _ = spool.Close(), c.FS.Remove(spool.Name()) }()
 	size, err := io.Copy(spool, response.Body)
 	if err != nil {
 		return fmt.Errorf("the download broke off: %w", connectionFailed(err))

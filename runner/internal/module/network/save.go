@@ -39,29 +39,29 @@ type saving struct {
 var errUnchanged = errors.New("the content is the same")
 
 func (s *saving) save(c *host.Call, content io.Reader) error {
-	info, err := os.Stat(s.dest)
+	info, err := c.FS.Stat(s.dest)
 	switch {
 	case s.dest == os.DevNull:
-		_, err = io.Copy(io.Discard, s.checked(content))
+		_, err = io.Copy(io.Discard, s.checked(c.FS, content))
 		return err
 	case err == nil && !info.Mode().IsRegular():
 		return fmt.Errorf("the destination %s is not a regular file", s.dest)
 	case err == nil:
 		s.old = info
-		old, err := fsutil.Checksum(s.dest, "sha1")
+		old, err := fsutil.Checksum(c.FS, s.dest, "sha1")
 		if s.oldSHA1 = &old; err != nil {
 			return fmt.Errorf("Destination %s is not readable: %w", s.dest, fsutil.Cause(err))
 		}
-	case !c.Check && !fsutil.IsDir(filepath.Dir(s.dest)):
+	case !c.Check && !c.FS.IsDir(filepath.Dir(s.dest)):
 		return fmt.Errorf("Destination %s does not exist", filepath.Dir(s.dest))
 	}
-	return s.replace(c, s.checked(content))
+	return s.replace(c, s.checked(c.FS, content))
 }
 
 func (s *saving) replace(c *host.Call, content *checkedReader) (err error) {
 	switch {
 	case !c.Check:
-		s.options.Settled = s.arrivedMeanwhile
+		s.options.Settled = func(current fs.FileInfo) bool { return s.arrivedMeanwhile(c.FS, current) }
 		s.backupFile, err = fsutil.Write(c, s.dest, content, s.options)
 	case s.oldSHA1 != nil:
 		_, err = io.Copy(io.Discard, content)
@@ -81,16 +81,16 @@ func (s *saving) replace(c *host.Call, content *checkedReader) (err error) {
 }
 
 // arrivedMeanwhile reports whether another task has stored the same download.
-func (s *saving) arrivedMeanwhile(current fs.FileInfo) bool {
+func (s *saving) arrivedMeanwhile(fsys host.FS, current fs.FileInfo) bool {
 	if current == nil || !current.Mode().IsRegular() || fsutil.Unchanged(s.old, current) {
 		return false
 	}
-	sum, _ := fsutil.Checksum(s.dest, "sha1")
+	sum, _ := fsutil.Checksum(fsys, s.dest, "sha1")
 	return sum == s.sha1
 }
 
 func (s *saving) applyAttrs(c *host.Call) error {
-	changes, err := s.options.Attrs.Apply(c, fsutil.Follow(s.dest))
+	changes, err := s.options.Attrs.Apply(c, c.FS.Follow(s.dest))
 	s.changed = changes.Any()
 	return err
 }
@@ -116,7 +116,7 @@ func (r *checkedReader) Read(p []byte) (int, error) {
 	return n, err
 }
 
-func (s *saving) checked(content io.Reader) *checkedReader {
+func (s *saving) checked(fsys host.FS, content io.Reader) *checkedReader {
 	hashes := map[string]hash.Hash{}
 	for _, algorithm := range []string{"sha1", "md5", s.expected.algorithm} {
 		if digest, err := fsutil.NewHash(algorithm); err == nil && hashes[algorithm] == nil {
@@ -131,7 +131,7 @@ func (s *saving) checked(content io.Reader) *checkedReader {
 		if s.oldSHA1 != nil && *s.oldSHA1 == s.sha1 {
 			return errUnchanged
 		}
-		if s.heedsReadOnly && s.oldSHA1 != nil && unix.Access(s.dest, unix.W_OK) != nil {
+		if s.heedsReadOnly && s.oldSHA1 != nil && fsys.Access(s.dest, unix.W_OK) != nil {
 			return fmt.Errorf("Destination %s is not writable", s.dest)
 		}
 		return nil
@@ -139,11 +139,11 @@ func (s *saving) checked(content io.Reader) *checkedReader {
 }
 
 // headersFor asks for content only if it is newer than dest, or with force past every cache. The task's own headers win.
-func headersFor(own *value.Map, dest string, force bool) http.Header {
+func headersFor(fsys host.FS, own *value.Map, dest string, force bool) http.Header {
 	header := http.Header{}
 	if force {
 		header.Set("Cache-Control", "no-cache")
-	} else if info, err := os.Stat(dest); err == nil && info.Mode().IsRegular() {
+	} else if info, err := fsys.Stat(dest); err == nil && info.Mode().IsRegular() {
 		header.Set("If-Modified-Since", info.ModTime().UTC().Format(http.TimeFormat))
 	}
 	for name, v := range own.Fields() {

@@ -52,9 +52,9 @@ func init() {
 
 func uri(c *host.Call, p *URIParams) (any, error) {
 	switch {
-	case p.Creates != "" && fsutil.Exists(p.Creates):
+	case p.Creates != "" && c.FS.Exists(p.Creates):
 		return value.NewMap("changed", false, "stdout", "skipped, since '"+p.Creates+"' exists"), nil
-	case p.Removes != "" && !fsutil.Exists(p.Removes):
+	case p.Removes != "" && !c.FS.Exists(p.Removes):
 		return value.NewMap("changed", false, "stdout", "skipped, since '"+p.Removes+"' does not exist"), nil
 	}
 	request, err := p.request(c)
@@ -86,7 +86,7 @@ func (p *URIParams) request(c *host.Call) (request web.Request, err error) {
 		return request, err
 	}
 	request = web.Request{
-		Options: p.Options, Method: method, URL: p.URL, Header: headersFor(p.Headers, p.Dest, p.Force), Follow: web.Follow(p.Follow),
+		Options: p.Options, Method: method, URL: p.URL, Header: headersFor(c.FS, p.Headers, p.Dest, p.Force), Follow: web.Follow(p.Follow),
 		Username: p.Username, Password: p.Password, Timeout: seconds(p.Timeout), CAPath: p.CAPath, UnixSocket: p.UnixSocket,
 	}
 	request.Body, err = p.encode(c, request.Header)
@@ -115,7 +115,7 @@ func (p *URIParams) receive(c *host.Call, response *web.Response, r *uriResult) 
 
 func (p *URIParams) store(c *host.Call, response *web.Response, body io.Reader, r *uriResult) (err error) {
 	s := &saving{dest: p.Dest, options: fsutil.WriteOptions{Attrs: &p.Attrs}}
-	if fsutil.IsDir(p.Dest) {
+	if c.FS.IsDir(p.Dest) {
 		s.dest = filepath.Join(p.Dest, response.PlainFileName())
 	}
 	if slices.Contains(p.StatusCodes, r.Status) && r.Status != http.StatusNotModified {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"os"
 	"strconv"
 	"time"
 
@@ -74,7 +73,7 @@ func waitFor(c *host.Call, p *waitParams) (*waitResult, error) {
 	case w.path == "" && w.address == "":
 		err = host.Sleep(c.Ctx, seconds(p.Timeout))
 	default:
-		err = w.poll(c.Ctx, start.Add(seconds(p.Timeout)))
+		err = w.poll(c.FS, c.Ctx, start.Add(seconds(p.Timeout)))
 	}
 	if w.result.Elapsed = elapsed(start); w.path != "" {
 		w.result.Info = fsutil.Describe(c, w.path)
@@ -107,10 +106,10 @@ func (w *watch) prepare() (err error) {
 }
 
 // poll looks at least once, even if the delay has used up the timeout.
-func (w *watch) poll(ctx context.Context, deadline time.Time) error {
+func (w *watch) poll(fsys host.FS, ctx context.Context, deadline time.Time) error {
 	const shortestSleep = 10 * time.Millisecond
 	for {
-		if met, err := w.look(ctx, deadline); met || err != nil {
+		if met, err := w.look(fsys, ctx, deadline); met || err != nil {
 			return cmp.Or(ctx.Err(), err)
 		}
 		left := time.Until(deadline)
@@ -150,12 +149,12 @@ func (w *watch) obstacle() string {
 	return ": " + nss.Reason(w.unresolved)
 }
 
-func (w *watch) look(ctx context.Context, deadline time.Time) (met bool, err error) {
+func (w *watch) look(fsys host.FS, ctx context.Context, deadline time.Time) (met bool, err error) {
 	switch {
 	case w.State == "drained":
-		return w.drained(ctx)
+		return w.drained(fsys, ctx)
 	case w.path != "":
-		return w.lookAtFile()
+		return w.lookAtFile(fsys)
 	}
 	// A connection that is cut short would pass for a port that has stopped.
 	patience := seconds(w.ConnectTimeout)
@@ -183,8 +182,8 @@ func (w *watch) look(ctx context.Context, deadline time.Time) (met bool, err err
 	}
 }
 
-func (w *watch) lookAtFile() (met bool, err error) {
-	_, err = os.Stat(w.path)
+func (w *watch) lookAtFile(fsys host.FS) (met bool, err error) {
+	_, err = fsys.Stat(w.path)
 	switch {
 	case fsutil.Missing(err):
 		return w.wantsGone(), nil
@@ -193,7 +192,7 @@ func (w *watch) lookAtFile() (met bool, err error) {
 	case w.pattern == nil:
 		return !w.wantsGone(), nil
 	}
-	content, err := os.ReadFile(w.path)
+	content, err := fsys.ReadFile(w.path)
 	if err != nil {
 		return false, nil //nolint:nilerr // it may yet become readable
 	}

@@ -3,7 +3,6 @@ package packages
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -25,11 +24,11 @@ type debFile struct {
 
 // installFiles lets apt-get bring what the files need, and dpkg install the files. apt-get would remove whatever is in their way.
 func (a *aptRun) installFiles() error {
-	scratch, err := os.MkdirTemp("", "hoist-deb-")
+	scratch, err := a.FS.MkdirTemp("", "hoist-deb-")
 	if err != nil {
 		return err
 	}
-	defer func() { _ = os.RemoveAll(scratch) }()
+	defer func() { _ = a.FS.RemoveAll(scratch) }()
 	// As in Ansible, the result has stdout and stderr even if nothing runs.
 	a.result.Record(host.Output{})
 	files, err := a.neededFiles(scratch)
@@ -114,10 +113,10 @@ func (a *aptRun) stage(source, spare string) (string, error) {
 	if err != nil || strings.HasSuffix(path, ".deb") {
 		return path, err
 	}
-	if _, err := os.Stat(path); err != nil {
+	if _, err := a.FS.Stat(path); err != nil {
 		return "", fmt.Errorf("Unable to install package: %w", err)
 	}
-	return spare, os.Symlink(path, spare)
+	return spare, a.FS.Symlink(path, spare)
 }
 
 func (a *aptRun) wantsRecommends() bool { return a.InstallRecommends != nil && *a.InstallRecommends }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -81,7 +80,7 @@ func (p *aptKeyParams) load(h *machine.Host) (err error) {
 		p.Data, err = h.Fetch(p.URL, p.ValidateCerts)
 	case p.File != "":
 		var content []byte
-		content, err = os.ReadFile(h.Path(p.File))
+		content, err = h.FS.ReadFile(h.Path(p.File))
 		p.Data = string(content)
 	default:
 		err = errors.New("there is no key to work with: give url, file, data, or id with keyserver")

@@ -1,8 +1,9 @@
 package packages
 
 import (
+	"errors"
 	"fmt"
-	"os"
+	"io/fs"
 	"slices"
 	"time"
 
@@ -26,19 +27,11 @@ var (
 
 // areHeld asks the kernel whether another process has one of the locks.
 func (l aptLocks) areHeld(h *machine.Host) bool {
-	return slices.ContainsFunc(l, func(path string) bool {
-		file, err := os.Open(h.Path(path))
-		if err != nil {
-			return false
-		}
-		defer func() { _ = file.Close() }()
-		lock := unix.Flock_t{Type: unix.F_WRLCK}
-		return unix.FcntlFlock(file.Fd(), unix.F_GETLK, &lock) == nil && lock.Type != unix.F_UNLCK
-	})
+	return slices.ContainsFunc(l, func(path string) bool { return h.FS.HasRecordLock(h.Path(path)) })
 }
 
 func (l aptLocks) areForbidden(h *machine.Host) bool {
-	return slices.ContainsFunc(l, func(path string) bool { return os.IsPermission(unix.Access(h.Path(path), unix.W_OK)) })
+	return slices.ContainsFunc(l, func(path string) bool { return errors.Is(h.FS.Access(h.Path(path), unix.W_OK), fs.ErrPermission) })
 }
 
 // aptLockError is the failure of a program that could not have its locks.

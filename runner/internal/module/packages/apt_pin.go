@@ -2,12 +2,10 @@ package packages
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
 	"hoist/runner/internal/base/shell"
-	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/module/machine"
 )
 
@@ -42,15 +40,15 @@ func (a *aptRun) askOffers(wishes []wish) (map[string]*offer, error) {
 	if pins.Len() == 0 {
 		return a.askPolicyOfSoundLists(options, names)
 	}
-	folder, err := os.MkdirTemp("", "hoist-pins-")
+	folder, err := a.FS.MkdirTemp("", "hoist-pins-")
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = os.RemoveAll(folder) }()
+	defer func() { _ = a.FS.RemoveAll(folder) }()
 	if err := a.linkHostPins(folder); err != nil {
 		return nil, err
 	}
-	if err := os.WriteFile(filepath.Join(folder, "task"), []byte(pins.String()), 0o600); err != nil {
+	if err := a.FS.WriteFile(filepath.Join(folder, "task"), []byte(pins.String()), 0o600); err != nil {
 		return nil, err
 	}
 	return a.askPolicyOfSoundLists(options.With("-o", "Dir::Etc::PreferencesParts="+folder), names)
@@ -58,10 +56,10 @@ func (a *aptRun) askOffers(wishes []wish) (map[string]*offer, error) {
 
 func (a *aptRun) linkHostPins(folder string) error {
 	parts, err := askAptPath(a.Host, "Dir::Etc::PreferencesParts/d")
-	if err != nil || !fsutil.IsDir(parts) {
+	if err != nil || !a.FS.IsDir(parts) {
 		return err
 	}
-	entries, err := os.ReadDir(parts)
+	entries, err := a.FS.ReadDir(parts)
 	if err != nil {
 		return err
 	}
@@ -69,7 +67,7 @@ func (a *aptRun) linkHostPins(folder string) error {
 		if strings.HasPrefix(entry.Name(), ".") {
 			continue
 		}
-		if err := os.Symlink(filepath.Join(parts, entry.Name()), filepath.Join(folder, "host-"+entry.Name())); err != nil {
+		if err := a.FS.Symlink(filepath.Join(parts, entry.Name()), filepath.Join(folder, "host-"+entry.Name())); err != nil {
 			return err
 		}
 	}

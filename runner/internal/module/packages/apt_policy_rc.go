@@ -3,7 +3,6 @@ package packages
 import (
 	"errors"
 	"fmt"
-	"os"
 
 	"hoist/runner/internal/host/fsutil"
 )
@@ -21,13 +20,13 @@ func (a *aptRun) underPolicy(work func() error) error {
 	defer release()
 	path := a.Path("/usr/sbin/policy-rc.d")
 	saved := fsutil.TempName(path)
-	restore := func() error { return os.Rename(saved, path) }
-	if err := os.Rename(path, saved); fsutil.Missing(err) {
-		restore = func() error { return os.Remove(path) }
+	restore := func() error { return a.FS.Rename(saved, path) }
+	if err := a.FS.Rename(path, saved); fsutil.Missing(err) {
+		restore = func() error { return a.FS.Remove(path) }
 	} else if err != nil {
 		return err
 	}
-	err = os.WriteFile(path, fmt.Appendf(nil, "#!/bin/sh\nexit %d\n", *a.PolicyRcD), 0o755)
+	err = a.FS.WriteFile(path, fmt.Appendf(nil, "#!/bin/sh\nexit %d\n", *a.PolicyRcD), 0o755)
 	if err == nil {
 		err = work()
 	}

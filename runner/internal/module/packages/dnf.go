@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"os"
 	"path"
 	"path/filepath"
 	"strings"
@@ -94,11 +93,11 @@ func (d *dnfRun) run(programs []string) error {
 		return nil
 	}
 	// Packages can be large, and /tmp is often in memory.
-	d.scratch, err = os.MkdirTemp(fsutil.TempDir(d.Call, "/var/tmp", "/tmp"), "hoist-dnf-")
+	d.scratch, err = d.FS.MkdirTemp(fsutil.TempDir(d.Call, "/var/tmp", "/tmp"), "hoist-dnf-")
 	if err != nil {
 		return err
 	}
-	defer func() { _ = os.RemoveAll(d.scratch) }()
+	defer func() { _ = d.FS.RemoveAll(d.scratch) }()
 	if err := d.sortTargets(); err != nil {
 		return err
 	}
@@ -112,7 +111,7 @@ func (d *dnfRun) findBackend(programs []string) (func() error, error) {
 		if err != nil {
 			continue
 		}
-		target, _ := filepath.EvalSymlinks(found)
+		target, _ := d.FS.Resolve(found)
 		isFive := program == "dnf5" || filepath.Base(target) == "dnf5"
 		isYum3 := program == "yum" && !strings.Contains(filepath.Base(target), "dnf")
 		if isFive || isYum3 {
@@ -120,7 +119,7 @@ func (d *dnfRun) findBackend(programs []string) (func() error, error) {
 		}
 		// What is on the PATH may be a site's wrapper, even one for a Python that lacks dnf's library.
 		for _, script := range []string{d.Path("/usr/bin/dnf-3"), found} {
-			python := python3Of(script)
+			python := python3Of(d.FS, script)
 			if python != nil {
 				return func() error { return d.runLibrary(python) }, nil
 			}
@@ -156,7 +155,7 @@ func (d *dnfRun) sortTargets() error {
 
 // fetch keeps the name that a package has in its address, which dnf's errors and download_dir then show.
 func (d *dnfRun) fetch(address string) (string, error) {
-	folder, err := os.MkdirTemp(d.scratch, "")
+	folder, err := d.FS.MkdirTemp(d.scratch, "")
 	if err != nil {
 		return "", err
 	}

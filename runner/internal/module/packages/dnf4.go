@@ -37,8 +37,8 @@ type dnf4Answer struct {
 
 // python3Of returns the command in a script's #! line, if that is a Python that can run the driver.
 // RHEL 7's optional dnf has Python 2.
-func python3Of(script string) machine.Argv {
-	file, err := os.Open(script)
+func python3Of(fsys host.FS, script string) machine.Argv {
+	file, err := fsys.Open(script)
 	if err != nil {
 		return nil
 	}
@@ -53,7 +53,7 @@ func python3Of(script string) machine.Argv {
 
 // runLibrary does the whole task in one transaction.
 func (d *dnfRun) runLibrary(python machine.Argv) error {
-	if d.List == "" && !d.DownloadOnly && (len(d.Name) > 0 || d.Autoremove) && os.Geteuid() != 0 {
+	if d.List == "" && !d.DownloadOnly && (len(d.Name) > 0 || d.Autoremove) && d.Process.Geteuid() != 0 {
 		return errors.New("This command has to be run under the root user.")
 	}
 	answer, said, err := d.askLibrary(python)
@@ -84,7 +84,7 @@ func (d *dnfRun) askLibrary(python machine.Argv) (answer dnf4Answer, said string
 		return answer, "", err
 	}
 	taskFile, answerFile := filepath.Join(d.scratch, "task.json"), filepath.Join(d.scratch, "answer.json")
-	if err := errors.Join(os.CopyFS(d.scratch, dnf4Driver), os.WriteFile(taskFile, task, 0o600)); err != nil {
+	if err := errors.Join(os.CopyFS(d.scratch, dnf4Driver), d.FS.WriteFile(taskFile, task, 0o600)); err != nil {
 		return answer, "", err
 	}
 	command := host.Command{Argv: python.With("-B", filepath.Join(d.scratch, "dnf4"), taskFile, answerFile)}
@@ -96,7 +96,7 @@ func (d *dnfRun) askLibrary(python machine.Argv) (answer dnf4Answer, said string
 	if err != nil {
 		return answer, said, err
 	}
-	text, err := os.ReadFile(answerFile)
+	text, err := d.FS.ReadFile(answerFile)
 	if err == nil {
 		err = json.Unmarshal(text, &answer)
 	}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -60,7 +59,7 @@ func without(list, other []string) []string {
 }
 
 func (c *dnfCommand) foreseeOrDownload(words machine.Argv) error {
-	folder, err := os.MkdirTemp(c.scratch, "plan-")
+	folder, err := c.FS.MkdirTemp(c.scratch, "plan-")
 	if err != nil {
 		return err
 	}
@@ -84,7 +83,7 @@ func (c *dnfCommand) foreseeDnf5(words machine.Argv, folder string) error {
 	if err := c.manage(host.Command{Argv: c.command("-y").With(words...).With("--store=" + folder)}); err != nil {
 		return err
 	}
-	text, err := os.ReadFile(filepath.Join(folder, "transaction.json"))
+	text, err := c.FS.ReadFile(filepath.Join(folder, "transaction.json"))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil // an empty transaction is not stored
 	}
@@ -114,7 +113,7 @@ func (c *dnfCommand) foreseeDnf5(words machine.Argv, folder string) error {
 // foreseeYum declines the transaction. yum 3 then ends as it does for an error, but saves what it had resolved.
 func (c *dnfCommand) foreseeYum(words machine.Argv, folder string) error {
 	err := c.manage(host.Command{Argv: c.command("--assumeno", "--setopt=autosavets=True").With(words...), Env: []string{"TMPDIR=" + folder}})
-	saved, _ := filepath.Glob(filepath.Join(folder, "*.yumtx"))
+	saved, _ := c.FS.Glob(filepath.Join(folder, "*.yumtx"))
 	if len(saved) == 0 {
 		return err
 	}

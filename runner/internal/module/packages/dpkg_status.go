@@ -3,7 +3,6 @@ package packages
 import (
 	"errors"
 	"maps"
-	"os"
 	"strings"
 
 	"hoist/runner/internal/module/machine"
@@ -39,7 +38,7 @@ func readDpkgStatus(h *machine.Host) (*dpkgStatus, error) {
 	if !h.Has("dpkg-query") {
 		return nil, errors.New("this host does not use dpkg: dpkg-query is missing")
 	}
-	journal, err := os.ReadDir(h.Path("/var/lib/dpkg/updates"))
+	journal, err := h.FS.ReadDir(h.Path("/var/lib/dpkg/updates"))
 	if err == nil && len(journal) == 0 {
 		text, err := h.Read("/var/lib/dpkg/status")
 		return parseDpkgStatus(text), err

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -167,9 +166,9 @@ func listPacman(h *machine.Host) (list []*value.Map, err error) {
 	if err != nil {
 		return nil, err
 	}
-	files, err := filepath.Glob(h.Path(filepath.Join(strings.TrimSpace(database.Stdout), "local/*/desc")))
+	files, err := h.FS.Glob(h.Path(filepath.Join(strings.TrimSpace(database.Stdout), "local/*/desc")))
 	for _, file := range files {
-		text, err := os.ReadFile(file)
+		text, err := h.FS.ReadFile(file)
 		if err != nil {
 			return nil, err
 		}

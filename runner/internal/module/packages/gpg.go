@@ -3,7 +3,6 @@ package packages
 import (
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -55,11 +54,11 @@ func parseKeyList(text string) (keys []pgpKey) {
 // inspectKeys lists the keys in data, of which there must be one at least.
 func inspectKeys(h *machine.Host, data string) ([]pgpKey, error) {
 	// gpg would otherwise make a home in root's.
-	home, err := os.MkdirTemp("", "hoist-gpg-")
+	home, err := h.FS.MkdirTemp("", "hoist-gpg-")
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = os.RemoveAll(home) }()
+	defer func() { _ = h.FS.RemoveAll(home) }()
 	program := h.FirstOf("gpg", "gpg2")
 	if program == "" {
 		return nil, errors.New("reading a key needs gpg, which is not installed")

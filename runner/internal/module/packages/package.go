@@ -38,7 +38,7 @@ func init() {
 func anyPackage(h *machine.Host, p *packageParams) (*value.Map, error) {
 	manager := cmp.Or(p.Use, "auto")
 	if manager == "auto" {
-		manager = facts.PackageManager()
+		manager = facts.PackageManager(h.FS)
 	}
 	if spec := modspec.Lookup(manager); spec != nil && slices.Contains(managers, spec.Name) {
 		return h.Dispatch(spec.Name, "use")

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -110,7 +109,7 @@ func (p *pipParams) wanted() ([]string, error) {
 
 func (r *pipRun) run(argv machine.Argv, env ...string) (host.Output, error) {
 	// Away from the login folder, where a package's name could be taken for a path.
-	command := host.Command{Argv: argv, Env: env, Dir: cmp.Or(r.Chdir, os.TempDir())}
+	command := host.Command{Argv: argv, Env: env, Dir: cmp.Or(r.Chdir, r.FS.TempDir())}
 	if r.Umask != "" {
 		command.Argv = machine.Argv{"sh", "-c", `umask "$0" && exec "$@"`, r.Umask}.With(argv...)
 	}

@@ -2,11 +2,11 @@ package packages
 
 import (
 	"encoding/json"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module/machine"
 )
 
@@ -15,8 +15,8 @@ type pipReport struct {
 	Install []json.RawMessage `json:"install"`
 }
 
-func readPipReport(path string) (report pipReport, ok bool) {
-	content, err := os.ReadFile(path)
+func readPipReport(fsys host.FS, path string) (report pipReport, ok bool) {
+	content, err := fsys.ReadFile(path)
 	return report, err == nil && json.Unmarshal(content, &report) == nil
 }
 
@@ -30,11 +30,11 @@ func hasPipOption(argv []string, options ...string) bool {
 
 // runAndCompare runs pip, and reports whether that changed what is installed.
 func (r *pipRun) runAndCompare(program, argv machine.Argv, wanted []string) (changed bool, err error) {
-	scratch, err := os.MkdirTemp("", "hoist-pip-")
+	scratch, err := r.FS.MkdirTemp("", "hoist-pip-")
 	if err != nil {
 		return false, err
 	}
-	defer func() { _ = os.RemoveAll(scratch) }()
+	defer func() { _ = r.FS.RemoveAll(scratch) }()
 	// pip installs from version control anew each time, so only its list of packages and their commits shows a change.
 	byListAlone := len(wanted) == 0 || slices.ContainsFunc(wanted, isVersionControl)
 	listing := program.If(byListAlone, "freeze", "--all").If(!byListAlone, "list", "--format=freeze")
@@ -51,7 +51,7 @@ func (r *pipRun) runAndCompare(program, argv machine.Argv, wanted []string) (cha
 
 	isUnseenByList := r.State == "forcereinstall" ||
 		r.State != "absent" && hasPipOption(argv[len(program):], "--force-reinstall", "--ignore-installed", "-I", "--target", "-t", "--prefix", "--root", "--python")
-	report, isReported := readPipReport(reportPath)
+	report, isReported := readPipReport(r.FS, reportPath)
 	switch {
 	case isReported && (!byListAlone || isUnseenByList || len(report.Install) == 0):
 		return len(report.Install) > 0, nil

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
+	"io"
 	"slices"
 	"strings"
 
@@ -140,12 +140,12 @@ func (p *rpmKeyParams) add(h *machine.Host, data string, keys []pgpKey, missingB
 
 // importRPMKeys imports what was checked, even if its source has changed since.
 func importRPMKeys(h *machine.Host, data string) error {
-	file, err := os.CreateTemp("", "hoist-key-")
+	file, err := h.FS.CreateTemp("", "hoist-key-")
 	if err != nil {
 		return err
 	}
-	defer func() { _ = os.Remove(file.Name()) }()
-	_, err = file.WriteString(data)
+	defer func() { _ = h.FS.Remove(file.Name()) }()
+	_, err = io.WriteString(file, data)
 	if err := errors.Join(err, file.Close()); err != nil {
 		return err
 	}

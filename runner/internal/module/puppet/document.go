@@ -6,10 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 
 	"gopkg.in/yaml.v3"
+
+	"hoist/runner/internal/host"
 )
 
 // document is the part of Puppet's report that hoist reads.
@@ -60,8 +61,8 @@ func (s *statuses) UnmarshalYAML(mapping *yaml.Node) error {
 // pieceSize is about how much YAML is decoded at once. The tree of a whole report takes many times its size.
 const pieceSize = 64 << 10
 
-func readDocument(path string) (*document, error) {
-	file, err := os.Open(path)
+func readDocument(fsys host.FS, path string) (*document, error) {
+	file, err := fsys.Open(path)
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +70,7 @@ func readDocument(path string) (*document, error) {
 	doc, err := decodeInPieces(file, pieceSize)
 	if err != nil {
 		// An alias may name an anchor in another piece.
-		doc, err = decodeWhole(path)
+		doc, err = decodeWhole(fsys, path)
 	}
 	if err == nil && doc.Format == 0 {
 		return nil, errors.New("it has no report_format")
@@ -77,8 +78,8 @@ func readDocument(path string) (*document, error) {
 	return doc, err
 }
 
-func decodeWhole(path string) (*document, error) {
-	text, err := os.ReadFile(path)
+func decodeWhole(fsys host.FS, path string) (*document, error) {
+	text, err := fsys.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}

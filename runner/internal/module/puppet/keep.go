@@ -24,14 +24,14 @@ const (
 // keepReport copies a real run's report from scratch to where the host's settings put it, which is where monitoring reads it.
 // A failure is a warning, because the run itself is over.
 func keepReport(c *host.Call, scratch string, run host.Command) {
-	report, err := os.ReadFile(filepath.Join(scratch, reportFile))
+	report, err := c.FS.ReadFile(filepath.Join(scratch, reportFile))
 	if err != nil {
 		return
 	}
 	// The report of a run that timed out is the one that monitoring most needs.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(c.Ctx), keepTimeout)
 	defer cancel()
-	keeper := &host.Call{Ctx: ctx}
+	keeper := host.NewCall(ctx, c.Host)
 	keeper.Env = c.Env
 	path, err := ownReportPath(keeper, scratch, run)
 	if err == nil {
@@ -44,7 +44,7 @@ func keepReport(c *host.Call, scratch string, run host.Command) {
 
 // ownReportPath asks Puppet, because packagings differ and puppet.conf may move the report.
 func ownReportPath(c *host.Call, scratch string, run host.Command) (string, error) {
-	if path := packagedReportPath(scratch); path != "" && len(settingOptions(run)) == 0 {
+	if path := packagedReportPath(c.FS, scratch); path != "" && len(settingOptions(run)) == 0 {
 		return path, nil
 	}
 	const setting = "lastrunreport"
@@ -61,8 +61,8 @@ func ownReportPath(c *host.Call, scratch string, run host.Command) (string, erro
 
 // packagedReportPath spares the usual host a second start of Ruby, which takes most of a second. It is empty unless
 // this run saved its state in a packaging's own folder, and that packaging's puppet.conf moves nothing.
-func packagedReportPath(scratch string) string {
-	report, err := os.Stat(filepath.Join(scratch, reportFile))
+func packagedReportPath(fsys host.FS, scratch string) string {
+	report, err := fsys.Stat(filepath.Join(scratch, reportFile))
 	if err != nil || os.Getuid() != 0 {
 		return ""
 	}
@@ -70,11 +70,11 @@ func packagedReportPath(scratch string) string {
 		{"/etc/puppetlabs/puppet/puppet.conf", "/opt/puppetlabs/puppet/cache/state"},
 		{"/etc/puppet/puppet.conf", "/var/cache/puppet/state"},
 	} {
-		state, err := os.Stat(filepath.Join(packaging.stateDir, "state.yaml"))
+		state, err := fsys.Stat(filepath.Join(packaging.stateDir, "state.yaml"))
 		if err != nil || report.ModTime().Sub(state.ModTime()).Abs() > sameRun {
 			continue
 		}
-		settings, err := os.ReadFile(packaging.settings)
+		settings, err := fsys.ReadFile(packaging.settings)
 		mentions := func(name string) bool { return bytes.Contains(settings, []byte(name)) }
 		if err == nil && !slices.ContainsFunc([]string{"lastrunreport", "statedir", "statefile", "vardir"}, mentions) {
 			return filepath.Join(packaging.stateDir, "last_run_report.yaml")

@@ -3,7 +3,6 @@ package puppet
 import (
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -61,8 +60,8 @@ func interpret(out host.Output, report Report) (*result, error) {
 }
 
 // pendingChanges reads how many resources were out of sync from a run's summary.
-func pendingChanges(summary string) (count int, known bool) {
-	data, _ := os.ReadFile(summary)
+func pendingChanges(fsys host.FS, summary string) (count int, known bool) {
+	data, _ := fsys.ReadFile(summary)
 	for line := range strings.Lines(string(data)) {
 		if text, ok := strings.CutPrefix(strings.TrimSpace(line), "out_of_sync: "); ok {
 			count, err := strconv.Atoi(text)

@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"hoist/runner/internal/host"
 )
 
 // Secrets are masked on the controller, and one that was cut or rewritten here would not be found there.
@@ -31,12 +33,12 @@ func withoutNode(errors []string, nodeName func() string) []string {
 // placeless makes the paths under an environment's folder relative to it.
 type placeless struct{ folder *strings.Replacer }
 
-func newPlaceless(environmentDir string) placeless {
+func newPlaceless(fsys host.FS, environmentDir string) placeless {
 	if environmentDir == "" {
 		return placeless{strings.NewReplacer()}
 	}
 	pairs := []string{filepath.Clean(environmentDir) + "/", ""}
-	if resolved, err := filepath.EvalSymlinks(environmentDir); err == nil {
+	if resolved, err := fsys.Resolve(environmentDir); err == nil {
 		pairs = append(pairs, resolved+"/", "")
 	}
 	return placeless{strings.NewReplacer(pairs...)}

@@ -4,7 +4,6 @@ package puppet
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -56,7 +55,7 @@ func run(c *host.Call, p *params) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if p.Manifest != "" && !fsutil.Exists(p.Manifest) {
+	if p.Manifest != "" && !c.FS.Exists(p.Manifest) {
 		return nil, fmt.Errorf("Manifest file %s not found.", p.Manifest)
 	}
 	program, err := Find(c, "puppet")
@@ -71,11 +70,11 @@ func run(c *host.Call, p *params) (any, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	scratch, err := os.MkdirTemp("", "hoist-puppet-")
+	scratch, err := c.FS.MkdirTemp("", "hoist-puppet-")
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = os.RemoveAll(scratch) }()
+	defer func() { _ = c.FS.RemoveAll(scratch) }()
 	command := host.Command{Argv: append([]string{program}, p.arguments(c.Check, c.Diff)...), Env: p.locale(), Stream: true}
 	reporter := NewReporter(c, command, scratch, c.Check)
 	command.Argv = slices.Concat(command.Argv, reporter.Arguments())
@@ -93,7 +92,7 @@ func (p *params) rehearse(c *host.Call, command host.Command, reporter *Reporter
 	if p.applies() && p.Facts.Len() > 0 {
 		// Facter also reads this folder, so the rehearsal sees the facts that a real run would write.
 		facts := filepath.Join(reporter.scratch, "facts.d")
-		if err := p.writeFacts(&host.Call{Ctx: c.Ctx}, facts); err != nil {
+		if err := p.writeFacts(host.NewCall(c.Ctx, c.Host), facts); err != nil {
 			return nil, err
 		}
 		command.Argv = append(command.Argv, "--pluginfactdest="+facts)
@@ -105,7 +104,7 @@ func (p *params) rehearse(c *host.Call, command host.Command, reporter *Reporter
 	}
 	pending, known := r.Counts.Pending, r.Found
 	if !known {
-		pending, known = pendingChanges(filepath.Join(reporter.scratch, summaryFile))
+		pending, known = pendingChanges(c.FS, filepath.Join(reporter.scratch, summaryFile))
 	}
 	if !known {
 		c.Warnf("Puppet wrote no summary, so it is not known whether a real run would change anything.")
@@ -154,7 +153,7 @@ func Find(c *host.Call, command string) (string, error) {
 		return program, err
 	}
 	for _, folder := range filepath.SplitList(MorePath) {
-		if packaged := filepath.Join(folder, command); fsutil.Exists(packaged) {
+		if packaged := filepath.Join(folder, command); c.FS.Exists(packaged) {
 			return packaged, nil
 		}
 	}
@@ -173,7 +172,7 @@ func ParseTimeout(text string) (time.Duration, error) {
 }
 
 func factsFolder(c *host.Call) string {
-	if os.Getuid() == 0 {
+	if c.Process.Getuid() == 0 {
 		return "/etc/facter/facts.d"
 	}
 	return c.ExpandUser("~/.facter/facts.d")

@@ -63,11 +63,11 @@ type Change struct {
 	Message  string `out:"message"`
 }
 
-func readReport(scratch, environmentDir string, out host.Output) Report {
+func readReport(fsys host.FS, scratch, environmentDir string, out host.Output) Report {
 	var r Report
-	place := newPlaceless(environmentDir)
+	place := newPlaceless(fsys, environmentDir)
 	messages := consoleMessages(out.Stderr, !EndedNormally(out.RC))
-	doc, err := readDocument(filepath.Join(scratch, reportFile))
+	doc, err := readDocument(fsys, filepath.Join(scratch, reportFile))
 	switch {
 	case err == nil:
 		r.Found, r.Noop, r.ConfigVersion, r.Resources = true, doc.Noop, doc.ConfigVersion, doc.resources()

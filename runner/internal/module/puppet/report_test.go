@@ -24,7 +24,7 @@ func sample(t *testing.T) []byte {
 func reportOf(t *testing.T, text string, out host.Output) Report {
 	scratch := t.TempDir()
 	require.NoError(t, os.WriteFile(filepath.Join(scratch, reportFile), []byte(text), 0o600))
-	return readReport(scratch, "/stage", out)
+	return readReport(host.Real().FS, scratch, "/stage", out)
 }
 
 func TestResourcesOfARealReport(t *testing.T) {
@@ -62,7 +62,7 @@ func TestResourcesOfARealReport(t *testing.T) {
 
 func TestPiecesReadAsTheWhole(t *testing.T) {
 	text := sample(t)
-	whole, err := decodeWhole("testdata/report.yaml")
+	whole, err := decodeWhole(host.Real().FS, "testdata/report.yaml")
 	require.NoError(t, err)
 	rapid.Check(t, func(t *rapid.T) {
 		doc, err := decodeInPieces(bytes.NewReader(text), rapid.IntRange(100, 5000).Draw(t, "size"))
@@ -113,9 +113,9 @@ func TestWithoutAReport(t *testing.T) {
 		"no licence\nWarning: old\n":                                                       "no licence",
 		"Error: Facter\nWarning: old\nx.rb:1:in `write': No space\n\tfrom y:5:in `main'\n": "Error: Facter\nx.rb:1:in `write': No space\n  \tfrom y:5:in `main'",
 	} {
-		assert.Equal(t, want, readReport(t.TempDir(), "/stage", host.Output{RC: DidNotRun, Stderr: stderr}).Cause())
+		assert.Equal(t, want, readReport(host.Real().FS, t.TempDir(), "/stage", host.Output{RC: DidNotRun, Stderr: stderr}).Cause())
 	}
-	report := readReport(t.TempDir(), "", host.Output{Stderr: "Warning: old\nWarning: old\nError: Facter: broken\n"})
+	report := readReport(host.Real().FS, t.TempDir(), "", host.Output{Stderr: "Warning: old\nWarning: old\nError: Facter: broken\n"})
 	assert.Equal(t, []string{"old", "Error: Facter: broken"}, report.Warnings)
 }
 
@@ -124,7 +124,7 @@ func TestACauseLeavesOutOnlyWholeErrors(t *testing.T) {
 	for i := range 24 {
 		stderr += fmt.Sprintln("Error: number", i)
 	}
-	cause := readReport(t.TempDir(), "", host.Output{RC: DidNotRun, Stderr: stderr}).Cause()
+	cause := readReport(host.Real().FS, t.TempDir(), "", host.Output{RC: DidNotRun, Stderr: stderr}).Cause()
 	assert.Equal(t, 99, strings.Count(cause, "line"))
 	assert.Contains(t, cause, "number 18\n... and 5 more")
 }

@@ -55,7 +55,7 @@ func (r *Reporter) Arguments() []string {
 // Collect reads what the run left and printed, and gives the host its copy of a real run's report.
 // Paths under environmentDir, which may be empty, become relative to it.
 func (r *Reporter) Collect(environmentDir string, out host.Output) Report {
-	report := readReport(r.scratch, environmentDir, out)
+	report := readReport(r.call.FS, r.scratch, environmentDir, out)
 	report.Errors = withoutNode(report.Errors, r.nodeName)
 	if !r.dry && !r.host().reportOff {
 		keepReport(r.call, r.scratch, r.run)

@@ -3,7 +3,6 @@ package puppet
 import (
 	"errors"
 	"fmt"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,7 +10,6 @@ import (
 	"time"
 
 	"hoist/runner/internal/host"
-	"hoist/runner/internal/host/fsutil"
 )
 
 const askTimeout = time.Minute
@@ -100,7 +98,7 @@ func mayDifferFromDefaults(c *host.Call, run host.Command) bool {
 		return true
 	}
 	return slices.ContainsFunc([]string{"/etc/puppetlabs/puppet", "/etc/puppet", "~/.puppetlabs/etc/puppet", "~/.puppet/etc", "~/.puppet"}, func(folder string) bool {
-		settings, _ := os.ReadFile(c.ExpandUser(folder) + "/puppet.conf")
+		settings, _ := c.FS.ReadFile(c.ExpandUser(folder) + "/puppet.conf")
 		return hostSetting().Match(settings)
 	})
 }
@@ -114,7 +112,7 @@ func checkEnabled(c *host.Call, program string, env []string) error {
 	if err != nil {
 		return fmt.Errorf("Puppet agent state could not be determined.\n%w", err)
 	}
-	if said[setting] != "" && fsutil.Exists(said[setting]) {
+	if said[setting] != "" && c.FS.Exists(said[setting]) {
 		return errDisabled
 	}
 	return nil

@@ -3,13 +3,12 @@ package scm
 import (
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"hoist/runner/internal/base/diag"
-	"hoist/runner/internal/host/fsutil"
+	"hoist/runner/internal/host"
 )
 
 // The prefixes of refs, and the suffix under which a remote lists the commit of an annotated tag.
@@ -114,12 +113,12 @@ func (l Listing) missing(version, repo string) error {
 }
 
 // GitDir returns the folder that holds, or would hold, the repository of dest.
-func (p *GitParams) GitDir() (string, error) {
+func (p *GitParams) GitDir(fsys host.FS) (string, error) {
 	if p.Bare {
 		return p.Dest, nil
 	}
 	folder := filepath.Join(p.Dest, ".git")
-	pointer, err := os.ReadFile(folder)
+	pointer, err := fsys.ReadFile(folder)
 	if err != nil {
 		return folder, nil //nolint:nilerr // it is a folder, or absent
 	}
@@ -127,7 +126,7 @@ func (p *GitParams) GitDir() (string, error) {
 	if !filepath.IsAbs(elsewhere) {
 		elsewhere = filepath.Join(p.Dest, elsewhere)
 	}
-	if !ok || !fsutil.IsDir(elsewhere) {
+	if !ok || !fsys.IsDir(elsewhere) {
 		return "", fmt.Errorf("%s does not have a valid reference to a separate Git dir", folder)
 	}
 	return elsewhere, nil
@@ -141,10 +140,10 @@ func (p *GitParams) Tracking(branch string) string {
 	return "refs/remotes/" + p.Remote + "/" + branch
 }
 
-func sameURL(a, b string) bool {
+func sameURL(fsys host.FS, a, b string) bool {
 	plain := func(address string) string {
 		if address = strings.TrimPrefix(address, "file://"); filepath.IsAbs(address) {
-			return fsutil.RealPath(address)
+			return fsys.RealPath(address)
 		}
 		return strings.TrimRight(address, "/")
 	}

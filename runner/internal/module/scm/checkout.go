@@ -4,12 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
+	"io/fs"
 	"path/filepath"
 	"strings"
 
 	"hoist/runner/internal/host"
-	"hoist/runner/internal/host/fsutil"
 )
 
 // checkout is one run of the git module. It makes every decision, for both backends.
@@ -23,11 +22,11 @@ type checkout struct {
 }
 
 func (j *checkout) run() error {
-	gitDir, err := j.GitDir()
+	gitDir, err := j.GitDir(j.call.FS)
 	switch {
 	case err != nil:
 		return err
-	case j.Dest != "" && (fsutil.Exists(filepath.Join(gitDir, "config")) || fsutil.Exists(filepath.Join(gitDir, "commondir"))):
+	case j.Dest != "" && (j.call.FS.Exists(filepath.Join(gitDir, "config")) || j.call.FS.Exists(filepath.Join(gitDir, "commondir"))):
 		err = j.existing(gitDir)
 	case j.call.Check || !j.GitParams.Clone:
 		return j.preview()
@@ -107,10 +106,10 @@ func (j *checkout) preview() (err error) {
 }
 
 func (j *checkout) checkVacant() error {
-	if entries, err := os.ReadDir(j.Dest); len(entries) > 0 || err != nil && !errors.Is(err, os.ErrNotExist) {
+	if entries, err := j.call.FS.ReadDir(j.Dest); len(entries) > 0 || err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("destination path '%s' already exists and is not an empty directory", j.Dest)
 	}
-	if j.SeparateGitDir != "" && fsutil.Exists(j.SeparateGitDir) {
+	if j.SeparateGitDir != "" && j.call.FS.Exists(j.SeparateGitDir) {
 		return fmt.Errorf("the separate_git_dir %s already exists", j.SeparateGitDir)
 	}
 	return nil
@@ -124,9 +123,9 @@ func (j *checkout) create() error {
 	if err := j.checkVacant(); err != nil {
 		return err
 	}
-	_, absent := os.Lstat(j.Dest)
+	_, absent := j.call.FS.Lstat(j.Dest)
 	if err := j.fill(); err != nil {
-		if stuck := j.vacate(absent == nil); stuck != nil {
+		if stuck := j.vacate(j.call.FS, absent == nil); stuck != nil {
 			j.call.Warnf("The failed clone could not be removed: %v", stuck)
 		}
 		return err
@@ -150,10 +149,10 @@ func (j *checkout) fill() error {
 }
 
 // vacate removes a clone that failed. The folder itself stays if it was there before.
-func (p *GitParams) vacate(keepFolder bool) error {
+func (p *GitParams) vacate(fsys host.FS, keepFolder bool) error {
 	doomed := []string{p.SeparateGitDir, p.Dest}
 	if keepFolder {
-		entries, _ := os.ReadDir(p.Dest)
+		entries, _ := fsys.ReadDir(p.Dest)
 		doomed = doomed[:1]
 		for _, entry := range entries {
 			doomed = append(doomed, filepath.Join(p.Dest, entry.Name()))
@@ -161,7 +160,7 @@ func (p *GitParams) vacate(keepFolder bool) error {
 	}
 	var err error
 	for _, path := range doomed {
-		err = errors.Join(err, os.RemoveAll(path))
+		err = errors.Join(err, fsys.RemoveAll(path))
 	}
 	return err
 }
@@ -198,15 +197,15 @@ func (j *checkout) existing(gitDir string) (err error) {
 
 // unfinished knows a clone that was killed before its checkout. Its missing files are nobody's edits.
 func (j *checkout) unfinished(gitDir string) bool {
-	if j.Bare || fsutil.Exists(filepath.Join(gitDir, "index")) {
+	if j.Bare || j.call.FS.Exists(filepath.Join(gitDir, "index")) {
 		return false
 	}
-	entries, _ := os.ReadDir(j.Dest)
+	entries, _ := j.call.FS.ReadDir(j.Dest)
 	return len(entries) == 1
 }
 
 func (j *checkout) update(restore bool) (err error) {
-	moved := !sameURL(j.state.URL, j.Repo)
+	moved := !sameURL(j.call.FS, j.state.URL, j.Repo)
 	plan, err := j.planFetch()
 	if err != nil {
 		return err
@@ -254,10 +253,10 @@ func (j *checkout) advance(moved bool, plan fetchPlan, restore bool) error {
 }
 
 func (j *checkout) relocate(gitDir string) (string, error) {
-	if j.SeparateGitDir == "" || fsutil.RealPath(gitDir) == j.SeparateGitDir {
+	if j.SeparateGitDir == "" || j.call.FS.RealPath(gitDir) == j.SeparateGitDir {
 		return gitDir, nil
 	}
-	if fsutil.Exists(j.SeparateGitDir) {
+	if j.call.FS.Exists(j.SeparateGitDir) {
 		return "", fmt.Errorf("Separate-git-dir path %s already exists.", j.SeparateGitDir)
 	}
 	j.result.DirBefore, j.result.DirNow, j.result.Changed = gitDir, j.SeparateGitDir, true

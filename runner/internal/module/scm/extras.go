@@ -2,24 +2,24 @@ package scm
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 )
 
 // What is in this file always needs the git program.
 
 // hasSubmodules reports whether there are any to look after. Removing the last one leaves an empty file.
-func (p *GitParams) hasSubmodules() bool {
-	list, err := os.Stat(filepath.Join(p.Dest, ".gitmodules"))
+func (p *GitParams) hasSubmodules(fsys host.FS) bool {
+	list, err := fsys.Stat(filepath.Join(p.Dest, ".gitmodules"))
 	return p.Recursive && !p.Bare && err == nil && list.Size() > 0
 }
 
 func (j *checkout) submodules() error {
-	if !j.hasSubmodules() {
+	if !j.hasSubmodules(j.call.FS) {
 		return nil
 	}
 	before, err := j.git("submodule", "status", "--recursive")
@@ -104,11 +104,11 @@ func (j *checkout) archive() error {
 	if j.Archive == "" || j.call.Check && j.result.Changed {
 		return nil
 	}
-	scratch, err := os.CreateTemp("", "hoist-archive-")
+	scratch, err := j.call.FS.CreateTemp("", "hoist-archive-")
 	if err != nil {
 		return err
 	}
-	defer func() { _, _ = scratch.Close(), os.Remove(scratch.Name()) }()
+	defer func() { _, _ = scratch.Close(), j.call.FS.Remove(scratch.Name()) }()
 	revision := j.result.After
 	if j.Bare || !j.Update {
 		revision = j.Version
@@ -116,8 +116,8 @@ func (j *checkout) archive() error {
 	if _, err := j.git("archive", "--format="+archiveFormat(j.Archive), "--prefix="+j.ArchivePrefix, "--output="+scratch.Name(), revision); err != nil {
 		return fmt.Errorf("Failed to perform archive operation: %w", err)
 	}
-	fresh, err := fsutil.Checksum(scratch.Name(), "sha256")
-	if old, _ := fsutil.Checksum(j.Archive, "sha256"); err != nil || old == fresh {
+	fresh, err := fsutil.Checksum(j.call.FS, scratch.Name(), "sha256")
+	if old, _ := fsutil.Checksum(j.call.FS, j.Archive, "sha256"); err != nil || old == fresh {
 		return err
 	}
 	var options fsutil.WriteOptions

@@ -12,7 +12,6 @@ import (
 
 	"hoist/runner/internal/base/lock"
 	"hoist/runner/internal/host"
-	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/protocol/modspec"
 )
@@ -106,16 +105,16 @@ func (p *GitParams) normalise(c *host.Call) (err error) {
 		}
 	}
 	if p.SeparateGitDir != "" {
-		p.SeparateGitDir = fsutil.RealPath(p.SeparateGitDir)
+		p.SeparateGitDir = c.FS.RealPath(p.SeparateGitDir)
 	}
 	// As a URL a path honours depth, and means the same from every folder.
 	path := c.ExpandUser(p.Repo)
 	if beside := filepath.Join(filepath.Dir(p.Dest), path); !filepath.IsAbs(path) && !strings.Contains(path, ":") {
-		if fsutil.Exists(beside) {
+		if c.FS.Exists(beside) {
 			path = beside
 		}
-		if fsutil.Exists(path) {
-			path = fsutil.RealPath(path)
+		if c.FS.Exists(path) {
+			path = c.FS.RealPath(path)
 		}
 	}
 	if filepath.IsAbs(path) {

@@ -10,14 +10,13 @@ import (
 
 	"hoist/runner/internal/base/shell"
 	"hoist/runner/internal/host"
-	"hoist/runner/internal/host/fsutil"
 )
 
 // Locate returns the git program to run.
 func (g *Program) Locate() (string, error) {
 	program, err := g.call.LookPath(cmp.Or(g.Executable, "git"))
 	if filepath.IsAbs(program) {
-		_, err = os.Stat(program)
+		_, err = g.call.FS.Stat(program)
 	}
 	if err != nil {
 		return "", fmt.Errorf("this task needs git installed: %w", err)
@@ -48,7 +47,7 @@ func (g *Program) gitIn(folder string, args ...string) (host.Output, error) {
 	env := []string{"LC_ALL=C", "LANGUAGE=C", "GIT_TERMINAL_PROMPT=0", locks, "GIT_SSH_COMMAND=" + g.sshCommand()}
 	if folder != "" && folder == g.Dest {
 		// If dest's repository is damaged, git must not go to work on one around it.
-		env = append(env, "GIT_CEILING_DIRECTORIES="+filepath.Dir(fsutil.RealPath(folder)))
+		env = append(env, "GIT_CEILING_DIRECTORIES="+filepath.Dir(g.call.FS.RealPath(folder)))
 	}
 	return g.call.Must(host.Command{Argv: argv, Dir: folder, Env: env, Started: g.held.Lend})
 }
@@ -77,7 +76,7 @@ func (g *Program) sshCommand() string {
 		words = append(words, "-o StrictHostKeyChecking=accept-new")
 	}
 	if g.KeyFile != "" {
-		words = append(words, "-i", shell.Quote(fsutil.RealPath(g.KeyFile)), "-o IdentitiesOnly=yes")
+		words = append(words, "-i", shell.Quote(g.call.FS.RealPath(g.KeyFile)), "-o IdentitiesOnly=yes")
 	}
 	return strings.Join(append(slices.DeleteFunc(words, func(word string) bool { return word == "" }), "-o BatchMode=yes"), " ")
 }

@@ -3,7 +3,6 @@ package scm
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -11,7 +10,6 @@ import (
 
 	"hoist/runner/internal/base/lock"
 	"hoist/runner/internal/host"
-	"hoist/runner/internal/host/fsutil"
 )
 
 // Program is the backend that runs the git program.
@@ -26,7 +24,7 @@ type Program struct {
 func (g *Program) List() (Listing, error) {
 	// The checkout's own settings may hold the credentials.
 	folder := "/"
-	if fsutil.IsDir(g.Dest) {
+	if g.call.FS.IsDir(g.Dest) {
 		folder = g.Dest
 	}
 	patterns := []string{"HEAD", Heads + "*", Tags + "*"}
@@ -116,7 +114,7 @@ func (g *Program) edits() (string, error) {
 	}
 	status = append(status, "--ignore-submodules=all")
 	own, err := g.git(status...)
-	if err != nil || !g.hasSubmodules() {
+	if err != nil || !g.hasSubmodules(g.call.FS) {
 		return own, err
 	}
 	// A submodule that follows its branch is meant to differ from the recorded commit, so only its files count.
@@ -194,11 +192,11 @@ func (g *Program) Checkout(commit, branch string, overwrite bool) error {
 func (g *Program) diff(before, after, ref string) (string, error) {
 	folder := g.Dest
 	if g.Resolve(after) == "" {
-		scratch, err := os.MkdirTemp("", "hoist-git-")
+		scratch, err := g.call.FS.MkdirTemp("", "hoist-git-")
 		if err != nil {
 			return "", err
 		}
-		defer func() { _ = os.RemoveAll(scratch) }()
+		defer func() { _ = g.call.FS.RemoveAll(scratch) }()
 		folder = filepath.Join(scratch, "repository")
 		if _, err := g.gitIn(scratch, "clone", "--quiet", "--bare", "--shared", g.Dest, folder); err != nil {
 			return "", err

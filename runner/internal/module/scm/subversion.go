@@ -4,13 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
 	"hoist/runner/internal/host"
-	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/protocol/modspec"
 )
@@ -95,16 +94,16 @@ func (w *workingCopy) run() error {
 		return errors.New("the destination directory must be specified unless checkout=no, update=no, and export=no")
 	case w.Export:
 		return w.fetch("export", w.Force)
-	case !fsutil.Exists(w.Dest) && !w.Checkout:
+	case !w.call.FS.Exists(w.Dest) && !w.Checkout:
 		return nil
-	case !fsutil.Exists(w.Dest):
+	case !w.call.FS.Exists(w.Dest):
 		return w.fetch("checkout", false)
 	}
 	before, err := w.info(w.Dest)
 	switch {
 	case err == nil && w.Update:
 		return w.refresh(before)
-	case err == nil || errors.Is(err, os.ErrNotExist):
+	case err == nil || errors.Is(err, fs.ErrNotExist):
 		return err
 	case w.InPlace:
 		return w.fetch("checkout", true)

@@ -2,7 +2,6 @@ package services
 
 import (
 	"fmt"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -78,7 +77,7 @@ func (s *script) hasProcess() bool {
 		line, _ := s.Read(path)
 		line = strings.ReplaceAll(line, "\x00", " ")
 		// An ad hoc command on this machine has the pattern among its arguments.
-		return strings.Contains(line, s.pattern) && !strings.Contains(line, "pattern=") && path != "/proc/"+strconv.Itoa(os.Getpid())+"/cmdline"
+		return strings.Contains(line, s.pattern) && !strings.Contains(line, "pattern=") && path != "/proc/"+strconv.Itoa(s.Process.Getpid())+"/cmdline"
 	})
 }
 

@@ -3,7 +3,6 @@ package services
 
 import (
 	"fmt"
-	"os"
 	"strconv"
 	"strings"
 
@@ -75,7 +74,7 @@ func (u *unit) systemctl(words ...string) (host.Output, error) {
 		If(u.NoBlock, "--no-block").If(u.Force, "--force").With(words...)}
 	if u.Getenv("XDG_RUNTIME_DIR") == "" {
 		// sudo starts no session, and the user's manager is found through this folder.
-		command.Env = []string{"XDG_RUNTIME_DIR=/run/user/" + strconv.Itoa(os.Geteuid())}
+		command.Env = []string{"XDG_RUNTIME_DIR=/run/user/" + strconv.Itoa(u.Process.Geteuid())}
 	}
 	return u.Exec(command)
 }
@@ -101,10 +100,10 @@ func (u *unit) act(verb, failure string) error {
 
 // isOffline reports whether systemd is not meant to be running, as while an image is built.
 func (u *unit) isOffline() bool {
-	own, ownErr := os.Stat("/")
-	first, firstErr := os.Stat("/proc/1/root/.")
+	own, ownErr := u.FS.Stat("/")
+	first, firstErr := u.FS.Stat("/proc/1/root/.")
 	return u.Getenv("SYSTEMD_OFFLINE") == "1" || u.Getenv("debian_chroot") != "" ||
-		ownErr == nil && firstErr == nil && !os.SameFile(own, first)
+		ownErr == nil && firstErr == nil && !host.SameFile(own, first)
 }
 
 func (u *unit) reloadManager() error {

@@ -4,7 +4,6 @@ package system
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -114,7 +113,7 @@ func (p *cronParams) apply(table *crontab, before string, save func(after string
 	}
 	err = save(after)
 	if errors.Is(err, fsutil.ErrChanged) && result.BackupFile != "" {
-		_ = os.Remove(result.BackupFile) // the next attempt makes its own
+		_ = table.FS.Remove(result.BackupFile) // the next attempt makes its own
 		result.BackupFile = ""
 	}
 	result.Changed = err == nil

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
+	"io"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -45,7 +45,7 @@ func (t *crontab) title() string {
 
 // command names the user only if it is another, because only root may use -u.
 func (t *crontab) command(word string) machine.Argv {
-	return machine.Argv{"crontab"}.If(t.user != "" && t.user != fsutil.UserName(t.Call, os.Getuid()), "-u", t.user).With(word)
+	return machine.Argv{"crontab"}.If(t.user != "" && t.user != fsutil.UserName(t.Call, t.Process.Getuid()), "-u", t.user).With(word)
 }
 
 // edit calls change with the table's text, and again if the table has changed when save is called.
@@ -65,7 +65,7 @@ func (t *crontab) edit(change func(before string, save func(after string) error)
 
 // editByProgram cannot lock the table's file, which its own user may not open.
 func (t *crontab) editByProgram(change func(before string, save func(after string) error) error) error {
-	subject := "the crontab of " + cmp.Or(t.user, fsutil.UserName(t.Call, os.Getuid()))
+	subject := "the crontab of " + cmp.Or(t.user, fsutil.UserName(t.Call, t.Process.Getuid()))
 	release, err := t.TakeTurnAt(subject)
 	if err != nil {
 		return err
@@ -116,9 +116,9 @@ func (t *crontab) install(before, after string) error {
 
 // hasSpoolFile looks for the table, since crontab has one status for none and for one that it cannot read.
 func (t *crontab) hasSpoolFile() bool {
-	user := cmp.Or(t.user, fsutil.UserName(t.Call, os.Getuid()))
+	user := cmp.Or(t.user, fsutil.UserName(t.Call, t.Process.Getuid()))
 	return slices.ContainsFunc([]string{"/var/spool/cron/crontabs", "/var/spool/cron/tabs", "/var/spool/cron"}, func(folder string) bool {
-		info, err := os.Stat(t.Path(filepath.Join(folder, user)))
+		info, err := t.FS.Stat(t.Path(filepath.Join(folder, user)))
 		return err == nil && info.Mode().IsRegular() && info.Size() > 0
 	})
 }
@@ -128,10 +128,10 @@ func (t *crontab) backUp(text string) (string, error) {
 	if t.Check {
 		return "", nil
 	}
-	file, err := os.CreateTemp("", "crontab")
+	file, err := t.FS.CreateTemp("", "crontab")
 	if err != nil {
 		return "", err
 	}
-	_, err = file.WriteString(text)
+	_, err = io.WriteString(file, text)
 	return file.Name(), errors.Join(err, file.Close())
 }

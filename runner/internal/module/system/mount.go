@@ -162,7 +162,7 @@ func (m *mountPoint) ensureAbsent() error {
 		return errors.Join(err, m.undoEdit())
 	}
 	// A file or a link there is not the mount's to remove.
-	info, err := fsutil.Lstat(m.host.Path(m.Path))
+	info, err := fsutil.Lstat(m.host.FS, m.host.Path(m.Path))
 	if err != nil || info == nil || !info.IsDir() {
 		return err
 	}

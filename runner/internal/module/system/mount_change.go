@@ -3,11 +3,11 @@ package system
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/module/machine"
 )
@@ -15,7 +15,7 @@ import (
 // stack returns the mounts on the path, the topmost last.
 func (m *mountPoint) stack() ([]*liveMount, error) {
 	table, err := readMountTable(m.host)
-	return table.at(m.Path), err
+	return table.at(m.host.FS, m.Path), err
 }
 
 var errNothingMounted = errors.New("mount ended well, but nothing is mounted there")
@@ -117,7 +117,7 @@ func (m *mountPoint) replace(old *liveMount) (err error) {
 	if m.host.Check || old.isServed() { // a server that is gone would hang the bind mount
 		return m.renew(old)
 	}
-	shelf, tidy, err := makeShelf(m.host.IsDir(m.Path))
+	shelf, tidy, err := makeShelf(m.host.FS, m.host.IsDir(m.Path))
 	if err != nil {
 		return err
 	}
@@ -141,19 +141,19 @@ func (m *mountPoint) replace(old *liveMount) (err error) {
 }
 
 // makeShelf makes a private mount point, for a folder or a file. tidy leaves one that is still in use.
-func makeShelf(isDir bool) (shelf string, tidy func(), err error) {
+func makeShelf(fsys host.FS, isDir bool) (shelf string, tidy func(), err error) {
 	// Cleaners of /tmp cross mount points.
-	folder, err := os.MkdirTemp("/run", "hoist-mount")
+	folder, err := fsys.MkdirTemp("/run", "hoist-mount")
 	if err != nil {
 		return "", nil, err
 	}
 	shelf = filepath.Join(folder, "old")
 	tidy = func() {
-		_ = os.Remove(shelf)
-		_ = os.Remove(folder)
+		_ = fsys.Remove(shelf)
+		_ = fsys.Remove(folder)
 	}
 	if isDir {
-		return shelf, tidy, os.Mkdir(shelf, 0o700)
+		return shelf, tidy, fsys.Mkdir(shelf, 0o700)
 	}
-	return shelf, tidy, os.WriteFile(shelf, nil, 0o600)
+	return shelf, tidy, fsys.WriteFile(shelf, nil, 0o600)
 }

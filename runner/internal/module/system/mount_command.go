@@ -3,12 +3,10 @@ package system
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/module/machine"
 )
 
@@ -40,7 +38,7 @@ func (m *mountPoint) runMount(doing string, flags ...string) error {
 // hasBusyBoxMount reports whether mount is the one that is mostly built without -T.
 func (m *mountPoint) hasBusyBoxMount() bool {
 	path, err := m.host.LookPath("mount")
-	return err == nil && strings.HasPrefix(filepath.Base(fsutil.RealPath(path)), "busybox")
+	return err == nil && strings.HasPrefix(filepath.Base(m.host.FS.RealPath(path)), "busybox")
 }
 
 func isPassword(option string) bool {
@@ -59,11 +57,11 @@ func (m *mountPoint) runWithOwnTable(doing string, flags []string) error {
 		return err
 	}
 	// In /tmp, the mount itself might hide the file.
-	table, err := os.CreateTemp(m.host.Path("/run"), "hoist-mount")
+	table, err := m.host.FS.CreateTemp(m.host.Path("/run"), "hoist-mount")
 	if err != nil {
 		return err
 	}
-	defer os.Remove(table.Name())
+	defer m.host.FS.Remove(table.Name())
 	_, err = fmt.Fprintln(table, entry)
 	if err := errors.Join(err, table.Close()); err != nil {
 		return err

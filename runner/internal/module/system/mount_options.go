@@ -79,7 +79,7 @@ func (m *mountPoint) drift(table mountTable, live *liveMount) (lacking mountOpti
 	var inherited mountOptions
 	if wanted.isBind() {
 		current = live.flags
-		inherited = cmp.Or(table.holding(m.Source), live).flags
+		inherited = cmp.Or(table.holding(m.host.FS, m.Source), live).flags
 	} else if m.isReadOnlyMedium(live) {
 		inherited = mountOptions{"ro"}
 	}

@@ -2,13 +2,13 @@ package system
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"golang.org/x/sys/unix"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 )
 
@@ -64,18 +64,18 @@ func (m *mountPoint) mayComeFromHelper(live *liveMount) bool {
 
 func (m *mountPoint) compareBind(live *liveMount) likeness {
 	// A source inside the mount point is hidden by its own mount.
-	if inside, isInside := strings.CutPrefix(fsutil.RealPath(m.Source), live.path+"/"); isInside && strings.HasSuffix(live.root, "/"+inside) {
+	if inside, isInside := strings.CutPrefix(m.host.FS.RealPath(m.Source), live.path+"/"); isInside && strings.HasSuffix(live.root, "/"+inside) {
 		return alike
 	}
-	from, fromErr := os.Stat(m.host.Path(m.Source))
-	here, hereErr := os.Stat(m.host.Path(m.Path))
+	from, fromErr := m.host.FS.Stat(m.host.Path(m.Source))
+	here, hereErr := m.host.FS.Stat(m.host.Path(m.Path))
 	if fsutil.Missing(fromErr) {
 		return unlike
 	}
 	if fromErr != nil || hereErr != nil {
 		return unsure
 	}
-	return likenessOf(os.SameFile(from, here))
+	return likenessOf(host.SameFile(from, here))
 }
 
 func (m *mountPoint) mayBeOfKind(kind string) bool {
@@ -100,7 +100,7 @@ func choosesOtherFiles(options mountOptions, live *liveMount) bool {
 // thrown away; nor is one of the labels that systems give worth an unmount.
 func (m *mountPoint) outweighsItsName(live *liveMount) bool {
 	conventional := []string{live.kind, "none", "nodev", "shm", "udev", filepath.Base(live.path)}
-	content, err := os.ReadDir(m.host.Path(m.Path))
+	content, err := m.host.FS.ReadDir(m.host.Path(m.Path))
 	return len(content) > 0 || err != nil || slices.Contains(conventional, live.source) || slices.Contains(conventional, m.Source)
 }
 
@@ -125,7 +125,7 @@ func (m *mountPoint) compareDevice(live *liveMount) likeness {
 	switch info.Mode & unix.S_IFMT {
 	case unix.S_IFBLK:
 		number := uint64(info.Rdev) //nolint:unconvert // its type differs between systems
-		if fmt.Sprintf("%d:%d", unix.Major(number), unix.Minor(number)) == live.device || fsutil.RealPath(device) == fsutil.RealPath(live.source) {
+		if fmt.Sprintf("%d:%d", unix.Major(number), unix.Minor(number)) == live.device || m.host.FS.RealPath(device) == m.host.FS.RealPath(live.source) {
 			return alike
 		}
 		if live.kind != "btrfs" {
@@ -137,7 +137,7 @@ func (m *mountPoint) compareDevice(live *liveMount) likeness {
 	case unix.S_IFREG:
 		image, err := m.host.Read("/sys/class/block/" + filepath.Base(live.source) + "/loop/backing_file")
 		if err == nil && image != "" {
-			return likenessOf(strings.TrimSuffix(image, "\n") == fsutil.RealPath(device))
+			return likenessOf(strings.TrimSuffix(image, "\n") == m.host.FS.RealPath(device))
 		}
 	}
 	return unsure

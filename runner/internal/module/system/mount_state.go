@@ -12,7 +12,7 @@ func (m *mountPoint) ensureMounted() error {
 	if err != nil {
 		return err
 	}
-	live := topmost(table.at(m.Path))
+	live := topmost(table.at(m.host.FS, m.Path))
 	if live == nil {
 		return m.mountAfresh()
 	}
@@ -62,7 +62,7 @@ func (m *mountPoint) hasOtherSource(table mountTable, live *liveMount) bool {
 // checkOptions sees that a remount did what it was told.
 func (m *mountPoint) checkOptions() error {
 	table, err := readMountTable(m.host)
-	live := topmost(table.at(m.Path))
+	live := topmost(table.at(m.host.FS, m.Path))
 	if err != nil || live == nil || m.host.Check {
 		return err
 	}

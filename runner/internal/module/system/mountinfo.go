@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"hoist/runner/internal/host/fsutil"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module/machine"
 	"hoist/runner/internal/module/textfile"
 )
@@ -61,9 +61,9 @@ func (t mountTable) leadingTo(path string) (crossed []*liveMount) {
 }
 
 // at returns the mounts on a path, the topmost last.
-func (t mountTable) at(path string) []*liveMount {
+func (t mountTable) at(fsys host.FS, path string) []*liveMount {
 	// The folder itself is not looked at unless it must be, as a dead server would hang that.
-	for _, resolve := range []func(string) string{filepath.Clean, fsutil.RealPath} {
+	for _, resolve := range []func(string) string{filepath.Clean, fsys.RealPath} {
 		resolved := resolve(path)
 		stack := slices.DeleteFunc(t.leadingTo(resolved), func(mount *liveMount) bool { return mount.path != resolved })
 		if len(stack) > 0 {
@@ -74,8 +74,8 @@ func (t mountTable) at(path string) []*liveMount {
 }
 
 // holding returns the mount that a path is in, or nil.
-func (t mountTable) holding(path string) *liveMount {
-	return topmost(t.leadingTo(fsutil.RealPath(path)))
+func (t mountTable) holding(fsys host.FS, path string) *liveMount {
+	return topmost(t.leadingTo(fsys.RealPath(path)))
 }
 
 func (t mountTable) isMountedTwice(live *liveMount) bool {

@@ -3,7 +3,6 @@ package system
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -86,7 +85,7 @@ func currentZone(h *machine.Host, wanted string) string {
 			}
 		}
 	}
-	if link, err := os.Readlink(h.Path(localtime)); err == nil {
+	if link, err := h.FS.Readlink(h.Path(localtime)); err == nil {
 		_, name, _ := strings.Cut(link, "zoneinfo/")
 		return cmp.Or(name, unknown)
 	}
@@ -105,11 +104,11 @@ func setZone(h *machine.Host, name string) error {
 		return h.Apply("timedatectl", "set-timezone", name)
 	}
 	link := fsutil.TempName(h.Path(localtime))
-	if err := os.Symlink(zoneFolder+name, link); err != nil {
+	if err := h.FS.Symlink(zoneFolder+name, link); err != nil {
 		return err
 	}
-	if err := os.Rename(link, h.Path(localtime)); err != nil {
-		_ = os.Remove(link)
+	if err := h.FS.Rename(link, h.Path(localtime)); err != nil {
+		_ = h.FS.Remove(link)
 		return err
 	}
 	for _, record := range zoneRecords(h) {

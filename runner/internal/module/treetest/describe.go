@@ -17,6 +17,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 )
 
@@ -57,7 +58,7 @@ func Describe(t testing.TB, root string) Tree {
 		if entry.SameAs == "" && !info.IsDir() {
 			firstNames[stat.Ino] = name
 		}
-		entry.Xattrs, err = fsutil.Xattrs(path)
+		entry.Xattrs, err = fsutil.Xattrs(host.Real().FS, path)
 		tree[name] = entry
 		return err
 	}))

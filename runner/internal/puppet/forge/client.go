@@ -113,7 +113,7 @@ func (c *Client) send(ctx context.Context, address *url.URL) (*web.Response, err
 	if c.authorizes(address) {
 		header.Set("Authorization", c.authorization)
 	}
-	return web.Do(&host.Call{Ctx: ctx, Request: wire.Request{Env: c.env}}, web.Request{
+	return web.Do(&host.Call{Ctx: ctx, Host: host.Real(), Request: wire.Request{Env: c.env}}, web.Request{
 		Options: web.Options{Agent: "hoist", UseProxy: true, ValidateCerts: true},
 		URL:     address.String(), Header: header, Timeout: stallTimeout,
 		Follow: web.FollowNone,

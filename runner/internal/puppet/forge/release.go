@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/puppet/puppetfile"
 )
@@ -89,7 +90,7 @@ func cachedSum(dir string) string {
 	if len(entries) != 1 {
 		return ""
 	}
-	sum, err := fsutil.Checksum(filepath.Join(dir, entries[0].Name()), "sha256")
+	sum, err := fsutil.Checksum(host.Real().FS, filepath.Join(dir, entries[0].Name()), "sha256")
 	if err != nil || sum != entries[0].Name() {
 		return ""
 	}

@@ -26,6 +26,7 @@ import (
 	"golang.org/x/net/http/httpproxy"
 
 	"hoist/runner/internal/base/nss"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/web"
 )
 
@@ -42,7 +43,7 @@ func newLibrary(getenv func(string) string) *library {
 		return githttp.NewClient(&http.Client{Transport: &http.Transport{
 			Proxy:             func(request *http.Request) (*url.URL, error) { return proxies.ProxyFunc()(request.URL) },
 			DialContext:       (&nss.Dialer{Timeout: listTimeout}).DialContext,
-			TLSClientConfig:   &tls.Config{RootCAs: web.Authorities(getenv)},
+			TLSClientConfig:   &tls.Config{RootCAs: web.Authorities(host.Real().FS, getenv)},
 			DisableKeepAlives: true,
 		}})
 	})}

@@ -43,7 +43,7 @@ type Set struct {
 // NewSet keeps mirrors in dir, and makes them in scratch on the same file system. env adds to the process's environment.
 func NewSet(dir, scratch string, files filestore.Store, env []string, seen *Seen) *Set {
 	s := &Set{dir: dir, scratch: scratch, files: files, seen: seen, mirrors: map[string]*Mirror{}}
-	task := &host.Call{Request: wire.Request{Env: env}}
+	task := &host.Call{Host: host.Real(), Request: wire.Request{Env: env}}
 	path, err := task.LookPath("git")
 	if err != nil {
 		s.client = newLibrary(task.Getenv)

@@ -50,7 +50,10 @@ func Norm(name string) string {
 }
 
 // Real returns name as an absolute path with every link resolved. What it leads to need not exist.
-func Real(name string) string {
+func Real(name string) string { return RealBy(name, os.Readlink) }
+
+// RealBy is Real, with the function that reads a link.
+func RealBy(name string, readlink func(string) (string, error)) string {
 	const maxLinks = 40
 	if !path.IsAbs(name) {
 		here, _ := os.Getwd()
@@ -61,7 +64,7 @@ func Real(name string) string {
 		var step string
 		step, name, _ = strings.Cut(name, "/")
 		next := path.Join(resolved, step)
-		target, err := os.Readlink(next)
+		target, err := readlink(next)
 		if err != nil || links == maxLinks {
 			resolved = next
 			continue

@@ -9,9 +9,10 @@ import (
 	"encoding/asn1"
 	"encoding/pem"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
+
+	"hoist/runner/internal/host"
 )
 
 // Store holds the certificates that are trusted. The zero value trusts none.
@@ -32,8 +33,8 @@ const (
 )
 
 // FromFile trusts only the certificates of a PEM file.
-func FromFile(path string) (*Store, error) {
-	bundle, err := os.ReadFile(path)
+func FromFile(fsys host.FS, path string) (*Store, error) {
+	bundle, err := fsys.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
@@ -46,7 +47,7 @@ func FromFile(path string) (*Store, error) {
 
 // System reads the host's store afresh, and the .pem, .crt and .cer files of some more folders.
 // Go reads the store once, and would miss an authority that an earlier task installed or removed.
-func System(getenv func(string) string, folders ...string) *Store {
+func System(fsys host.FS, getenv func(string) string, folders ...string) *Store {
 	s := &Store{}
 	bundles := []string{
 		"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
@@ -56,18 +57,18 @@ func System(getenv func(string) string, folders ...string) *Store {
 		bundles = []string{chosen}
 	}
 	for _, path := range bundles {
-		bundle, _ := os.ReadFile(path)
+		bundle, _ := fsys.ReadFile(path)
 		if s.add(bundle) {
 			break
 		}
 	}
 	for _, hashed := range filepath.SplitList(cmp.Or(getenv("SSL_CERT_DIR"), "/etc/ssl/certs")) {
-		for _, bundle := range readAll(hashed + "/*.[0-9]") {
+		for _, bundle := range readAll(fsys, hashed+"/*.[0-9]") {
 			s.add(bundle)
 		}
 	}
 	for _, folder := range folders {
-		for _, bundle := range readAll(folder+"/*.pem", folder+"/*.crt", folder+"/*.cer") {
+		for _, bundle := range readAll(fsys, folder+"/*.pem", folder+"/*.crt", folder+"/*.cer") {
 			// Ansible takes no marked certificate from here, and Red Hat's bundle of them lists some that it does not vouch for.
 			if !bytes.Contains(bundle, []byte("BEGIN TRUSTED CERTIFICATE")) {
 				s.add(bundle)
@@ -88,11 +89,11 @@ func (s *Store) Pool() *x509.CertPool {
 	return pool
 }
 
-func readAll(patterns ...string) (bundles [][]byte) {
+func readAll(fsys host.FS, patterns ...string) (bundles [][]byte) {
 	for _, pattern := range patterns {
-		paths, _ := filepath.Glob(pattern)
+		paths, _ := fsys.Glob(pattern)
 		for _, path := range paths {
-			bundle, _ := os.ReadFile(path)
+			bundle, _ := fsys.ReadFile(path)
 			bundles = append(bundles, bundle)
 		}
 	}

@@ -5,10 +5,12 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"hoist/runner/internal/host"
 )
 
 func TestEveryRootOfTheSystemCanIssue(t *testing.T) {
-	store := System(func(string) string { return "" })
+	store := System(host.Real().FS, func(string) string { return "" })
 	if len(store.certificates) == 0 {
 		t.Skip("needs a system store")
 	}
@@ -21,5 +23,5 @@ func TestEveryRootOfTheSystemCanIssue(t *testing.T) {
 }
 
 func TestAnEmptySSLCertFileTrustsNothing(t *testing.T) {
-	assert.Empty(t, System(func(string) string { return os.DevNull }).certificates)
+	assert.Empty(t, System(host.Real().FS, func(string) string { return os.DevNull }).certificates)
 }

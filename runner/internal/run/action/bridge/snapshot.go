@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"hoist/runner/internal/base/once"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/host/tree"
 	"hoist/runner/internal/puppet/deploy"
@@ -45,13 +46,13 @@ func readSnapshot(d deploy.Snapshot) (s *snapshot, err error) {
 	if s.data, err = hiera.OpenRepo(s.dir, d.Environment); err != nil {
 		return nil, err
 	}
-	return s, tree.Walker{Visit: s.list}.Walk(s.dir, ".")
+	return s, tree.Walker{Visit: s.list}.Walk(host.Real().FS, s.dir, ".")
 }
 
 func (s *snapshot) list(path, name string, info fs.FileInfo) error {
-	entry, err := tree.NewEntry(path, name, info)
+	entry, err := tree.NewEntry(host.Real().FS, path, name, info)
 	if err == nil && entry.IsFile() {
-		entry.Sum, err = fsutil.Checksum(path, "sha1")
+		entry.Sum, err = fsutil.Checksum(host.Real().FS, path, "sha1")
 	}
 	s.entries = append(s.entries, entry)
 	return err

@@ -3,6 +3,7 @@ package files
 import (
 	"os"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module/files"
 	"hoist/runner/internal/run/action"
 )
@@ -24,7 +25,7 @@ func assemble(c *action.Context) (*action.Outcome, error) {
 	if p.Decrypt {
 		read = c.Loader.ReadFile
 	}
-	content, err := p.Join(folder, read)
+	content, err := p.Join(host.Real().FS, folder, read)
 	if err != nil {
 		return nil, err
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/tree"
 	"hoist/runner/internal/module/files"
 	"hoist/runner/internal/run/action"
@@ -35,7 +36,7 @@ func copyFiles(c *action.Context) (*action.Outcome, error) {
 	}
 	offer := files.Offer{Origin: origin}
 	var sources []source
-	err = files.WalkSource(origin, p.LocalFollow == nil || *p.LocalFollow, func(path string, entry tree.Entry, info fs.FileInfo) (err error) {
+	err = files.WalkSource(host.Real().FS, origin, p.LocalFollow == nil || *p.LocalFollow, func(path string, entry tree.Entry, info fs.FileInfo) (err error) {
 		var s source
 		if entry.IsFile() {
 			s, err = readSource(c, path, info, &entry, p.Decrypt)

@@ -47,7 +47,7 @@ func fetch(c *action.Context) (*action.Outcome, error) {
 		return nil, err
 	}
 	// Ansible's sftp keeps a private file private. Its other ways give the usual mode.
-	in := &arrival{call: &host.Call{Ctx: c.Ctx}, dest: dest, keepMode: !session.Endpoint().Local && session.Endpoint().BecomeUser == ""}
+	in := &arrival{call: host.NewCall(c.Ctx, host.Real()), dest: dest, keepMode: !session.Endpoint().Local && session.Endpoint().BecomeUser == ""}
 	defer in.discard()
 	result := &fetchResult{File: p.Src, Dest: dest}
 	result.Checksum, result.MD5, _ = digests(dest)
@@ -85,14 +85,14 @@ func fetchDest(c *action.Context, p *files.FetchParams) (string, error) {
 	case !p.Flat:
 		return filepath.Join(dest, path.Clean("/"+c.Host), confined), nil
 	case strings.HasSuffix(p.Dest, "/"):
-		if dest = filepath.Join(dest, path.Base(confined)); fsutil.IsDir(dest) {
+		if dest = filepath.Join(dest, path.Base(confined)); host.Real().FS.IsDir(dest) {
 			return "", fmt.Errorf("calculated dest '%s' is an existing directory", dest)
 		}
 		return dest, nil
-	case fsutil.IsDir(dest):
+	case host.Real().FS.IsDir(dest):
 		return "", errors.New("dest is an existing directory, use a trailing slash if you want to fetch src into that directory")
 	}
-	return fsutil.Follow(filepath.Clean(dest)), nil
+	return host.Real().FS.Follow(filepath.Clean(dest)), nil
 }
 
 // expandRemoteHome asks the host what a leading ~ in src stands for.
@@ -112,10 +112,10 @@ func expandRemoteHome(c *action.Context, p *files.FetchParams) error {
 
 // controllerPath expands ~, and makes a relative path start at the playbook's folder.
 func controllerPath(c *action.Context, name string) string {
-	if name = (&host.Call{Ctx: c.Ctx}).ExpandUser(name); filepath.IsAbs(name) {
+	if name = host.NewCall(c.Ctx, host.Real()).ExpandUser(name); filepath.IsAbs(name) {
 		return name
 	}
-	return fsutil.RealPath(c.SearchPath[len(c.SearchPath)-1]) + "/" + name
+	return host.Real().FS.RealPath(c.SearchPath[len(c.SearchPath)-1]) + "/" + name
 }
 
 func digests(path string) (sha, legacy string, err error) {

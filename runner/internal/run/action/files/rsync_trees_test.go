@@ -14,6 +14,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/module/treetest"
 )
@@ -50,7 +51,7 @@ func seededTrees(t *testing.T, root string, seed uint64) (names []string) {
 		info, err := os.Lstat(path)
 		require.NoError(t, err)
 		if time.Since(info.ModTime()) < 24*time.Hour {
-			require.NoError(t, fsutil.SetModTime(path, time.Unix(1_550_000_000+random.Int64N(3), 0)))
+			require.NoError(t, host.Real().FS.SetModTime(path, time.Unix(1_550_000_000+random.Int64N(3), 0)))
 		}
 	}
 	return names
@@ -70,7 +71,7 @@ func pathsIn(t *testing.T, root string) (paths []string) {
 func drift(t *testing.T, random *rand.Rand, path string) {
 	beside := filepath.Dir(path) + "/"
 	info, err := os.Lstat(path)
-	if err != nil || fsutil.RealPath(beside)+"/" != beside {
+	if err != nil || host.Real().FS.RealPath(beside)+"/" != beside {
 		return
 	}
 	switch change := random.IntN(12); {
@@ -87,7 +88,7 @@ func drift(t *testing.T, random *rand.Rand, path string) {
 	case change == 5:
 		_ = os.Mkdir(beside+oneOf(random, "a", "empty", "two\nlines"), 0o750)
 	case change == 6:
-		require.NoError(t, fsutil.SetModTime(path, info.ModTime().Add(oneOf(random, -time.Hour, time.Second, time.Hour))))
+		require.NoError(t, host.Real().FS.SetModTime(path, info.ModTime().Add(oneOf(random, -time.Hour, time.Second, time.Hour))))
 	case change == 7 && os.Geteuid() == 0:
 		require.NoError(t, os.Lchown(path, oneOf(random, 0, 1, 77), oneOf(random, 0, 2)))
 	case change == 8 && !fsutil.IsLink(info):
@@ -98,6 +99,6 @@ func drift(t *testing.T, random *rand.Rand, path string) {
 	case info.Mode().IsRegular():
 		require.NoError(t, os.Remove(path))
 		require.NoError(t, os.WriteFile(path, []byte(strings.Repeat("z", int(info.Size())+random.IntN(2))), 0o644))
-		require.NoError(t, fsutil.SetModTime(path, info.ModTime().Add(oneOf(random, 0, time.Hour))))
+		require.NoError(t, host.Real().FS.SetModTime(path, info.ModTime().Add(oneOf(random, 0, time.Hour))))
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 
 	"hoist/runner/internal/base/diag"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/host/tree"
 	"hoist/runner/internal/module/files"
@@ -36,7 +37,7 @@ var fingerprints tree.Memo[fingerprint]
 
 func fingerprintOf(path string, info fs.FileInfo) (fingerprint, error) {
 	return fingerprints.Of(path, info, func() (f fingerprint, err error) {
-		file, err := fsutil.Open(path, os.O_RDONLY, 0)
+		file, err := host.Real().FS.Open(path)
 		if err != nil {
 			return f, err
 		}
@@ -70,7 +71,7 @@ func (s source) open() (io.ReadCloser, error) {
 	if s.path == "" {
 		return io.NopCloser(bytes.NewReader(s.content)), nil
 	}
-	return fsutil.Open(s.path, os.O_RDONLY, 0)
+	return host.Real().FS.Open(s.path)
 }
 
 // send runs the request, and lets the host read the sources of the offer's entries and nothing else.

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hoist/runner/internal/base/value"
-	"hoist/runner/internal/host/fsutil"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/tree"
 	"hoist/runner/internal/module/mirror"
 	"hoist/runner/internal/protocol/wire"
@@ -30,9 +30,9 @@ func newTrees(t *testing.T) *fixture {
 	require.NoError(t, os.Chmod(f.root+"/src/same", 0o700))
 	require.NoError(t, os.Link(f.root+"/src/new", f.root+"/src/twin"))
 	require.NoError(t, filepath.WalkDir(f.root, func(path string, _ os.DirEntry, _ error) error {
-		return fsutil.SetModTime(path, time.Unix(1e9, 0))
+		return host.Real().FS.SetModTime(path, time.Unix(1e9, 0))
 	}))
-	require.NoError(t, fsutil.SetModTime(f.root+"/dest/longer", time.Unix(2e9, 0)))
+	require.NoError(t, host.Real().FS.SetModTime(f.root+"/dest/longer", time.Unix(2e9, 0)))
 	return f
 }
 

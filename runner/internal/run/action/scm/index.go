@@ -30,5 +30,5 @@ func (l *library) writeIndex(files map[string]object.TreeEntry) error {
 	if err := index.NewEncoder(&encoded).Encode(staged); err != nil {
 		return err
 	}
-	return fsutil.Replace(filepath.Join(l.gitDir(), "index"), &encoded, func(temp string) error { return os.Chmod(temp, 0o666&^l.umask()) })
+	return fsutil.Replace(l.call.FS, filepath.Join(l.gitDir(), "index"), &encoded, func(temp string) error { return os.Chmod(temp, 0o666&^l.umask()) })
 }

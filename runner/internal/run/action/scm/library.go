@@ -38,7 +38,7 @@ func (l *library) change(step func(*gogit.Repository) error) error {
 
 // gitDir has passed checkLimits.
 func (l *library) gitDir() string {
-	folder, _ := l.GitDir()
+	folder, _ := l.GitDir(l.call.FS)
 	return folder
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing/format/config"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/module/scm"
 )
@@ -35,18 +36,18 @@ func checkLimits(p *scm.GitParams) error {
 	if p.Dest == "" {
 		return nil
 	}
-	gitDir, err := p.GitDir()
+	gitDir, err := p.GitDir(host.Real().FS)
 	if err != nil {
 		return err
 	}
-	if !p.Update && fsutil.Exists(filepath.Join(gitDir, "index")) {
+	if !p.Update && host.Real().FS.Exists(filepath.Join(gitDir, "index")) {
 		return nil
 	}
 	return checkRepository(gitDir)
 }
 
 func checkRepository(gitDir string) error {
-	if !fsutil.Exists(filepath.Join(gitDir, "HEAD")) {
+	if !host.Real().FS.Exists(filepath.Join(gitDir, "HEAD")) {
 		return nil
 	}
 	info, err := os.Stat(gitDir)
@@ -61,7 +62,7 @@ func checkRepository(gitDir string) error {
 		"shallow", "commondir", "worktrees", "modules", "info/attributes", "objects/info/alternates", "MERGE_HEAD",
 		"hooks/post-checkout", "hooks/reference-transaction",
 	} {
-		if path := filepath.Join(gitDir, name); fsutil.Exists(path) {
+		if path := filepath.Join(gitDir, name); host.Real().FS.Exists(path) {
 			return needsGit("the repository has " + path)
 		}
 	}
@@ -70,7 +71,7 @@ func checkRepository(gitDir string) error {
 
 // checkSettings refuses a setting that may bear on a fetch or a checkout.
 func checkSettings(path string) error {
-	text, _, err := fsutil.ReadIfExists(path)
+	text, _, err := fsutil.ReadIfExists(host.Real().FS, path)
 	if err != nil {
 		return err
 	}

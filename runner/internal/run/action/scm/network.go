@@ -15,6 +15,7 @@ import (
 	"golang.org/x/net/http/httpproxy"
 
 	"hoist/runner/internal/base/nss"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/web"
 )
 
@@ -45,7 +46,7 @@ func (u unpooled) RoundTrip(request *http.Request) (*http.Response, error) {
 		TLSHandshakeTimeout: connectTimeout, DisableKeepAlives: true,
 	}
 	if request.URL.Scheme == "https" || proxy != nil && proxy.Scheme == "https" {
-		once.TLSClientConfig = &tls.Config{RootCAs: web.Authorities(u.getenv)}
+		once.TLSClientConfig = &tls.Config{RootCAs: web.Authorities(host.Real().FS, u.getenv)}
 	}
 	return once.RoundTrip(request)
 }

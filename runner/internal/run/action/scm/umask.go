@@ -45,14 +45,14 @@ func (l *library) makeFolder(path string) error {
 }
 
 func (l *library) makeFolders(path string) error {
-	if fsutil.IsDir(path) {
+	if l.call.FS.IsDir(path) {
 		return nil
 	}
 	if err := l.makeFolders(filepath.Dir(path)); err != nil {
 		return err
 	}
 	// A clone beside this one may have made it meanwhile.
-	if err := l.makeFolder(path); err != nil && !fsutil.IsDir(path) {
+	if err := l.makeFolder(path); err != nil && !l.call.FS.IsDir(path) {
 		return err
 	}
 	return nil
@@ -61,7 +61,7 @@ func (l *library) makeFolders(path string) error {
 // underUmask runs a step, and then gives what go-git has added to the repository the modes that git would have.
 func (l *library) underUmask(step func() error) error {
 	known := map[string]bool{}
-	gitDir := fsutil.RealPath(l.gitDir())
+	gitDir := l.call.FS.RealPath(l.gitDir())
 	err := filepath.WalkDir(gitDir, func(path string, _ fs.DirEntry, err error) error {
 		known[path] = true
 		return err

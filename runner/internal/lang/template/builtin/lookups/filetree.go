@@ -106,10 +106,10 @@ func (w *treeWalk) describe(root, path string) (*value.Map, error) {
 	default:
 		return nil, fmt.Errorf("it is not a file, a folder or a link: %w", fs.ErrInvalid)
 	}
-	owner, group := w.names.Of(&host.Call{Ctx: context.Background()}, int(stat.Uid), int(stat.Gid))
+	owner, group := w.names.Of(host.NewCall(context.Background(), host.Real()), int(stat.Uid), int(stat.Gid))
 	entry.Update(value.NewMap("uid", int(stat.Uid), "gid", int(stat.Gid), "owner", nameOrNumber(owner, stat.Uid), "group", nameOrNumber(group, stat.Gid),
 		"mode", fmt.Sprintf("0%03o", stat.Mode&0o7777), "size", int(stat.Size), "mtime", inSeconds(stat.Mtim), "ctime", inSeconds(stat.Ctim)))
-	if label := strings.SplitN(fsutil.Context(full), ":", 4); len(label) == 4 {
+	if label := strings.SplitN(fsutil.Context(host.Real().FS, full), ":", 4); len(label) == 4 {
 		entry.Update(value.NewMap("seuser", label[0], "serole", label[1], "setype", label[2], "selevel", label[3]))
 	}
 	return entry, nil

@@ -101,7 +101,7 @@ func download(ctx context.Context, request web.Request, inLines bool) ([]any, er
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	address := request.URL
-	response, err := web.Do(&host.Call{Ctx: ctx}, request)
+	response, err := web.Do(host.NewCall(ctx, host.Real()), request)
 	if err != nil {
 		return nil, fmt.Errorf("Failed lookup url for %s : %w", address, err)
 	}

@@ -14,7 +14,7 @@ import (
 
 func TestExecStreamsWholeLines(t *testing.T) {
 	var lines []string
-	c := &Call{Ctx: t.Context(), Peer: wire.Peer{Output: func(line string, _ bool) { lines = append(lines, line) }}}
+	c := &Call{Ctx: t.Context(), Host: Real(), Peer: wire.Peer{Output: func(line string, _ bool) { lines = append(lines, line) }}}
 	out, err := c.Exec(Command{Argv: []string{"sh", "-c", `printf a; cat; printf '\r\nc'`}, Stdin: strings.NewReader("b"), Stream: true})
 	require.NoError(t, err)
 	assert.Equal(t, "ab\r\nc", out.Stdout)
@@ -25,7 +25,7 @@ func TestCancellingEndsACommandUnlessItMustFinish(t *testing.T) {
 	run := func(script string, finish bool) int {
 		ctx, cancel := context.WithCancel(t.Context())
 		defer cancel()
-		c := &Call{Ctx: ctx, Peer: wire.Peer{Output: func(string, bool) { cancel() }}}
+		c := &Call{Ctx: ctx, Host: Real(), Peer: wire.Peer{Output: func(string, bool) { cancel() }}}
 		out, err := c.Exec(Command{Argv: []string{"sh", "-c", script}, Stream: true, Finish: finish})
 		require.NoError(t, err)
 		return out.RC
@@ -38,7 +38,7 @@ func TestLookPathUsesTheTasksPath(t *testing.T) {
 	folder := t.TempDir()
 	require.NoError(t, os.WriteFile(folder+"/tool", nil, 0o755))
 	require.NoError(t, os.WriteFile(folder+"/notes", nil, 0o644))
-	c := &Call{Request: wire.Request{Env: []string{"PATH=" + folder}}}
+	c := &Call{Host: Real(), Request: wire.Request{Env: []string{"PATH=" + folder}}}
 	path, err := c.LookPath("tool")
 	require.NoError(t, err)
 	assert.Equal(t, folder+"/tool", path)

@@ -11,29 +11,21 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Terminal is a program that runs on a terminal of its own.
-type Terminal struct {
-	// Output yields what the program prints, and is closed once the program has ended.
-	Output <-chan []byte
+type realTerminal struct {
+	output chan []byte
 	master *os.File
 	cmd    *exec.Cmd
 	exited chan struct{}
 }
 
-// StartOnTerminal starts a program with the task's environment. The caller must call End.
-func (c *Call) StartOnTerminal(command Command, echo bool) (*Terminal, error) {
-	path, err := c.LookPath(command.Argv[0])
-	if err != nil {
-		return nil, err
-	}
+func (realPrograms) StartOnTerminal(program Program, echo bool) (Terminal, error) {
 	master, slave, err := openTerminal(echo)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = slave.Close() }()
-	output := make(chan []byte)
-	t := &Terminal{Output: output, master: master, exited: make(chan struct{}), cmd: &exec.Cmd{
-		Path: path, Args: command.Argv, Dir: command.Dir, Env: append(append(os.Environ(), c.Env...), command.Env...),
+	t := &realTerminal{output: make(chan []byte), master: master, exited: make(chan struct{}), cmd: &exec.Cmd{
+		Path: program.Path, Args: program.Argv, Dir: program.Dir, Env: program.Environ,
 		Stdin: slave, Stdout: slave, Stderr: slave, SysProcAttr: &syscall.SysProcAttr{Setsid: true, Setctty: true},
 	}}
 	if err := t.cmd.Start(); err != nil {
@@ -45,7 +37,7 @@ func (c *Call) StartOnTerminal(command Command, echo bool) (*Terminal, error) {
 		close(t.exited)
 		_ = master.SetReadDeadline(time.Now().Add(outputGrace))
 	}()
-	go t.relay(output)
+	go t.relay()
 	return t, nil
 }
 
@@ -74,8 +66,8 @@ func openTerminal(echo bool) (master, slave *os.File, err error) {
 	return os.NewFile(uintptr(fd), blocking.Name()), slave, nil
 }
 
-func (t *Terminal) relay(output chan<- []byte) {
-	defer close(output)
+func (t *realTerminal) relay() {
+	defer close(t.output)
 	buffer := make([]byte, 4096)
 	for {
 		n, err := t.master.Read(buffer)
@@ -83,28 +75,25 @@ func (t *Terminal) relay(output chan<- []byte) {
 			<-t.exited
 			return
 		}
-		output <- bytes.Clone(buffer[:n])
+		t.output <- bytes.Clone(buffer[:n])
 	}
 }
 
-// Type sends input. A program that has ended, or does not read, goes without it.
-func (t *Terminal) Type(text string) {
+func (t *realTerminal) Type(text string) {
 	_ = t.master.SetWriteDeadline(time.Now().Add(killGrace))
 	_, _ = t.master.WriteString(text)
 }
 
-// End hangs up, kills the program if it stays, and returns its status. A signal gives a negative one.
-func (t *Terminal) End() int {
+func (t *realTerminal) End() int {
 	_ = t.master.Close()
 	select {
 	case <-t.exited:
 	case <-time.After(killGrace):
 		_ = syscall.Kill(-t.cmd.Process.Pid, syscall.SIGKILL)
 	}
-	for range t.Output {
+	for range t.output {
 	}
-	if status, ok := t.cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
-		return -int(status.Signal())
-	}
-	return t.cmd.ProcessState.ExitCode()
+	return exitStatus(t.cmd.ProcessState)
 }
+
+func (t *realTerminal) Output() <-chan []byte { return t.output }

@@ -1,0 +1,126 @@
+package host
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"hoist/runner/internal/base/shell"
+)
+
+// Programs runs programs, each in a session of its own. Modules reach it through the methods of Call.
+type Programs interface {
+	// Exec returns once the program has ended, and its output has ended or fallen silent. When ctx ends, so does the
+	// program's whole group. The error is nil whenever the program ran, whatever its status, unless it printed without end.
+	Exec(ctx context.Context, program Program) (Output, error)
+	// StartOnTerminal heeds only the program's Path, Argv, Dir and Environ.
+	StartOnTerminal(program Program, echo bool) (Terminal, error)
+}
+
+// Program is a Command that is ready to run.
+type Program struct {
+	Command
+	// Path is where Argv[0] was found.
+	Path string
+	// Environ is the whole environment, with Env in it. Of two values for a name, the later counts.
+	Environ []string
+	// Emit, if set, takes each line of output as it comes.
+	Emit func(line string, stderr bool)
+}
+
+// Terminal is a program that runs on a terminal of its own. The caller must call End.
+type Terminal interface {
+	// Output yields what the program prints, and is closed once the program has ended.
+	Output() <-chan []byte
+	// Type sends input. A program that has ended, or does not read, goes without it.
+	Type(text string)
+	// End hangs up, kills the program if it stays, and returns its status. A signal gives a negative one.
+	End() int
+}
+
+// Command is a program to run with the task's environment.
+type Command struct {
+	Argv  []string
+	Dir   string
+	Env   []string
+	Stdin io.Reader
+	// Files become the program's descriptors from 3 on. They are files that the same host opened, or the ends of a pipe.
+	Files []File
+	// Stream sends the lines to the controller as they come, if it asked for them.
+	Stream bool
+	// Finish lets the program run to its end when the task is cancelled, as a package manager must.
+	Finish bool
+	// Detach ends the output soon after the program, and lets what that left behind go on printing, to nowhere.
+	Detach bool
+	// Started is told the program's pid. It may be nil.
+	Started func(pid int)
+}
+
+// Output is how a program ended. A signal gives a negative RC.
+type Output struct {
+	RC             int
+	Stdout, Stderr string
+}
+
+// CommandError is a program that ended with a status other than 0.
+type CommandError struct {
+	Line string
+	Output
+}
+
+func (e *CommandError) Error() string {
+	said := strings.TrimSpace(e.Stderr)
+	if said == "" {
+		said = strings.TrimSpace(e.Stdout)
+	}
+	return strings.TrimSuffix(fmt.Sprintf("`%s` ended with status %d: %s", e.Line, e.RC, said), ": ")
+}
+
+// Run is Must for a program whose output is to be parsed, and so is in the C locale.
+func (c *Call) Run(argv ...string) (Output, error) {
+	return c.Must(Command{Argv: argv, Env: []string{"LC_ALL=C", "LANG=C", "LANGUAGE=C"}})
+}
+
+// Must is Exec, with a *CommandError for any status but 0.
+func (c *Call) Must(command Command) (Output, error) {
+	out, err := c.Exec(command)
+	if err == nil && out.RC != 0 {
+		err = &CommandError{Line: shell.Join(command.Argv), Output: out}
+	}
+	return out, err
+}
+
+// Exec runs a program. The error is nil whenever the program ran, whatever its status, unless it printed without end.
+func (c *Call) Exec(command Command) (Output, error) {
+	if err := c.Ctx.Err(); err != nil {
+		return Output{RC: -1}, err
+	}
+	program, err := c.prepare(command)
+	if err != nil {
+		return Output{RC: -1}, err
+	}
+	return c.Programs.Exec(c.Ctx, program)
+}
+
+// StartOnTerminal starts a program with the task's environment.
+func (c *Call) StartOnTerminal(command Command, echo bool) (Terminal, error) {
+	program, err := c.prepare(command)
+	if err != nil {
+		return nil, err
+	}
+	return c.Programs.StartOnTerminal(program, echo)
+}
+
+func (c *Call) prepare(command Command) (Program, error) {
+	path, err := c.LookPath(command.Argv[0])
+	if err != nil {
+		return Program{}, err
+	}
+	program := Program{Command: command, Path: path, Environ: slices.Concat(c.Process.Environ(), c.Env, command.Env)}
+	if command.Stream {
+		program.Emit = c.Peer.Output
+	}
+	return program, nil
+}

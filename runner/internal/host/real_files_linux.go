@@ -1,0 +1,45 @@
+package host
+
+import (
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+func (realFiles) RenameNew(from, to string) error {
+	return unix.Renameat2(unix.AT_FDCWD, from, unix.AT_FDCWD, to, unix.RENAME_NOREPLACE)
+}
+
+func (realFiles) FileSystemType(path string) uint32 {
+	var stat unix.Statfs_t
+	if unix.Statfs(path, &stat) != nil {
+		return 0
+	}
+	return uint32(stat.Type)
+}
+
+func (realFiles) Flags(path string) (flags uint32, version *uint32, err error) {
+	// FS_IOC_GETVERSION differs from FS_IOC_GETFLAGS in its type letter alone.
+	const getVersion = unix.FS_IOC_GETFLAGS&^0xff00 | 'v'<<8
+	err = withDescriptor(path, func(fd int) (err error) {
+		flags, err = unix.IoctlGetUint32(fd, unix.FS_IOC_GETFLAGS)
+		if generation, err := unix.IoctlGetUint32(fd, getVersion); err == nil {
+			version = &generation
+		}
+		return err
+	})
+	return flags, version, err
+}
+
+func (realFiles) SetFlags(path string, flags uint32) error {
+	return withDescriptor(path, func(fd int) error { return unix.IoctlSetPointerInt(fd, unix.FS_IOC_SETFLAGS, int(flags)) })
+}
+
+func withDescriptor(path string, use func(fd int) error) error {
+	file, err := os.OpenFile(path, os.O_RDONLY|unix.O_NONBLOCK, 0)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Close() }()
+	return pathError("flags of", path, use(int(file.Fd())))
+}
