@@ -151,7 +151,7 @@ func (p *Plan) SharedInstall(task *playbook.Task, host *vars.Host) bool {
 	if !s.install || !s.setup {
 		return false
 	}
-	return s.index >= 0 || !slices.ContainsFunc(p.planner.reads(s).names, host.Learnt)
+	return s.index >= 0 || !slices.ContainsFunc(p.planner.reads(s).names, host.SetByTask)
 }
 
 // InstallsAlone reports whether a task is an install in a play on the controller alone.

@@ -87,7 +87,7 @@ func field(v any, name string) (any, bool) {
 	if !ok || isScalar(raw) {
 		return raw, ok
 	}
-	return handOut(v, name, raw), true
+	return exposeItem(v, name, raw), true
 }
 
 // item is Python's v[key] for a plain key.
@@ -98,7 +98,7 @@ func item(v, key any) (any, bool) {
 	content := peek(v)
 	if m, ok := content.(*value.Map); ok {
 		raw, ok := m.GetKey(key)
-		return handOut(v, key, raw), ok
+		return exposeItem(v, key, raw), ok
 	}
 	i, isIndex := smallInt(key)
 	size, sized := lengthOf(content)
@@ -110,7 +110,7 @@ func item(v, key any) (any, bool) {
 	}
 	switch content := content.(type) {
 	case *value.List:
-		return handOut(v, i, content.Items[i]), true
+		return exposeItem(v, i, content.Items[i]), true
 	case value.Tuple:
 		return force(content[i]), true
 	case Range:
@@ -123,7 +123,7 @@ func item(v, key any) (any, bool) {
 	return nil, false
 }
 
-func handOut(container, key, raw any) any {
+func exposeItem(container, key, raw any) any {
 	if s, ok := container.(*shared); ok {
 		raw = s.element(key, raw)
 	}

@@ -21,12 +21,12 @@ type Call struct {
 	Host     Host
 
 	function *Func
-	circumstances
+	callState
 	inline [4]any
 }
 
-// circumstances are the parts of a run's state that a function may depend on.
-type circumstances struct {
+// callState are the parts of a run's state that a function may depend on.
+type callState struct {
 	site             site
 	autoescape, text bool
 	observer         Observer
@@ -100,5 +100,5 @@ func (c *Call) expect(ok bool, name, kind string) {
 
 // Apply calls another function, such as one from Host.Filter. The result may be deferred or an *Undefined.
 func (c *Call) Apply(f *Func, args []any, keywords *value.Map) (any, error) {
-	return f.invoke(&Call{Host: c.Host, circumstances: c.circumstances}, args, keywords)
+	return f.invoke(&Call{Host: c.Host, callState: c.callState}, args, keywords)
 }

@@ -128,7 +128,7 @@ func (s *shared) element(key, raw any) any {
 	if s.private != nil || isScalar(raw) {
 		return raw
 	}
-	if known, ok := s.handedOut(key); ok {
+	if known, ok := s.exposedItem(key); ok {
 		return known
 	}
 	wrapped := postponeRead(raw, s.renderer, s)
@@ -144,7 +144,7 @@ func (s *shared) element(key, raw any) any {
 	return wrapped
 }
 
-func (s *shared) handedOut(key any) (any, bool) {
+func (s *shared) exposedItem(key any) (any, bool) {
 	if s.first == nil || !isScalar(key) {
 		return nil, false
 	}
@@ -171,7 +171,7 @@ func (s *shared) open() any {
 	adopt := func(key, raw any) any {
 		if isScalar(raw) {
 			return raw
-		} else if known, ok := s.handedOut(key); ok {
+		} else if known, ok := s.exposedItem(key); ok {
 			return known
 		}
 		return postponeRead(raw, s.renderer, s)
@@ -215,8 +215,8 @@ func forChange(v any) any {
 	return s.open()
 }
 
-// disguise is an object of the language that is ordinary data to whoever does not know it.
-type disguise interface{ data() any }
+// dataObject is an object of the language that is ordinary data to whoever does not know it.
+type dataObject interface{ data() any }
 
 // Open resolves one level of v. A container becomes a *value.List, value.Tuple or *value.Map, to be read only.
 // Its elements are opaque: pass them to this package's functions, or put them in a result as they are.
@@ -225,7 +225,7 @@ func Open(v any) any {
 	switch v := force(v).(type) {
 	case *shared:
 		return v.open()
-	case disguise:
+	case dataObject:
 		return v.data()
 	default:
 		return v
@@ -239,7 +239,7 @@ func peek(v any) any {
 		return v.content()
 	case Range:
 		return v
-	case disguise:
+	case dataObject:
 		return v.data()
 	}
 	return v

@@ -185,7 +185,7 @@ func applier(c *Call, args []any, isTest bool) func(any) any {
 		args[0] = v
 		result, err := c.Apply(function, args, c.Keywords)
 		if err != nil && !IsLimit(err) {
-			return Postpone(blame(name, isTest, err))
+			return Postpone(withPluginName(name, isTest, err))
 		}
 		return must(result, err)
 	}

@@ -160,11 +160,11 @@ func (e *application) eval(f *frame) (any, error) {
 	if numbers, ok := result.(Range); ok {
 		result = numbers.data()
 	}
-	return f.run.settle(result, blame(e.name, e.isTest, err))
+	return f.run.settle(result, withPluginName(e.name, e.isTest, err))
 }
 
-// blame names the filter or test in an error of its own.
-func blame(name string, isTest bool, err error) error {
+// withPluginName names the filter or test in an error of its own.
+func withPluginName(name string, isTest bool, err error) error {
 	if _, passedThrough := err.(*Undefined); passedThrough || err == nil { //nolint:errorlint // as in Postpone
 		return err
 	}

@@ -17,8 +17,8 @@ type macroDefinition struct {
 	usesVarargs, usesKwargs, usesCaller bool
 }
 
-// notice records a name that the body reads, and reports whether the macro provides it.
-func (d *macroDefinition) notice(name string) bool {
+// noteRead records a name that the body reads, and reports whether the macro provides it.
+func (d *macroDefinition) noteRead(name string) bool {
 	switch {
 	case slices.Contains(d.parameters, name):
 		return false

@@ -113,7 +113,7 @@ func (p *parser) descend() {
 func (p *parser) read(name string) bool {
 	special := false
 	for _, macro := range p.macros {
-		special = macro.notice(name) || special
+		special = macro.noteRead(name) || special
 	}
 	return !special && !slices.Contains(p.locals, name)
 }

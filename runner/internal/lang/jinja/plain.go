@@ -102,7 +102,7 @@ func (w *walker) walk(v any, renderer Renderer, depth int) (result any, changed 
 			w.tidy = false
 			defer func() { w.tidy = true }()
 		}
-	case disguise:
+	case dataObject:
 		v = d.data()
 	default:
 		return w.object(v)

@@ -170,5 +170,5 @@ func (r *run) function(name string, isTest bool) (*Func, error) {
 }
 
 func (r *run) invoke(f *Func, args []any, keywords *value.Map) (any, error) {
-	return f.invoke(&Call{Host: r.Host, circumstances: circumstances{r.site, r.autoescape, r.Text, r.Observer}}, args, keywords)
+	return f.invoke(&Call{Host: r.Host, callState: callState{r.site, r.autoescape, r.Text, r.Observer}}, args, keywords)
 }

@@ -15,11 +15,11 @@ import (
 	"hoist/runner/internal/base/value"
 )
 
-// notMine is the failure of a format that the source was probably not written in.
+// otherFormatError is the failure of a format that the source was probably not written in.
 // It is reported only when no other format has a complaint.
-type notMine struct{ error }
+type otherFormatError struct{ error }
 
-func (e notMine) Unwrap() error { return e.error }
+func (e otherFormatError) Unwrap() error { return e.error }
 
 // errDeclined says that a format does not read such a source at all.
 var errDeclined = errors.New("declined")
@@ -37,9 +37,9 @@ func (r *reader) parse(ctx context.Context, source string) (*draft, []fault) {
 	for _, plugin := range r.Config.InventoryEnabled {
 		d := &draft{graph: newGraph(r.Options), path: source, earlier: r}
 		err := d.readAs(ctx, plugin)
-		_, doubtful := errors.AsType[notMine](err)
+		_, doubtful := errors.AsType[otherFormatError](err)
 		switch {
-		case err == nil && (!claimed || !d.vague):
+		case err == nil && (!claimed || !d.matchesAnything):
 			return d, nil
 		case err == nil || errors.Is(err, errDeclined):
 		case errors.Is(err, ErrNoPlugin):
@@ -150,7 +150,7 @@ func (d *draft) readHostList(ranges bool) error {
 func (d *draft) readPlugin(ctx context.Context, wanted string) error {
 	content, err := d.options.Loader.LoadFile(d.path)
 	if err != nil {
-		return notMine{err}
+		return otherFormatError{err}
 	}
 	settings, _ := content.(*value.Map)
 	name, _ := value.Text(settings.At("plugin"))

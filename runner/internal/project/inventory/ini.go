@@ -68,7 +68,7 @@ func isComment(line string) bool { return line == "" || line[0] == '#' || line[0
 
 func (d *draft) parseINI(text string) error {
 	p := &iniParser{draft: d, current: d.ungrouped, declared: map[string]bool{}, waiting: map[string][]*group{}}
-	p.readEntry, d.vague = p.readHost, true
+	p.readEntry, d.matchesAnything = p.readHost, true
 	for i, line := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n") {
 		p.pos = diag.Pos{File: d.path, Line: i + 1}
 		if err := p.readLine(strings.TrimSpace(line)); err != nil {
@@ -103,7 +103,7 @@ func (p *iniParser) known(name string) bool {
 }
 
 func (p *iniParser) openSection(name, kind string) error {
-	p.current, p.vague = p.exactGroup(name), false
+	p.current, p.matchesAnything = p.exactGroup(name), false
 	switch kind {
 	case "vars":
 		if !p.known(name) {

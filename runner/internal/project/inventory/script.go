@@ -18,7 +18,7 @@ func (d *draft) readScript(ctx context.Context) error {
 	listing, err := d.runScript(ctx, "--list")
 	if errors.Is(err, syscall.ENOEXEC) {
 		// An ordinary inventory that happens to be executable.
-		return notMine{err}
+		return otherFormatError{err}
 	}
 	// The text of a script that failed must not be read as a list of hosts.
 	d.claimed = hasShebang(d.path)

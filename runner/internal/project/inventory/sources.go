@@ -35,9 +35,9 @@ type draft struct {
 	path string
 	// earlier is what the sources before this one said.
 	earlier *reader
-	// claimed says that the source is surely in the format being tried. vague says that almost any text would have been read
-	// as well, since it defines no group. A vague draft does not count once a plugin that claimed the source has failed.
-	claimed, vague bool
+	// claimed says that the source is surely in the format being tried. matchesAnything says that almost any text would have been read
+	// as well, since it defines no group. Such a draft does not count once a plugin that claimed the source has failed.
+	claimed, matchesAnything bool
 }
 
 func absoluteSources(sources []string) []string {
@@ -86,7 +86,7 @@ func readSources(ctx context.Context, options *Options) (*graph, error) {
 	return r.graph, nil
 }
 
-func (r *reader) read(ctx context.Context, source string, above trail) error {
+func (r *reader) read(ctx context.Context, source string, above folderStack) error {
 	if pypath.IsDir(source) {
 		return r.readFolder(ctx, source, above)
 	}
@@ -127,7 +127,7 @@ func (r *reader) unparsed(source string, faults []fault) error {
 	return fatal
 }
 
-func (r *reader) readFolder(ctx context.Context, dir string, above trail) error {
+func (r *reader) readFolder(ctx context.Context, dir string, above folderStack) error {
 	before := len(r.parsed)
 	entries, above, err := above.enter(dir)
 	if err != nil {

@@ -15,7 +15,7 @@ func (d *draft) readYAML() error {
 	named := filepath.Ext(d.path) != ""
 	content, err := d.options.Loader.LoadFile(d.path)
 	if err != nil && !named {
-		return notMine{err}
+		return otherFormatError{err}
 	} else if err != nil {
 		return err
 	}
@@ -30,7 +30,7 @@ func (d *draft) readYAML() error {
 	}
 	// A file that names a plugin is that plugin's to explain.
 	d.claimed = named && !value.Truthy(groups.At("plugin"))
-	d.vague = true
+	d.matchesAnything = true
 	return d.readGroups(groups)
 }
 
@@ -48,7 +48,7 @@ func (d *draft) refuseSettings(settings *value.Map) error {
 	if slices.ContainsFunc(d.options.Config.InventoryEnabled, func(enabled string) bool {
 		return enabled == name || slices.Contains([]string{"auto", name}, d.nativeName(enabled))
 	}) {
-		return notMine{diag.Errorf(pos, "the file holds the settings of the plugin '%s', and no groups", name)}
+		return otherFormatError{diag.Errorf(pos, "the file holds the settings of the plugin '%s', and no groups", name)}
 	}
 	return diag.Errorf(pos, "the file configures an inventory plugin that is not enabled").
 		WithHint("Add " + name + " or auto to enable_plugins, under [inventory].")
@@ -68,7 +68,7 @@ func (d *draft) readChildren(parent *group, groups *value.Map) error {
 			return diag.Errorf(pos, "The group '%s' must be a mapping of hosts, vars and children, not a %s", name, value.TypeName(definition))
 		}
 		g := d.group(name)
-		d.vague = d.vague && sections == nil
+		d.matchesAnything = d.matchesAnything && sections == nil
 		if err := d.readSections(g, sections); err != nil {
 			return err
 		}

@@ -135,7 +135,7 @@ func (f *varsFiles) list(folder string) (map[string]bool, error) {
 }
 
 // walk lists the variable files under dir in order, without hidden files and backups.
-func (f *varsFiles) walk(dir string, above trail) ([]string, error) {
+func (f *varsFiles) walk(dir string, above folderStack) ([]string, error) {
 	entries, above, err := above.enter(dir)
 	var paths []string
 	for _, entry := range entries {
@@ -157,11 +157,11 @@ func (f *varsFiles) walk(dir string, above trail) ([]string, error) {
 	return paths, err
 }
 
-// trail is the folders that a walk is inside.
-type trail []fs.FileInfo
+// folderStack is the folders that a walk is inside.
+type folderStack []fs.FileInfo
 
 // enter lists dir. A folder that a link leads back to has been read already, and counts as empty.
-func (t trail) enter(dir string) ([]fs.DirEntry, trail, error) {
+func (t folderStack) enter(dir string) ([]fs.DirEntry, folderStack, error) {
 	info, err := os.Stat(dir)
 	if err != nil || slices.ContainsFunc(t, func(outer fs.FileInfo) bool { return os.SameFile(outer, info) }) {
 		return nil, t, err

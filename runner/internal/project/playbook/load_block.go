@@ -10,13 +10,13 @@ import (
 func (l *load) nodes(v any, parent *Context, pos diag.Pos) ([]Node, error) {
 	list, err := entries(v, "task", pos)
 	if err != nil {
-		return nil, l.survive(err)
+		return nil, l.recoverFrom(err)
 	}
 	var nodes []Node
 	for i, entry := range list {
 		node, err := l.node(entry, parent.child(i))
 		if err != nil {
-			if err = l.survive(err); err != nil {
+			if err = l.recoverFrom(err); err != nil {
 				return nil, err
 			}
 			continue

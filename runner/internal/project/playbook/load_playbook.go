@@ -71,7 +71,7 @@ func (l *Loader) plays(path string, from importing) ([]*Play, error) {
 	var plays []*Play
 	for _, entry := range list {
 		more, err := l.playsOf(entry, path, from)
-		if err = l.survive(err); err != nil {
+		if err = l.recoverFrom(err); err != nil {
 			return nil, err
 		}
 		plays = append(plays, more...)

@@ -74,8 +74,8 @@ func (l *Loader) deprecated(pos diag.Pos, text string) {
 	l.Events.Emit(&event.Warning{Text: text, Pos: pos, Deprecation: true})
 }
 
-// survive hands err to Recover, if there is one.
-func (l *Loader) survive(err error) error {
+// recoverFrom hands err to Recover, if there is one.
+func (l *Loader) recoverFrom(err error) error {
 	if err != nil && l.Recover != nil {
 		l.Recover(err)
 		return nil

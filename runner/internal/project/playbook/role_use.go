@@ -40,7 +40,7 @@ func (l *load) listedRoles(v any, parent *Context, pos diag.Pos) ([]Node, error)
 		if err == nil {
 			opened = append(opened, role)
 			l.added.Roles = append(l.added.Roles, role.Role)
-		} else if err = l.survive(err); err != nil {
+		} else if err = l.recoverFrom(err); err != nil {
 			return nil, err
 		}
 	}
@@ -49,7 +49,7 @@ func (l *load) listedRoles(v any, parent *Context, pos diag.Pos) ([]Node, error)
 		block, err := l.roleTasks(role)
 		if err == nil {
 			nodes = append(nodes, block)
-		} else if err = l.survive(err); err != nil {
+		} else if err = l.recoverFrom(err); err != nil {
 			return nil, err
 		}
 	}

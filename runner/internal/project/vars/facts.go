@@ -17,7 +17,7 @@ type facts struct {
 	raw, short, injected *value.Map
 }
 
-func (m *Manager) arrange(raw *value.Map) *facts {
+func (m *Manager) newFacts(raw *value.Map) *facts {
 	f := &facts{raw: raw, short: value.NewMap(), injected: value.NewMap()}
 	for name, v := range raw.Fields() {
 		short := strings.TrimPrefix(name, "ansible_")
@@ -68,7 +68,7 @@ func (h *Host) currentFacts() *facts {
 		if cache := h.manager.Cache; cache != nil {
 			raw, err := cache.Load(h.Name)
 			h.manager.cacheFault(err)
-			h.facts = h.manager.arrange(raw)
+			h.facts = h.manager.newFacts(raw)
 		}
 	}
 	return h.facts
@@ -85,7 +85,7 @@ func (h *Host) AddFacts(more *value.Map) {
 	}
 	raw := h.currentFacts().raw.Clone()
 	raw.Update(more)
-	h.replaceFacts(h.manager.arrange(raw))
+	h.replaceFacts(h.manager.newFacts(raw))
 	if cache := h.manager.Cache; cache != nil {
 		h.manager.cacheFault(cache.Save(h.Name, raw))
 	}
@@ -110,7 +110,7 @@ func (h *Host) Gathered() bool {
 
 // FactVariables returns the variables that the host would have if more were added to its facts.
 func (h *Host) FactVariables(more *value.Map) *value.Map {
-	f := h.manager.arrange(more)
+	f := h.manager.newFacts(more)
 	short := h.currentFacts().short.Clone()
 	short.Update(f.short)
 	f.injected.Set("ansible_facts", value.Unsafe{Value: short})

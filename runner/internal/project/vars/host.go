@@ -8,7 +8,7 @@ import (
 	"hoist/runner/internal/project/inventory"
 )
 
-// Host holds what a run has learnt of one host.
+// Host holds the facts of one host, and the variables that tasks have set for it.
 type Host struct {
 	Name    string
 	manager *Manager
@@ -68,8 +68,8 @@ func (h *Host) update(layer, vars *value.Map) {
 	}
 }
 
-// Learnt reports whether a task has set the variable for this host.
-func (h *Host) Learnt(name string) bool {
+// SetByTask reports whether a task has set the variable for this host.
+func (h *Host) SetByTask(name string) bool {
 	h.mu.RLock()
 	defer h.mu.RUnlock()
 	return h.set.Has(name) || h.included.Has(name)

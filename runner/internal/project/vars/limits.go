@@ -19,7 +19,7 @@ func (s *Scope) Limits(variables value.View) template.Limits {
 func (s *Scope) timeout(variables value.View) int {
 	for setting := range s.context.Settings(playbook.Timeout) {
 		outside := *s
-		outside.context = nowhere
+		outside.context = noContext
 		templar := s.manager.Templates.For(variables, s.searchPath).LimitedBy(&outside)
 		if reads := templar.Trace(setting.Value); len(reads.Lookups) > 0 && !reads.Harmless() {
 			return 0

@@ -111,7 +111,7 @@ type hostVars struct {
 	viewer *Host
 }
 
-var nowhere = &playbook.Context{}
+var noContext = &playbook.Context{}
 
 func (v hostVars) Lookup(name string) (any, bool) {
 	m := v.play.manager
@@ -124,7 +124,7 @@ func (v hostVars) Lookup(name string) (any, bool) {
 		// A View cannot fail, but a value that is opened on first use can.
 		return &value.Vault{Open: func() (string, error) { return "", err }}, true
 	}
-	scope := &Scope{manager: m, play: v.play, context: nowhere, host: host, listed: listed, hostOnly: true, searchPath: v.play.folders}
+	scope := &Scope{manager: m, play: v.play, context: noContext, host: host, listed: listed, hostOnly: true, searchPath: v.play.folders}
 	scope.viewer, scope.promised = v.viewer, v.play.promised(v.viewer, host)
 	return scope, true
 }

@@ -59,8 +59,8 @@ func (p *Play) AddRoles(roles []*playbook.Role) {
 	for _, role := range roles {
 		next.all = append(next.all, role)
 		if role.Public {
-			next.exported.Defaults = raised(next.exported.Defaults, role.Exported.Defaults)
-			next.exported.Vars = raised(next.exported.Vars, role.Exported.Vars)
+			next.exported.Defaults = withOnTop(next.exported.Defaults, role.Exported.Defaults)
+			next.exported.Vars = withOnTop(next.exported.Vars, role.Exported.Vars)
 		}
 	}
 	p.roles.Store(&next)
@@ -73,8 +73,8 @@ func (p *Play) BorrowRoles(roles []*playbook.Role) (giveBack func()) {
 	return func() { p.roles.Store(before) }
 }
 
-// raised returns layers with more on top. A layer that is there already moves up.
-func raised(layers, more []*value.Map) []*value.Map {
+// withOnTop returns layers with more on top. A layer that is there already moves up.
+func withOnTop(layers, more []*value.Map) []*value.Map {
 	kept := slices.DeleteFunc(slices.Clone(layers), func(layer *value.Map) bool { return slices.Contains(more, layer) })
 	return append(kept, more...)
 }

@@ -168,7 +168,7 @@ func TestAPromiseShowsOnlyToThoseWhoHaveGotIt(t *testing.T) {
 }
 
 // A task that is delegated to a host asks where that host's variables are defined, while the scheduler may be adding to them.
-func TestPositionsCanBeReadWhileAHostLearns(t *testing.T) {
+func TestPositionsCanBeReadWhileAHostGetsVariables(t *testing.T) {
 	at := innermost(t, config.Default())
 	host := at.manager.Host("a")
 	scope, err := at.play.TaskScope(host, at.task)

@@ -142,13 +142,13 @@ func (s *Scope) Defined(name string) (winner any, found bool) {
 	return winner, found
 }
 
-// changes reports whether a layer is one of the two that change in place, which are read only under their host's lock.
-func (s *Scope) changes(layer *value.Map) bool {
+// isMutable reports whether a layer is one of the two that change in place, which are read only under their host's lock.
+func (s *Scope) isMutable(layer *value.Map) bool {
 	return s.host != nil && (layer == &s.host.set || layer == &s.host.included)
 }
 
 func (s *Scope) read(layer *value.Map, name string) (any, bool) {
-	if s.changes(layer) {
+	if s.isMutable(layer) {
 		s.host.mu.RLock()
 		defer s.host.mu.RUnlock()
 	}
@@ -156,7 +156,7 @@ func (s *Scope) read(layer *value.Map, name string) (any, bool) {
 }
 
 func (s *Scope) position(layer *value.Map, name string) diag.Pos {
-	if s.changes(layer) {
+	if s.isMutable(layer) {
 		s.host.mu.RLock()
 		defer s.host.mu.RUnlock()
 	}

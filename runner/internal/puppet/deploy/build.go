@@ -96,7 +96,7 @@ func (b *builder) writeModule(ctx context.Context, part *part) error {
 	if part.commit == "" {
 		write = b.writeForgeModule
 	}
-	err := write(ctx, part, dir, func(text string) { b.noteWarning(part.says(errors.New(text)).Error()) })
+	err := write(ctx, part, dir, func(text string) { b.noteWarning(part.errorAt(errors.New(text)).Error()) })
 	if err != nil || !part.ExcludeSpec {
 		return err
 	}

@@ -54,8 +54,8 @@ func (p *part) String() string {
 	return "module " + p.Name
 }
 
-// says gives a message the module's place and name.
-func (p *part) says(err error) error { return placed(p.Pos, fmt.Errorf("%s: %w", p, err)) }
+// errorAt gives a message the module's place and name.
+func (p *part) errorAt(err error) error { return placed(p.Pos, fmt.Errorf("%s: %w", p, err)) }
 
 func (p *plan) String() string { return p.source.Repo + " at " + cmp.Or(p.source.Version, mirror.Head) }
 
@@ -65,7 +65,7 @@ func (p *plan) allFaults() (all []error) {
 	}
 	for _, part := range p.parts {
 		if part.err != nil {
-			all = append(all, fault{p.String(), part.says(part.err)})
+			all = append(all, fault{p.String(), part.errorAt(part.err)})
 		}
 	}
 	return all

@@ -34,7 +34,7 @@ func (d *deployment) resolve(ctx context.Context, p *plan, part *part) (err erro
 }
 
 func (d *deployment) warnAbout(part *part, format string, args ...any) {
-	d.warnf("%v", part.says(fmt.Errorf(format, args...)))
+	d.warnf("%v", part.errorAt(fmt.Errorf(format, args...)))
 }
 
 func (d *deployment) resolveGit(ctx context.Context, p *plan, part *part) (err error) {

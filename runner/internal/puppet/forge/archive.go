@@ -67,8 +67,8 @@ func outside(name string) error {
 	return fmt.Errorf("the archive has the path %q, which would land outside the module's folder", name)
 }
 
-// survey checks an archive, and returns the prefix of the module's files: the folder of the topmost metadata.json.
-func survey(archive string) (prefix string, err error) {
+// checkArchive refuses an unsafe archive, and returns the prefix of the module's files: the folder of the topmost metadata.json.
+func checkArchive(archive string) (prefix string, err error) {
 	var metadata string
 	var names, originals []string
 	links := map[string]bool{}
@@ -108,7 +108,7 @@ func survey(archive string) (prefix string, err error) {
 
 // Unpack writes the release to dir, which does not exist. As r10k does, it leaves out links and devices, and returns their names.
 func (r Release) Unpack(ctx context.Context, files filestore.Store, dir string) (skipped []string, err error) {
-	prefix, err := survey(r.archive())
+	prefix, err := checkArchive(r.archive())
 	if err != nil {
 		return nil, err
 	}

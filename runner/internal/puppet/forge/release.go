@@ -75,7 +75,7 @@ func (c *Client) Fetch(ctx context.Context, slug, version, cache, scratch string
 	if err != nil {
 		return release, err
 	}
-	if _, err := survey(download); err != nil {
+	if _, err := checkArchive(download); err != nil {
 		return release, err
 	}
 	if err := errors.Join(os.Rename(download, filepath.Join(draft, release.SHA256)), os.RemoveAll(release.Dir)); err != nil {

@@ -24,7 +24,7 @@ func setFilter(name string, onNumbers func(a, b *pyset.Set) *pyset.Set, keep fun
 		if x, y := pyset.Of(a), pyset.Of(b); x != nil && y != nil && !classic(c) {
 			return value.NewList(onNumbers(x, y).Items()...), nil
 		}
-		inA, inB, seen, result := bagOf(a), bagOf(b), bag{}, value.NewList()
+		inA, inB, seen, result := valueSetOf(a), valueSetOf(b), valueSet{}, value.NewList()
 		for _, item := range slices.Concat(a, b) {
 			if keep(inA.has(item), inB.has(item)) && !seen.has(item) {
 				seen.add(item)
@@ -35,11 +35,11 @@ func setFilter(name string, onNumbers func(a, b *pyset.Set) *pyset.Set, keep fun
 	})
 }
 
-// A bag finds plain values of any type by equality, in constant time.
-type bag map[string][]any
+// A valueSet finds plain values of any type by equality, in constant time.
+type valueSet map[string][]any
 
-func bagOf(items []any) bag {
-	b := bag{}
+func valueSetOf(items []any) valueSet {
+	b := valueSet{}
 	for _, item := range items {
 		if !b.has(item) {
 			b.add(item)
@@ -48,12 +48,12 @@ func bagOf(items []any) bag {
 	return b
 }
 
-func (b bag) add(v any) {
+func (b valueSet) add(v any) {
 	key := fingerprint(v)
 	b[key] = append(b[key], v)
 }
 
-func (b bag) has(v any) bool {
+func (b valueSet) has(v any) bool {
 	return slices.ContainsFunc(b[fingerprint(v)], func(other any) bool { return value.Equal(v, other) })
 }
 
