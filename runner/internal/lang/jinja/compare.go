@@ -40,7 +40,8 @@ func Equal(a, b any) (bool, error) {
 }
 
 func plainPair(a, b any) (x, y any, err error) {
-	if x, err = Plain(a); err == nil {
+	x, err = Plain(a)
+	if err == nil {
 		y, err = Plain(b)
 	}
 	return x, y, err
@@ -153,7 +154,8 @@ func Sort(items []any, key func(any) any, reverse bool) ([]any, error) {
 	type keyed struct{ key, item any }
 	pairs := make([]keyed, len(items))
 	for i, element := range items {
-		if pairs[i] = (keyed{element, element}); key != nil {
+		pairs[i] = (keyed{element, element})
+		if key != nil {
 			pairs[i].key = key(element)
 		}
 	}
@@ -181,7 +183,8 @@ func Contains(container, needle any) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	if needle, err = Plain(needle); err != nil {
+	needle, err = Plain(needle)
+	if err != nil {
 		return false, err
 	}
 	text, isText := needle.(string)

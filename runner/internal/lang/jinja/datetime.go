@@ -134,7 +134,8 @@ func addDateTimeMethods() {
 		return value.DateTime{Time: instant(d).In(zoneArgument(c, "tz")), Aware: true}
 	})
 	dateTimeMethod("replace", strings.Join(dateFields, "=None, ")+"=None, tzinfo=True", func(c *Call, d value.DateTime) any {
-		switch d.Time = must(replaceFields(c, d.Time, len(dateFields))); c.Arg("tzinfo") {
+		d.Time = must(replaceFields(c, d.Time, len(dateFields)))
+		switch c.Arg("tzinfo") {
 		case true:
 			return d
 		case nil:
@@ -208,7 +209,8 @@ func isoFormat(c *Call, d value.DateTime) any {
 	layout, ok := map[string]string{
 		"hours": "15", "minutes": "15:04", "seconds": "15:04:05", "milliseconds": "15:04:05.000", "microseconds": "15:04:05.000000",
 	}[c.Text("timespec")]
-	if c.expect(ok, "timespec", "a unit such as 'seconds'"); d.Aware {
+	c.expect(ok, "timespec", "a unit such as 'seconds'")
+	if d.Aware {
 		layout += "-07:00"
 	}
 	return d.Time.Format(time.DateOnly) + c.Text("sep") + d.Time.Format(layout)

@@ -180,7 +180,8 @@ func (s *shared) open() any {
 	case *value.List:
 		items := make([]any, len(raw.Items))
 		for i, item := range raw.Items {
-			if items[i] = item; !isScalar(item) {
+			items[i] = item
+			if !isScalar(item) {
 				items[i] = adopt(i, item)
 			}
 		}

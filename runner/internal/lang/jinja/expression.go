@@ -121,7 +121,8 @@ func (e *sequence) eval(f *frame) (any, error) { return e.build(f, expression.ev
 func (e *sequence) build(f *frame, eval func(expression, *frame) (any, error)) (_ any, err error) {
 	items := make([]any, len(e.items))
 	for i, element := range e.items {
-		if items[i], err = eval(element, f); err != nil {
+		items[i], err = eval(element, f)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -144,7 +145,8 @@ func (e dictionary) build(f *frame, eval func(expression, *frame) (any, error)) 
 		if err != nil {
 			return nil, err
 		}
-		if key, err = asKey(key); err != nil {
+		key, err = asKey(key)
+		if err != nil {
 			return nil, err
 		}
 		m.SetKey(key, v)

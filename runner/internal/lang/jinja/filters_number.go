@@ -89,7 +89,8 @@ func roundHalfEven(v any, digits int) any {
 	if half := remainder.Lsh(remainder, 1).Cmp(divisor); half > 0 || half == 0 && rounded.Bit(0) == 1 {
 		rounded.Add(rounded, big.NewInt(1))
 	}
-	if rounded.Mul(rounded, unit); isInteger {
+	rounded.Mul(rounded, unit)
+	if isInteger {
 		return Integer(rounded)
 	}
 	result, _ := Float(rounded)

@@ -137,7 +137,8 @@ func filled(items []any, size int, fill any) *value.List {
 
 func batchFilter(c *Call) (any, error) {
 	items, size, batches := c.Items("value"), c.Int("linecount"), value.NewList()
-	if c.expect(size > 0, "linecount", "a positive integer"); c.Arg("fill_with") != nil && size > MaxItems {
+	c.expect(size > 0, "linecount", "a positive integer")
+	if c.Arg("fill_with") != nil && size > MaxItems {
 		return nil, checkItems(size)
 	}
 	for batch := range slices.Chunk(items, size) {
@@ -215,7 +216,8 @@ func mapFilter(c *Call) (any, error) {
 }
 
 func pathOr(v, path, otherwise any) any {
-	if v = GetPath(v, path); otherwise != nil && IsMissing(v) {
+	v = GetPath(v, path)
+	if otherwise != nil && IsMissing(v) {
 		return otherwise
 	}
 	return v

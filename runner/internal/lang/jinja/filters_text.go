@@ -74,7 +74,8 @@ func truncateFilter(c *Call) (any, error) {
 		return c.Input(), nil
 	}
 	text := c.Text("s")
-	if text = text[:byteOffset(text, kept)]; !c.Bool("killwords") {
+	text = text[:byteOffset(text, kept)]
+	if !c.Bool("killwords") {
 		text = splitOn(text, " ", 1, true)[0]
 	}
 	return text + end, nil

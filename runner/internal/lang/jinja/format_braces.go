@@ -29,7 +29,8 @@ func (f *braceFormatter) format(format string, depth int) (string, error) {
 			return out.String() + format, nil
 		}
 		out.WriteString(format[:at])
-		if format = format[at:]; len(format) > 1 && format[1] == format[0] {
+		format = format[at:]
+		if len(format) > 1 && format[1] == format[0] {
 			out.WriteByte(format[0])
 			format = format[2:]
 			continue
@@ -54,7 +55,8 @@ func closingBrace(text string) int {
 		case '{':
 			open++
 		case '}':
-			if open--; open <= 0 {
+			open--
+			if open <= 0 {
 				return i
 			}
 		}
@@ -76,7 +78,8 @@ func (f *braceFormatter) field(field string, depth int) (string, error) {
 	} else if conversion != "" {
 		return "", fmt.Errorf("invalid format field %s", value.Repr(field))
 	}
-	if spec, err = f.format(spec, depth+1); err != nil {
+	spec, err = f.format(spec, depth+1)
+	if err != nil {
 		return "", err
 	}
 	return formatValue(v, spec)

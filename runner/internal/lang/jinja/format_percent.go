@@ -26,7 +26,8 @@ func Percent(format string, operand any) (string, error) {
 	var out strings.Builder
 	for {
 		literal, rest, found := strings.Cut(p.rest, "%")
-		if out.WriteString(literal); !found {
+		out.WriteString(literal)
+		if !found {
 			break
 		}
 		p.rest = rest
@@ -97,7 +98,8 @@ func (p *percent) spec() (s formatSpec, err error) {
 	afterFlags := strings.TrimLeft(p.rest, "-+ #0")
 	flags := p.rest[:len(p.rest)-len(afterFlags)]
 	s, p.rest = formatSpec{align: '>', precision: -1, alternate: strings.Contains(flags, "#")}, afterFlags
-	if s.width, err = p.number(); err == nil && p.take(".") {
+	s.width, err = p.number()
+	if err == nil && p.take(".") {
 		s.precision, err = p.number()
 		s.precision = min(max(s.precision, 0), MaxItems)
 	}

@@ -42,7 +42,8 @@ func parseSpec(text string, numeric bool) (formatSpec, error) {
 		s.precision, _ = strconv.Atoi(m[9])
 	}
 	if m[6] != "" && s.fill == "" {
-		if s.fill = "0"; s.align == 0 && numeric {
+		s.fill = "0"
+		if s.align == 0 && numeric {
 			s.align = '='
 		}
 	}
@@ -111,7 +112,8 @@ func (s formatSpec) integer(n *big.Int) (string, error) {
 	}
 	base, groupSize, prefix := 10, 3, ""
 	if at := strings.IndexByte("boxX", s.verb); at >= 0 {
-		if base, groupSize = [...]int{2, 8, 16, 16}[at], 4; s.alternate {
+		base, groupSize = [...]int{2, 8, 16, 16}[at], 4
+		if s.alternate {
 			prefix = "0" + string(s.verb)
 		}
 	}

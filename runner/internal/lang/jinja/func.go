@@ -71,7 +71,8 @@ func parseSignature(signature string) parameters {
 			var initial any = unset{}
 			if optional {
 				var ok bool
-				if initial, ok = value.ParseLiteral(literal); !ok {
+				initial, ok = value.ParseLiteral(literal)
+				if !ok {
 					panic("jinja: bad default in signature " + signature)
 				}
 			}
@@ -147,7 +148,8 @@ func (m Mode) Prepare(v any) (any, error) {
 	case m&Lazy != 0:
 		v, err = need(v)
 	default:
-		if v, err = Plain(v); err != nil && m&AcceptsUndefined != 0 && !IsLimit(err) {
+		v, err = Plain(v)
+		if err != nil && m&AcceptsUndefined != 0 && !IsLimit(err) {
 			return Postpone(err), nil
 		}
 	}
@@ -158,13 +160,15 @@ func (f *Func) prepareAll(c *Call) (err error) {
 	mode := f.modeFor(c)
 	for _, args := range [...][]any{c.Args, c.Rest} {
 		for i, v := range args {
-			if args[i], err = mode.Prepare(v); err != nil {
+			args[i], err = mode.Prepare(v)
+			if err != nil {
 				return err
 			}
 		}
 	}
 	for key, v := range c.Keywords.All() {
-		if v, err = mode.Prepare(v); err != nil {
+		v, err = mode.Prepare(v)
+		if err != nil {
 			return err
 		}
 		c.Keywords.SetKey(key, v)

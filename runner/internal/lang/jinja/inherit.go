@@ -68,7 +68,8 @@ func (ref *reference) load(f *frame) (*Template, error) {
 	}
 	candidates := []any{v}
 	if IsList(v) {
-		if candidates, err = Iterate(v); err != nil {
+		candidates, err = Iterate(v)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -78,7 +79,8 @@ func (ref *reference) load(f *frame) (*Template, error) {
 			continue
 		}
 		var t *Template
-		if t, err = f.run.loadOne(candidate); !errors.Is(err, fs.ErrNotExist) {
+		t, err = f.run.loadOne(candidate)
+		if !errors.Is(err, fs.ErrNotExist) {
 			return t, err
 		}
 	}

@@ -210,7 +210,8 @@ func (l *lexer) close(mark string) bool {
 
 func (l *lexer) closeLine() bool {
 	from := l.at
-	if l.skipSpace(); l.at == len(l.text) {
+	l.skipSpace()
+	if l.at == len(l.text) {
 		return true
 	}
 	last := strings.LastIndexByte(l.text[from:l.at], '\n')
@@ -231,7 +232,8 @@ func (l *lexer) comment(start span) {
 	if offset < 0 {
 		failAt(span{start.start, len(l.text)}, "Missing end of comment tag")
 	}
-	if l.at += offset; offset > 0 && slices.Contains([]byte("+-"), l.text[l.at-1]) {
+	l.at += offset
+	if offset > 0 && slices.Contains([]byte("+-"), l.text[l.at-1]) {
 		l.at--
 	}
 	l.close(l.CommentEnd)

@@ -142,7 +142,8 @@ func (l *lexer) quoted(start span, raw bool) {
 	text := l.withNewlines(l.text[l.at+1 : end])
 	if !raw {
 		var err error
-		if text, err = unescape(text); err != nil {
+		text, err = unescape(text)
+		if err != nil {
 			failAt(span{start.start, end + 1}, "%v", err)
 		}
 	}
@@ -157,7 +158,8 @@ func unescape(text string) (string, error) {
 	var out strings.Builder
 	for {
 		before, rest, _ := strings.Cut(text, `\`)
-		if out.WriteString(before); rest == "" {
+		out.WriteString(before)
+		if rest == "" {
 			return out.String(), nil
 		}
 		text = rest[1:]

@@ -88,7 +88,8 @@ func (l *loopState) candidates() []any {
 func (l *loopState) reaches(index int) (bool, error) {
 	for index >= len(l.items) && l.taken < len(l.candidates()) {
 		candidate := force(l.candidates()[l.taken])
-		if l.taken++; l.statement.filter == nil {
+		l.taken++
+		if l.statement.filter == nil {
 			l.items = append(l.items, candidate)
 			continue
 		}

@@ -62,7 +62,8 @@ func toJSONFilter(c *Call) (any, error) {
 func xmlAttrFilter(c *Call) (any, error) {
 	var out strings.Builder
 	for name, v := range c.Map("d").Fields() {
-		if v = force(v); v == nil || IsMissing(v) {
+		v = force(v)
+		if v == nil || IsMissing(v) {
 			continue
 		} else if strings.ContainsAny(name, " \t\n\r\f\v/>=") {
 			return nil, fmt.Errorf("invalid character in attribute name: %s", value.Repr(name))

@@ -98,7 +98,8 @@ func bitwise(c *Call, n *big.Int) (any, error) {
 
 func inByteOrder(c *Call, data []byte) []byte {
 	order := c.Text("byteorder")
-	if c.expect(order == "big" || order == "little", "byteorder", "'big' or 'little'"); order == "little" {
+	c.expect(order == "big" || order == "little", "byteorder", "'big' or 'little'")
+	if order == "little" {
 		slices.Reverse(data)
 	}
 	return data

@@ -196,7 +196,8 @@ func joinStrings(c *Call, separator string) (any, error) {
 	parts := make([]string, len(items))
 	for i, element := range items {
 		var ok bool
-		if parts[i], ok = element.(string); !ok {
+		parts[i], ok = element.(string)
+		if !ok {
 			return nil, fmt.Errorf("sequence item %d: expected str instance, %s found", i, value.TypeName(element))
 		}
 	}

@@ -26,7 +26,8 @@ func (o *output) add(r *run, piece any) error {
 	if err != nil || piece == nil {
 		return err
 	}
-	switch o.pieces++; o.pieces {
+	o.pieces++
+	switch o.pieces {
 	case 1:
 		o.first = piece
 		return nil
@@ -43,7 +44,8 @@ func (o *output) write(r *run, piece any) error {
 	text, ok := piece.(string)
 	if !ok {
 		var err error
-		if text, err = r.printed(piece); err != nil {
+		text, err = r.printed(piece)
+		if err != nil {
 			return err
 		}
 	}

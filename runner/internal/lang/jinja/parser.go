@@ -97,14 +97,16 @@ func (p *parser) dottedName() string {
 // commaList reads items up to a closing bracket.
 func (p *parser) commaList(closing string, item func()) {
 	for !p.accept(closing) {
-		if item(); !p.is(closing) {
+		item()
+		if !p.is(closing) {
 			p.expect(",")
 		}
 	}
 }
 
 func (p *parser) descend() {
-	if p.depth++; p.depth > maxNesting {
+	p.depth++
+	if p.depth > maxNesting {
 		p.fail("the template is nested more than %d levels deep", maxNesting)
 	}
 }

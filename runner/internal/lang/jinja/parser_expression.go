@@ -250,7 +250,8 @@ func (p *parser) postfix(e expression) expression {
 func (p *parser) key() expression {
 	var bounds sliceBounds
 	if !p.is(":") {
-		if bounds[0] = p.expression(); !p.is(":") {
+		bounds[0] = p.expression()
+		if !p.is(":") {
 			return bounds[0]
 		}
 	}

@@ -15,7 +15,8 @@ func (p *parser) statements(ends ...string) (statements body, end string) {
 	opener := p.site
 	for {
 		t := p.advance()
-		switch p.site.tag = t.span; t.kind {
+		p.site.tag = t.span
+		switch t.kind {
 		case tokenText:
 			statements = append(statements, &literalText{t.text})
 		case tokenPrintStart:
@@ -147,7 +148,8 @@ func (p *parser) forStatement() statement {
 	p.expect("in")
 	s.items = p.tuple(p.or, "recursive")
 	locals := len(p.locals)
-	if p.declare(s.target); slices.Contains(p.locals[locals:], "loop") {
+	p.declare(s.target)
+	if slices.Contains(p.locals[locals:], "loop") {
 		p.fail("Can't assign to special loop variable in for-loop target")
 	}
 	if p.accept("if") {
@@ -157,7 +159,8 @@ func (p *parser) forStatement() statement {
 	p.locals = append(p.locals, "loop")
 	var end string
 	s.body, end = p.scope(true, "else", "endfor")
-	if p.locals = p.locals[:locals]; end == "else" {
+	p.locals = p.locals[:locals]
+	if end == "else" {
 		s.otherwise, _ = p.scope(p.inLoop, "endfor")
 	}
 	return s

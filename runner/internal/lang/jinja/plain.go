@@ -74,7 +74,8 @@ func (w *walker) walk(v any, renderer Renderer, depth int) (result any, changed 
 	case *value.Map:
 		return w.mapping(d, renderer, depth)
 	case *Undefined:
-		if v, err = need(d); err != nil && w.Replace != nil && !IsLimit(err) {
+		v, err = need(d)
+		if err != nil && w.Replace != nil && !IsLimit(err) {
 			return w.Replace(d), true, nil
 		}
 		return v, true, err
@@ -98,7 +99,8 @@ func (w *walker) walk(v any, renderer Renderer, depth int) (result any, changed 
 		w.converted(v)
 		v = d.data()
 	case *record:
-		if v = d.items; w.tidy && !w.store { // Ansible prints a named tuple, and all within it, as it is
+		v = d.items
+		if w.tidy && !w.store { // Ansible prints a named tuple, and all within it, as it is
 			w.tidy = false
 			defer func() { w.tidy = true }()
 		}
@@ -129,7 +131,8 @@ func (w *walker) converted(v any) {
 }
 
 func (w *walker) visit(count int) error {
-	if w.visits += count; w.visits > maxVisits {
+	w.visits += count
+	if w.visits > maxVisits {
 		return limitf("the value is too large: it has more than %d parts", maxVisits)
 	}
 	return nil

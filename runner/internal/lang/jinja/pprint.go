@@ -62,13 +62,15 @@ func prettyText(text string, indent, reserved int, top bool) string {
 		for current := ""; line != ""; {
 			rest := strings.TrimLeftFunc(strings.TrimLeftFunc(line, func(r rune) bool { return !isSpace(r) }), isSpace)
 			word, room := line[:len(line)-len(rest)], prettyWidth-indent
-			if line, text = rest, text[len(word):]; text == "" {
+			line, text = rest, text[len(word):]
+			if text == "" {
 				room -= reserved
 			}
 			if current != "" && utf8.RuneCountInString(value.Repr(current+word)) > room {
 				literals, current = append(literals, value.Repr(current)), ""
 			}
-			if current += word; line == "" {
+			current += word
+			if line == "" {
 				literals = append(literals, value.Repr(current))
 			}
 		}

@@ -93,14 +93,16 @@ func (r *run) variable(name string, globalsOnly bool) (v any, ok bool) {
 		if i := find(r.containers, name); i >= 0 {
 			return r.containers[i].value, true
 		}
-		if v, ok = r.Host.Variable(name); ok {
+		v, ok = r.Host.Variable(name)
+		if ok {
 			if _, isContainer := v.(*shared); isContainer {
 				r.containers = append(r.containers, binding{name, v})
 			}
 			return v, true
 		}
 	}
-	if v, ok = r.Host.Global(name); !ok {
+	v, ok = r.Host.Global(name)
+	if !ok {
 		v, ok = globals[name]
 	}
 	return v, ok

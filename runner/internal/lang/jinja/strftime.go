@@ -13,7 +13,8 @@ func Strftime(format string, t time.Time, aware bool) string {
 	var out strings.Builder
 	for {
 		literal, rest, found := strings.Cut(format, "%")
-		if out.WriteString(literal); !found {
+		out.WriteString(literal)
+		if !found {
 			return out.String()
 		}
 		afterFlags := strings.TrimLeft(rest, "-_0^#")
@@ -39,10 +40,12 @@ func timeField(code byte, t time.Time, aware bool, flags string, width int) (str
 	fill := " "
 	if !ok {
 		var n, digits int
-		if n, digits, ok = timeNumber(code, t); !strings.ContainsRune("ekl", rune(code)) {
+		n, digits, ok = timeNumber(code, t)
+		if !strings.ContainsRune("ekl", rune(code)) {
 			fill = "0"
 		}
-		if text = strconv.Itoa(n); !strings.Contains(flags, "-") {
+		text = strconv.Itoa(n)
+		if !strings.Contains(flags, "-") {
 			width = max(width, digits)
 		}
 	}

@@ -53,7 +53,8 @@ func expandTabs(text string, size int) string {
 		switch {
 		case r != '\t':
 			out.WriteRune(r)
-			if column++; r == '\n' || r == '\r' {
+			column++
+			if r == '\n' || r == '\r' {
 				column = 0
 			}
 		case size > 0:

@@ -52,7 +52,8 @@ func (e *Engine) inline(source value.Template, expression bool) *compiled {
 func (e *Engine) compile(text string, origin jinja.Origin, syntax jinja.Syntax, allowHeader bool) *compiled {
 	c := &compiled{text: text, syntax: syntax, err: e.syntaxErr}
 	if header, ok := strings.CutPrefix(text, headerMark); ok && allowHeader {
-		if header, text, ok = strings.Cut(header, "\n"); !ok {
+		header, text, ok = strings.Cut(header, "\n")
+		if !ok {
 			c.err = errors.New("a line end must follow it")
 		} else {
 			c.err = applyHeader(&c.syntax, header, func(text string) { e.warn(text, origin.Pos, true) })
@@ -80,7 +81,8 @@ func applyHeader(syntax *jinja.Syntax, header string, warn func(string)) error {
 	}
 	for pair := range strings.SplitSeq(header, ",") {
 		key, literal, ok := strings.Cut(pair, ":")
-		if key = strings.TrimSpace(key); !ok {
+		key = strings.TrimSpace(key)
+		if !ok {
 			return fmt.Errorf("%s is not a key:value pair", value.Repr(pair))
 		}
 		v, ok := value.ParseLiteral(literal)

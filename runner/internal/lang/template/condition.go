@@ -86,7 +86,8 @@ func (t *Templar) twoStages(source *value.Template, isCondition bool) any {
 	if isCondition && (!isText || !strings.HasPrefix(source.Text, "{{") || strings.Count(source.Text, "{{") > 1 || !strings.HasSuffix(source.Text, "}}")) {
 		t.Deprecate("Conditionals should not be surrounded by templating delimiters such as {{ }} or {% %}.", source.Pos)
 	}
-	switch text = strings.TrimSpace(text); {
+	text = strings.TrimSpace(text)
+	switch {
 	case !isText:
 		return v
 	case text == "" && isCondition:
@@ -98,7 +99,8 @@ func (t *Templar) twoStages(source *value.Template, isCondition bool) any {
 	}
 	// The text differs from host to host, so it is not worth keeping.
 	c := &compiled{text: text}
-	if c.Template, c.err = jinja.CompileExpression(text, jinja.Origin{Pos: source.Pos}, t.engine.syntax); c.err != nil {
+	c.Template, c.err = jinja.CompileExpression(text, jinja.Origin{Pos: source.Pos}, t.engine.syntax)
+	if c.err != nil {
 		return jinja.Postpone(c.err)
 	}
 	return t.run(c, source.Pos, jinja.Settings{}).Value

@@ -91,7 +91,11 @@ func (e *Engine) config(name string) (any, bool) {
 
 func (e *Engine) warn(text string, pos diag.Pos, deprecation bool) {
 	warning := event.Warning{Text: text, Pos: pos, Deprecation: deprecation}
-	if _, seen := e.warned.get(warning); !seen && e.warned.put(warning, true) && e.options.Warn != nil {
+	if _, seen := e.warned.get(warning); seen {
+		return
+	}
+	isFirst := e.warned.put(warning, true)
+	if isFirst && e.options.Warn != nil {
 		e.options.Warn(new(warning))
 	}
 }

@@ -87,7 +87,8 @@ func (t *Templar) renderFile(path string, options *FileOptions, folders []string
 	result := inner.run(c, diag.Pos{File: path}, jinja.Settings{Load: t.loader(folders, c.syntax), Convert: t.converter(!options.KeepText)})
 	v := inner.inDialect(c, result, !options.KeepText)
 	if _, failed := v.(*jinja.Undefined); asText && t.classic && !failed {
-		if v, err = jinja.Str(v); err != nil {
+		v, err = jinja.Str(v)
+		if err != nil {
 			return jinja.Postpone(err)
 		}
 	}

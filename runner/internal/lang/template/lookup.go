@@ -46,7 +46,8 @@ func (t *Templar) loopItems(name string, terms any, pos diag.Pos) ([]any, error)
 	}
 	call := &LookupCall{Templar: t, Terms: []any{terms}, Options: value.NewMap(), Loop: true, Action: t.action, Pos: pos}
 	if jinja.IsList(terms) {
-		if call.Terms, err = jinja.Iterate(terms); err != nil {
+		call.Terms, err = jinja.Iterate(terms)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -94,7 +95,8 @@ func single(items []any) any {
 	texts := make([]string, len(items))
 	for i, item := range items {
 		var ok bool
-		if texts[i], ok = jinja.Open(item).(string); !ok {
+		texts[i], ok = jinja.Open(item).(string)
+		if !ok {
 			return value.NewList(items...)
 		}
 	}
@@ -115,12 +117,14 @@ func (e *lookupError) Unwrap() error { return e.error }
 func (l lookup) call(name string, c *LookupCall) (items []any, err error) {
 	c.Terms = slices.Clone(c.Terms)
 	for i, term := range c.Terms {
-		if c.Terms[i], err = l.mode.Prepare(term); err != nil {
+		c.Terms[i], err = l.mode.Prepare(term)
+		if err != nil {
 			return nil, err
 		}
 	}
 	for key, option := range c.Options.All() {
-		if option, err = l.mode.Prepare(option); err != nil {
+		option, err = l.mode.Prepare(option)
+		if err != nil {
 			return nil, err
 		}
 		c.Options.SetKey(key, option)

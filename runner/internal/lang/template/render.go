@@ -240,7 +240,8 @@ func (t *Templar) renderOutermost(source *value.Template) any {
 func bareName(text string) (string, bool) {
 	name, opened := strings.CutPrefix(text, "{{")
 	name, closed := strings.CutSuffix(name, "}}")
-	if name = strings.Trim(name, " "); !opened || !closed || name == "" || name[0] <= '9' {
+	name = strings.Trim(name, " ")
+	if !opened || !closed || name == "" || name[0] <= '9' {
 		return "", false
 	}
 	for _, c := range []byte(name) {

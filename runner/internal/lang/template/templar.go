@@ -138,10 +138,12 @@ func checkOmitted(v any, err error) (any, error) {
 
 // Variable returns a variable, rendered. One that is `omit` is not defined.
 func (t *Templar) Variable(name string) (v any, defined bool, err error) {
-	if v, defined = t.scope.Lookup(name); !defined {
+	v, defined = t.scope.Lookup(name)
+	if !defined {
 		return nil, false, nil
 	}
-	if v, err = t.Resolve(v); errors.Is(err, ErrOmitted) {
+	v, err = t.Resolve(v)
+	if errors.Is(err, ErrOmitted) {
 		return nil, false, nil
 	}
 	return v, true, err

@@ -73,10 +73,12 @@ func (b *builder) alias(node *yaml.Node) (any, error) {
 		return nil, b.errorf(b.pos(node), "the anchor %s contains itself", b.quote(node.Value))
 	}
 	b.size += anchor.size
-	if b.aliased += anchor.size; b.aliased > maxAliased {
+	b.aliased += anchor.size
+	if b.aliased > maxAliased {
 		return nil, b.errorf(b.pos(node), "aliases expand to more than %d values", maxAliased)
 	}
-	if b.deepest = max(b.deepest, b.depth+anchor.height); b.deepest > value.MaxDepth {
+	b.deepest = max(b.deepest, b.depth+anchor.height)
+	if b.deepest > value.MaxDepth {
 		return nil, b.tooDeep(b.pos(node))
 	}
 	return anchor.value, nil
@@ -86,7 +88,8 @@ func (b *builder) tagged(node *yaml.Node) (any, error) {
 	b.size += 1 + len(node.Value)/bytesPerValue
 	b.depth++
 	defer func(unsafe bool) { b.depth, b.unsafe = b.depth-1, unsafe }(b.unsafe)
-	if b.deepest = max(b.deepest, b.depth); b.depth > value.MaxDepth {
+	b.deepest = max(b.deepest, b.depth)
+	if b.depth > value.MaxDepth {
 		return nil, b.tooDeep(b.pos(node))
 	}
 	tag := explicitTag(node)

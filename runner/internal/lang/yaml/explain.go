@@ -42,7 +42,8 @@ func failureOf(decoder *yaml.Decoder, err error, text string) *failure {
 
 func field(v reflect.Value, path ...string) reflect.Value {
 	for _, name := range path {
-		if v = reflect.Indirect(v); v.Kind() != reflect.Struct {
+		v = reflect.Indirect(v)
+		if v.Kind() != reflect.Struct {
 			return reflect.Value{}
 		}
 		v = v.FieldByName(name)
@@ -122,7 +123,8 @@ func (s *source) hint(f *failure, pos diag.Pos) string {
 
 func (s *source) line(number int) string {
 	for line := range strings.Lines(s.text) {
-		if number--; number == 0 {
+		number--
+		if number == 0 {
 			return line
 		}
 	}

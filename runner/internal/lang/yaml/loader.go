@@ -155,7 +155,8 @@ func ParseAll(text string) ([]any, error) {
 	}
 	documents := make([]any, len(nodes))
 	for i, node := range nodes {
-		if documents[i], err = s.build(node); err != nil {
+		documents[i], err = s.build(node)
+		if err != nil {
 			return nil, err
 		}
 	}

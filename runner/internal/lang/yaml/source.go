@@ -57,7 +57,8 @@ func (s *source) documents() ([]*yaml.Node, error) {
 		return nodes, nil
 	}
 	if masked := maskGaps(s.text); masked.text != s.text {
-		if nodes, failed = decodeNodes(masked.text); failed == nil {
+		nodes, failed = decodeNodes(masked.text)
+		if failed == nil {
 			masked.restore(nodes)
 			return nodes, nil
 		}

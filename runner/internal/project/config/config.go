@@ -89,7 +89,8 @@ func Read(file string, env Environment) (*Config, error) {
 		if err != nil {
 			return nil, &diag.Error{Kind: diag.Usage, Msg: "Unable to read the configuration file: " + err.Error(), Cause: err}
 		}
-		if c.ini, err = parseINI(data, c.File); err != nil {
+		c.ini, err = parseINI(data, c.File)
+		if err != nil {
 			return nil, err
 		}
 	}

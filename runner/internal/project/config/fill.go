@@ -157,7 +157,8 @@ func integer(text string) (int, error) {
 func splitList(text string) []string {
 	items := []string{}
 	for item := range strings.SplitSeq(text, ",") {
-		if item = keyvalue.Unquote(strings.TrimSpace(item)); item != "" {
+		item = keyvalue.Unquote(strings.TrimSpace(item))
+		if item != "" {
 			items = append(items, item)
 		}
 	}

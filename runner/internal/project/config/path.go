@@ -30,7 +30,8 @@ func ExpandPath(path, base string) string {
 func expandPaths(paths []string, base string) []string {
 	expanded := []string{}
 	for _, path := range paths {
-		if path = strings.TrimSpace(path); path != "" {
+		path = strings.TrimSpace(path)
+		if path != "" {
 			expanded = append(expanded, ExpandPath(path, base))
 		}
 	}

@@ -166,7 +166,8 @@ func ListCollections(paths []string) []InstalledCollection {
 		for _, namespace := range subfolders(root) {
 			for _, dir := range subfolders(namespace) {
 				info, _ := readInfo(dir) // one that does not describe itself is still there to be used
-				if info.Namespace, info.Name = filepath.Base(namespace), filepath.Base(dir); isCollectionName(info.FullName()) {
+				info.Namespace, info.Name = filepath.Base(namespace), filepath.Base(dir)
+				if isCollectionName(info.FullName()) {
 					found = append(found, InstalledCollection{info, root})
 				}
 			}

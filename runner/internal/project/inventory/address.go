@@ -75,14 +75,17 @@ func expandHosts(pattern string) (names []string, port int, err error) {
 		steps := []string{""}
 		if found {
 			var bounds string
-			if bounds, rest, found = strings.Cut(tail, "]"); !found {
+			bounds, rest, found = strings.Cut(tail, "]")
+			if !found {
 				return nil, 0, fmt.Errorf("the host range in '%s' lacks its ]", pattern)
 			}
-			if steps, err = expandRange(bounds, maxExpansion/len(names)); err != nil {
+			steps, err = expandRange(bounds, maxExpansion/len(names))
+			if err != nil {
 				return nil, 0, fmt.Errorf("the host range in '%s' %w", pattern, err)
 			}
 		}
-		if names = product(names, head, steps); !found {
+		names = product(names, head, steps)
+		if !found {
 			return names, port, nil
 		}
 	}
@@ -134,7 +137,8 @@ func rangeBounds(begin, end string) (first, last int, spell func(int) string, er
 	}
 	width := 0
 	if len(begin) > 1 && begin[0] == '0' {
-		if width = len(begin); len(end) != width {
+		width = len(begin)
+		if len(end) != width {
 			return 0, 0, nil, errors.New("must specify equal-length begin and end formats")
 		}
 	}

@@ -80,7 +80,8 @@ func (d *draft) newConstructor(settings *value.Map) (*constructor, error) {
 		c.extraVars = d.options.ExtraVars
 	}
 	for key, section := range map[string]**value.Map{"compose": &c.compose, "groups": &c.conditions} {
-		if *section, _ = settings.At(key).(*value.Map); *section == nil && settings.At(key) != nil {
+		*section, _ = settings.At(key).(*value.Map)
+		if *section == nil && settings.At(key) != nil {
 			return nil, diag.Errorf(settings.PosOf(key), "%s must map names to expressions", key)
 		}
 	}
@@ -178,7 +179,8 @@ func (c *constructor) joinKeyedGroups(h *Host, entry *value.Map, templar *templa
 			return errEmptyGroup
 		}
 		g := c.exactGroup(safeName(prefix + name))
-		if g.join(h); value.Truthy(parent) {
+		g.join(h)
+		if value.Truthy(parent) {
 			if _, err := c.exactGroup(safeName(value.Str(parent))).adopt(g); err != nil {
 				return err
 			}

@@ -132,7 +132,8 @@ func hasShebang(path string) bool {
 
 func (d *draft) readHostList(ranges bool) error {
 	for entry := range strings.SplitSeq(d.path, ",") {
-		switch entry = strings.TrimSpace(entry); {
+		entry = strings.TrimSpace(entry)
+		switch {
 		case entry == "":
 		case ranges:
 			if err := d.addHosts(d.ungrouped, entry, nil, diag.Pos{}); err != nil {

@@ -47,7 +47,8 @@ func (d *draft) readINI() error {
 	text, err := yaml.DecodeText(data, d.path)
 	if err != nil {
 		// Comments may be in any encoding.
-		if text, _ = yaml.DecodeText([]byte(withoutComments(string(data))), d.path); text == "" {
+		text, _ = yaml.DecodeText([]byte(withoutComments(string(data))), d.path)
+		if text == "" {
 			return err
 		}
 	}

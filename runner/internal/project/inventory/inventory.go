@@ -81,7 +81,8 @@ func Load(ctx context.Context, options Options) (*Inventory, error) {
 	inv := &Inventory{options: options}
 	inv.reload = func() (*graph, error) { return readSources(ctx, &inv.options) }
 	var err error
-	if inv.limit, err = splitLimit(options.Limit); err != nil {
+	inv.limit, err = splitLimit(options.Limit)
+	if err != nil {
 		return nil, err
 	}
 	if err := inv.Refresh(); err != nil {

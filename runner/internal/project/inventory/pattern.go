@@ -43,7 +43,8 @@ func (inv *Inventory) Select(patterns ...string) ([]*Host, error) {
 		// A limit file with no line, such as the retry file of a clean run, allows no host.
 		var allowed []*Host
 		if len(inv.limit) > 0 {
-			if allowed, err = inv.evaluate(inv.limit); err != nil {
+			allowed, err = inv.evaluate(inv.limit)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -108,7 +109,8 @@ func splitPatterns(patterns []string) []string {
 			parts = termSyntax().FindAllString(pattern, -1)
 		}
 		for _, part := range parts {
-			if part = strings.TrimSpace(part); part != "" {
+			part = strings.TrimSpace(part)
+			if part != "" {
 				terms = append(terms, part)
 			}
 		}
@@ -140,7 +142,8 @@ func splitLimit(limit string) ([]string, error) {
 			return nil, err
 		}
 		for line := range strings.Lines(text) {
-			if line = strings.TrimSpace(line); line != "" {
+			line = strings.TrimSpace(line)
+			if line != "" {
 				terms = append(terms, line)
 			}
 		}

@@ -108,7 +108,8 @@ func (d *draft) readListing(listing *value.Map, askHost func(name string) (*valu
 		}
 		if !hasMeta && askHost != nil {
 			var err error
-			if vars, err = askHost(h.Name); err != nil {
+			vars, err = askHost(h.Name)
+			if err != nil {
 				return err
 			}
 		}
@@ -160,7 +161,8 @@ func listedNames(sections *value.Map, key string) ([]string, error) {
 	}
 	names := make([]string, len(items))
 	for i, item := range items {
-		if names[i], _ = value.Text(item); names[i] == "" {
+		names[i], _ = value.Text(item)
+		if names[i] == "" {
 			return nil, fmt.Errorf("%s must list names, and %s is not one", key, value.Repr(item))
 		}
 	}

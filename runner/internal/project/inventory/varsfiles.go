@@ -78,7 +78,8 @@ func (f *varsFiles) load(dir string, entity Entity) ([]*value.Map, error) {
 		s.push(layer)
 	}
 	if f.options.VarsPlugins != nil {
-		if s.layers, err = f.options.VarsPlugins(dir, entity, s.layers); err != nil {
+		s.layers, err = f.options.VarsPlugins(dir, entity, s.layers)
+		if err != nil {
 			return nil, err
 		}
 	}

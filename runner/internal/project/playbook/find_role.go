@@ -27,18 +27,21 @@ func (l *load) findRole(role *Role, use roleUse, c *Context) error {
 	}
 	folders = append(folders, l.play.Dir)
 	for _, folder := range folders {
-		if role.Path = under(folder, os.ExpandEnv(role.Name)); pypath.IsDir(role.Path) {
+		role.Path = under(folder, os.ExpandEnv(role.Name))
+		if pypath.IsDir(role.Path) {
 			role.Path = followLinks(role.Path)
 			return nil
 		}
 	}
-	if role.Path = under(".", role.Name); pypath.IsDir(role.Path) {
+	role.Path = under(".", role.Name)
+	if pypath.IsDir(role.Path) {
 		role.Name, role.Path = filepath.Base(role.Name), followLinks(role.Path)
 		return nil
 	}
 	if l.ShippedRoles != nil {
 		folder, err := l.ShippedRoles(role.Name)
-		if role.Path = filepath.Join(folder, role.Name); err != nil || folder != "" && pypath.IsDir(role.Path) {
+		role.Path = filepath.Join(folder, role.Name)
+		if err != nil || folder != "" && pypath.IsDir(role.Path) {
 			return diag.At(use.pos, err)
 		}
 	}
@@ -68,7 +71,8 @@ func (l *Loader) inCollection(playDir, name string) (root, collection, rest stri
 		paths = slices.Concat(paths, l.Modules.CollectionsPaths())
 	}
 	for _, folder := range CollectionRoots(playDir, paths) {
-		if root = filepath.Join(folder, parts[0], parts[1]); pypath.IsDir(root) {
+		root = filepath.Join(folder, parts[0], parts[1])
+		if pypath.IsDir(root) {
 			return root, collection, rest
 		}
 	}

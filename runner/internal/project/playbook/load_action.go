@@ -19,7 +19,8 @@ func (l *load) readAction(t *Task, entry *value.Map) error {
 	pos, given := entry.PosOf(key), entry.At(key)
 	t.Action = key
 	if key == "action" || key == "local_action" {
-		if t.Action, given, err = splitAction(given, pos); err != nil {
+		t.Action, given, err = splitAction(given, pos)
+		if err != nil {
 			return err
 		}
 	}
@@ -27,7 +28,8 @@ func (l *load) readAction(t *Task, entry *value.Map) error {
 		t.settings = extended(t.settings, Setting{DelegateTo, "localhost", pos})
 	}
 	if name, known := t.Action.(string); known {
-		if t.Module, err = l.FindModule(name, t.Context, l.play.Dir, pos); err != nil {
+		t.Module, err = l.FindModule(name, t.Context, l.play.Dir, pos)
+		if err != nil {
 			return err
 		}
 	}

@@ -59,7 +59,8 @@ func (l *load) block(entry *value.Map, c *Context) (*Block, error) {
 	var sections [3][]Node
 	for i, key := range []string{"block", "rescue", "always"} {
 		var err error
-		if sections[i], err = l.nodes(entry.At(key), c.via(key), entry.PosOf(key)); err != nil {
+		sections[i], err = l.nodes(entry.At(key), c.via(key), entry.PosOf(key))
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -85,7 +86,8 @@ func (l *load) handlers(v any, c *Context, pos diag.Pos) error {
 			}
 		}
 	}
-	if add(nodes); group != nil {
+	add(nodes)
+	if group != nil {
 		l.added.Handlers = append(l.added.Handlers, group)
 	}
 	return err

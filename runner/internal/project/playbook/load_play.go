@@ -62,7 +62,8 @@ func (l *load) playHeader(entry, importedVars *value.Map) error {
 	play.Vars = vars.Clone()
 	play.Vars.Update(importedVars)
 	prompts := value.NewList(value.Listify(entry.At("vars_prompt"))...)
-	if play.Prompts, err = entries(prompts, "prompt", entry.PosOf("vars_prompt")); err != nil {
+	play.Prompts, err = entries(prompts, "prompt", entry.PosOf("vars_prompt"))
+	if err != nil {
 		return err
 	}
 	for _, prompt := range play.Prompts {
@@ -106,7 +107,8 @@ func (l *load) playBody(entry *value.Map) error {
 	for _, key := range []string{"pre_tasks", "tasks", "post_tasks"} {
 		c := l.play.Context.via(key)
 		section := &Block{}
-		if section.Tasks, err = l.nodes(entry.At(key), c, entry.PosOf(key)); err != nil {
+		section.Tasks, err = l.nodes(entry.At(key), c, entry.PosOf(key))
+		if err != nil {
 			return err
 		}
 		if key == "tasks" {

@@ -123,7 +123,8 @@ func (l *Loader) importPlaybook(entry *value.Map, key, path string, from importi
 	if err != nil {
 		return nil, err
 	}
-	if path, err = l.FindPlaybook(holder.Dir, name, pos); err != nil {
+	path, err = l.FindPlaybook(holder.Dir, name, pos)
+	if err != nil {
 		return nil, err
 	}
 	if slices.Contains(context.files, path) && value.Equal(holder.Vars, from.vars.Clone()) {

@@ -36,7 +36,8 @@ func (l *load) openRole(use roleUse, c *Context) (*openRole, error) {
 		into **value.Map
 	}{{"defaults", &role.defaults}, {"vars", &role.fileVars}, {"meta", &open.meta}} {
 		var err error
-		if *part.into, err = l.roleMapping(open, part.name); err != nil {
+		*part.into, err = l.roleMapping(open, part.name)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -108,7 +108,8 @@ func entries(v any, what string, pos diag.Pos) ([]*value.Map, error) {
 
 // descend records that loading goes on in a file or role, and refuses to do so without end.
 func descend(c *Context, path string, pos diag.Pos) error {
-	if c.files = extended(c.files, path); len(c.files) > MaxDepth {
+	c.files = extended(c.files, path)
+	if len(c.files) > MaxDepth {
 		return diag.Errorf(pos, "%s is nested more than %d levels deep: it includes itself, in a loop without end", path, MaxDepth)
 	}
 	return nil
@@ -140,7 +141,8 @@ func under(folder, name string) string {
 func notFound(pos diag.Pos, what, name string, folders []string) *diag.Error {
 	var tried, neighbours []string
 	for _, folder := range folders {
-		if folder = filepath.Dir(under(folder, name)); !slices.Contains(tried, folder) {
+		folder = filepath.Dir(under(folder, name))
+		if !slices.Contains(tried, folder) {
 			tried = append(tried, folder)
 			found, _ := os.ReadDir(folder)
 			for _, entry := range found {

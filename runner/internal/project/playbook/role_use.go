@@ -70,14 +70,16 @@ func (l *load) roleUses(v any, c *Context, pos diag.Pos) ([]roleUse, error) {
 		name := item
 		var err error
 		if entry, isMap := item.(*value.Map); isMap {
-			if name, err = l.splitRoleEntry(entry, &use); err != nil {
+			name, err = l.splitRoleEntry(entry, &use)
+			if err != nil {
 				return nil, err
 			}
 		}
 		if _, isList := name.(*value.List); isList || !value.Truthy(name) {
 			return nil, diag.Syntaxf(use.pos, "role definitions must contain a role name")
 		}
-		if use.name, err = l.staticText(c, name, use.pos); err != nil {
+		use.name, err = l.staticText(c, name, use.pos)
+		if err != nil {
 			return nil, err
 		}
 		uses = append(uses, use)
@@ -96,7 +98,8 @@ func (l *load) splitRoleEntry(entry *value.Map, use *roleUse) (name any, err err
 	}
 	vars, _ := use.keywords.Delete("vars")
 	use.vars, err = l.variables(vars, entry.PosOf("vars"))
-	if name = entry.At("role"); name == nil {
+	name = entry.At("role")
+	if name == nil {
 		name = entry.At("name")
 	}
 	if name == nil && entry.Has("src") { // a dependency written as a Galaxy requirement
@@ -160,7 +163,8 @@ func (l *load) includedRole(args, vars *value.Map, c *Context, pos diag.Pos, sta
 		"rolespec_validate": {&use.validate, !args.Has("rolespec_validate")}, // a null is off
 	} {
 		var err error
-		if *option.into, err = l.flag(c, args, key, option.otherwise); err != nil {
+		*option.into, err = l.flag(c, args, key, option.otherwise)
+		if err != nil {
 			return nil, diag.At(pos, err)
 		}
 	}

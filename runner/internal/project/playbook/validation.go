@@ -24,7 +24,8 @@ func (l *load) roleValidation(role *Role, meta *value.Map, entryPoint string, c 
 	var specs any = meta
 	if path := firstFile(filepath.Join(role.Path, "meta", "argument_specs"), ".yml", ".yaml", ".json"); path != "" {
 		var err error
-		if specs, err = l.Files.LoadFile(path); err != nil {
+		specs, err = l.Files.LoadFile(path)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -58,7 +59,8 @@ func (l *load) playValidation(entry *value.Map, c *Context) (*Task, error) {
 		return nil, diag.At(pos, err)
 	}
 	if wanted == true {
-		if wanted = entry.At("name"); !value.Truthy(wanted) {
+		wanted = entry.At("name")
+		if !value.Truthy(wanted) {
 			return nil, diag.Syntaxf(pos, "A play name is required when validate_argspec is True.")
 		}
 	}

@@ -41,7 +41,8 @@ func (h *Host) listing(folders []string) (*listing, error) {
 		listed.host = &inventory.Host{Name: h.Name}
 	}
 	var err error
-	if listed.layers, err = h.manager.Inventory.Layers(listed.host, folders); err != nil {
+	listed.layers, err = h.manager.Inventory.Layers(listed.host, folders)
+	if err != nil {
 		return nil, err
 	}
 	h.mu.Lock()
@@ -51,20 +52,22 @@ func (h *Host) listing(folders []string) (*listing, error) {
 }
 
 // Set stores variables at the rank of set_fact and register.
-func (h *Host) Set(vars *value.Map) { h.update(&h.set, vars) }
-
-// Include stores variables at the rank of include_vars.
-func (h *Host) Include(vars *value.Map) { h.update(&h.included, vars) }
-
-func (h *Host) update(layer, vars *value.Map) {
+func (h *Host) Set(vars *value.Map) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if layer != &h.included || !h.manager.merges() {
-		layer.Update(vars)
+	h.set.Update(vars)
+}
+
+// Include stores variables at the rank of include_vars.
+func (h *Host) Include(vars *value.Map) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if !h.manager.merges() {
+		h.included.Update(vars)
 		return
 	}
 	for name, v := range vars.Fields() {
-		layer.Set(name, merged(layer.At(name), v))
+		h.included.Set(name, merged(h.included.At(name), v))
 	}
 }
 

@@ -51,7 +51,8 @@ func (p *Play) scope(host *Host, c *playbook.Context, searchPath []string) (*Sco
 			folders = searchPath[:1]
 		}
 		var err error
-		if s.listed, err = host.listing(folders); err != nil {
+		s.listed, err = host.listing(folders)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -61,7 +62,8 @@ func (p *Play) scope(host *Host, c *playbook.Context, searchPath []string) (*Sco
 // With returns the scope with vars above all others, as a loop's item is.
 func (s *Scope) With(vars *value.Map) *Scope {
 	next := *s
-	if next.locals = vars; s.locals.Len() > 0 {
+	next.locals = vars
+	if s.locals.Len() > 0 {
 		next.locals = s.locals.Clone()
 		next.locals.Update(vars)
 	}
@@ -165,13 +167,13 @@ func (s *Scope) position(layer *value.Map, name string) diag.Pos {
 
 // eachLayer is the order of precedence, from the highest down. It stops when visit returns false.
 func (s *Scope) eachLayer(visit func(rank string, layer *value.Map) bool) {
-	down := func(rank string, layers ...*value.Map) bool {
-		for i := len(layers) - 1; i >= 0; i-- {
-			if !s.hides(rank) && !visit(rank, layers[i]) {
-				return false
+	more := true
+	down := func(rank string, layers ...*value.Map) {
+		for i := len(layers) - 1; more && i >= 0; i-- {
+			if !s.hides(rank) {
+				more = visit(rank, layers[i])
 			}
 		}
-		return true
 	}
 	var role, exported playbook.Layers
 	var answers, playVars *value.Map
@@ -185,21 +187,28 @@ func (s *Scope) eachLayer(visit func(rank string, layer *value.Map) bool) {
 	for _, promise := range s.promised {
 		set, included = append(set, promise.Set), append(included, promise.Included)
 	}
-	host := s.host
-	_ = down(extraRank, s.manager.Extra) &&
-		down("include parameter", s.context.Params...) &&
-		down("role parameter", role.Params...) &&
-		(host == nil || down("set_fact or register", set...) && down("set_fact or register", &host.set)) &&
-		(host == nil || down("include_vars", included...) && down("include_vars", &host.included)) &&
-		down("task or block vars", s.context.Vars...) &&
-		down("role vars", role.Vars...) &&
-		down("role vars", exported.Vars...) &&
-		down(filesRank, s.files...) &&
-		down(promptRank, answers) &&
-		down(playRank, playVars) &&
-		(host == nil || down(factRank, host.currentFacts().injected) && down(inventoryRank, s.listed.layers...)) &&
-		down(defaultRank, role.Defaults...) &&
-		down(defaultRank, exported.Defaults...)
+
+	down(extraRank, s.manager.Extra)
+	down("include parameter", s.context.Params...)
+	down("role parameter", role.Params...)
+	if s.host != nil {
+		down("set_fact or register", set...)
+		down("set_fact or register", &s.host.set)
+		down("include_vars", included...)
+		down("include_vars", &s.host.included)
+	}
+	down("task or block vars", s.context.Vars...)
+	down("role vars", role.Vars...)
+	down("role vars", exported.Vars...)
+	down(filesRank, s.files...)
+	down(promptRank, answers)
+	down(playRank, playVars)
+	if more && s.host != nil { // the first look at the facts reads the cache
+		down(factRank, s.host.currentFacts().injected)
+		down(inventoryRank, s.listed.layers...)
+	}
+	down(defaultRank, role.Defaults...)
+	down(defaultRank, exported.Defaults...)
 }
 
 // Names lists every variable in the order of first definition, from the lowest precedence up, as Ansible's varnames does.

@@ -41,7 +41,8 @@ func WriteFile(path string, data []byte, mode fs.FileMode) error {
 		// A device or a pipe must be written to, not replaced.
 		return os.WriteFile(path, data, Private)
 	}
-	if path, err = filepath.EvalSymlinks(path); err != nil {
+	path, err = filepath.EvalSymlinks(path)
+	if err != nil {
 		return err
 	}
 	if mode == 0 {
@@ -55,7 +56,8 @@ func Conceal(path string, ciphertext []byte) error {
 	var old *os.File
 	if info, err := os.Stat(path); path != Stream && err == nil && info.Mode().IsRegular() {
 		// A read-only file can be replaced, though not overwritten.
-		if old, err = os.OpenFile(path, os.O_WRONLY, 0); err == nil {
+		old, err = os.OpenFile(path, os.O_WRONLY, 0)
+		if err == nil {
 			defer func() { _ = old.Close() }()
 		}
 	}

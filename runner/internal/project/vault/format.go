@@ -130,7 +130,8 @@ func parse(text []byte) (envelope, error) {
 		return e, errDamaged
 	}
 	for i, field := range []*[]byte{&e.salt, &e.mac, &e.data} {
-		if *field, err = hex.DecodeString(parts[i]); err != nil {
+		*field, err = hex.DecodeString(parts[i])
+		if err != nil {
 			return e, errDamaged
 		}
 	}

@@ -55,10 +55,14 @@ func Gather(ctx context.Context, cfg *config.Config, sources Sources, warn func(
 		secret := Secret{ID: cmp.Or(label, cfg.VaultIdentity)}
 		var err error
 		if source == "prompt" {
-			if secret.Password, err = ask(ctx, label, sources.New); err != nil {
+			secret.Password, err = ask(ctx, label, sources.New)
+			if err != nil {
 				return nil, err
 			}
-		} else if secret.Password, err = keyring.readPassword(ctx, label, source); err != nil {
+		} else {
+			secret.Password, err = keyring.readPassword(ctx, label, source)
+		}
+		if err != nil {
 			failures = append(failures, err)
 			continue
 		}
@@ -83,7 +87,8 @@ func (k *Keyring) readPassword(ctx context.Context, label, path string) ([]byte,
 	if err != nil || !IsEncrypted(password) {
 		return password, err
 	}
-	if password, err = k.Decrypt(password); err != nil {
+	password, err = k.Decrypt(password)
+	if err != nil {
 		return nil, fmt.Errorf("the vault password file %s is itself encrypted: %w", path, err)
 	}
 	return bytes.Trim(password, "\r\n"), nil

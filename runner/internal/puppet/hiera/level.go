@@ -51,10 +51,12 @@ func parseLevel(s section, d defaults) (*level, error) {
 		return nil, err
 	}
 	l := &level{usesDefaultDatadir: !s.Has("datadir")}
-	if l.name, err = s.text("name"); err != nil {
+	l.name, err = s.text("name")
+	if err != nil {
 		return nil, err
 	}
-	if l.defaults, err = d.overriddenBy(s); err != nil {
+	l.defaults, err = d.overriddenBy(s)
+	if err != nil {
 		return nil, err
 	}
 	if l.backend.function == "" {
@@ -113,12 +115,14 @@ func (d defaults) overriddenBy(s section) (defaults, error) {
 	}
 	if kind != "" {
 		d.backend.kind = kind
-		if d.backend.function, err = s.text(kind); err != nil {
+		d.backend.function, err = s.text(kind)
+		if err != nil {
 			return d, err
 		}
 	}
 	if s.Has("datadir") {
-		if d.datadir, err = s.template("datadir"); err != nil {
+		d.datadir, err = s.template("datadir")
+		if err != nil {
 			return d, err
 		}
 	}

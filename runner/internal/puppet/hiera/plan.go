@@ -128,7 +128,8 @@ func (p *Plan) Files(answers map[string]string) ([]File, error) {
 		return nil, err
 	}
 	watching := d.addWatches()
-	if d.files[configName], err = writeConfig(slices.Concat(watching, p.global.levels), globalGuards); err != nil {
+	d.files[configName], err = writeConfig(slices.Concat(watching, p.global.levels), globalGuards)
+	if err != nil {
 		return nil, err
 	}
 	if len(p.guarded)+len(globalGuards)+len(watching) > 0 {

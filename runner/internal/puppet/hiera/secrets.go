@@ -33,7 +33,8 @@ func withPieces(plain string) []string {
 }
 
 func appendPiece(texts []string, piece string) []string {
-	if piece = strings.TrimSpace(piece); piece == "" {
+	piece = strings.TrimSpace(piece)
+	if piece == "" {
 		return texts
 	}
 	return append(texts, piece)

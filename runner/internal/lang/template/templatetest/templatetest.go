@@ -37,7 +37,8 @@ func ReadTable(path string) (rows []Row, err error) {
 	data, err := os.ReadFile(path)
 	for line := range strings.Lines(string(data)) {
 		var row Row
-		if row.Written, row.Want, _ = strings.Cut(strings.TrimSuffix(line, "\n"), Arrow); !strings.HasPrefix(line, "# ") {
+		row.Written, row.Want, _ = strings.Cut(strings.TrimSuffix(line, "\n"), Arrow)
+		if !strings.HasPrefix(line, "# ") {
 			row.Template = strings.ReplaceAll(row.Written, "¶", "\n")
 		}
 		rows = append(rows, row)

@@ -43,7 +43,8 @@ func tomlValue(v any, name string) (any, error) {
 	case *value.Map:
 		table := map[string]any{}
 		for key, item := range v.Fields() {
-			if table[key], err = tomlValue(item, key); err != nil {
+			table[key], err = tomlValue(item, key)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -51,7 +52,8 @@ func tomlValue(v any, name string) (any, error) {
 	case *value.List:
 		array := make([]any, len(v.Items))
 		for i, item := range v.Items {
-			if array[i], err = tomlValue(item, name); err != nil {
+			array[i], err = tomlValue(item, name)
+			if err != nil {
 				return nil, err
 			}
 		}

@@ -35,7 +35,8 @@ func decodeBase64(text string) ([]byte, error) {
 	for _, b := range []byte(text) {
 		switch {
 		case b == '=' && len(digits)%4 >= 2:
-			if padding++; len(digits)%4+padding == 4 {
+			padding++
+			if len(digits)%4+padding == 4 {
 				return base64.RawStdEncoding.AppendDecode(nil, digits)
 			}
 		case 'a' <= b && b <= 'z', 'A' <= b && b <= 'Z', '0' <= b && b <= '9', b == '+', b == '/':

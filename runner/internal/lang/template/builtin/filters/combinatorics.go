@@ -36,7 +36,8 @@ func rowsOf(columns [][]any, count int, fill any) *value.List {
 	for i := range count {
 		row := make(value.Tuple, len(columns))
 		for j, column := range columns {
-			if row[j] = fill; i < len(column) {
+			row[j] = fill
+			if i < len(column) {
 				row[j] = column[i]
 			}
 		}
@@ -99,7 +100,8 @@ func selections(c *call, anyOrder bool) (any, error) {
 	}
 	count := 1.0
 	for i := range size {
-		if count *= float64(len(items) - i); !anyOrder {
+		count *= float64(len(items) - i)
+		if !anyOrder {
 			count /= float64(i + 1)
 		}
 	}

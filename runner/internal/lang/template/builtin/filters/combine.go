@@ -34,7 +34,8 @@ func combine(c *call) (any, error) {
 	// Merging is not associative where a key changes its type, and it starts from the right.
 	result := terms[len(terms)-1]
 	for _, low := range slices.Backward(terms[:len(terms)-1]) {
-		if result, err = m.dicts(low, result, 0); err != nil {
+		result, err = m.dicts(low, result, 0)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -67,7 +68,8 @@ func (m merger) dicts(lowTerm, highTerm any, depth int) (any, error) {
 	for key, v := range high.All() {
 		if old, both := low.GetKey(key); both && (m.recursive || m.lists != "replace") {
 			var err error
-			if v, err = m.values(old, v, depth); err != nil {
+			v, err = m.values(old, v, depth)
+			if err != nil {
 				return nil, err
 			}
 		}

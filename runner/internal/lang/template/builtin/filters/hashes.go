@@ -65,8 +65,11 @@ func passwordHash(c *call) (any, error) {
 	}
 	if rounds, isText := c.Arg("rounds").(string); !isText || rounds == "" {
 		request.Rounds = intOr(c, "rounds", 0)
-	} else if request.Rounds, _ = strconv.Atoi(rounds); request.Rounds == 0 {
-		return nil, fmt.Errorf("rounds must be a number, not '%s'", rounds)
+	} else {
+		request.Rounds, _ = strconv.Atoi(rounds)
+		if request.Rounds == 0 {
+			return nil, fmt.Errorf("rounds must be a number, not '%s'", rounds)
+		}
 	}
 	if c.Bool("salt") {
 		request.Salt = c.Str("salt")

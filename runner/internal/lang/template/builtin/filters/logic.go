@@ -62,7 +62,8 @@ func mandatory(c *call) (any, error) {
 	}
 	subject := "Mandatory variable"
 	if name := c.Input().(*jinja.Undefined).Name; name != "" {
-		if subject += " " + value.Repr(name); classic(c) {
+		subject += " " + value.Repr(name)
+		if classic(c) {
 			subject += " "
 		}
 	}

@@ -60,7 +60,8 @@ func regexSearch(c *call) (any, error) {
 	}
 	groups := make([]int, len(c.Rest))
 	for i, reference := range c.Rest {
-		if groups[i], err = groupNumber(re, value.Str(reference)); err != nil {
+		groups[i], err = groupNumber(re, value.Str(reference))
+		if err != nil {
 			return nil, err
 		}
 	}

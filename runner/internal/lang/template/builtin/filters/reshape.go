@@ -113,7 +113,8 @@ func itemsToDict(c *call) (any, error) {
 		if !hasKey || !hasValue || err != nil {
 			return nil, fmt.Errorf("items2dict requires each dictionary in the list to contain the keys '%s' and '%s'", value.Str(keyName), value.Str(valueName))
 		}
-		if key, err = keyOf(key); err != nil {
+		key, err = keyOf(key)
+		if err != nil {
 			return nil, err
 		}
 		result.SetKey(key, v)

@@ -44,7 +44,8 @@ func humanToBytes(c *call) (any, error) {
 	text := strings.TrimRightFunc(c.Str("size"), unicode.IsSpace)
 	unit := strings.TrimLeft(text, "0123456789.")
 	digits := strings.TrimSuffix(text, unit)
-	if unit = strings.TrimSpace(unit); unit == "" {
+	unit = strings.TrimSpace(unit)
+	if unit == "" {
 		unit = textOr(c, "default_unit", "B")
 	}
 	size, err := strconv.ParseFloat(digits, 64)

@@ -117,7 +117,8 @@ func subnet(c *template.Call) (any, error) {
 func supernet(c *template.Call, a address, length int) (any, error) {
 	bits := length
 	if c.Arg("index") != nil {
-		if bits += c.Int("index"); bits < length {
+		bits += c.Int("index")
+		if bits < length {
 			bits += a.width() - length
 		}
 	}

@@ -92,7 +92,8 @@ func findQuery(name string) (query, error) {
 	}
 	var known []string
 	for names, q := range queries {
-		if known = append(known, strings.Fields(names)...); slices.Contains(known, name) {
+		known = append(known, strings.Fields(names)...)
+		if slices.Contains(known, name) {
 			return q, nil
 		}
 	}

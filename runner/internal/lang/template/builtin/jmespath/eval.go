@@ -14,7 +14,8 @@ func constant(v any) expr { return func(any) (any, error) { return v, nil } }
 func pipe(steps ...expr) expr {
 	return func(current any) (_ any, err error) {
 		for _, step := range steps {
-			if current, err = step(current); err != nil {
+			current, err = step(current)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -107,7 +108,8 @@ func slice(start, stop, stride any) expr {
 		}
 		low, high := 0, len(items)
 		from, to := low, high
-		if step = max(min(step, high+1), -high-1); step < 0 {
+		step = max(min(step, high+1), -high-1)
+		if step < 0 {
 			low, high = -1, high-1
 			from, to = high, low
 		}
@@ -131,7 +133,8 @@ func slice(start, stop, stride any) expr {
 func evalAll(exprs []expr, current any) (results []any, err error) {
 	results = make([]any, len(exprs))
 	for i, e := range exprs {
-		if results[i], err = e(current); err != nil {
+		results[i], err = e(current)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -19,7 +19,8 @@ func Search(query string, data any) (any, error) {
 	}
 	p := &parser{tokens: tokens}
 	run := p.expression(0)
-	if p.expect(kindEnd); p.err != nil {
+	p.expect(kindEnd)
+	if p.err != nil {
 		return nil, p.err
 	}
 	return run(data)
@@ -68,7 +69,8 @@ func (p *parser) fail(at token, problem string) expr {
 }
 
 func (p *parser) expression(above int) expr {
-	if p.depth++; p.depth > value.MaxDepth {
+	p.depth++
+	if p.depth > value.MaxDepth {
 		return p.fail(p.next(), "expected less nesting")
 	}
 	left := p.prefix(p.next())
@@ -176,7 +178,8 @@ func (p *parser) subscript() expr {
 	if count == 1 && bounds[0] == nil {
 		return p.fail(p.next(), "expected an index")
 	}
-	if p.expect("]"); count == 1 {
+	p.expect("]")
+	if count == 1 {
 		return index(bounds[0].(int))
 	}
 	return pipe(slice(bounds[0], bounds[1], bounds[2]), project(p.projected(powerStar)))

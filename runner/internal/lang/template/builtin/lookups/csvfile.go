@@ -30,7 +30,8 @@ func csvfile(c *call, term string) ([]any, error) {
 		return nil, errNoKey
 	}
 	// A term's options hold for the terms after it.
-	if c.Options, err = withInline(c.Options, inline, "col", "keycol", "default", "delimiter", "file", "encoding"); err != nil {
+	c.Options, err = withInline(c.Options, inline, "col", "keycol", "default", "delimiter", "file", "encoding")
+	if err != nil {
 		return nil, err
 	}
 	column, columnErr := integer(c.Options, "col", 1)

@@ -34,7 +34,8 @@ type treeWalk struct {
 func filetree(c *call) (entries []any, err error) {
 	walk := treeWalk{call: c, seen: map[string]bool{}}
 	if pattern := text(c.Options, "exclude", ""); pattern != "" {
-		if walk.exclude, err = pyre.Compile(pattern, 0); err != nil {
+		walk.exclude, err = pyre.Compile(pattern, 0)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -29,7 +29,8 @@ func firstFound(c *call) ([]any, error) {
 	if c.Loop {
 		terms = withoutUndefined(terms)
 	}
-	if terms, err = jinja.Plain(terms); err != nil {
+	terms, err = jinja.Plain(terms)
+	if err != nil {
 		return nil, err
 	}
 	search := fileSearch{options: options.(*value.Map)}
@@ -77,7 +78,8 @@ func withoutUndefined(v any) any {
 	case *value.List:
 		kept := value.NewList()
 		for _, item := range v.Items {
-			if item = withoutUndefined(item); !jinja.IsMissing(item) {
+			item = withoutUndefined(item)
+			if !jinja.IsMissing(item) {
 				kept.Items = append(kept.Items, item)
 			}
 		}
@@ -85,7 +87,8 @@ func withoutUndefined(v any) any {
 	case *value.Map:
 		kept := value.NewMap()
 		for key, item := range v.All() {
-			if item = withoutUndefined(item); !jinja.IsMissing(item) {
+			item = withoutUndefined(item)
+			if !jinja.IsMissing(item) {
 				kept.SetKey(key, item)
 			}
 		}

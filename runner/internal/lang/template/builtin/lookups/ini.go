@@ -65,7 +65,8 @@ func openSection(c *call) (*iniSection, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.file, err = pyini.Parse(content, fileName, first, s.Dialect); err != nil {
+	s.file, err = pyini.Parse(content, fileName, first, s.Dialect)
+	if err != nil {
 		return nil, fmt.Errorf("%s: %s", diag.PosOf(err), err.Error())
 	} else if s.file[s.name] == nil && s.name != pyini.Defaults {
 		return nil, fmt.Errorf("No section '%s' in '%s'", s.name, fileName)
@@ -77,7 +78,9 @@ func ini(c *call, term string) ([]any, error) {
 	key, inline, err := splitINITerm(term)
 	if err != nil {
 		return nil, err
-	} else if c.Options, err = withInline(c.Options, inline, iniOptions...); err != nil {
+	}
+	c.Options, err = withInline(c.Options, inline, iniOptions...)
+	if err != nil {
 		return nil, err
 	}
 	section, err := openSection(c)
@@ -149,9 +152,12 @@ func (s *iniSection) expand(rest string, depth int) (string, error) {
 	var out strings.Builder
 	for {
 		before, after, found := strings.Cut(rest, "%")
-		if out.WriteString(before); !found {
+		out.WriteString(before)
+		if !found {
 			return out.String(), nil
-		} else if rest, found = strings.CutPrefix(after, "%"); found {
+		}
+		rest, found = strings.CutPrefix(after, "%")
+		if found {
 			out.WriteByte('%')
 			continue
 		}

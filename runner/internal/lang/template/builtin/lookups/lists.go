@@ -81,7 +81,8 @@ func columns(terms []any) ([][]any, error) {
 	lists := make([][]any, len(terms))
 	for i, term := range terms {
 		var err error
-		if lists[i], err = jinja.Iterate(term); err != nil {
+		lists[i], err = jinja.Iterate(term)
+		if err != nil {
 			return nil, err
 		}
 	}

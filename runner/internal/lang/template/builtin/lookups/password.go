@@ -79,7 +79,8 @@ func splitPasswordTerm(c *call, term string) (path string, options *value.Map, e
 	if !strings.HasPrefix(term, path) {
 		return "", nil, errors.New("Unrecognized value after key=value parameters given to password lookup")
 	}
-	if path = pypath.ExpandUser(path, pypath.Home); !filepath.IsAbs(path) {
+	path = pypath.ExpandUser(path, pypath.Home)
+	if !filepath.IsAbs(path) {
 		path = filepath.Join(c.Templar.PlaybookFolder(), path)
 	}
 	options, err = withInline(c.Options, inline, "length", "encrypt", "chars", "ident", "seed")
@@ -126,7 +127,10 @@ func readCredential(c *call, path string, options *value.Map) (stored credential
 func complete(before *credential, options *value.Map) (stored credential, err error) {
 	if before != nil {
 		stored = *before
-	} else if stored.password, err = newPassword(options); err != nil {
+	} else {
+		stored.password, err = newPassword(options)
+	}
+	if err != nil {
 		return stored, err
 	}
 	scheme, ident := text(options, "encrypt", ""), text(options, "ident", "")

@@ -44,7 +44,8 @@ func sequenceOptions(c *call, term string) (*value.Map, error) {
 		unknown := slices.DeleteFunc(inline.Keys(), func(name string) bool {
 			return slices.Contains([]string{"start", "end", "stride", "count", "format"}, name)
 		})
-		if unknown = append(unknown, strings.Fields(words)...); len(unknown) > 0 {
+		unknown = append(unknown, strings.Fields(words)...)
+		if len(unknown) > 0 {
 			return nil, fmt.Errorf("unrecognized arguments to with_sequence: %s", value.Repr(value.Strings(unknown)))
 		}
 		return value.Merge(c.Options, inline), nil

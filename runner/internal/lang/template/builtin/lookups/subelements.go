@@ -22,7 +22,8 @@ func subelements(c *call) (pairs []any, err error) {
 	}
 	flags := c.Options
 	if len(c.Terms) == 3 {
-		if flags, ok = c.Terms[2].(*value.Map); !ok {
+		flags, ok = c.Terms[2].(*value.Map)
+		if !ok {
 			return nil, errors.New("the optional third item must be a dict with flags, such as {skip_missing: true}")
 		}
 	}
@@ -69,7 +70,8 @@ func detach(owner *value.Map, path []string, skipMissing bool) (rest *value.Map,
 	rest = owner.Clone()
 	switch {
 	case ok && len(path) == 1:
-		if elements, ok = value.Items(found); !ok {
+		elements, ok = value.Items(found)
+		if !ok {
 			return nil, nil, fmt.Errorf("the key %s should point to a list, got '%s'", key, value.Str(found))
 		}
 		rest.Delete(key)

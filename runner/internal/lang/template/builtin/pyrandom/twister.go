@@ -21,7 +21,8 @@ func newTwister(key []uint32) *twister {
 	}
 	i := 1
 	advance := func() {
-		if i++; i == stateSize {
+		i++
+		if i == stateSize {
 			s[0], i = s[stateSize-1], 1
 		}
 	}

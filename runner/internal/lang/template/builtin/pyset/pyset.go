@@ -127,7 +127,8 @@ func (s *Set) add(entry slot) {
 	*place = entry
 	s.size++
 	if before == empty {
-		if s.touched++; s.crowded(0) {
+		s.touched++
+		if s.crowded(0) {
 			s.regrow()
 		}
 	}

@@ -65,7 +65,8 @@ func splitURI(v, schemes any) (url urlparts.URL, ok bool, err error) {
 	text, isText := v.(string)
 	url, invalid := urlparts.Split(text)
 	// Python parses any false value as empty text.
-	if ok = (isText || !value.Truthy(v)) && invalid == nil; ok && value.Truthy(schemes) {
+	ok = (isText || !value.Truthy(v)) && invalid == nil
+	if ok && value.Truthy(schemes) {
 		ok, err = jinja.Contains(schemes, url.Scheme)
 	}
 	return url, ok, err
