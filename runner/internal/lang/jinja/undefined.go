@@ -82,12 +82,19 @@ func Explain(err error) error {
 	if !diag.PosOf(u.Cause).Known() && u.site.source != nil {
 		explained.Pos = u.site.pos()
 		explained.Msg += ", in " + u.site.excerpt()
+		explained.Cause = &ExcerptError{u}
 	}
 	if u.siblings != nil {
 		explained.Hint = diag.Suggest(u.Name, u.siblings())
 	}
 	return explained
 }
+
+// ExcerptError marks the cause of an error whose message already quotes the template.
+type ExcerptError struct{ Cause error }
+
+func (e *ExcerptError) Error() string { return e.Cause.Error() }
+func (e *ExcerptError) Unwrap() error { return e.Cause }
 
 // LimitError says that a template is too deep or too big. It is never postponed.
 type LimitError struct{ Msg string }

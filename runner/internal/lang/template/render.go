@@ -1,6 +1,7 @@
 package template
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -212,8 +213,10 @@ func (o outermost) Render(v any) any {
 // elaborate shows the template, if the error does not yet: an undefined element of a result has no place of its own.
 func (t *Templar) elaborate(err error, source *value.Template) error {
 	text := err.Error()
-	if IsUndefined(err) && !strings.Contains(text, "`") && !t.Secrets().Has(source.Text) {
+	_, quoted := errors.AsType[*jinja.ExcerptError](err)
+	if IsUndefined(err) && !quoted && !t.Secrets().Has(source.Text) {
 		text += fmt.Sprintf(", in `%.100s`", strings.Join(strings.Fields(source.Text), " "))
+		err = &jinja.ExcerptError{Cause: err}
 	}
 	if t.classic && IsUndefined(err) {
 		text = "Found an undefined variable: " + text // old playbooks look for these words
