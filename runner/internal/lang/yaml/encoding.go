@@ -2,10 +2,10 @@ package yaml
 
 import (
 	"bytes"
-	"encoding/binary"
 	"strings"
-	"unicode/utf16"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
 
 	"hoist/runner/internal/base/diag"
 )
@@ -18,10 +18,11 @@ func DecodeText(data []byte, path string) (string, error) {
 	switch {
 	case bytes.HasPrefix(data, []byte{0xff, 0xfe, 0, 0}), bytes.HasPrefix(data, []byte{0, 0, 0xfe, 0xff}):
 		return "", encodingError(diag.Pos{File: path}, "its encoding is UTF-32")
-	case bytes.HasPrefix(data, []byte{0xff, 0xfe}):
-		return decodeUTF16(data[2:], binary.LittleEndian, path)
-	case bytes.HasPrefix(data, []byte{0xfe, 0xff}):
-		return decodeUTF16(data[2:], binary.BigEndian, path)
+	case bytes.HasPrefix(data, []byte{0xff, 0xfe}), bytes.HasPrefix(data, []byte{0xfe, 0xff}):
+		if len(data)%2 != 0 {
+			return "", encodingError(diag.Pos{File: path}, "it starts as UTF-16 and ends in half a character")
+		}
+		return unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder().String(string(data))
 	}
 	text := strings.TrimPrefix(string(data), byteOrderMark)
 	if at := strings.IndexByte(text, 0); at >= 0 {
@@ -31,17 +32,6 @@ func DecodeText(data []byte, path string) (string, error) {
 		return "", encodingError(posAt(text, firstInvalid(text), path), "it has another encoding, such as Latin-1")
 	}
 	return text, nil
-}
-
-func decodeUTF16(data []byte, order binary.ByteOrder, path string) (string, error) {
-	if len(data)%2 != 0 {
-		return "", encodingError(diag.Pos{File: path}, "it starts as UTF-16 and ends in half a character")
-	}
-	units := make([]uint16, len(data)/2)
-	for i := range units {
-		units[i] = order.Uint16(data[2*i:])
-	}
-	return string(utf16.Decode(units)), nil
 }
 
 func encodingError(pos diag.Pos, cause string) error {
