@@ -176,11 +176,6 @@ func (f *Func) prepareAll(c *Call) (err error) {
 	return nil
 }
 
-// Invoke calls the function from outside a template. The result may be deferred: see Plain.
-func (f *Func) Invoke(host Host, args []any, keywords *value.Map) (any, error) {
-	return f.invoke(&Call{Host: host}, args, keywords)
-}
-
 func (f *Func) invoke(c *Call, args []any, keywords *value.Map) (result any, err error) {
 	c.function = f
 	if err := f.bind(c, args, keywords); err != nil {

@@ -24,8 +24,6 @@ func Plain(v any) (any, error) {
 type Finisher struct {
 	// Renderer renders whatever is unrendered and not yet deferred.
 	Renderer Renderer
-	// Replace, if set, gives a stand-in for an undefined part.
-	Replace func(*Undefined) any
 	// Converted, if set, is told the type of each object that became a list or text.
 	Converted func(typeName string)
 }
@@ -75,9 +73,6 @@ func (w *walker) walk(v any, renderer Renderer, depth int) (result any, changed 
 		return w.mapping(d, renderer, depth)
 	case *Undefined:
 		v, err = need(d)
-		if err != nil && w.Replace != nil && !IsLimit(err) {
-			return w.Replace(d), true, nil
-		}
 		return v, true, err
 	case Finished:
 		return d.Value, true, nil

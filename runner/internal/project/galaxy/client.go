@@ -12,7 +12,7 @@ import (
 	"slices"
 	"time"
 
-	"hoist/runner/internal/host"
+	"hoist/runner/internal/base/await"
 	"hoist/runner/internal/host/web"
 )
 
@@ -50,8 +50,8 @@ func (s *Server) retry(ctx context.Context, request func() error) error {
 		if err := request(); !isTransient(err) {
 			return err
 		}
-		if err := host.Sleep(ctx, pause/2+rand.N(pause/2)); err != nil {
-			return err
+		if err := await.Sleep(ctx, pause/2+rand.N(pause/2)); err != nil {
+			return ctx.Err()
 		}
 		pause *= 2
 	}

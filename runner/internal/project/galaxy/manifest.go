@@ -115,13 +115,7 @@ func readGalaxyFile(path string) (Info, error) {
 		}
 		return nil
 	}
-	list := func(key string) []string {
-		items := []string{}
-		for _, item := range value.Listify(fields.At(key)) {
-			items = append(items, value.Str(item))
-		}
-		return items
-	}
+	list := func(key string) []string { return append([]string{}, value.Strs(fields.At(key))...) } // JSON must have [], not null
 	info := Info{
 		Namespace: field(fields, "namespace"), Name: field(fields, "name"), Version: field(fields, "version"),
 		Authors: list("authors"), Readme: optional("readme"), Tags: list("tags"), Description: optional("description"),

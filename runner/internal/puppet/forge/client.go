@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"hoist/runner/internal/base/await"
 	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/web"
 	"hoist/runner/internal/protocol/wire"
@@ -97,7 +98,7 @@ func (c *Client) get(ctx context.Context, address *url.URL, read func(io.Reader)
 			address = next
 			redirects++
 		case (status == http.StatusTooManyRequests || status > http.StatusNotImplemented) && attempt < attempts:
-			_ = host.Sleep(ctx, time.Duration(attempt*attempt)*500*time.Millisecond) // the next request reports a cancellation
+			_ = await.Sleep(ctx, time.Duration(attempt*attempt)*500*time.Millisecond) // the next request reports a cancellation
 			attempt++
 		default:
 			return c.refusal(address, status)

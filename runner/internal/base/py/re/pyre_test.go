@@ -62,7 +62,7 @@ func TestErrors(t *testing.T) {
 	}
 }
 
-func TestMatchAndSplit(t *testing.T) {
+func TestMatchAndSearch(t *testing.T) {
 	re, err := Compile(`a|(a)b`, IgnoreCase)
 	require.NoError(t, err)
 	m, _ := re.Match("xa")
@@ -72,8 +72,6 @@ func TestMatchAndSplit(t *testing.T) {
 	m, _ = re.Search("éab")
 	start, end := m.Span(0)
 	assert.Equal(t, []int{2, 3}, []int{start, end})
-	parts, _ := re.Split("1a2a3", 1)
-	assert.Equal(t, []any{"1", nil, "2a3"}, parts)
 }
 
 func TestLongText(t *testing.T) {

@@ -177,20 +177,3 @@ func (re *Regexp) find(p program, s *subject, from int) (*Match, error) {
 	}
 	return m, err
 }
-
-// Split is re.split: the text between matches, and each match's groups. A group that took no part is nil; all else is a string.
-// A limit of 0 means no limit.
-func (re *Regexp) Split(text string, limit int) ([]any, error) {
-	matches, err := re.findAll(text, limit)
-	var parts []any
-	done := 0
-	for _, m := range matches {
-		start, end := m.Span(0)
-		parts = append(parts, text[done:start])
-		for i := 1; i <= re.groups; i++ {
-			parts = append(parts, m.Value(i))
-		}
-		done = end
-	}
-	return append(parts, text[done:]), err
-}
