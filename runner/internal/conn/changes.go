@@ -3,7 +3,6 @@ package conn
 import (
 	"time"
 
-	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/protocol/modspec"
 	"hoist/runner/internal/protocol/wire"
 )
@@ -42,23 +41,22 @@ type task struct {
 
 func taskOf(request wire.Request) task {
 	return task{
-		began: time.Now(), polls: request.Module == "async_status",
+		began: time.Now(), polls: request.Module == wire.JobStatus,
 		harmless: request.Check || modspec.Lookup(request.Module).Has(modspec.ReadsOnly),
 	}
 }
 
 // noteOutcome records what a request that may have run has changed.
-func (s *session) noteOutcome(t task, request wire.Request, result *value.Map, err error) {
-	job, _ := result.At("ansible_job_id").(string)
+func (s *session) noteOutcome(t task, request wire.Request, reply wire.Reply, err error) {
 	switch {
 	case t.harmless:
-	case request.Async > 0 && job != "":
-		s.noteJob(job, time.Now().Add(time.Duration(request.Async)*time.Second))
+	case request.Async > 0 && reply.Job != "":
+		s.noteJob(reply.Job, time.Now().Add(time.Duration(request.Async)*time.Second))
 		s.NoteChange(false)
-	case t.polls && result.At("finished") == true:
-		s.noteJobEnd(job)
+	case t.polls && reply.JobEnded:
+		s.noteJobEnd(reply.Job)
 		s.NoteChange(false)
-	case err != nil || result.At("changed") == true || result.At("failed") == true:
+	case err != nil || reply.Changed || reply.Err() != nil:
 		s.NoteChange(false)
 	}
 }

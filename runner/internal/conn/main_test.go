@@ -64,7 +64,7 @@ func shellRequest(line string) wire.Request {
 
 func (r *rig) try(v vars, line string) (string, error) {
 	result, err := r.session(v).Run(r.t.Context(), shellRequest(line), wire.Peer{})
-	stdout, _ := result.At("stdout").(string)
+	stdout, _ := result.Data.At("stdout").(string)
 	return stdout, err
 }
 

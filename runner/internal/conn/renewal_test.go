@@ -46,7 +46,7 @@ func TestAnOutdatedAgentFinishesItsTaskBesideTheNewOne(t *testing.T) {
 func (r *rig) run(v vars, request wire.Request) *value.Map {
 	result, err := r.session(v).Run(r.t.Context(), request, wire.Peer{})
 	require.NoError(r.t, err)
-	return result
+	return result.Data
 }
 
 var ping = wire.Request{Module: "ping", Args: value.NewMap()}

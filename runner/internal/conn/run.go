@@ -32,10 +32,10 @@ func (e notStartedError) Unwrap() error { return e.error }
 func (s *session) Endpoint() Endpoint { return s.endpoint }
 func (s *session) Reset()             { s.pool.reset(s.route) }
 
-func (s *session) Run(ctx context.Context, request wire.Request, peer wire.Peer) (*value.Map, error) {
+func (s *session) Run(ctx context.Context, request wire.Request, peer wire.Peer) (wire.Reply, error) {
 	request.AsyncDir = cmp.Or(request.AsyncDir, s.asyncDir)
 	t := taskOf(request)
-	return withLink(ctx, s, t, func(c *connection, via link.Link) (*value.Map, error) {
+	return withLink(ctx, s, t, func(c *connection, via link.Link) (wire.Reply, error) {
 		// A background job must outlive the controller, so it is an agent that starts one.
 		if s.endpoint.Local && s.identity.become.Name == "" && s.identity.start.path == "" && request.Async == 0 {
 			result, err := runInProcess(ctx, request, peer)
@@ -88,29 +88,29 @@ func withLink[T any](ctx context.Context, s *session, t task, work func(*connect
 
 func (s *session) runInAgent(
 	ctx context.Context, c *connection, via link.Link, t task, request wire.Request, peer wire.Peer,
-) (*value.Map, error) {
+) (wire.Reply, error) {
 	a := c.agent(s, via)
 	defer c.release(a)
 	running, err := a.await(ctx)
 	if err != nil && via.Err() != nil {
-		return nil, notStartedError{err}
+		return wire.Reply{}, notStartedError{err}
 	} else if err != nil {
-		return nil, err
+		return wire.Reply{}, err
 	}
 	// A host that went down without a word, and may be back, would have the task count as lost.
 	if running.Overdue() {
 		s.pool.discard(c)
-		return nil, notStartedError{link.Unreachablef("the host stopped answering before the task started")}
+		return wire.Reply{}, notStartedError{link.Unreachablef("the host stopped answering before the task started")}
 	}
 	if c.agentIsOutdated(ctx, s, via, a, t) {
 		c.replace(a)
-		return nil, errRenew
+		return wire.Reply{}, errRenew
 	}
 	request.IfCurrent = a.began.Before(t.began)
 	result, err := running.Run(ctx, request, peer)
 	if errors.Is(err, wire.ErrDeclined) && request.IfCurrent {
 		c.replace(a)
-		return nil, errRenew
+		return wire.Reply{}, errRenew
 	}
 	s.noteOutcome(t, request, result, err)
 	lost, isLost := errors.AsType[*wire.LostError](err)
@@ -121,12 +121,12 @@ func (s *session) runInAgent(
 		via.Close()
 	}
 	if !lost.Sent {
-		return nil, notStartedError{link.Unreachablef("the connection was lost before the task started: %w", lost)}
+		return wire.Reply{}, notStartedError{link.Unreachablef("the connection was lost before the task started: %w", lost)}
 	}
-	return nil, running.Explain(ctx, lost)
+	return wire.Reply{}, running.Explain(ctx, lost)
 }
 
-func runInProcess(ctx context.Context, request wire.Request, peer wire.Peer) (*value.Map, error) {
+func runInProcess(ctx context.Context, request wire.Request, peer wire.Peer) (wire.Reply, error) {
 	done := make(chan *value.Map, 1)
 	go func() { done <- module.Run(ctx, request, peer.Complete()) }()
 	var result *value.Map
@@ -140,7 +140,7 @@ func runInProcess(ctx context.Context, request wire.Request, peer wire.Peer) (*v
 	}
 	err := ctx.Err()
 	if err != nil && !request.AnswersCancel {
-		return nil, err
+		return wire.Reply{}, err
 	}
-	return result, err
+	return wire.ReadReply(result), err
 }

@@ -134,7 +134,7 @@ func TestJobs(t *testing.T) {
 	send := func(request wire.Request) *value.Map {
 		result, err := s.Run(t.Context(), request, wire.Peer{})
 		require.NoError(t, err)
-		return result
+		return result.Data
 	}
 	start := func(seconds int, line string) any {
 		request := shellRequest("cd " + r.Home + "; " + line)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"io"
 
-	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/conn/link"
 	"hoist/runner/internal/protocol/wire"
 )
@@ -40,8 +39,8 @@ type Endpoint struct {
 // Cancelling a call's context ends its work on the host.
 type Session interface {
 	Endpoint() Endpoint
-	// Run runs a module. A module's own failure is a result, not an error. The result is plain data.
-	Run(ctx context.Context, request wire.Request, peer wire.Peer) (*value.Map, error)
+	// Run runs a module. A module's own failure is a reply, not an error. The reply's data is plain.
+	Run(ctx context.Context, request wire.Request, peer wire.Peer) (wire.Reply, error)
 	// Raw runs a command line with no agent, under become if the session has it.
 	Raw(ctx context.Context, command string, stdin io.Reader) (RawOutput, error)
 	// NoteChange says that a task may have changed the host, even if no result of Run showed it.

@@ -80,14 +80,14 @@ func (c *Client) Overdue() bool {
 func (c *Client) Close() { c.conn.fail(errClosed) }
 
 // Run sends a request and waits for its result. The peer is not used after it returns.
-func (c *Client) Run(ctx context.Context, request Request, peer Peer) (*value.Map, error) {
+func (c *Client) Run(ctx context.Context, request Request, peer Peer) (Reply, error) {
 	if err := ctx.Err(); err != nil {
-		return nil, err
+		return Reply{}, err
 	}
 	request.Live = peer.Output != nil
 	message, err := EncodeRequest(request)
 	if err != nil {
-		return nil, err
+		return Reply{}, err
 	}
 	callCtx, end := context.WithCancel(ctx)
 	pending := &call{ctx: callCtx, peer: peer, result: make(chan *value.Map, 1), answersCancel: request.AnswersCancel}
@@ -100,15 +100,17 @@ func (c *Client) Run(ctx context.Context, request Request, peer Peer) (*value.Ma
 		pending.transfers.Wait()
 	}()
 
-	if err := c.conn.sendMessage(ctx, id, message); ctx.Err() != nil {
+	err = c.conn.sendMessage(ctx, id, message)
+	if ctx.Err() != nil {
 		return c.cancel(id, pending), ctx.Err()
-	} else if err != nil {
-		return nil, &LostError{Cause: err}
+	}
+	if err != nil {
+		return Reply{}, &LostError{Cause: err}
 	}
 	return c.await(ctx, id, pending)
 }
 
-func (c *Client) await(ctx context.Context, id uint32, pending *call) (*value.Map, error) {
+func (c *Client) await(ctx context.Context, id uint32, pending *call) (Reply, error) {
 	select {
 	case result := <-pending.result:
 		return unlessDeclined(result)
@@ -120,19 +122,19 @@ func (c *Client) await(ctx context.Context, id uint32, pending *call) (*value.Ma
 	case result := <-pending.result:
 		return unlessDeclined(result)
 	default:
-		return nil, &LostError{Cause: c.Err(), Sent: !errors.Is(c.Err(), errLeft)}
+		return Reply{}, &LostError{Cause: c.Err(), Sent: !errors.Is(c.Err(), errLeft)}
 	}
 }
 
-func unlessDeclined(result *value.Map) (*value.Map, error) {
+func unlessDeclined(result *value.Map) (Reply, error) {
 	if result == nil {
-		return nil, ErrDeclined
+		return Reply{}, ErrDeclined
 	}
-	return result, nil
+	return ReadReply(result), nil
 }
 
 // cancel returns the result of a request that answers a cancellation, if that comes in time.
-func (c *Client) cancel(id uint32, pending *call) *value.Map {
+func (c *Client) cancel(id uint32, pending *call) Reply {
 	grace := cancelGrace
 	if pending.answersCancel {
 		grace = answerGrace
@@ -140,16 +142,16 @@ func (c *Client) cancel(id uint32, pending *call) *value.Map {
 	ctx, stop := context.WithTimeout(c.conn.alive, grace)
 	defer stop()
 	if c.conn.send(ctx, kindCancel, id, nil) != nil {
-		return nil
+		return Reply{}
 	}
 	select {
 	case result := <-pending.result:
 		if pending.answersCancel {
-			return result
+			return ReadReply(result)
 		}
 	case <-ctx.Done():
 	}
-	return nil
+	return Reply{}
 }
 
 // handle drops the frames of a call or stream that has ended, because they may have been on their way.

@@ -80,7 +80,7 @@ func TestRequestsRunAtOnce(t *testing.T) {
 			args := value.NewMap("n", i, "long", strings.Repeat("\xff", i*maxBody/3))
 			result, err := client.Run(t.Context(), Request{Args: args}, Peer{})
 			assert.NoError(t, err)
-			assert.True(t, value.Equal(args, result))
+			assert.True(t, value.Equal(args, result.Data))
 		})
 	}
 	done.Wait()
@@ -101,7 +101,7 @@ func TestFilesStreamBothWays(t *testing.T) {
 		peer.Open = func(string) (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(content)), missing }
 		result, err := client.Run(t.Context(), Request{}, peer)
 		require.NoError(t, err)
-		return result
+		return result.Data
 	}
 	for _, content := range []string{"", "x", strings.Repeat("0123456", window/2)} {
 		stored := &file{}
@@ -113,7 +113,7 @@ func TestFilesStreamBothWays(t *testing.T) {
 
 	result, err := client.Run(t.Context(), Request{}, Peer{})
 	require.NoError(t, err)
-	assert.Equal(t, `the task offers no file named "in"`, result.At("msg"))
+	assert.Equal(t, `the task offers no file named "in"`, result.Data.At("msg"))
 }
 
 func TestUnfinishedFileIsAborted(t *testing.T) {
@@ -156,7 +156,7 @@ func TestLiveOutputComesOnlyIfWanted(t *testing.T) {
 	assert.Equal(t, []any{"out", false, "err", true}, lines)
 	result, err := client.Run(t.Context(), Request{}, Peer{})
 	require.NoError(t, err)
-	assert.Equal(t, false, result.At("live"))
+	assert.Equal(t, false, result.Data.At("live"))
 }
 
 func TestCancelEndsTheWork(t *testing.T) {
@@ -171,7 +171,7 @@ func TestCancelEndsTheWork(t *testing.T) {
 		})
 		result, err := client.Run(ctx, Request{AnswersCancel: answers}, Peer{})
 		require.ErrorIs(t, err, context.Canceled)
-		assert.Equal(t, answers, result.Has("changed"))
+		assert.Equal(t, answers, result.Data.Has("changed"))
 		<-ended
 		assert.NoError(t, client.Err())
 	}

@@ -83,7 +83,7 @@ func FuzzDecode(f *testing.F) {
 		client := replying(data)
 		defer client.Close()
 		result, err := client.Run(t.Context(), Request{}, Peer{})
-		require.True(t, (result == nil) != (err == nil))
+		require.True(t, (result.Data == nil) != (err == nil))
 	})
 }
 

@@ -8,11 +8,8 @@ import (
 	"hoist/runner/internal/base/value"
 )
 
-// PythonKey is where a result answers Request.Pythons.
-const PythonKey = "_hoist_interpreter"
-
-// NoLogKey is where a result lists the no_log values of a Python module, for the controller to mask.
-const NoLogKey = "_hoist_no_log"
+// JobStatus is the module that answers for background jobs.
+const JobStatus = "async_status"
 
 // Request asks the agent to run one module.
 type Request struct {
@@ -30,17 +27,27 @@ type Request struct {
 	// Text in place of a mapping says why they could not be rendered.
 	Defaults *value.Map
 	// Async, in seconds, runs the module as a background job that outlives the connection and is ended after that long.
-	// The reply is then the job's id, for async_status. AsyncDir holds the jobs' results.
+	// The reply is then the job's id, for JobStatus. AsyncDir holds the jobs' results.
 	Async    int
 	AsyncDir string
 	// IfCurrent has the agent decline the request if a new session would differ from its own.
 	IfCurrent bool
-	// Pythons asks which of these programs the host has. The result names the first under PythonKey.
+	// Pythons asks which of these programs the host has. Reply.Python names the first.
 	Pythons []string
 	// AnswersCancel says that the module tells what it had done when it is cancelled. That result then comes with the context's error.
 	AnswersCancel bool
 	// Live is set by the Client when its Peer takes lines of output.
 	Live bool
+}
+
+// AskAfter returns a request for the state of the job that r started.
+func (r Request) AskAfter(job string) Request { return r.aboutJob(job, "status") }
+
+// CleanUpAfter returns a request that deletes the stored result of the job that r started.
+func (r Request) CleanUpAfter(job string) Request { return r.aboutJob(job, "cleanup") }
+
+func (r Request) aboutJob(job, mode string) Request {
+	return Request{Module: JobStatus, Args: value.NewMap("jid", job, "mode", mode), Env: r.Env, AsyncDir: r.AsyncDir}
 }
 
 // HandedTo returns the request as another module is to get it: with that module's defaults under the arguments.

@@ -91,7 +91,8 @@ func (s *server) receive(f frame) error {
 		arriving = &served{}
 		s.requests.put(f.id, arriving)
 	}
-	if arriving.message = append(arriving.message, f.body...); f.kind == kindPart {
+	arriving.message = append(arriving.message, f.body...)
+	if f.kind == kindPart {
 		return nil
 	}
 	request, err := DecodeRequest(arriving.message)
@@ -108,7 +109,8 @@ func (s *server) receive(f frame) error {
 		defer cancel()
 		s.reply(f.id, s.handler(ctx, request, s.peer(ctx, f.id, request.Live)))
 	}
-	switch s.busy.Add(1); {
+	s.busy.Add(1)
+	switch {
 	case s.conn.alive.Err() != nil:
 	case s.harmless(request):
 		go answer()

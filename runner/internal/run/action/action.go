@@ -22,20 +22,27 @@ import (
 // *conn.UnreachableError, the host is lost), and keeps the data of any outcome that came with it.
 type Action func(*Context) (*Outcome, error)
 
-// Outcome is what an action did. Data is what `register` keeps; its changed, failed and skipped keys give the status.
+// Outcome is what an action did.
 type Outcome struct {
-	Data    *value.Map
+	Reply   wire.Reply
 	Style   event.Style
 	Effects []Effect
-	// Unrendered says that Data is the project's own text, templates and all. Secret hides it as no_log does.
+	// Unrendered says that the reply's data is the project's own text, templates and all. Secret hides it as no_log does.
 	Unrendered, Secret bool
 }
 
-// Done makes an outcome of a result: a *value.Map, or a struct that value.From converts.
-func Done(result any, err error) (*Outcome, error) {
+// NewOutcome makes an outcome of a host's wire.Reply, or of a result of the action's own: a *value.Map, or a struct that value.From converts.
+// The status is decided here, so the result must be complete.
+func NewOutcome(result any) *Outcome {
+	if reply, ok := result.(wire.Reply); ok {
+		return &Outcome{Reply: reply}
+	}
 	data, _ := value.From(result).(*value.Map)
-	return &Outcome{Data: data}, err
+	return &Outcome{Reply: wire.NewReply(data)}
 }
+
+// Done is NewOutcome, as an Action returns it.
+func Done(result any, err error) (*Outcome, error) { return NewOutcome(result), err }
 
 // Context is what an action may use.
 type Context struct {
@@ -79,26 +86,25 @@ type Context struct {
 }
 
 // Send runs a request on the host that does the work.
-func (c *Context) Send(request wire.Request, peer wire.Peer) (*value.Map, error) {
+func (c *Context) Send(request wire.Request, peer wire.Peer) (wire.Reply, error) {
 	session, err := c.Session()
 	if err != nil {
-		return nil, err
+		return wire.Reply{}, err
 	}
 	peer.Output = c.Output
 	if request.Async == 0 {
 		request.Pythons = c.pythonsToFind()
 	}
-	result, err := session.Run(c.Ctx, request, peer)
-	if found, _ := result.Delete(wire.PythonKey); found != nil && request.Pythons != nil {
-		c.Discovery.Found = value.Str(found)
+	reply, err := session.Run(c.Ctx, request, peer)
+	if reply.Python != "" && request.Pythons != nil {
+		c.Discovery.Found = reply.Python
 	}
 	secrets := c.Templar.Secrets()
-	hidden, _ := result.Delete(wire.NoLogKey)
-	for _, v := range value.Listify(hidden) {
+	for _, v := range reply.NoLog {
 		secrets.AddPasswordValue(v)
 	}
-	secrets.NoteJobResult(result)
-	return result, err
+	secrets.NoteJobResult(reply.Data)
+	return reply, err
 }
 
 // Sleep waits, unless ctx ends first.

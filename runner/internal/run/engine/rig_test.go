@@ -95,7 +95,7 @@ func (fakeSession) Raw(context.Context, string, io.Reader) (conn.RawOutput, erro
 	panic("a fault of hoist's own")
 }
 
-func (s fakeSession) Run(ctx context.Context, request wire.Request, _ wire.Peer) (*value.Map, error) {
+func (s fakeSession) Run(ctx context.Context, request wire.Request, _ wire.Peer) (wire.Reply, error) {
 	command := value.Str(request.Args.At(modspec.RawParams))
 	s.mu.Lock()
 	s.ran[s.host], s.order = append(s.ran[s.host], command), append(s.order, s.host+": "+command)
@@ -111,7 +111,7 @@ func (s fakeSession) Run(ctx context.Context, request wire.Request, _ wire.Peer)
 		select {
 		case <-time.After(s.delay(s.host, command)):
 		case <-ctx.Done():
-			return nil, ctx.Err()
+			return wire.Reply{}, ctx.Err()
 		}
 	}
 	if s.effect != nil {
@@ -119,13 +119,13 @@ func (s fakeSession) Run(ctx context.Context, request wire.Request, _ wire.Peer)
 	}
 	switch {
 	case strings.Contains(command, "lose-"+s.host):
-		return nil, &conn.UnreachableError{Cause: io.ErrUnexpectedEOF}
+		return wire.Reply{}, &conn.UnreachableError{Cause: io.ErrUnexpectedEOF}
 	case strings.Contains(command, "panic-on-"+s.host):
 		panic("a fault of hoist's own")
 	case strings.Contains(command, "fail-on-"+s.host):
-		return value.NewMap("rc", 1, "changed", true), nil
+		return wire.ReadReply(value.NewMap("rc", 1, "changed", true)), nil
 	}
-	return value.NewMap("rc", 0, "changed", true, "stdout", strings.ReplaceAll(command, " ", "_")), nil
+	return wire.ReadReply(value.NewMap("rc", 0, "changed", true, "stdout", strings.ReplaceAll(command, " ", "_"))), nil
 }
 
 const linear, free, hostPinned = "linear", "free", "host_pinned"

@@ -2,7 +2,6 @@ package python
 
 import (
 	"cmp"
-	"errors"
 	"strings"
 
 	"hoist/runner/internal/base/diag"
@@ -10,6 +9,7 @@ import (
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/conn"
 	"hoist/runner/internal/project/inventory"
+	"hoist/runner/internal/protocol/wire"
 	"hoist/runner/internal/run/action"
 	"hoist/runner/internal/run/python/catalog"
 	"hoist/runner/internal/run/python/helper"
@@ -38,7 +38,7 @@ func (r *Runtime) runAction(c *action.Context, plugin catalog.Plugin) (*action.O
 	}
 	result, err := r.call(c.Ctx, subject{catalog.Action, plugin.Name, plugin.Path}, call)
 	data, _ := result.(*value.Map)
-	if e.lost != nil && (err != nil || value.Truthy(data.At("failed"))) {
+	if e.lost != nil && (err != nil || wire.NewReply(data).Err() != nil) {
 		return nil, e.lost
 	} else if err != nil {
 		return nil, err
@@ -95,7 +95,7 @@ func describeLogin(c *action.Context, at conn.Endpoint) *value.Map {
 
 // outcomeOf reads the keys with which an action plugin steers Ansible.
 func outcomeOf(c *action.Context, data *value.Map) *action.Outcome {
-	outcome := &action.Outcome{Data: data, Secret: value.Truthy(data.At("_ansible_no_log"))}
+	outcome := &action.Outcome{Secret: value.Truthy(data.At("_ansible_no_log"))}
 	if value.Truthy(data.At("_ansible_verbose_always")) {
 		outcome.Style = event.Verbose
 	} else if value.Truthy(data.At("_ansible_verbose_override")) {
@@ -126,6 +126,7 @@ func outcomeOf(c *action.Context, data *value.Map) *action.Outcome {
 	if facts, ok := data.At("ansible_facts").(*value.Map); ok && outcome.Effects != nil {
 		add(action.AddFacts{Facts: facts})
 	}
+	outcome.Reply = wire.NewReply(data)
 	return outcome
 }
 
@@ -135,11 +136,6 @@ func texts(v any) []string {
 		all = append(all, value.Str(item))
 	}
 	return all
-}
-
-func isUnreachable(err error) bool {
-	_, lost := errors.AsType[*conn.UnreachableError](err)
-	return lost
 }
 
 // HasAction implements playbook.ForeignModule.

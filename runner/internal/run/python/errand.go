@@ -2,7 +2,6 @@ package python
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -38,7 +37,7 @@ type errand struct {
 
 func (e *errand) serve(request string, args *value.Map) (answer any, err error) {
 	defer func() {
-		if e.lost = nil; isUnreachable(err) {
+		if e.lost = nil; action.IsUnreachable(err) {
 			e.lost = err
 		}
 	}()
@@ -82,11 +81,11 @@ func (e *errand) chore(session conn.Session, chore foreign.Chore, peer wire.Peer
 	if err != nil {
 		return nil, err
 	}
-	result, err := session.Run(e.Ctx, wire.Request{Module: foreign.ChoreName, Payload: packed}, peer)
-	if err == nil && value.Truthy(result.At("failed")) {
-		err = errors.New(value.Str(result.At("msg")))
+	reply, err := session.Run(e.Ctx, wire.Request{Module: foreign.ChoreName, Payload: packed}, peer)
+	if err == nil {
+		err = reply.Err()
 	}
-	return result, err
+	return reply.Data, err
 }
 
 func (e *errand) tempDir(session conn.Session) (any, error) {
@@ -139,7 +138,8 @@ func (e *errand) module(name string, request *value.Map) (*value.Map, error) {
 			if request.At("lenient") == true {
 				c.Args.Set("_ansible_ignore_unknown_opts", true)
 			}
-			return e.runtime.runModule(&c, module, name)
+			reply, err := e.runtime.runModule(&c, module, name)
+			return reply.Data, err
 		case fits(module.Name):
 			return runNative(&c, modspec.Lookup(module.Name))
 		}
@@ -150,10 +150,10 @@ func (e *errand) module(name string, request *value.Map) (*value.Map, error) {
 func runNative(c *action.Context, spec *modspec.Spec) (*value.Map, error) {
 	c.Spec, c.Module = spec, spec.Name
 	outcome, err := action.For(spec)(c)
-	if err != nil && !isUnreachable(err) {
+	if err != nil && !action.IsUnreachable(err) {
 		return value.NewMap("changed", false, "failed", true, "msg", err.Error()), nil
 	} else if err != nil {
 		return nil, err
 	}
-	return outcome.Data, nil
+	return outcome.Reply.Data, nil
 }

@@ -15,6 +15,7 @@ import (
 	"hoist/runner/internal/base/event"
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/lang/template"
+	"hoist/runner/internal/run/action"
 	"hoist/runner/internal/run/python/catalog"
 	"hoist/runner/internal/run/python/helper"
 )
@@ -128,7 +129,11 @@ func (s subject) blame(err error) error {
 	} else if ok && raised.Place != "" {
 		place += ", in " + raised.Place
 	}
-	return diag.Errorf(diag.Pos{}, "%w (in the %s plugin %s)", err, s.kind, place)
+	plugin := fmt.Sprintf(" (in the %s plugin %s)", s.kind, place)
+	if stuck, ok := errors.AsType[*action.StuckError](err); ok {
+		return diag.Errorf(diag.Pos{}, "%w", &action.StuckError{Cause: stuck.Cause, Where: stuck.Where + plugin})
+	}
+	return diag.Errorf(diag.Pos{}, "%w%s", err, plugin)
 }
 
 // newWorker returns a worker that knows the view's folders.

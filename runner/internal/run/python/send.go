@@ -22,21 +22,21 @@ import (
 func target(c *action.Context) string { return cmp.Or(c.Delegate, c.Host) }
 
 // runModule runs a module's file on the host, with the context's request.
-func (r *Runtime) runModule(c *action.Context, module catalog.Plugin, name string) (*value.Map, error) {
+func (r *Runtime) runModule(c *action.Context, module catalog.Plugin, name string) (wire.Reply, error) {
 	built, err := r.payloads.Build(module)
 	if err != nil {
-		return nil, err
+		return wire.Reply{}, err
 	}
 	job := built.Job
 	if job.TempDirs, err = tempDirs(c); err != nil {
-		return nil, err
+		return wire.Reply{}, err
 	}
 	if err := chooseInterpreter(c, &job, built.Shebang); err != nil {
-		return nil, err
+		return wire.Reply{}, err
 	}
 	session, err := c.Session()
 	if err != nil {
-		return nil, err
+		return wire.Reply{}, err
 	}
 	if session.Endpoint().Local && session.Endpoint().BecomeUser == "" {
 		job.Dir = baseDir(c.SearchPath)
@@ -49,16 +49,16 @@ func (r *Runtime) runModule(c *action.Context, module catalog.Plugin, name strin
 	request.Module, request.Args = foreign.Name, c.Args.Clone()
 	request.Args.Update(internalArgs(c, built, name, job.TempDirs[0]))
 	if request.Payload, err = wire.Pack(job); err != nil {
-		return nil, err
+		return wire.Reply{}, err
 	}
-	result, err := c.Send(request, wire.Peer{Open: func(hash string) (io.ReadCloser, error) {
+	reply, err := c.Send(request, wire.Peer{Open: func(hash string) (io.ReadCloser, error) {
 		if i := slices.IndexFunc(blobs, func(blob foreign.Blob) bool { return blob.Hash == hash }); i >= 0 {
 			return io.NopCloser(bytes.NewReader(blobs[i].Data)), nil
 		}
 		return nil, fmt.Errorf("the task offers no file named %q", hash)
 	}})
-	c.Templar.Secrets().NoteModuleResult(c.Args, result)
-	return result, err
+	c.Templar.Secrets().NoteModuleResult(c.Args, reply.Data)
+	return reply, err
 }
 
 // baseDir is the playbook's folder.

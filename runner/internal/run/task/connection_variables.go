@@ -21,7 +21,7 @@ var connectionTwins = map[string]string{
 }
 
 // connectionDefault gives templates the connection variables that the inventory leaves to the keywords and the command line.
-func (w *worker) connectionDefault(scope *vars.Scope, name string) (any, bool) {
+func (j *runningJob) connectionDefault(scope *vars.Scope, name string) (any, bool) {
 	twin, known := connectionTwins[name]
 	if !known {
 		return nil, false
@@ -29,9 +29,9 @@ func (w *worker) connectionDefault(scope *vars.Scope, name string) (any, bool) {
 	if v, ok := scope.Defined(twin); ok {
 		return v, true
 	}
-	settings := w.Vars.Config
+	settings := j.runner.Vars.Config
 	keywordOr := func(keyword playbook.Keyword, otherwise any) any {
-		if v := w.job.Task.Setting(keyword); value.Truthy(v) {
+		if v := j.Task.Setting(keyword); value.Truthy(v) {
 			return v
 		}
 		return otherwise
@@ -41,17 +41,17 @@ func (w *worker) connectionDefault(scope *vars.Scope, name string) (any, bool) {
 	case "ansible_host", "ansible_ssh_host":
 		v = scope.Owner()
 	case "ansible_connection":
-		v = keywordOr(playbook.Connection, w.Connection)
+		v = keywordOr(playbook.Connection, j.runner.Connection)
 	case "ansible_user", "ansible_ssh_user":
-		v = keywordOr(playbook.RemoteUser, cmp.Or(w.Login.User, settings.RemoteUser))
+		v = keywordOr(playbook.RemoteUser, cmp.Or(j.runner.Login.User, settings.RemoteUser))
 	case "ansible_port", "ansible_ssh_port":
 		v = keywordOr(playbook.Port, settings.RemotePort)
 	case "ansible_password", "ansible_ssh_pass":
-		v = w.Login.Password
+		v = j.runner.Login.Password
 	case "ansible_timeout", "ansible_ssh_timeout":
-		v = cmp.Or(w.Login.Timeout, settings.Timeout)
+		v = cmp.Or(j.runner.Login.Timeout, settings.Timeout)
 	case "ansible_private_key_file", "ansible_ssh_private_key_file":
-		v = cmp.Or(w.Login.PrivateKeyFile, settings.PrivateKeyFile)
+		v = cmp.Or(j.runner.Login.PrivateKeyFile, settings.PrivateKeyFile)
 	case "ansible_shell_executable":
 		v = settings.Executable
 	default:

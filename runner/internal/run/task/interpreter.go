@@ -8,27 +8,28 @@ import (
 	"hoist/runner/internal/run/action"
 )
 
-// discovery is what is known so far of the Python on the host that does a call's work.
-func (p *pass) discovery(c *call) *action.Discovery {
-	if c.Spec.Has(modspec.NoConnection) {
+// discovery is what is known so far of the Python on the host that does the work.
+func (it *item) discovery(p *prepared) *action.Discovery {
+	if p.spec.Has(modspec.NoConnection) {
 		return nil
 	}
-	host := p.host
-	if c.Delegate != "" {
-		host = p.Vars.Host(c.Delegate)
+	host := it.job.Host
+	if p.delegate != "" {
+		host = it.runner.Vars.Host(p.delegate)
 	}
 	known, _ := host.Fact(action.InterpreterFact).(string)
 	return &action.Discovery{Known: known}
 }
 
 // keepInterpreter makes a fact of a Python that was discovered. A delegate's is kept only under delegate_facts.
-func (p *pass) keepInterpreter(c *call, discovery *action.Discovery) {
-	if discovery == nil || discovery.Found == "" || c.Delegate != "" && c.factsHost == "" {
+func (it *item) keepInterpreter(p *prepared, python string, r *Result) {
+	if python == "" || p.delegate != "" && p.factsHost == "" {
 		return
 	}
-	r, found := p.result, value.NewMap(action.InterpreterFact, discovery.Found)
+	found := value.NewMap(action.InterpreterFact, python)
 	// Naming the host keeps the fact from the others that share a run_once result.
-	r.Effects = append(r.Effects, Effect{action.AddFacts{Facts: found}, cmp.Or(c.factsHost, p.host.Name), p.task.Pos})
+	host := cmp.Or(p.factsHost, it.job.Host.Name)
+	r.Effects = append(r.Effects, Effect{Change: action.AddFacts{Facts: found}, Host: host, Pos: it.task.Pos})
 	if facts, ok := r.Data.At("ansible_facts").(*value.Map); ok {
 		facts = facts.Clone()
 		facts.Update(found)

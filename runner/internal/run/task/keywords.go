@@ -11,26 +11,33 @@ import (
 	"hoist/runner/internal/protocol/modspec"
 )
 
-type renderer interface{ Resolve(v any) (any, error) }
-
 // Keywords renders a task's keywords. It remembers the first fault in err, and gives the default in its place.
 type Keywords struct {
 	task *playbook.Task
-	// source is asked only when a value needs rendering.
-	source func() (renderer, error)
-	err    error
+	// templar is nil where the host's variables are looked up only if a value needs rendering, from play and host.
+	templar *template.Templar
+	play    *vars.Play
+	host    *vars.Host
+	err     error
 }
 
 // KeywordsFor reads a task's keywords for a host, for the few that decide how it is scheduled.
 // A fault in one is left for Run to meet and report.
 func KeywordsFor(play *vars.Play, host *vars.Host, task *playbook.Task) *Keywords {
-	return &Keywords{task: task, source: func() (renderer, error) {
-		scope, err := play.TaskScope(host, task)
-		if err != nil {
-			return nil, err
-		}
-		return scope.Templar(), nil
-	}}
+	return &Keywords{task: task, play: play, host: host}
+}
+
+func (it *item) keywords() *Keywords { return &Keywords{task: it.task, templar: it.templar} }
+
+func (k *Keywords) resolve(v any) (any, error) {
+	if k.templar != nil {
+		return k.templar.Resolve(v)
+	}
+	scope, err := k.play.TaskScope(k.host, k.task)
+	if err != nil {
+		return nil, err
+	}
+	return scope.Templar().Resolve(v)
 }
 
 // render gives a value, and false if it is omitted or faulty.
@@ -39,10 +46,7 @@ func (k *Keywords) render(name string, v any, pos diag.Pos) (any, bool) {
 	case nil, bool, int, string:
 		return v, true
 	}
-	templar, err := k.source()
-	if err == nil {
-		v, err = templar.Resolve(v)
-	}
+	v, err := k.resolve(v)
 	if err != nil && !errors.Is(err, template.ErrOmitted) {
 		k.fault(diag.Errorf(pos, "the keyword '%s' has no value: %w", name, err))
 	}
@@ -99,11 +103,10 @@ func (k *Keywords) Flag(keyword playbook.Keyword, otherwise bool) bool {
 
 // NoLog is true in doubt, since a fault must not reveal what the keyword was to hide.
 func (k *Keywords) NoLog(otherwise bool) bool {
-	own := Keywords{task: k.task, source: k.source}
+	own := *k
+	own.err = nil
 	hidden := own.Flag(playbook.NoLog, otherwise)
-	if own.err != nil {
-		k.fault(own.err)
-	}
+	k.fault(own.err)
 	return hidden || own.err != nil
 }
 

@@ -1,11 +1,8 @@
 package task
 
 import (
-	"context"
 	"crypto/sha256"
-	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"hoist/runner/internal/base/diag"
@@ -17,9 +14,8 @@ import (
 	"hoist/runner/internal/run/action"
 )
 
-// looping is a loop under way.
-type looping struct {
-	*worker
+// preparedLoop is a task's loop, with its items and its loop_control rendered.
+type preparedLoop struct {
 	items []any
 	// trusted is set if no item came from a host or a lookup.
 	trusted            bool
@@ -28,83 +24,84 @@ type looping struct {
 	extended, allItems bool
 	// fingerprint stands for all the items, where ansible_loop shows them to an included file.
 	fingerprint [sha256.Size]byte
-	// carried holds what earlier items set, which later ones see.
-	carried *value.Map
 }
 
-func (w *worker) runLoop(ctx context.Context, scope *vars.Scope) *Result {
-	whole := w.newPass(ctx, scope)
-	l, err := whole.prepareLoop()
+func (j *runningJob) runLoop(scope *vars.Scope) *Result {
+	whole := j.newItem(scope)
+	loop, err := whole.prepareLoop()
 	if template.IsUndefined(err) {
 		// A condition may be there to guard the list.
-		if failing, fault := FirstFalse(whole.templar, whole.task.When); failing != nil && fault == nil {
-			return whole.skip(failing)
+		if falseCondition, fault := FirstFalse(whole.templar, j.Task.When); falseCondition != nil && fault == nil {
+			return whole.skipped(falseCondition)
 		}
 	}
 	if err != nil {
-		return whole.conclude(err)
+		return whole.conclude(&Result{}, err)
 	}
-	if len(l.items) == 0 {
-		whole.result.Status, whole.result.trusted = event.Skipped, true
-		whole.result.Data = value.NewMap("changed", false, "skipped", true, "skipped_reason", "No items in the list", "results", value.NewList())
-		return whole.conclude(nil)
+	if len(loop.items) == 0 {
+		data := value.NewMap("changed", false, "skipped", true, "skipped_reason", "No items in the list", "results", value.NewList())
+		return whole.conclude(&Result{Status: event.Skipped, Data: data, trusted: true}, nil)
 	}
 	var results []*Result
-	for i := range l.items {
-		if i > 0 && l.pause > 0 {
-			_ = action.Sleep(ctx, l.pause) // an interrupt fails the item
+	setSoFar := value.NewMap()
+	for i := range loop.items {
+		if i > 0 && loop.pause > 0 {
+			_ = action.Sleep(j.ctx, loop.pause) // an interrupt fails the item
 		}
-		r, last := l.runItem(ctx, scope, i)
-		if results = append(results, r); last || ctx.Err() != nil && r.Stops() {
+		r, last := j.runItem(loop, i, scope, setSoFar)
+		results = append(results, r)
+		if last || j.ctx.Err() != nil && r.Stops() {
 			break
 		}
 	}
-	return summary(results)
+	return summarize(results)
 }
 
-func (p *pass) prepareLoop() (*looping, error) {
-	loop := p.task.Loop
-	l := &looping{worker: p.worker, name: "item", allItems: true, carried: value.NewMap()}
-	var err error
-	if l.items, err = p.loopItems(loop); err != nil {
-		return nil, diag.At(loop.Pos, err)
+func (it *item) prepareLoop() (*preparedLoop, error) {
+	written := it.task.Loop
+	items, err := it.loopItems(written)
+	if err != nil {
+		return nil, diag.At(written.Pos, err)
 	}
-	l.trusted = !p.templar.Tainted()
-	if v, ok := p.render("loop_var", loop.Var, loop.Pos); ok && v != nil {
-		l.name = value.Str(v)
-		p.fault(diag.At(loop.Pos, playbook.CheckName(l.name)))
+	loop := &preparedLoop{items: items, trusted: !it.templar.Tainted()}
+	keywords := it.keywords()
+	variableName := func(keyword string, v any, otherwise string) string {
+		if v, ok := keywords.render(keyword, v, written.Pos); ok && v != nil {
+			keywords.fault(diag.At(written.Pos, playbook.CheckName(value.Str(v))))
+			return value.Str(v)
+		}
+		return otherwise
 	}
-	if v, ok := p.render("index_var", loop.IndexVar, loop.Pos); ok && v != nil {
-		l.indexName = value.Str(v)
-		p.fault(diag.At(loop.Pos, playbook.CheckName(l.indexName)))
+	flag := func(keyword string, v any, otherwise bool) bool {
+		if v, ok := keywords.render(keyword, v, written.Pos); ok && v != nil {
+			return keywords.asFlag(keyword, v, written.Pos)
+		}
+		return otherwise
 	}
-	if v, ok := p.render("extended", loop.Extended, loop.Pos); ok && v != nil {
-		l.extended = p.asFlag("extended", v, loop.Pos)
+	loop.name = variableName("loop_var", written.Var, "item")
+	loop.indexName = variableName("index_var", written.IndexVar, "")
+	loop.extended = flag("extended", written.Extended, false)
+	loop.allItems = flag("extended_allitems", written.AllItems, true)
+	if loop.extended && it.task.Includes() {
+		loop.fingerprint = sha256.Sum256([]byte(value.Repr(value.NewList(items...))))
 	}
-	if v, ok := p.render("extended_allitems", loop.AllItems, loop.Pos); ok && v != nil {
-		l.allItems = p.asFlag("extended_allitems", v, loop.Pos)
+	loop.pause = seconds(keywords.amount("pause", written.Pause, 0))
+	if _, taken := it.scope.Defined(loop.name); taken && len(items) > 0 {
+		text := "The loop variable '" + loop.name + "' is already in use. Set loop_var under loop_control."
+		it.runner.Events.Emit(&event.Warning{Pos: written.Pos, Text: text})
 	}
-	if l.extended && p.task.Includes() {
-		l.fingerprint = sha256.Sum256([]byte(value.Repr(value.NewList(l.items...))))
-	}
-	l.pause = seconds(p.amount("pause", loop.Pause, 0))
-	if _, taken := p.scope.Defined(l.name); taken && len(l.items) > 0 {
-		p.Events.Emit(&event.Warning{Pos: loop.Pos, Text: "The loop variable '" + l.name + "' is already in use. Set loop_var under loop_control."})
-	}
-	return l, p.err
+	return loop, keywords.err
 }
 
-func seconds(amount float64) time.Duration { return time.Duration(amount * float64(time.Second)) }
-
-func (p *pass) loopItems(loop *playbook.Loop) ([]any, error) {
+func (it *item) loopItems(loop *playbook.Loop) ([]any, error) {
 	if loop.Lookup != "" {
-		return p.templar.ForAction(value.Str(p.task.Action)).Lookup(loop.Lookup, loop.Items, loop.Pos)
+		return it.templar.ForAction(value.Str(it.task.Action)).Lookup(loop.Lookup, loop.Items, loop.Pos)
 	}
-	return p.templar.List(loop.Items, loop.Pos)
+	return it.templar.List(loop.Items, loop.Pos)
 }
 
 // variables returns the loop's variables for one item, plain and as the scope holds them.
-func (l *looping) variables(i int) (plain, marked *value.Map) {
+func (l *preparedLoop) variables(i int) (plain, marked *value.Map) {
 	plain = value.NewMap(l.name, l.items[i], "ansible_loop_var", l.name)
 	if l.indexName != "" {
 		plain.Update(value.NewMap(l.indexName, i, "ansible_index_var", l.indexName))
@@ -120,7 +117,7 @@ func (l *looping) variables(i int) (plain, marked *value.Map) {
 	return plain, marked
 }
 
-func (l *looping) progress(i int) *value.Map {
+func (l *preparedLoop) progress(i int) *value.Map {
 	count := len(l.items)
 	progress := value.NewMap(
 		"index", i+1, "index0", i, "first", i == 0, "last", i == count-1, "length", count, "revindex", count-i, "revindex0", count-i-1,
@@ -137,90 +134,52 @@ func (l *looping) progress(i int) *value.Map {
 	return progress
 }
 
-// runItem runs one item and tells of it. last says that break_when ends the loop.
-func (l *looping) runItem(ctx context.Context, scope *vars.Scope, i int) (r *Result, last bool) {
-	plain, marked := l.variables(i)
-	p := l.newPass(ctx, scope.Under(l.carried).With(marked))
-	p.item = marked
-	r = p.run()
-	r.cutOff = r.Stops() && ctx.Err() != nil && !errors.Is(context.Cause(ctx), ErrHostTimeout)
-	l.carried.Update(p.learnt())
+// runItem runs one item and tells of it. It sees, and adds to, what the items before it have set. last says that break_when ends the loop.
+func (j *runningJob) runItem(loop *preparedLoop, i int, scope *vars.Scope, setSoFar *value.Map) (r *Result, last bool) {
+	plain, marked := loop.variables(i)
+	it := j.newItem(scope.Under(setSoFar).With(marked))
+	it.loopVars = marked
+	r = it.run()
+	r.cutOff = r.Stops() && j.interrupted()
+	setSoFar.Update(it.variablesSetBy(r))
 	r.Data.Update(plain)
-	r.trusted = r.trusted && l.trusted
-	label := l.items[i]
-	if loop := p.task.Loop; loop.Label != nil || loop.BreakWhen != nil {
-		after := l.templarOf(scope.Under(l.carried).With(marked))
+	r.msgIsErr = r.msgIsErr && !plain.Has("msg")
+	r.trusted = r.trusted && loop.trusted
+	label := loop.items[i]
+	if written := j.Task.Loop; written.Label != nil || written.BreakWhen != nil {
 		var err error
-		if loop.Label != nil {
-			if label, err = after.Resolve(loop.Label); err != nil {
-				label, err = l.items[i], fmt.Errorf("Failed to template loop_control.label: %w", err)
-			}
-		}
-		if loop.BreakWhen != nil && err == nil {
-			var failing *playbook.Condition
-			failing, err = FirstFalse(after, loop.BreakWhen)
-			last = failing == nil
-		}
+		label, last, err = labelAndBreak(j.newTemplar(scope.Under(setSoFar).With(marked)), written, label)
 		if err != nil {
-			p.conclude(err)
+			it.conclude(r, err)
 		}
 	}
-	l.tell(r, label, i)
-	return r, last
-}
-
-func (l *looping) tell(r *Result, label any, i int) {
 	if r.NoLog {
 		label = "(censored due to no_log)"
 	}
 	for at := range r.Includes {
-		if r.Includes[at].Label = label; l.extended {
-			r.Includes[at].Position = fmt.Sprint(i, l.fingerprint)
+		r.Includes[at].Label = label
+		if loop.extended {
+			r.Includes[at].Position = fmt.Sprint(i, loop.fingerprint)
 		}
 	}
-	shown := r.Event(l.host.Name, l.job.Announced)
-	shown.IsItem, shown.Label, shown.Once = true, label, l.job.Once
-	l.Events.Emit(shown)
+	shown := r.Event(j.Host.Name, j.Announced)
+	shown.IsItem, shown.Label, shown.Once = true, label, j.Once
+	j.runner.Events.Emit(shown)
+	return r, last
 }
 
-// summary is the result of a whole loop.
-func summary(items []*Result) *Result {
-	whole := &Result{Status: event.Skipped, Looped: true, trusted: true, Ignored: true, Style: items[0].Style}
-	list := value.NewList()
-	var failed, lost bool
-	for _, r := range items {
-		list.Items = append(list.Items, r.Data)
-		whole.Changed, whole.NoLog, whole.trusted = whole.Changed || r.Changed, whole.NoLog || r.NoLog, whole.trusted && r.trusted
-		whole.Ignored, whole.Fatal = whole.Ignored && !r.Stops(), whole.Fatal || r.Fatal
-		failed, lost = failed || r.Status == event.Failed, lost || r.Status == event.Unreachable
-		whole.declined = whole.declined || r.declined
-		if r.LockFailed {
-			whole.LockFailed, whole.Err = true, r.Err
-		}
-		if r.Status != event.Skipped {
-			whole.Status, whole.Args = event.OK, r.Args
-		}
-		if r.Status == event.OK {
-			whole.Effects, whole.Includes = append(whole.Effects, r.Effects...), append(whole.Includes, r.Includes...)
-			whole.Notify = append(whole.Notify, r.Notify...)
+// labelAndBreak renders the parts of loop_control that see an item's result. The item is its own label if it has no other.
+func labelAndBreak(templar *template.Templar, loop *playbook.Loop, item any) (label any, last bool, err error) {
+	label = item
+	if loop.Label != nil {
+		label, err = templar.Resolve(loop.Label)
+		if err != nil {
+			return item, false, fmt.Errorf("Failed to template loop_control.label: %w", err)
 		}
 	}
-	whole.Data = value.NewMap("results", list, "skipped", whole.Status == event.Skipped, "changed", whole.Changed, "msg", "All items completed")
-	if lost {
-		whole.Status = event.Unreachable
-		whole.Data.Set("unreachable", true)
+	if loop.BreakWhen == nil {
+		return label, false, nil
 	}
-	if failed {
-		whole.Status = event.Failed
-		whole.Data.Update(value.NewMap("failed", true, "msg", "One or more items failed"))
-	}
-	// What stopped the host is the loop's outcome, and a failure that was ignored did not.
-	if lost && !whole.Ignored && !slices.ContainsFunc(items, func(r *Result) bool { return r.Status == event.Failed && !r.Ignored }) {
-		whole.Status = event.Unreachable
-	}
-	if whole.Status == event.Skipped {
-		whole.Data.Set("msg", "All items skipped")
-	}
-	whole.Ignored = whole.Ignored && (failed || lost)
-	return whole
+	falseCondition, err := FirstFalse(templar, loop.BreakWhen)
+	return label, falseCondition == nil, err
 }

@@ -14,14 +14,14 @@ import (
 )
 
 // ownTask renders, for a failure's report, a name that the banner has from another host. It returns nil if there is no need.
-func (w *worker) ownTask(scope *vars.Scope) *event.Task {
-	own := *w.job.Announced
-	if own.NamedFor == "" || own.NamedFor == w.host.Name {
+func (j *runningJob) ownTask(scope *vars.Scope) *event.Task {
+	own := *j.Announced
+	if own.NamedFor == "" || own.NamedFor == j.Host.Name {
 		return nil
 	}
-	name, _ := RenderName(w.templarOf(scope), w.job.Task.Name)
+	name, _ := RenderName(j.newTemplar(scope), j.Task.Name)
 	own.Name = cmp.Or(name, own.Action)
-	own.NamedFor = w.host.Name
+	own.NamedFor = j.Host.Name
 	return &own
 }
 
@@ -51,9 +51,11 @@ func withGaps(templar *template.Templar, name *value.Template) string {
 	gaps := 0
 	for rest := name.Text; rest != ""; {
 		before, after, found := strings.Cut(rest, "{{")
-		if shown.WriteString(before); value.HasMarkers(before) {
+		if value.HasMarkers(before) {
 			return name.Text
-		} else if !found {
+		}
+		shown.WriteString(before)
+		if !found {
 			break
 		}
 		expression, after, _ := strings.Cut(after, "}}")

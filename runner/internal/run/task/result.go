@@ -1,13 +1,9 @@
 package task
 
 import (
-	"errors"
-
 	"hoist/runner/internal/base/diag"
 	"hoist/runner/internal/base/event"
 	"hoist/runner/internal/base/value"
-	"hoist/runner/internal/conn"
-	"hoist/runner/internal/project/playbook"
 	"hoist/runner/internal/run/action"
 )
 
@@ -47,11 +43,13 @@ type Result struct {
 	// trusted says that none of Data came from a host or a lookup.
 	trusted bool
 	diffs   []*value.Map
-	// managed is set for a module that lists its resources.
-	managed managed
+	listing action.Listing
+	// msgIsErr says that the msg in Data is Err without its place, which events add.
+	msgIsErr bool
 	// address is where the delegate was reached, and hostAddress is the ansible_host of the task's own host.
 	address, hostAddress string
-	cutOff               bool
+	// cutOff says that an interrupt ended the task.
+	cutOff bool
 }
 
 // Effect is a change to the run's state that a task asks for.
@@ -60,14 +58,6 @@ type Effect struct {
 	// Host names the one host that it is for. Without one, it is for the task's host and any that share its result.
 	Host string
 	Pos  diag.Pos
-}
-
-// Include is a file or a role that a task asks for.
-type Include struct {
-	playbook.Target
-	Label any
-	// Position tells equal items apart where the included tasks can, through ansible_loop.
-	Position string
 }
 
 // PassedOver reports whether the task was not for this host, so that a run_once task is still to run for another.
@@ -87,32 +77,18 @@ func (r *Result) Stops() bool {
 
 // FailWith turns the result into the failure that err describes.
 func (r *Result) FailWith(err error) {
+	status, key := event.Failed, "failed"
+	if action.IsUnreachable(err) {
+		status, key = event.Unreachable, "unreachable"
+	}
+	r.Status, r.Err = status, err
 	if r.Data == nil {
 		r.Data = value.NewMap()
-	}
-	r.Err, r.Status = err, event.Failed
-	key := "failed"
-	if _, lost := errors.AsType[*conn.UnreachableError](err); lost {
-		r.Status, key = event.Unreachable, "unreachable"
 	}
 	r.Data.Set("changed", r.Changed)
 	r.Data.Set(key, true)
 	r.Data.Set("msg", diag.Unplaced(err))
-}
-
-// readStatus sets the status from the data.
-func (r *Result) readStatus() {
-	r.Changed = value.Truthy(r.Data.At("changed"))
-	switch {
-	case value.Truthy(r.Data.At("failed")):
-		r.Status = event.Failed
-	case value.Truthy(r.Data.At("unreachable")):
-		r.Status = event.Unreachable
-	case value.Truthy(r.Data.At("skipped")):
-		r.Status, r.declined = event.Skipped, true
-	default:
-		r.Status = event.OK
-	}
+	r.msgIsErr = true
 }
 
 // Registered is the data less the invocation, which -vvv adds for display: verbosity must not change a variable.
@@ -137,9 +113,9 @@ func (r *Result) Event(host string, task *event.Task) *event.Result {
 	shown := &event.Result{
 		Host: host, Delegate: r.Delegate, Address: r.address, Task: task, Status: r.Status, Changed: r.Changed, Ignored: r.Ignored,
 		NoLog: r.NoLog, Style: r.Style, Data: r.Data, Diffs: r.diffs, Looped: r.Looped, Err: r.Err,
-		Resources: r.managed.resources, Warnings: r.managed.warnings, HostAddress: r.hostAddress, CutOff: r.cutOff,
+		Resources: r.listing.Resources, Warnings: r.listing.Warnings, HostAddress: r.hostAddress, CutOff: r.cutOff,
 	}
-	if r.Err != nil && r.Data.At("msg") == diag.Unplaced(r.Err) {
+	if r.Err != nil && r.msgIsErr {
 		shown.Data = r.Data.Clone()
 		shown.Data.Set("msg", diag.Line(r.Err))
 	}
@@ -153,15 +129,6 @@ func (r *Result) Event(host string, task *event.Task) *event.Result {
 		}
 	}
 	return shown
-}
-
-// addLines gives a command's output as lines too.
-func addLines(data *value.Map) {
-	for _, key := range []string{"stdout", "stderr"} {
-		if text, ok := data.At(key).(string); ok && !data.Has(key+"_lines") {
-			data.Set(key+"_lines", value.Strings(value.SplitLines(text, false)))
-		}
-	}
 }
 
 // MadeEffects are the effects that count: those of a task that succeeded.

@@ -1,8 +1,12 @@
 // Package task runs one task for one host. It does the templating and the I/O, changes none of the run's state,
 // and hands back a Result whose effects are for the caller to apply.
+//
+// A task, or each item of its loop, takes three steps. prepare renders it into plain data: the request, and how often to try.
+// send runs its action, and is the only step that reaches a host. finish makes the Result of the typed reply, and says whether to send again.
 package task
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -65,14 +69,22 @@ type Job struct {
 
 // Run runs a job to its end. It never panics: a fault of hoist's own fails the one task.
 func (r *Runner) Run(ctx context.Context, job Job) *Result {
-	return r.newWorker(job).run(ctx)
+	running := &runningJob{Job: job, runner: r, ctx: ctx}
+	return running.run()
 }
 
 // ResetConnection closes the connection that a job's task would use. The job needs no Kept and no Announced.
 func (r *Runner) ResetConnection(ctx context.Context, job Job) error {
-	return r.newWorker(job).resetConnection(ctx)
-}
-
-func (r *Runner) newWorker(job Job) *worker {
-	return &worker{Runner: r, play: job.Play, kept: job.Kept, host: job.Host, job: job}
+	running := &runningJob{Job: job, runner: r, ctx: ctx}
+	scope, err := running.scope(job.Host)
+	if err != nil {
+		return err
+	}
+	it := running.newItem(scope)
+	session, err := it.session(cmp.Or(it.keywords().text(playbook.DelegateTo), job.Host.Name))
+	if err != nil {
+		return err
+	}
+	session.Reset()
+	return nil
 }

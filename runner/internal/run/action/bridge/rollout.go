@@ -34,7 +34,7 @@ func checkPlayVars(c *action.Context, p *playVarsParams) (*action.Outcome, error
 				WithHint("Give it with -e instead.")
 		}
 	}
-	return &action.Outcome{Data: value.NewMap("changed", false)}, nil
+	return action.Done(value.NewMap("changed", false), nil)
 }
 
 func hostsWith(c *action.Context, variable string) (hosts []string) {

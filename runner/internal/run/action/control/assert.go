@@ -30,10 +30,7 @@ func init() {
 }
 
 func assert(c *action.Context, p *assertParams) (*action.Outcome, error) {
-	outcome := &action.Outcome{Data: value.NewMap("changed", false, "msg", p.SuccessMsg), Style: event.Verbose}
-	if p.Quiet {
-		outcome.Style = event.Plain
-	}
+	data := value.NewMap("changed", false, "msg", p.SuccessMsg)
 	tests := value.Listify(p.That)
 	if _, templated := p.That.(*value.Template); templated {
 		// A template may give a list of conditions. Any fault in it shows again when it is tested as one.
@@ -54,9 +51,13 @@ func assert(c *action.Context, p *assertParams) (*action.Outcome, error) {
 			if text, ok := value.Text(test); ok {
 				test = text
 			}
-			outcome.Data = value.NewMap("failed", true, "evaluated_to", false, "assertion", test, "msg", p.FailMsg)
+			data = value.NewMap("failed", true, "evaluated_to", false, "assertion", test, "msg", p.FailMsg)
 			break
 		}
+	}
+	outcome := action.NewOutcome(data)
+	if !p.Quiet {
+		outcome.Style = event.Verbose
 	}
 	return outcome, nil
 }

@@ -32,7 +32,7 @@ func init() {
 
 func debug(c *action.Context, p *debugParams) (*action.Outcome, error) {
 	if p.Verbosity > c.Verbosity {
-		return &action.Outcome{Data: value.NewMap("skipped_reason", "Verbosity threshold not met.", "skipped", true)}, nil
+		return action.Done(value.NewMap("skipped_reason", "Verbosity threshold not met.", "skipped", true), nil)
 	}
 	if given, ok := c.Args.Get("msg"); ok {
 		p.Msg = given // null is a message too
@@ -41,7 +41,7 @@ func debug(c *action.Context, p *debugParams) (*action.Outcome, error) {
 	if value.Truthy(p.Var) {
 		label, err := c.Templar.Resolve(p.Var)
 		if errors.Is(err, template.ErrOmitted) {
-			return &action.Outcome{Data: data, Style: event.Printed}, nil
+			return printed(data), nil
 		} else if err != nil {
 			return nil, err
 		}
@@ -56,7 +56,13 @@ func debug(c *action.Context, p *debugParams) (*action.Outcome, error) {
 		}
 		data = value.NewMap(value.Str(label), shown)
 	}
-	return &action.Outcome{Data: data, Style: event.Printed}, nil
+	return printed(data), nil
+}
+
+func printed(data *value.Map) *action.Outcome {
+	outcome := action.NewOutcome(data)
+	outcome.Style = event.Printed
+	return outcome
 }
 
 // undefinedText stands for the value of an undefined variable.

@@ -61,10 +61,11 @@ func includeVars(c *action.Context, p *includeVarsParams) (*action.Outcome, erro
 		}
 		vars = value.Merge(existing, vars)
 	}
-	return &action.Outcome{
-		Data:    value.NewMap("ansible_included_var_files", value.Strings(files), "ansible_facts", vars),
-		Effects: []action.Effect{action.IncludeVars{Vars: vars}}, Unrendered: true, Secret: slices.ContainsFunc(files, yaml.IsVaultFile),
-	}, nil
+	outcome := action.NewOutcome(value.NewMap("ansible_included_var_files", value.Strings(files), "ansible_facts", vars))
+	outcome.Effects = []action.Effect{action.IncludeVars{Vars: vars}}
+	outcome.Unrendered = true
+	outcome.Secret = slices.ContainsFunc(files, yaml.IsVaultFile)
+	return outcome, nil
 }
 
 func readInto(vars *value.Map, c *action.Context, path string) error {

@@ -48,13 +48,12 @@ func addHost(c *action.Context, p *addHostParams) (*action.Outcome, error) {
 			added.Groups = append(added.Groups, group)
 		}
 	}
-	return &action.Outcome{
-		Data: value.NewMap(
-			"changed", !c.Again(value.Repr(c.Args)) && added.Changes(c),
-			"add_host", value.NewMap("host_name", p.Name, "groups", value.Strings(added.Groups), "host_vars", shown),
-		),
-		Effects: []action.Effect{added},
-	}, nil
+	outcome := action.NewOutcome(value.NewMap(
+		"changed", !c.Again(value.Repr(c.Args)) && added.Changes(c),
+		"add_host", value.NewMap("host_name", p.Name, "groups", value.Strings(added.Groups), "host_vars", shown),
+	))
+	outcome.Effects = []action.Effect{added}
+	return outcome, nil
 }
 
 func groupBy(c *action.Context, p *groupByParams) (*action.Outcome, error) {
@@ -63,8 +62,7 @@ func groupBy(c *action.Context, p *groupByParams) (*action.Outcome, error) {
 		joined.Parents = append(joined.Parents, strings.ReplaceAll(parent, " ", "-"))
 	}
 	changed := !c.Again(value.Repr(c.Args)) && joined.Changes(c)
-	return &action.Outcome{
-		Data:    value.NewMap("changed", changed, "add_group", joined.Group, "parent_groups", value.Strings(joined.Parents)),
-		Effects: []action.Effect{joined},
-	}, nil
+	outcome := action.NewOutcome(value.NewMap("changed", changed, "add_group", joined.Group, "parent_groups", value.Strings(joined.Parents)))
+	outcome.Effects = []action.Effect{joined}
+	return outcome, nil
 }

@@ -58,10 +58,11 @@ func setFact(c *action.Context, p *setFactParams) (*action.Outcome, error) {
 	if facts.Len() == 0 {
 		return nil, errors.New("set_fact needs at least one name and value")
 	}
-	outcome := &action.Outcome{Data: value.NewMap("ansible_facts", facts), Effects: []action.Effect{action.SetVars{Vars: vars}}}
+	outcome := action.NewOutcome(value.NewMap("ansible_facts", facts))
 	if p.Cacheable {
-		outcome.Effects = append([]action.Effect{action.AddFacts{Facts: facts}}, outcome.Effects...)
+		outcome.Effects = append(outcome.Effects, action.AddFacts{Facts: facts})
 	}
+	outcome.Effects = append(outcome.Effects, action.SetVars{Vars: vars})
 	return outcome, nil
 }
 
@@ -72,8 +73,7 @@ func setStats(_ *action.Context, p *setStatsParams) (*action.Outcome, error) {
 		}
 	}
 	stats := value.NewMap("data", p.Data.Clone(), "per_host", p.PerHost, "aggregate", p.Aggregate)
-	return &action.Outcome{
-		Data:    value.NewMap("changed", false, "ansible_stats", stats),
-		Effects: []action.Effect{action.SetStats{Data: p.Data, PerHost: p.PerHost, Aggregate: p.Aggregate}},
-	}, nil
+	outcome := action.NewOutcome(value.NewMap("changed", false, "ansible_stats", stats))
+	outcome.Effects = []action.Effect{action.SetStats{Data: p.Data, PerHost: p.PerHost, Aggregate: p.Aggregate}}
+	return outcome, nil
 }

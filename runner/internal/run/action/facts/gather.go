@@ -30,13 +30,14 @@ func gather(c *action.Context) (*action.Outcome, error) {
 	var merged any
 	for _, name := range names {
 		outcome, err := gatherWith(*c, name)
-		if err != nil || value.Truthy(outcome.Data.At("failed")) {
+		if err != nil || outcome.Reply.Err() != nil {
 			return outcome, err
 		}
-		merged = combine(merged, outcome.Data)
+		merged = combine(merged, outcome.Reply.Data)
 	}
-	data, _ := merged.(*value.Map)
-	return &action.Outcome{Data: data, Style: event.Quiet}, nil
+	outcome := action.NewOutcome(merged)
+	outcome.Style = event.Quiet
+	return outcome, nil
 }
 
 func factModules(c *action.Context) (names []string, err error) {

@@ -26,28 +26,23 @@ type end struct {
 	session conn.Session
 }
 
-// moduleError is the failure of a module that ran, where other errors are the session's.
-type moduleError string
-
-func (e moduleError) Error() string { return string(e) }
-
-// run turns a failed result into an error.
-func (e end) run(request wire.Request, peer wire.Peer) (reply *value.Map, err error) {
+// run turns a module's failure into a *wire.ModuleError.
+func (e end) run(request wire.Request, peer wire.Peer) (wire.Reply, error) {
 	if e.session == nil {
-		reply = module.Run(e.context.Ctx, request, peer)
-	} else if reply, err = e.session.Run(e.context.Ctx, request, peer); err != nil {
-		return nil, err
+		reply := wire.ReadReply(module.Run(e.context.Ctx, request, peer))
+		return reply, reply.Err()
 	}
-	if value.Truthy(reply.At("failed")) {
-		err = moduleError(value.Str(reply.At("msg")))
+	reply, err := e.session.Run(e.context.Ctx, request, peer)
+	if err != nil {
+		return wire.Reply{}, err
 	}
-	return reply, err
+	return reply, reply.Err()
 }
 
-func (e end) ask(name string, job any, peer wire.Peer) (*value.Map, error) {
+func (e end) ask(name string, job any, peer wire.Peer) (wire.Reply, error) {
 	payload, err := wire.Pack(job)
 	if err != nil {
-		return nil, err
+		return wire.Reply{}, err
 	}
 	return e.run(wire.Request{Module: name, Check: e.context.Check, Env: e.context.Env, Payload: payload}, peer)
 }
@@ -62,7 +57,7 @@ func (e end) readFile(name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	content, err := base64.StdEncoding.DecodeString(value.Str(reply.At("content")))
+	content, err := base64.StdEncoding.DecodeString(value.Str(reply.Data.At("content")))
 	return string(content), err
 }
 
@@ -78,11 +73,6 @@ func (e end) locate(name string, mustExist bool) (string, error) {
 		found += "/"
 	}
 	return found, diag.At(e.context.Args.PosOf("src"), err)
-}
-
-func isUnreachable(err error) bool {
-	_, lost := errors.AsType[*conn.UnreachableError](err)
-	return lost
 }
 
 func newTransfer(c *action.Context, p *syncParams) (t *transfer, err error) {

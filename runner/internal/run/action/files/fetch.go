@@ -55,12 +55,12 @@ func fetch(c *action.Context) (*action.Outcome, error) {
 	request.Payload = []byte(result.Checksum)
 	reply, err := c.Send(request, wire.Peer{Create: in.create})
 	switch {
-	case err != nil || value.Truthy(reply.At("failed")):
+	case err != nil || reply.Err() != nil:
 		return action.Done(reply, err)
-	case !reply.Has("checksum"):
-		return action.Done(fetchResult{Result: module.Result{Msg: value.Str(reply.At("msg"))}, File: p.Src}, nil)
+	case !reply.Data.Has("checksum"):
+		return action.Done(fetchResult{Result: module.Result{Msg: value.Str(reply.Data.At("msg"))}, File: p.Src}, nil)
 	}
-	remote := value.Str(reply.At("checksum"))
+	remote := value.Str(reply.Data.At("checksum"))
 	if remote == result.Checksum {
 		return action.Done(result, nil)
 	}
@@ -104,7 +104,7 @@ func expandRemoteHome(c *action.Context, p *files.FetchParams) error {
 	request := c.Request
 	request.Module, request.Args = "stat", value.NewMap("path", home, "get_mime", false, "get_attributes", false)
 	reply, err := c.Send(request, wire.Peer{})
-	if found, _ := reply.At("stat").(*value.Map); found.Has("path") {
+	if found, _ := reply.Data.At("stat").(*value.Map); found.Has("path") {
 		p.Src = value.Str(found.At("path")) + p.Src[len(home):]
 	}
 	return err

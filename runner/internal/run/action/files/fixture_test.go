@@ -41,9 +41,9 @@ func newFixture(t *testing.T, files map[string]string) *fixture {
 
 func (f *fixture) Endpoint() conn.Endpoint { return conn.Endpoint{Address: "web1"} }
 
-func (f *fixture) Run(ctx context.Context, request wire.Request, peer wire.Peer) (*value.Map, error) {
+func (f *fixture) Run(ctx context.Context, request wire.Request, peer wire.Peer) (wire.Reply, error) {
 	if f.requests++; f.answer != nil {
-		return f.answer(peer), nil
+		return wire.ReadReply(f.answer(peer)), nil
 	}
 	open := peer.Open
 	peer.Open = func(name string) (io.ReadCloser, error) {
@@ -53,7 +53,7 @@ func (f *fixture) Run(ctx context.Context, request wire.Request, peer wire.Peer)
 		}
 		return open(name)
 	}
-	return module.Run(ctx, request, peer), nil
+	return wire.ReadReply(module.Run(ctx, request, peer)), nil
 }
 
 type variables struct{ *value.Map }
@@ -75,7 +75,7 @@ func (f *fixture) try(name string, arguments args, check bool) *value.Map {
 	outcome, err := action.For(c.Spec)(c)
 	data := value.NewMap()
 	if outcome != nil {
-		data.Update(outcome.Data)
+		data.Update(outcome.Reply.Data)
 	}
 	if err != nil {
 		module.Fail(data, err)

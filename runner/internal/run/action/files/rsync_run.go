@@ -14,6 +14,7 @@ import (
 	"hoist/runner/internal/host"
 	"hoist/runner/internal/module/mirror"
 	"hoist/runner/internal/protocol/wire"
+	"hoist/runner/internal/run/action"
 )
 
 // rcStreamBroke is rsync's status when its other end has gone, for a reason that only that end's status gives.
@@ -53,9 +54,9 @@ func (t *transfer) nearName() string {
 
 // leaveSudoToRsync has the login run `sudo rsync`, if err says that no agent starts under sudo: a rule may allow rsync alone.
 func (t *transfer) leaveSudoToRsync(err error) bool {
-	_, ran := errors.AsType[moduleError](err)
+	_, ran := errors.AsType[*wire.ModuleError](err)
 	user := conn.CredentialsOf(t.far.session).SudoUser
-	if ran || isUnreachable(err) || user == "" || t.within {
+	if ran || action.IsUnreachable(err) || user == "" || t.within {
 		return false
 	}
 	t.loginLine = shell.Join([]string{"sudo", "-n", "-u", user, t.farProgram})
@@ -76,8 +77,8 @@ func (e end) runProgram(name string, program mirror.Program, peer wire.Peer) (ho
 	if err != nil {
 		return host.Output{RC: rcPartial}, err
 	}
-	rc, _ := reply.At("rc").(int)
-	return host.Output{RC: rc, Stdout: value.Str(reply.At("stdout")), Stderr: value.Str(reply.At("stderr"))}, nil
+	rc, _ := reply.Data.At("rc").(int)
+	return host.Output{RC: rc, Stdout: value.Str(reply.Data.At("stdout")), Stderr: value.Str(reply.Data.At("stderr"))}, nil
 }
 
 // runRsync has the real rsync do the transfer.

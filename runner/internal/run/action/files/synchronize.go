@@ -92,7 +92,7 @@ func synchronize(c *action.Context, p *syncParams) (*action.Outcome, error) {
 		return action.Done(syncResult{RC: rcPartial}, err)
 	}
 	done, err := t.run()
-	if isUnreachable(err) {
+	if action.IsUnreachable(err) {
 		return nil, err
 	}
 	result := syncResult{Changed: done.changed && err == nil, Msg: done.output, RC: done.rc, Cmd: shell.Join(t.directLine()), Warnings: t.warnings}
@@ -116,7 +116,7 @@ func (t *transfer) run() (report, error) {
 		return report{rc: rcPartial}, err
 	}
 	done, err := t.runNative()
-	if err == nil || isUnreachable(err) || t.context.Ctx.Err() != nil {
+	if err == nil || action.IsUnreachable(err) || t.context.Ctx.Err() != nil {
 		return done, err
 	}
 	return t.finishWithRsync(done, err)
@@ -128,7 +128,7 @@ func (t *transfer) leaveToRsync() (report, error) {
 	if err == nil {
 		return t.runRsync()
 	}
-	if bad, isBad := errors.AsType[badOption](t.beyondNative); isBad && !isUnreachable(err) {
+	if bad, isBad := errors.AsType[badOption](t.beyondNative); isBad && !action.IsUnreachable(err) {
 		return report{rc: rcUsage}, bad
 	}
 	return report{rc: rcUsage}, fmt.Errorf("hoist needs rsync for %w, but %w", t.beyondNative, err)

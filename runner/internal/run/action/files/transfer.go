@@ -74,18 +74,18 @@ func (t *transfer) readFlags() {
 
 func (t *transfer) runNative() (report, error) {
 	reply, err := t.exchange()
-	output, _ := reply.At("output").(string)
-	done := report{changed: value.Truthy(reply.At("changed")), output: output}
+	output, _ := reply.Data.At("output").(string)
+	done := report{changed: reply.Changed, output: output}
 	if err != nil {
 		done.rc = rcPartial
 	}
-	if value.Truthy(reply.At("refused")) {
+	if value.Truthy(reply.Data.At("refused")) {
 		err = refusal{err}
 	}
 	return done, err
 }
 
-func (t *transfer) exchange() (*value.Map, error) {
+func (t *transfer) exchange() (wire.Reply, error) {
 	from, to := t.near, t.far
 	if t.pull {
 		from, to = to, from
@@ -95,7 +95,7 @@ func (t *transfer) exchange() (*value.Map, error) {
 	}
 	manifest, err := t.scan(from)
 	if err != nil {
-		return nil, err
+		return wire.Reply{}, err
 	}
 	entries, paths := manifest.Entries()
 	for i := range manifest.Items {
@@ -126,16 +126,16 @@ func (t *transfer) exchange() (*value.Map, error) {
 	}})
 	lost.Lock()
 	defer lost.Unlock()
-	if err != nil && isUnreachable(lost.err) {
+	if err != nil && action.IsUnreachable(lost.err) {
 		err = lost.err
 	}
 	return reply, err
 }
 
 // ask is end.ask, and keeps the reply's warnings.
-func (t *transfer) ask(at end, module string, job mirror.Job, peer wire.Peer) (*value.Map, error) {
+func (t *transfer) ask(at end, module string, job mirror.Job, peer wire.Peer) (wire.Reply, error) {
 	reply, err := at.ask(module, job, peer)
-	t.warnings = append(t.warnings, value.Listify(reply.At("warnings"))...)
+	t.warnings = append(t.warnings, value.Listify(reply.Data.At("warnings"))...)
 	return reply, err
 }
 

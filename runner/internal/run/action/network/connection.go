@@ -50,8 +50,8 @@ func waitForConnection(c *action.Context, p *connectionParams) (*action.Outcome,
 	attempts := retry{session, seconds(p.Timeout), seconds(p.ConnectTimeout), seconds(p.Sleep)}
 	err = attempts.until(c.Ctx, func(ctx context.Context) error {
 		result, err := session.Run(ctx, wire.Request{Module: "ping", Args: value.NewMap()}, wire.Peer{})
-		if err == nil && result.At("ping") != "pong" {
-			err = errors.New(value.Str(result.At("msg")))
+		if err == nil && result.Data.At("ping") != "pong" {
+			err = errors.New(value.Str(result.Data.At("msg")))
 		}
 		return err
 	})

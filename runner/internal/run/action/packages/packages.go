@@ -27,7 +27,7 @@ func anyPackage(c *action.Context) (*action.Outcome, error) {
 		}
 	}
 	outcome, err := action.Forward(c)
-	manager, notNative := outcome.Data.At(packages.OtherManager).(string)
+	manager, notNative := outcome.Reply.Data.At(packages.OtherManager).(string)
 	if !notNative || err != nil {
 		return outcome, err
 	}

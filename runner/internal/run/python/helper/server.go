@@ -18,6 +18,7 @@ import (
 
 	"hoist/runner/internal/base/fdpass"
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/run/action"
 )
 
 var (
@@ -74,7 +75,11 @@ func Start(ctx context.Context, python string, environment *value.Map) (*Server,
 	}
 	if err != nil {
 		s.Close()
-		return nil, errors.Join(context.Cause(ctx), fmt.Errorf("%s could not load ansible-core: %s", python, lastLines(s.said, 3)))
+		problem := fmt.Sprintf("%s could not load ansible-core: %s", python, lastLines(s.said, 3))
+		if cause := context.Cause(ctx); cause != nil {
+			return nil, &action.StuckError{Cause: cause, Where: "\n" + problem}
+		}
+		return nil, errors.New(problem)
 	}
 	return s, nil
 }

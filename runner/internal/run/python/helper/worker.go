@@ -16,6 +16,7 @@ import (
 	"hoist/runner/internal/base/fdpass"
 	"hoist/runner/internal/base/proctree"
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/run/action"
 )
 
 // Call asks a worker to do one thing.
@@ -109,7 +110,7 @@ func (w *Worker) Run(ctx context.Context, call Call) (any, error) {
 	_, raised := errors.AsType[*Exception](err)
 	switch {
 	case !interrupt():
-		return nil, fmt.Errorf("%w%s", context.Cause(ctx), w.stuckAt())
+		return nil, &action.StuckError{Cause: context.Cause(ctx), Where: w.stuckAt()}
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		return nil, fmt.Errorf("it gave no answer in %v%s", call.Patience, w.stuckAt())
 	case err != nil && !raised:
