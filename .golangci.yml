@@ -11,6 +11,7 @@ linters:
     - depguard
     - durationcheck
     - errorlint
+    - forbidigo
     - nolintlint
     - revive
     - unconvert
@@ -37,6 +38,17 @@ linters:
         - name: superfluous-else
         - name: unreachable-code
         - name: var-declaration
+    forbidigo:
+      # The ways round host/ that depguard cannot see. They hold for modules only: see the exclusions.
+      forbid:
+        - pattern: ^(filepath\.(Glob|Walk|WalkDir|EvalSymlinks)|pypath\.(Real|Glob|GlobIn|IsFile))$
+          msg: use the call's FS
+        - pattern: ^(syscall|unix)\.(Access|Faccessat|Open\w*|Creat|Close\w*|P?[Rr]ead\w*|P?[Ww]rite\w*|[FL]?[Ss]tat(at|x|fs)?|Mk(dir|nod|fifo)\w*|Rmdir|Unlink\w*|Rename\w*|Link\w*|Symlink\w*|[FL]?[Cc]h(mod|own|dir|root)\w*|[FL]?[Uu]time\w*|\w+xattr|F?[Tt]runcate|Flock|Fcntl\w*|Ioctl\w*|F?[Ss]ync\w*|Mount|Unmount|Umask|Uname|Sysinfo|Sysctl\w*|Kill|Exec|ForkExec|Wait4|Pipe2?|Dup\d?|Socket\w*|Bind|Connect|Send\w+|Recv\w+|NetlinkRIB|[GS]et[a-z]\w*|Environ|(Raw)?Syscall\w*)$
+          msg: use the call's host
+        - pattern: ^(net\.(Dial\w*|Listen\w*|Lookup\w+|Interfaces|InterfaceAddrs|InterfaceBy\w+)|nss\.(Dialer|Lookup\w+|\w*User\w*|Group\w*)|lock\.(Flock|NewClaim|Destination))$
+          msg: use the call's host
+        - pattern: ^host\.Real$
+          msg: the host comes with the call
     depguard:
       # A group imports only itself and the groups before it:
       # base, protocol, host, module, lang, project, analysis, conn, puppet, output, run, tool.
@@ -61,6 +73,12 @@ linters:
           list-mode: lax
           deny: [{pkg: hoist/, desc: a group imports only the groups before it}]
           allow: [hoist/runner/internal/base, hoist/runner/internal/protocol, hoist/runner/internal/host, hoist/runner/internal/module]
+        module-host:
+          files: ["**/runner/internal/module/**", "!$test", "!**/moduletest/**", "!**/machinetest/**", "!**/treetest/**"]
+          deny:
+            - {pkg: os$, desc: modules reach the host through their call}
+            - {pkg: os/, desc: modules reach the host through their call}
+            - {pkg: io/ioutil, desc: modules reach the host through their call}
         lang:
           files: ["**/runner/internal/lang/**", "!$test"]
           list-mode: lax
@@ -128,6 +146,9 @@ linters:
           allow: [hoist/runner/agent, hoist/runner/internal/base, hoist/runner/internal/protocol, hoist/runner/internal/host, hoist/runner/internal/module]
   exclusions:
     presets: [std-error-handling]
+    rules:
+      - {linters: [forbidigo], path-except: runner/internal/module/}
+      - {linters: [forbidigo], path: '_test\.go$|/(module|machine|tree)test/'}
 
 formatters:
   enable: [gofmt]

@@ -1,7 +1,7 @@
 // Package host is the host as modules see it. A Host is a few small interfaces, and all else here and in the packages
 // below is built on them, so that another implementation sees everything that a module reads or changes.
 //
-// Only the files named real_*.go, and process plumbing, ask the operating system.
+// The files named real_*.go are the implementation that asks the operating system.
 package host
 
 import (

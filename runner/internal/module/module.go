@@ -50,7 +50,7 @@ func DefineInternal(name string, run func(*host.Call) (any, error)) { registry[n
 
 // Run runs the module that the request names. Any fault, a panic too, comes back as a failed result.
 func Run(ctx context.Context, request wire.Request, peer wire.Peer) *value.Map {
-	return RunOn(ctx, host.Real(), request, peer)
+	return RunOn(ctx, host.Real(), request, peer) //nolint:forbidigo // here the call gets its host
 }
 
 // RunOn is Run on the given host.
