@@ -122,7 +122,7 @@ func TestAKeyHasItsPassphrase(t *testing.T) {
 		t.Skip("ssh-keygen is not installed")
 	}
 	s := withAnn(t)
-	s.Program("bin/ssh-keygen", `exec `+keygen+` "$@"`)
+	s.Program("bin/ssh-keygen", `if [ "$1" = -l ]; then set -- -l -f ".$3"; fi; exec `+keygen+` "$@"`)
 	result := s.Converges("user", args{"name": "ann", "generate_ssh_key": true, "ssh_key_type": "ed25519", "ssh_key_passphrase": "open sesame"})
 	assert.NotContains(t, strings.Join(s.Calls(), "\n"), "sesame")
 	public, err := exec.CommandContext(t.Context(), keygen, "-y", "-P", "open sesame", "-f", s.Root+"/home/ann/.ssh/id_ed25519").Output()

@@ -149,21 +149,21 @@ func (p *authorizedKeyParams) save(h *machine.Host, f *machine.File, owner recor
 	if err := p.prepareFolder(h, owner, filepath.Dir(path)); err != nil {
 		return err
 	}
-	attrs := machine.Owned(owner.number(fieldID), owner.number(fieldPrimary), 0o600)
+	attrs := h.Owned(owner.number(fieldID), owner.number(fieldPrimary), 0o600)
 	_, err := f.Write(content, fsutil.WriteOptions{Attrs: attrs, ReplaceLink: !p.Follow})
 	return err
 }
 
 func (p *authorizedKeyParams) prepareFolder(h *machine.Host, owner record, folder string) error {
 	if !p.ManageDir {
-		return h.FS.MkdirAll(h.Path(folder), 0o755)
+		return h.FS.MkdirAll(folder, 0o755)
 	}
 	if err := ensureKeyFolder(h, owner, folder); err != nil {
 		return err
 	}
 	// A user could point a link at a folder of root's, and so be given it.
-	if info, err := h.FS.Lstat(h.Path(folder)); err != nil || !info.IsDir() {
+	if info, err := h.FS.Lstat(folder); err != nil || !info.IsDir() {
 		return err
 	}
-	return errors.Join(giveTo(h.FS, owner, h.Path(folder)), h.FS.Chmod(h.Path(folder), 0o700))
+	return errors.Join(giveTo(h.FS, owner, folder), h.FS.Chmod(folder, 0o700))
 }

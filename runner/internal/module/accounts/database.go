@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/module/machine"
 )
 
@@ -149,7 +150,7 @@ func rewrite(h *machine.Host, databaseName, name string, fields map[int]string) 
 func inTurn[P, R any](run func(*machine.Host, *P) (R, error)) func(*machine.Host, *P) (R, error) {
 	return func(h *machine.Host, p *P) (none R, err error) {
 		for _, path := range []string{"/etc/passwd", "/etc/group", "/etc/shadow"} {
-			release, err := h.TakeTurn(path)
+			release, err := fsutil.TakeTurn(h.Call, path)
 			if err != nil {
 				return none, err
 			}

@@ -3,7 +3,6 @@ package accounts
 import (
 	"cmp"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -18,13 +17,13 @@ func (a *account) ensureHome() error {
 	if a.Home != nil {
 		home = *a.Home
 	}
-	if !a.CreateHome || home == "" || a.Exists(home) {
+	if !a.CreateHome || home == "" || a.FS.Exists(home) {
 		return nil
 	}
 	if a.Check {
 		return a.did(nil)
 	}
-	return a.did(a.makeHome(a.Path(filepath.Clean(home))))
+	return a.did(a.makeHome(filepath.Clean(home)))
 }
 
 func (a *account) makeHome(home string) error {
@@ -35,8 +34,8 @@ func (a *account) makeHome(home string) error {
 	if err := a.FS.Mkdir(home, 0o700); err != nil {
 		return err
 	}
-	if skeleton := cmp.Or(a.Skeleton, "/etc/skel"); a.IsDir(skeleton) {
-		if err := a.copyTree(os.DirFS(a.Path(skeleton)), home); err != nil {
+	if skeleton := cmp.Or(a.Skeleton, "/etc/skel"); a.FS.IsDir(skeleton) {
+		if err := a.copyTree(skeleton, home); err != nil {
 			return err
 		}
 	}
@@ -46,20 +45,25 @@ func (a *account) makeHome(home string) error {
 	return giveTo(a.FS, a.entry, home)
 }
 
-func (a *account) copyTree(source fs.FS, home string) error {
-	return fs.WalkDir(source, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || name == "." {
+func (a *account) copyTree(skeleton, home string) error {
+	root := a.FS.RealPath(skeleton) // it may be a link
+	return a.FS.WalkDir(root, func(source string, entry fs.DirEntry, err error) error {
+		if err != nil || source == root {
+			return err
+		}
+		name, err := filepath.Rel(root, source)
+		if err != nil {
 			return err
 		}
 		target := filepath.Join(home, name)
-		if err := copyEntry(a.FS, source, name, entry, target); err != nil {
+		if err := copyEntry(a.FS, source, entry, target); err != nil {
 			return err
 		}
 		return giveTo(a.FS, a.entry, target)
 	})
 }
 
-func copyEntry(fsys host.FS, source fs.FS, name string, entry fs.DirEntry, target string) error {
+func copyEntry(fsys host.FS, source string, entry fs.DirEntry, target string) error {
 	info, err := entry.Info()
 	switch {
 	case err != nil:
@@ -67,13 +71,13 @@ func copyEntry(fsys host.FS, source fs.FS, name string, entry fs.DirEntry, targe
 	case entry.IsDir():
 		return fsys.Mkdir(target, info.Mode().Perm())
 	case entry.Type() == fs.ModeSymlink:
-		link, err := fs.ReadLink(source, name)
+		link, err := fsys.Readlink(source)
 		if err != nil {
 			return err
 		}
 		return fsys.Symlink(link, target)
 	}
-	content, err := fs.ReadFile(source, name)
+	content, err := fsys.ReadFile(source)
 	if err != nil {
 		return err
 	}

@@ -21,19 +21,19 @@ type keyFields struct {
 func (a *account) ensureKey() error {
 	path := cmp.Or(a.KeyFile, ".ssh/id_"+a.KeyType)
 	if home := a.entry.text(fieldHome); !filepath.IsAbs(path) {
-		if !a.Exists(home) && !a.Check {
+		if !a.FS.Exists(home) && !a.Check {
 			return fmt.Errorf("the home folder of %s does not exist, so it can hold no SSH key", a.Name)
 		}
 		path = filepath.Join(home, path)
 	}
-	if a.Force || !a.Exists(path) && !a.Exists(path+".pub") {
+	if a.Force || !a.FS.Exists(path) && !a.FS.Exists(path+".pub") {
 		if err := a.did(a.generateKey(path)); err != nil {
 			return err
 		}
 	}
 	a.result.keyFields = &keyFields{KeyFile: path}
-	if a.Exists(path) {
-		out, err := a.Ask("ssh-keygen", "-l", "-f", a.Path(path))
+	if a.FS.Exists(path) {
+		out, err := a.Ask("ssh-keygen", "-l", "-f", path)
 		if err != nil {
 			return err
 		}
@@ -89,10 +89,10 @@ func (a *account) keygenCommand(path string) host.Command {
 }
 
 func ensureKeyFolder(h *machine.Host, user record, folder string) error {
-	if h.Exists(folder) {
+	if h.FS.Exists(folder) {
 		return nil
 	}
-	if err := h.FS.Mkdir(h.Path(folder), 0o700); err != nil && h.IsDir(folder) {
+	if err := h.FS.Mkdir(folder, 0o700); err != nil && h.FS.IsDir(folder) {
 		return nil // another task made it meanwhile
 	} else if err != nil {
 		return err
@@ -100,5 +100,5 @@ func ensureKeyFolder(h *machine.Host, user record, folder string) error {
 	if err := h.Relabel(folder); err != nil {
 		return err
 	}
-	return giveTo(h.FS, user, h.Path(folder))
+	return giveTo(h.FS, user, folder)
 }

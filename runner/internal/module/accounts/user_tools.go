@@ -31,7 +31,7 @@ func (a *account) add(groups *groupChoice) error {
 		}
 	}
 	if a.Home != nil && a.CreateHome {
-		if err := a.FS.MkdirAll(a.Path(filepath.Dir(filepath.Clean(*a.Home))), 0o755); err != nil {
+		if err := a.FS.MkdirAll(filepath.Dir(filepath.Clean(*a.Home)), 0o755); err != nil {
 			return err
 		}
 	}

@@ -14,7 +14,7 @@ type File struct {
 
 // Edit is fsutil.Edit: change is called again if the file changes before it is written.
 func (h *Host) Edit(path string, change func(*File) error) error {
-	return fsutil.Edit(h.Call, h.Path(path), func(f *fsutil.File) error { return change(&File{f, h}) })
+	return fsutil.Edit(h.Call, path, func(f *fsutil.File) error { return change(&File{f, h}) })
 }
 
 // Rewrite gives a file the text that change makes of its own, unless that is the same.
@@ -53,20 +53,10 @@ func (f *File) Ensure(text string, attrs *fsutil.Attrs) (fsutil.Updated, error) 
 	return f.Update(text, fsutil.WriteOptions{Attrs: attrs, NewMode: 0o644})
 }
 
-// TakeTurn is fsutil.TakeTurn, for work that must not be parted from an edit of the file.
-func (h *Host) TakeTurn(path string) (release func(), err error) {
-	return fsutil.TakeTurn(h.Call, h.Path(path))
-}
-
-// TakeTurnAt is fsutil.TakeTurnAt.
-func (h *Host) TakeTurnAt(subject string) (release func(), err error) {
-	return fsutil.TakeTurnAt(h.Call, subject+h.root)
-}
-
 // InTurn makes the tasks of a module take turns at a subject that it first looks at and then has a program change.
 func InTurn[P, R any](subject string, run func(*Host, *P) (R, error)) func(*Host, *P) (R, error) {
 	return func(h *Host, p *P) (none R, err error) {
-		release, err := h.TakeTurnAt(subject)
+		release, err := fsutil.TakeTurnAt(h.Call, subject)
 		if err != nil {
 			return none, err
 		}

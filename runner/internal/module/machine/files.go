@@ -2,7 +2,6 @@ package machine
 
 import (
 	"io/fs"
-	"os"
 	"strconv"
 	"strings"
 
@@ -11,22 +10,13 @@ import (
 
 // Read returns a file's content, which is empty if there is no such file.
 func (h *Host) Read(path string) (string, error) {
-	content, _, err := fsutil.ReadIfExists(h.FS, h.Path(path))
+	content, _, err := fsutil.ReadIfExists(h.FS, path)
 	return content, err
 }
 
-// Exists reports whether a path leads to anything.
-func (h *Host) Exists(path string) bool { return h.FS.Exists(h.Path(path)) }
-
-// IsDir reports whether a path leads to a folder.
-func (h *Host) IsDir(path string) bool { return h.FS.IsDir(h.Path(path)) }
-
 // Glob lists the paths that match a pattern, sorted.
 func (h *Host) Glob(pattern string) []string {
-	paths, _ := h.FS.Glob(h.Path(pattern))
-	for i, path := range paths {
-		paths[i] = strings.TrimPrefix(path, h.root)
-	}
+	paths, _ := h.FS.Glob(pattern)
 	return paths
 }
 
@@ -38,14 +28,14 @@ func (h *Host) Write(path, content string) error {
 
 // WriteOwned replaces a file, or a link, with one of the given owner and mode.
 func (h *Host) WriteOwned(path, content string, uid, gid int, mode fs.FileMode) error {
-	_, err := fsutil.Write(h.Call, h.Path(path), strings.NewReader(content), fsutil.WriteOptions{Attrs: Owned(uid, gid, mode)})
+	_, err := fsutil.Write(h.Call, path, strings.NewReader(content), fsutil.WriteOptions{Attrs: h.Owned(uid, gid, mode)})
 	return err
 }
 
 // Owned returns the attributes of a user's file. Only root can give a file away.
-func Owned(uid, gid int, mode fs.FileMode) *fsutil.Attrs {
+func (h *Host) Owned(uid, gid int, mode fs.FileMode) *fsutil.Attrs {
 	attrs := &fsutil.Attrs{Mode: int(mode)}
-	if os.Geteuid() == 0 {
+	if h.Process.Geteuid() == 0 {
 		attrs.Owner, attrs.Group = strconv.Itoa(uid), strconv.Itoa(gid)
 	}
 	return attrs
@@ -65,11 +55,11 @@ func (h *Host) Remove(path string) error {
 	if h.Check {
 		return nil
 	}
-	if err := h.FS.Remove(h.Path(path)); !fsutil.Missing(err) {
+	if err := h.FS.Remove(path); !fsutil.Missing(err) {
 		return err
 	}
 	return nil
 }
 
 // Relabel gives a path its default SELinux context.
-func (h *Host) Relabel(path string) error { return fsutil.RestoreContext(h.Call, h.Path(path), path) }
+func (h *Host) Relabel(path string) error { return fsutil.RestoreContext(h.Call, path, path) }

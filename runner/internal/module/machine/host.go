@@ -1,11 +1,8 @@
-// Package machine is how the modules that administer a system reach its files and programs.
-// Tests move both into a folder, so that none can change the machine that runs them.
+// Package machine is what the modules that administer a system share: short ways to its files and programs, which heed check mode.
 package machine
 
 import (
-	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -15,11 +12,8 @@ import (
 	"hoist/runner/internal/protocol/modspec"
 )
 
-// Host is one run of a module. Its methods take paths as the system sees them.
-type Host struct {
-	*host.Call
-	root string
-}
+// Host is one run of a module.
+type Host struct{ *host.Call }
 
 // Result is module.Result with a diff that playbooks read as one mapping.
 type Result struct {
@@ -42,46 +36,17 @@ func (s *Streams) Record(out host.Output) {
 	*s.Stderr += out.Stderr
 }
 
-type rootKey struct{}
-
-// WithRoot makes modules take folder for the root of the file system, and its bin for their only programs.
-func WithRoot(ctx context.Context, folder string) context.Context {
-	return context.WithValue(ctx, rootKey{}, folder)
-}
-
 // Define is module.Define for a function that takes a Host.
 func Define[P, R any](spec modspec.Spec, run func(*Host, *P) (R, error)) {
 	module.Define(spec, func(c *host.Call, p *P) (R, error) {
-		root, _ := c.Ctx.Value(rootKey{}).(string)
-		return run(&Host{Call: c, root: root}, p)
+		return run(&Host{c}, p)
 	})
-}
-
-// Path returns where a path of the system really is.
-func (h *Host) Path(path string) string { return h.root + path }
-
-// LookPath finds a program.
-func (h *Host) LookPath(name string) (string, error) {
-	if h.root == "" {
-		return h.Call.LookPath(name)
-	}
-	if !strings.Contains(name, "/") {
-		name = filepath.Join("/bin", name)
-	}
-	path := h.Path(strings.TrimPrefix(name, h.root))
-	_, err := h.FS.Stat(path)
-	return path, err
 }
 
 // Has reports whether a program is installed.
 func (h *Host) Has(program string) bool {
 	path, err := h.LookPath(program)
-	if err != nil {
-		return false
-	}
-	// LookPath takes a path on trust.
-	_, err = h.FS.Stat(path)
-	return err == nil
+	return err == nil && h.FS.Exists(path) // LookPath takes a path on trust
 }
 
 // FirstOf returns the first of the programs that is installed, or "".
@@ -94,13 +59,6 @@ func (h *Host) FirstOf(programs ...string) string {
 
 // Exec runs a program with its messages in English. The error is nil whenever the program ran.
 func (h *Host) Exec(command host.Command) (host.Output, error) {
-	path, err := h.LookPath(command.Argv[0])
-	if err != nil {
-		return host.Output{RC: -1}, err
-	}
-	if h.root != "" {
-		command.Argv = append([]string{path}, command.Argv[1:]...)
-	}
 	// Where C.UTF-8 is missing, programs fall back to C.
 	command.Env = append([]string{"LC_ALL=C.UTF-8", "LANG=C.UTF-8", "LANGUAGE=C"}, command.Env...)
 	return h.Call.Exec(command)
@@ -140,7 +98,7 @@ func (h *Host) ApplyInput(input string, argv ...string) error {
 }
 
 // RunsSystemd reports whether the system was booted with systemd, by the test of sd_booted(3).
-func (h *Host) RunsSystemd() bool { return h.IsDir("/run/systemd/system") }
+func (h *Host) RunsSystemd() bool { return h.FS.IsDir("/run/systemd/system") }
 
 // Argv is a command line under construction.
 type Argv []string

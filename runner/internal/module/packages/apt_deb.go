@@ -109,7 +109,7 @@ func (a *aptRun) stage(source, spare string) (string, error) {
 	if strings.Contains(source, "://") {
 		return spare, web.Download(a.Call, source, spare, true)
 	}
-	path, err := filepath.Abs(a.Path(source))
+	path, err := filepath.Abs(source)
 	if err != nil || strings.HasSuffix(path, ".deb") {
 		return path, err
 	}

@@ -80,7 +80,7 @@ func (p *aptKeyParams) load(h *machine.Host) (err error) {
 		p.Data, err = h.Fetch(p.URL, p.ValidateCerts)
 	case p.File != "":
 		var content []byte
-		content, err = h.FS.ReadFile(h.Path(p.File))
+		content, err = h.FS.ReadFile(p.File)
 		p.Data = string(content)
 	default:
 		err = errors.New("there is no key to work with: give url, file, data, or id with keyserver")
@@ -123,7 +123,7 @@ func (p *aptKeyParams) command() machine.Argv {
 // survey lists the keyring, and reports whether it is as the task wants. An expired key may have a renewed copy to add.
 func (p *aptKeyParams) survey(h *machine.Host, wanted []string) (ids []string, settled bool, err error) {
 	var out host.Output
-	if p.Keyring == "" || h.Exists(p.Keyring) {
+	if p.Keyring == "" || h.FS.Exists(p.Keyring) {
 		out, err = h.Run(p.command().With("adv", "--list-public-keys", "--with-colons", "--fixed-list-mode", "--with-fingerprint", "--with-fingerprint")...)
 	}
 	keys := slices.DeleteFunc(parseKeyList(out.Stdout), func(k pgpKey) bool { return k.expired && p.State == "present" })

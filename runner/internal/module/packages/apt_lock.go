@@ -27,11 +27,11 @@ var (
 
 // areHeld asks the kernel whether another process has one of the locks.
 func (l aptLocks) areHeld(h *machine.Host) bool {
-	return slices.ContainsFunc(l, func(path string) bool { return h.FS.HasRecordLock(h.Path(path)) })
+	return slices.ContainsFunc(l, func(path string) bool { return h.FS.HasRecordLock(path) })
 }
 
 func (l aptLocks) areForbidden(h *machine.Host) bool {
-	return slices.ContainsFunc(l, func(path string) bool { return errors.Is(h.FS.Access(h.Path(path), unix.W_OK), fs.ErrPermission) })
+	return slices.ContainsFunc(l, func(path string) bool { return errors.Is(h.FS.Access(path, unix.W_OK), fs.ErrPermission) })
 }
 
 // aptLockError is the failure of a program that could not have its locks.

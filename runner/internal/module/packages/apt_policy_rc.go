@@ -13,12 +13,12 @@ func (a *aptRun) underPolicy(work func() error) error {
 		return work()
 	}
 	// A second task would take this one's policy for the host's, and put it back for good.
-	release, err := a.TakeTurnAt("policy-rc.d")
+	release, err := fsutil.TakeTurnAt(a.Call, "policy-rc.d")
 	if err != nil {
 		return err
 	}
 	defer release()
-	path := a.Path("/usr/sbin/policy-rc.d")
+	path := "/usr/sbin/policy-rc.d"
 	saved := fsutil.TempName(path)
 	restore := func() error { return a.FS.Rename(saved, path) }
 	if err := a.FS.Rename(path, saved); fsutil.Missing(err) {

@@ -32,7 +32,7 @@ func askSourceFiles(h *machine.Host) (files sourceFiles, err error) {
 
 func (f sourceFiles) list(h *machine.Host) []string {
 	return slices.DeleteFunc(append([]string{f.main}, h.Glob(f.folder+"/*.list")...), func(path string) bool {
-		return h.IsDir(path) || strings.HasPrefix(filepath.Base(path), ".")
+		return h.FS.IsDir(path) || strings.HasPrefix(filepath.Base(path), ".")
 	})
 }
 

@@ -45,7 +45,7 @@ func canReadSources(h *machine.Host) bool {
 // listsTime is when the package lists were last fetched.
 func listsTime(h *machine.Host) time.Time {
 	for _, path := range []string{"/var/lib/apt/periodic/update-success-stamp", "/var/lib/apt/lists"} {
-		if info, err := h.FS.Stat(h.Path(path)); err == nil {
+		if info, err := h.FS.Stat(path); err == nil {
 			return info.ModTime()
 		}
 	}

@@ -73,7 +73,7 @@ func deb822Repository(h *machine.Host, p *deb822Params) (*deb822Result, error) {
 	result.Repo = new(p.render())
 	updated, err := h.Update(result.Dest, *result.Repo, &fsutil.Attrs{Mode: p.Mode})
 	result.Changed, result.Diff = result.Changed || updated.Changed, updated.Diff
-	result.Info = fsutil.Describe(h.Call, h.Path(result.Dest))
+	result.Info = fsutil.Describe(h.Call, result.Dest)
 	return result, err
 }
 
@@ -83,7 +83,7 @@ func removeDeb822(h *machine.Host, keyStem string, result *deb822Result) error {
 	others := slices.Concat([]string{mainSourcesFile}, h.Glob(sourcesFolder+"/*.list"), h.Glob(sourcesFolder+"/*.sources"))
 	var inForce strings.Builder
 	for _, path := range others {
-		if path == result.Dest || h.IsDir(path) {
+		if path == result.Dest || h.FS.IsDir(path) {
 			continue
 		}
 		text, err := h.Read(path)
@@ -95,7 +95,7 @@ func removeDeb822(h *machine.Host, keyStem string, result *deb822Result) error {
 		}
 	}
 	for _, path := range []string{result.Dest, keyStem + ".asc", keyStem + ".gpg"} {
-		if !h.Exists(path) || strings.Contains(inForce.String(), path) {
+		if !h.FS.Exists(path) || strings.Contains(inForce.String(), path) {
 			continue
 		}
 		if err := h.Remove(path); err != nil {
@@ -122,7 +122,7 @@ func slugOf(name string) string {
 }
 
 func (p *deb822Params) placeKey(h *machine.Host, stem string, result *deb822Result) error {
-	if strings.HasPrefix(p.SignedBy, "/") && h.Exists(p.SignedBy) {
+	if strings.HasPrefix(p.SignedBy, "/") && h.FS.Exists(p.SignedBy) {
 		result.KeyFilename = &p.SignedBy
 	}
 	if address, err := url.Parse(p.SignedBy); err != nil || address.Scheme == "" {
@@ -140,7 +140,7 @@ func (p *deb822Params) placeKey(h *machine.Host, stem string, result *deb822Resu
 		p.SignedBy = stem + ".asc"
 	}
 	// apt checks signatures as a user of its own, whatever the umask was.
-	if _, err := fsutil.MakeDirs(h.Call, h.Path(keyringsFolder), &fsutil.Attrs{Mode: 0o755}); err != nil {
+	if _, err := fsutil.MakeDirs(h.Call, keyringsFolder, &fsutil.Attrs{Mode: 0o755}); err != nil {
 		return err
 	}
 	updated, err := h.Update(p.SignedBy, key, &fsutil.Attrs{Mode: 0o644})

@@ -83,10 +83,10 @@ func (d *dnfRun) run(programs []string) error {
 	if err != nil {
 		return err
 	}
-	if !d.IsDir(d.InstallRoot) {
+	if !d.FS.IsDir(d.InstallRoot) {
 		return fmt.Errorf("Installroot %s must be a directory", d.InstallRoot)
 	}
-	if d.ConfFile != "" && !d.Exists(d.ConfFile) {
+	if d.ConfFile != "" && !d.FS.Exists(d.ConfFile) {
 		return fmt.Errorf("cannot read configuration file %s", d.ConfFile)
 	}
 	if d.holdsAlready() {
@@ -118,7 +118,7 @@ func (d *dnfRun) findBackend(programs []string) (func() error, error) {
 			return (&dnfCommand{dnfRun: d, program: program, isFive: isFive}).run, nil
 		}
 		// What is on the PATH may be a site's wrapper, even one for a Python that lacks dnf's library.
-		for _, script := range []string{d.Path("/usr/bin/dnf-3"), found} {
+		for _, script := range []string{"/usr/bin/dnf-3", found} {
 			python := python3Of(d.FS, script)
 			if python != nil {
 				return func() error { return d.runLibrary(python) }, nil

@@ -38,7 +38,7 @@ func readDpkgStatus(h *machine.Host) (*dpkgStatus, error) {
 	if !h.Has("dpkg-query") {
 		return nil, errors.New("this host does not use dpkg: dpkg-query is missing")
 	}
-	journal, err := h.FS.ReadDir(h.Path("/var/lib/dpkg/updates"))
+	journal, err := h.FS.ReadDir("/var/lib/dpkg/updates")
 	if err == nil && len(journal) == 0 {
 		text, err := h.Read("/var/lib/dpkg/status")
 		return parseDpkgStatus(text), err

@@ -166,7 +166,7 @@ func listPacman(h *machine.Host) (list []*value.Map, err error) {
 	if err != nil {
 		return nil, err
 	}
-	files, err := h.FS.Glob(h.Path(filepath.Join(strings.TrimSpace(database.Stdout), "local/*/desc")))
+	files, err := h.FS.Glob(filepath.Join(strings.TrimSpace(database.Stdout), "local/*/desc"))
 	for _, file := range files {
 		text, err := h.FS.ReadFile(file)
 		if err != nil {

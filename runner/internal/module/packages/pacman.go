@@ -124,7 +124,7 @@ func (r *pacmanRun) removeAll(names []string) error {
 	for _, name := range names {
 		members, err := r.resolve(name)
 		// What no repository knows and is not installed is absent. A package file must be readable to say what to remove.
-		if err != nil && isPacmanFile(name) && r.Exists(name) {
+		if err != nil && isPacmanFile(name) && r.FS.Exists(name) {
 			return err
 		}
 		someUnknown = someUnknown || err != nil

@@ -114,7 +114,7 @@ func (r *pipRun) run(argv machine.Argv, env ...string) (host.Output, error) {
 		command.Argv = machine.Argv{"sh", "-c", `umask "$0" && exec "$@"`, r.Umask}.With(argv...)
 	}
 	if r.venv != "" {
-		command.Env = append(command.Env, "PATH="+r.Path(r.venv)+"/bin:"+r.Getenv("PATH"))
+		command.Env = append(command.Env, "PATH="+r.venv+"/bin:"+r.Getenv("PATH"))
 	}
 	if r.BreakPackages {
 		command.Env = append(command.Env, "PIP_BREAK_SYSTEM_PACKAGES=1")
@@ -129,7 +129,7 @@ func (r *pipRun) ensureVenv() (err error) {
 			return err
 		}
 	}
-	if r.Exists(r.venv + "/bin/activate") {
+	if r.FS.Exists(r.venv + "/bin/activate") {
 		return nil
 	}
 	words, err := shell.Split(r.VenvCommand)
@@ -141,7 +141,7 @@ func (r *pipRun) ensureVenv() (err error) {
 		return errors.New("virtualenv_python should not be used when using the venv module or pyvenv as virtualenv_command")
 	}
 	python := cmp.Or(r.VenvPython, r.python)
-	r.result.Command = machine.Argv(words).If(r.SitePackages, "--system-site-packages").If(!isVenv && python != "", "-p"+python).With(r.Path(r.venv))
+	r.result.Command = machine.Argv(words).If(r.SitePackages, "--system-site-packages").If(!isVenv && python != "", "-p"+python).With(r.venv)
 	if !r.Check {
 		var out host.Output
 		out, err = r.run(r.result.Command)

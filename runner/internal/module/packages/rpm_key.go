@@ -98,7 +98,7 @@ func (p *rpmKeyParams) load(h *machine.Host) (data string, keys []pgpKey, err er
 		data, err = h.Fetch(p.Key, p.ValidateCerts)
 	case isID:
 		return "", []pgpKey{{id: id, primary: true}}, nil
-	case h.Exists(p.Key):
+	case h.FS.Exists(p.Key):
 		data, err = h.Read(p.Key)
 	default:
 		err = fmt.Errorf("Not a valid key %s: it is no URL, file or key id", p.Key)

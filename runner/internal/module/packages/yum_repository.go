@@ -88,7 +88,7 @@ func init() {
 }
 
 func yumRepository(h *machine.Host, p *yumRepositoryParams) (*yumRepositoryResult, error) {
-	if !h.IsDir(p.ReposDir) {
+	if !h.FS.IsDir(p.ReposDir) {
 		return nil, fmt.Errorf("Repo directory '%s' does not exist.", p.ReposDir)
 	}
 	if p.Name == "" || strings.ContainsAny(p.Name, "]\r\n") {

@@ -54,7 +54,7 @@ func serviceFacts(h *machine.Host, _ *struct{}) (*module.Result, error) {
 // table returns the words of each line that a program prints. A source that fails costs only its own services.
 func (c *census) table(argv ...string) [][]string {
 	out, err := c.Run(argv...)
-	if err != nil && out.Stdout == "" && c.Exists("/etc/init.d") {
+	if err != nil && out.Stdout == "" && c.FS.Exists("/etc/init.d") {
 		c.Warnf("Some services may be missing: %v", err)
 	}
 	var rows [][]string

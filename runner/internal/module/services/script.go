@@ -36,7 +36,7 @@ func findScript(h *machine.Host, name, pattern, arguments string, pauseSeconds i
 	if err := machine.CheckName("name", name); err != nil {
 		return nil, err
 	}
-	if !h.Exists(scriptPath(name)) {
+	if !h.FS.Exists(scriptPath(name)) {
 		return nil, notFound(name)
 	}
 	words, err := shell.Split(arguments)

@@ -70,7 +70,7 @@ func (p *serviceParams) validate(h *machine.Host) error {
 		return errors.New("missing required arguments: name")
 	case p.State == "" && p.Enabled == nil:
 		return errors.New("one of the following is required: state, enabled")
-	case h.Has("initctl") && h.Exists("/etc/init/"+p.Name+".conf"):
+	case h.Has("initctl") && h.FS.Exists("/etc/init/"+p.Name+".conf"):
 		return fmt.Errorf("%s is an Upstart job, which hoist cannot manage", p.Name)
 	}
 	return nil

@@ -142,7 +142,7 @@ func (u *unit) inspect() error {
 	default:
 		u.found = load != "not-found"
 	}
-	if !u.found && u.Exists(scriptPath(u.Name)) {
+	if !u.found && u.FS.Exists(scriptPath(u.Name)) {
 		u.found = true
 		u.Warnf("%s is an init script that systemd has not loaded.", u.Name)
 	}

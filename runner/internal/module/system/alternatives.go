@@ -168,7 +168,7 @@ func (p *alternativesParams) priority(current *choice) int {
 
 func (p *alternativesParams) install(h *machine.Host, group *choices) (machine.Argv, error) {
 	link, current := cmp.Or(p.Link, group.link), group.byPath[p.Path]
-	if !h.Exists(p.Path) {
+	if !h.FS.Exists(p.Path) {
 		return nil, fmt.Errorf("Specified path %s does not exist", p.Path)
 	}
 	if link == "" {

@@ -66,7 +66,7 @@ func (t *crontab) edit(change func(before string, save func(after string) error)
 // editByProgram cannot lock the table's file, which its own user may not open.
 func (t *crontab) editByProgram(change func(before string, save func(after string) error) error) error {
 	subject := "the crontab of " + cmp.Or(t.user, fsutil.UserName(t.Call, t.Process.Getuid()))
-	release, err := t.TakeTurnAt(subject)
+	release, err := fsutil.TakeTurnAt(t.Call, subject)
 	if err != nil {
 		return err
 	}
@@ -118,7 +118,7 @@ func (t *crontab) install(before, after string) error {
 func (t *crontab) hasSpoolFile() bool {
 	user := cmp.Or(t.user, fsutil.UserName(t.Call, t.Process.Getuid()))
 	return slices.ContainsFunc([]string{"/var/spool/cron/crontabs", "/var/spool/cron/tabs", "/var/spool/cron"}, func(folder string) bool {
-		info, err := t.FS.Stat(t.Path(filepath.Join(folder, user)))
+		info, err := t.FS.Stat(filepath.Join(folder, user))
 		return err == nil && info.Mode().IsRegular() && info.Size() > 0
 	})
 }

@@ -42,9 +42,9 @@ func namingOf(h *machine.Host, use string) (naming, error) {
 	switch auto := use == ""; {
 	case use == "systemd" || use == "debian" || auto && h.RunsSystemd():
 		return naming{stored: plain, live: true, systemd: true}, nil
-	case use == "alpine" || use == "generic" || auto && h.Exists("/etc/alpine-release"):
+	case use == "alpine" || use == "generic" || auto && h.FS.Exists("/etc/alpine-release"):
 		return naming{stored: plain, live: true}, nil
-	case use == "openrc" || auto && h.Exists("/etc/conf.d/hostname"):
+	case use == "openrc" || auto && h.FS.Exists("/etc/conf.d/hostname"):
 		return naming{stored: setting{path: "/etc/conf.d/hostname", variable: "hostname", quoted: true}}, nil
 	case use == "redhat" || auto && redHat.get(h) != "":
 		return naming{stored: redHat}, nil

@@ -85,7 +85,7 @@ func mount(h *machine.Host, p *mountParams) (*mountResult, error) {
 
 func (m *mountPoint) ensure() error {
 	// Two tasks that both found nothing mounted would mount twice.
-	release, err := m.host.TakeTurnAt("the mount point " + filepath.Clean(m.Path))
+	release, err := fsutil.TakeTurnAt(m.host.Call, "the mount point "+filepath.Clean(m.Path))
 	if err != nil {
 		return err
 	}
@@ -162,7 +162,7 @@ func (m *mountPoint) ensureAbsent() error {
 		return errors.Join(err, m.undoEdit())
 	}
 	// A file or a link there is not the mount's to remove.
-	info, err := fsutil.Lstat(m.host.FS, m.host.Path(m.Path))
+	info, err := fsutil.Lstat(m.host.FS, m.Path)
 	if err != nil || info == nil || !info.IsDir() {
 		return err
 	}

@@ -38,12 +38,12 @@ func (m *mountPoint) mountOnce() error {
 
 func (m *mountPoint) mountAfresh() error {
 	var made []string
-	for folder := filepath.Clean(m.Path); !m.host.Exists(folder) && folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
+	for folder := filepath.Clean(m.Path); !m.host.FS.Exists(folder) && folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
 		made = append(made, folder)
 	}
 	var err error
 	if made != nil {
-		_, err = fsutil.MakeDirs(m.host.Call, m.host.Path(m.Path), nil)
+		_, err = fsutil.MakeDirs(m.host.Call, m.Path, nil)
 	}
 	if err == nil {
 		err = m.mountOnce()
@@ -117,12 +117,12 @@ func (m *mountPoint) replace(old *liveMount) (err error) {
 	if m.host.Check || old.isServed() { // a server that is gone would hang the bind mount
 		return m.renew(old)
 	}
-	shelf, tidy, err := makeShelf(m.host.FS, m.host.IsDir(m.Path))
+	shelf, tidy, err := makeShelf(m.host.FS, m.host.FS.IsDir(m.Path))
 	if err != nil {
 		return err
 	}
 	defer tidy()
-	if err := m.host.Apply("mount", "-o", "bind", m.host.Path(m.Path), shelf); err != nil {
+	if err := m.host.Apply("mount", "-o", "bind", m.Path, shelf); err != nil {
 		return fmt.Errorf("Error replacing the mount on %s: %w", m.Path, err)
 	}
 	if err := m.run("unmounting", machine.Argv{"umount"}); err != nil {

@@ -11,7 +11,7 @@ import (
 )
 
 func (m *mountPoint) run(doing string, argv machine.Argv) error {
-	if err := m.host.Apply(argv.With(m.host.Path(m.Path))...); err != nil {
+	if err := m.host.Apply(argv.With(m.Path)...); err != nil {
 		return fmt.Errorf("Error %s %s: %w", doing, m.Path, err)
 	}
 	m.result.Changed = true
@@ -32,7 +32,7 @@ func (m *mountPoint) runMount(doing string, flags ...string) error {
 	}
 	options := machine.Argv(flags).If(givesOptions, m.Options)
 	argv := machine.Argv{"mount"}.Option("-o", strings.Join(options, ","))
-	return m.run(doing, argv.If(ephemeral, "-t", m.Type, m.Source).If(!ephemeral && m.FstabPath != defaultFstab, "-T", m.host.Path(m.FstabPath)))
+	return m.run(doing, argv.If(ephemeral, "-t", m.Type, m.Source).If(!ephemeral && m.FstabPath != defaultFstab, "-T", m.FstabPath))
 }
 
 // hasBusyBoxMount reports whether mount is the one that is mostly built without -T.
@@ -57,7 +57,7 @@ func (m *mountPoint) runWithOwnTable(doing string, flags []string) error {
 		return err
 	}
 	// In /tmp, the mount itself might hide the file.
-	table, err := m.host.FS.CreateTemp(m.host.Path("/run"), "hoist-mount")
+	table, err := m.host.FS.CreateTemp("/run", "hoist-mount")
 	if err != nil {
 		return err
 	}

@@ -67,8 +67,8 @@ func (m *mountPoint) compareBind(live *liveMount) likeness {
 	if inside, isInside := strings.CutPrefix(m.host.FS.RealPath(m.Source), live.path+"/"); isInside && strings.HasSuffix(live.root, "/"+inside) {
 		return alike
 	}
-	from, fromErr := m.host.FS.Stat(m.host.Path(m.Source))
-	here, hereErr := m.host.FS.Stat(m.host.Path(m.Path))
+	from, fromErr := m.host.FS.Stat(m.Source)
+	here, hereErr := m.host.FS.Stat(m.Path)
 	if fsutil.Missing(fromErr) {
 		return unlike
 	}
@@ -100,7 +100,7 @@ func choosesOtherFiles(options mountOptions, live *liveMount) bool {
 // thrown away; nor is one of the labels that systems give worth an unmount.
 func (m *mountPoint) outweighsItsName(live *liveMount) bool {
 	conventional := []string{live.kind, "none", "nodev", "shm", "udev", filepath.Base(live.path)}
-	content, err := m.host.FS.ReadDir(m.host.Path(m.Path))
+	content, err := m.host.FS.ReadDir(m.Path)
 	return len(content) > 0 || err != nil || slices.Contains(conventional, live.source) || slices.Contains(conventional, m.Source)
 }
 
@@ -118,10 +118,11 @@ func (m *mountPoint) compareDevice(live *liveMount) likeness {
 		}
 		device = m.findDevice(tag, name)
 	}
-	var info unix.Stat_t
-	if !filepath.IsAbs(device) || unix.Stat(m.host.Path(device), &info) != nil {
+	found, err := m.host.FS.Stat(device)
+	if !filepath.IsAbs(device) || err != nil {
 		return unsure
 	}
+	info := fsutil.Sys(found)
 	switch info.Mode & unix.S_IFMT {
 	case unix.S_IFBLK:
 		number := uint64(info.Rdev) //nolint:unconvert // its type differs between systems

@@ -16,7 +16,7 @@ import (
 
 func mounted(t *testing.T, fstab, live string) *machinetest.System {
 	return machinetest.New(t, machinetest.Files{
-		"etc/fstab": fstab + "\n", "srv/": "", "proc/self/mountinfo": "1 0 8:1 / / rw - ext4 /dev/root rw\n2 1 8:2 / /srv " + live + "\n",
+		"etc/fstab": fstab + "\n", "srv/": "", "run/": "", "proc/self/mountinfo": "1 0 8:1 / / rw - ext4 /dev/root rw\n2 1 8:2 / /srv " + live + "\n",
 		"bin/blkid": `test "$4 $5" = "LABEL /dev/b" && echo data`, "bin/mount.efs": "", "bin/mount": "exit 32", "bin/umount": "exit 32",
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/machine"
 	"hoist/runner/internal/protocol/modspec"
@@ -53,7 +54,7 @@ func sysctl(h *machine.Host, p *sysctlParams) (*module.Result, error) {
 		return nil, err
 	}
 	// The turn covers the reload too, or a slow one could bring back the value that a later task replaced.
-	release, err := h.TakeTurn(p.File)
+	release, err := fsutil.TakeTurn(h.Call, p.File)
 	if err != nil {
 		return nil, err
 	}
@@ -74,7 +75,7 @@ func sysctl(h *machine.Host, p *sysctlParams) (*module.Result, error) {
 		})
 	}
 	if err == nil && p.Reload && (edited || stale) {
-		err = p.tell(h, "Failed to reload sysctl", "-p", h.Path(p.File))
+		err = p.tell(h, "Failed to reload sysctl", "-p", p.File)
 	}
 	return &module.Result{Changed: err == nil && (edited || stale && (p.Set || p.Reload))}, err
 }

@@ -33,7 +33,7 @@ func init() {
 }
 
 func timezone(h *machine.Host, p *timezoneParams) (*machine.Result, error) {
-	if p.Name != "" && (!filepath.IsLocal(p.Name) || !h.Exists(zoneFolder+p.Name) || h.IsDir(zoneFolder+p.Name)) {
+	if p.Name != "" && (!filepath.IsLocal(p.Name) || !h.FS.Exists(zoneFolder+p.Name) || h.FS.IsDir(zoneFolder+p.Name)) {
 		return nil, fmt.Errorf("given timezone %q is not available in %s", p.Name, zoneFolder)
 	}
 	before, after := value.NewMap(), value.NewMap()
@@ -85,7 +85,7 @@ func currentZone(h *machine.Host, wanted string) string {
 			}
 		}
 	}
-	if link, err := h.FS.Readlink(h.Path(localtime)); err == nil {
+	if link, err := h.FS.Readlink(localtime); err == nil {
 		_, name, _ := strings.Cut(link, "zoneinfo/")
 		return cmp.Or(name, unknown)
 	}
@@ -103,11 +103,11 @@ func setZone(h *machine.Host, name string) error {
 	if hasTimedated(h) {
 		return h.Apply("timedatectl", "set-timezone", name)
 	}
-	link := fsutil.TempName(h.Path(localtime))
+	link := fsutil.TempName(localtime)
 	if err := h.FS.Symlink(zoneFolder+name, link); err != nil {
 		return err
 	}
-	if err := h.FS.Rename(link, h.Path(localtime)); err != nil {
+	if err := h.FS.Rename(link, localtime); err != nil {
 		_ = h.FS.Remove(link)
 		return err
 	}

@@ -68,7 +68,7 @@ func (s *System) Calls() []string {
 func (s *System) send(name string, args Args, check bool) *value.Map {
 	request := moduletest.Request(name, args)
 	request.Check, request.Diff = check, true
-	return module.Run(machine.WithRoot(s.t.Context(), s.Root), request, wire.Peer{})
+	return module.RunOn(s.t.Context(), rootedAt(s.Root), request, wire.Peer{})
 }
 
 func (s *System) expect(result *value.Map, changed bool) *value.Map {
