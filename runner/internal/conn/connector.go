@@ -25,6 +25,7 @@ type connector interface {
 
 type connectorType struct {
 	// resolve reads a task's settings, and does not connect. It leaves a fault in their err.
+	// Its own variables start with ansible_NAME_, which keeps a host's facts from setting them.
 	resolve func(s *settings) destination
 	// names has its own name first, then its aliases and its full names in collections.
 	names []string
@@ -48,12 +49,20 @@ func findConnector(name string) (connectorType, error) {
 			return kind, nil
 		}
 	}
-	var own, all []string
+	var all []string
 	for _, kind := range connectors {
-		own = append(own, kind.names[0])
 		all = append(all, kind.names...)
 	}
-	return connectorType{}, unknownPlugin("connection", name, own, all)
+	return connectorType{}, unknownPlugin("connection", name, Names(), all)
+}
+
+// Names lists each connector's own name.
+func Names() []string {
+	var names []string
+	for _, kind := range connectors {
+		names = append(names, kind.names[0])
+	}
+	return names
 }
 
 // CheckConnection refuses a connection plugin that hoist lacks.

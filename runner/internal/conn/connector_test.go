@@ -34,12 +34,12 @@ func (w wrapped) connect(context.Context, *connection) (link.Link, error) {
 func init() {
 	resolve := func(s *settings) destination {
 		return destination{
-			connector: wrapped{s.text("env", "ansible_wrapper")},
+			connector: wrapped{s.text("env", "ansible_wrapped_program")},
 			endpoint:  Endpoint{Address: s.host, User: s.text("inside", "ansible_user")},
 		}
 	}
 	connectors = append(connectors, connectorType{resolve, []string{"wrapped", "example.tools.wrapped"}})
-	testHosts["wrapped"] = func(t *testing.T) vars { return vars{"wrapper": script(t, `WRAPPED=yes exec "$@"`)} }
+	testHosts["wrapped"] = func(t *testing.T) vars { return vars{"wrapped_program": script(t, `WRAPPED=yes exec "$@"`)} }
 }
 
 // forEachConnector gives a test a rig, and the variables that choose each connector in turn.
@@ -162,7 +162,7 @@ func TestOneHostByTwoConnectorsAndUsers(t *testing.T) {
 
 func TestAToolThatFailsMakesItsHostUnreachable(t *testing.T) {
 	r := newRig(t, sshtest.Options{})
-	_, err := r.try(vars{"connection": "wrapped", "wrapper": script(t, "echo no such container >&2; exit 125")}, "true")
+	_, err := r.try(vars{"connection": "wrapped", "wrapped_program": script(t, "echo no such container >&2; exit 125")}, "true")
 	_, unreachable := errors.AsType[*UnreachableError](err)
 	assert.True(t, unreachable)
 	assert.ErrorContains(t, err, "no such container")

@@ -25,7 +25,7 @@ func (m *Manager) newFacts(raw *value.Map) *facts {
 			short = name
 		}
 		f.short.Set(short, v)
-		if (m.Config.InjectFactsAsVars || name == "ansible_local") && !restricted(name) {
+		if (m.Config.InjectFactsAsVars || name == "ansible_local") && !m.restricted(name) {
 			f.injected.Set(name, value.Unsafe{Value: v})
 		}
 	}
@@ -40,8 +40,11 @@ var connectionNames = []string{
 	"ansible_sudo", "ansible_su", "add_host", "add_group",
 }
 
+// pluginFamilies are the NAME in the ansible_NAME_* variables of Ansible's own connection and become plugins.
+var pluginFamilies = []string{"ssh", "become", "sudo", "su", "paramiko", "local", "winrm", "psrp", "sftp", "scp"}
+
 // restricted reports whether a fact would steer the connection, which no host may do.
-func restricted(name string) bool {
+func (m *Manager) restricted(name string) bool {
 	rest, _ := strings.CutPrefix(name, "ansible_")
 	family, _, hasFamily := strings.Cut(rest, "_")
 	switch {
@@ -50,8 +53,8 @@ func restricted(name string) bool {
 	case rest == name || strings.HasPrefix(name, "ansible_ssh_host_key_") && strings.Contains(name, "_public"):
 		return false
 	}
-	return strings.HasSuffix(name, "_interpreter") ||
-		hasFamily && slices.Contains([]string{"ssh", "become", "sudo", "su", "paramiko", "local", "winrm", "psrp", "sftp", "scp"}, family)
+	isPlugin := slices.Contains(pluginFamilies, family) || slices.Contains(m.Connections, family)
+	return strings.HasSuffix(name, "_interpreter") || hasFamily && isPlugin
 }
 
 func (h *Host) currentFacts() *facts {
@@ -79,7 +82,7 @@ var noFacts = &facts{short: value.NewMap()}
 // AddFacts stores facts, in the cache too.
 func (h *Host) AddFacts(more *value.Map) {
 	for name := range more.Fields() {
-		if restricted(name) && !strings.HasPrefix(name, "_") && h.manager.Config.InjectFactsAsVars {
+		if h.manager.restricted(name) && !strings.HasPrefix(name, "_") && h.manager.Config.InjectFactsAsVars {
 			h.manager.Events.Emit(&event.Warning{Text: "Removed restricted key from module data: " + name})
 		}
 	}

@@ -31,6 +31,8 @@ type Manager struct {
 	Events    event.Sink
 	// Extra holds -e. Run holds the variables that describe the command line, such as ansible_check_mode.
 	Extra, Run *value.Map
+	// Connections names the ways to reach a host. No fact sets the ansible_NAME_* variables of one.
+	Connections []string
 	// Cache may be nil.
 	Cache FactCache
 	// HostTimeout bounds each call of a lookup, if it is not zero.

@@ -64,7 +64,7 @@ func New(r Request) *Launch {
 	l := &Launch{Request: r, pool: conn.NewPool(settings, r.Login)}
 	l.Vars = &vars.Manager{
 		Config: settings, Inventory: p.Inventory, Files: p.Loader, Templates: p.Templates, Events: p.Events,
-		Extra: p.ExtraVars, Run: runVariables(&r), HostTimeout: r.HostTimeout,
+		Extra: p.ExtraVars, Run: runVariables(&r), HostTimeout: r.HostTimeout, Connections: conn.Names(),
 	}
 	if p.FactCache != nil {
 		l.Vars.Cache = p.FactCache
