@@ -5,12 +5,15 @@
 package lint
 
 import (
+	"hoist/runner/internal/analysis/footprint"
 	"hoist/runner/internal/base/diag"
 	"hoist/runner/internal/base/event"
 	"hoist/runner/internal/lang/template"
 	"hoist/runner/internal/project/playbook"
 	"hoist/runner/internal/project/vars"
 )
+
+const mayBeInstalled = "an earlier task may install it"
 
 // Checker gathers findings over any number of playbooks, which it takes to run in turn.
 type Checker struct {
@@ -26,16 +29,16 @@ type Checker struct {
 	read map[string]bool
 	// seen holds the layers of variables and the files that have been looked through.
 	seen    map[any]bool
-	effects effects
+	effects footprint.Effects
 	// at is where the loader is working.
-	at place
+	at reach
 }
 
 // New returns a Checker. hostsOf names a play's hosts, or gives the fault in its heading.
 func New(manager *vars.Manager, loader *playbook.Loader, hostsOf func(*playbook.Play) ([]string, error)) *Checker {
 	c := &Checker{
 		vars: manager, loader: *loader, hostsOf: hostsOf,
-		python: map[PythonUse]bool{}, read: map[string]bool{}, seen: map[any]bool{}, effects: effects{variables: map[string]bool{}},
+		python: map[PythonUse]bool{}, read: map[string]bool{}, seen: map[any]bool{},
 	}
 	c.loader.Tags.Everything = len(loader.Tags.Only)+len(loader.Tags.Skip) == 0
 	c.loader.Recover = func(err error) { c.loadFault(err, c.at) }
@@ -49,7 +52,7 @@ func New(manager *vars.Manager, loader *playbook.Loader, hostsOf func(*playbook.
 
 // Playbook checks one playbook, with all that it leads to.
 func (c *Checker) Playbook(name string) {
-	c.at = place{}
+	c.at = reach{}
 	book, err := c.loader.Load(name)
 	if err != nil {
 		c.findings.add(Error, err)
@@ -67,17 +70,21 @@ func (c *Checker) play(play *playbook.Play) {
 	w := &walker{Checker: c, play: c.vars.Play(play, nil), entered: map[string]bool{}, files: map[string]bool{}}
 	hosts, err := c.hostsOf(play)
 	if template.IsUndefined(err) {
-		c.report(place{doubt: "-e or an earlier play may set it"}, play.Pos, err)
+		c.report(reach{doubt: "-e or an earlier play may set it"}, play.Pos, err)
 	} else {
-		c.report(place{}, play.Pos, err)
+		c.report(reach{}, play.Pos, err)
 	}
 	for _, name := range hosts {
 		w.hosts = append(w.hosts, c.vars.Host(name))
 	}
+	w.batch = &footprint.Batch{Vars: c.vars, Play: w.play, Hosts: w.hosts}
+	if w.hosts == nil {
+		w.batch.Hosts = []*vars.Host{nil}
+	}
 	w.heading()
-	w.block(play.Setup, place{})
-	w.block(play.Body, place{})
-	w.addHandlers(play.Handlers, place{})
+	w.block(play.Setup, reach{})
+	w.block(play.Body, reach{})
+	w.addHandlers(play.Handlers, reach{})
 	for i := 0; i < len(w.guesses); i++ { // a guess may add more
 		w.guesses[i]()
 	}
@@ -92,17 +99,17 @@ func (c *Checker) Report() *Report {
 	return newReport(c.findings, c.python)
 }
 
-// place says how sure it is that the run comes somewhere.
-type place struct {
-	// conditional places are reached by some hosts, or on some runs.
+// reach says how sure it is that the run comes somewhere.
+type reach struct {
+	// conditional code is reached by some hosts, or on some runs.
 	conditional bool
-	// gated places are behind an include that has a condition, and rescued ones in a block that has a rescue.
+	// gated code is behind an include that has a condition, and rescued code in a block that has a rescue.
 	gated, rescued bool
 	// doubt, if set, is why a fault here may not fail the run.
 	doubt string
 }
 
-func (p place) doubting(why string) place {
+func (p reach) doubting(why string) reach {
 	if p.doubt == "" {
 		p.doubt = why
 	}
@@ -110,7 +117,7 @@ func (p place) doubting(why string) place {
 }
 
 // ifConditional doubts a fault that depends on the controller's state, if only some runs meet it.
-func (p place) ifConditional() place {
+func (p reach) ifConditional() reach {
 	if p.conditional {
 		return p.doubting("this matters only if the run comes here")
 	}
@@ -118,7 +125,7 @@ func (p place) ifConditional() place {
 }
 
 // report records err, which may be nil, at pos unless it knows better.
-func (c *Checker) report(at place, pos diag.Pos, err error) {
+func (c *Checker) report(at reach, pos diag.Pos, err error) {
 	if err == nil {
 		return
 	}

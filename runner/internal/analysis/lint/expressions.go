@@ -4,44 +4,31 @@ import (
 	"slices"
 	"strings"
 
+	"hoist/runner/internal/analysis/footprint"
 	"hoist/runner/internal/base/diag"
+	"hoist/runner/internal/base/fqcn"
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/lang/template"
 	"hoist/runner/internal/project/playbook"
 )
 
-func (w *walker) taskExpressions(task *playbook.Task, templar *template.Templar, at place) {
-	values := slices.Concat(task.ArgSets, task.Environment, []any{task.Action, task.Retries, task.Delay, task.Async, task.Poll})
-	tests := slices.Concat(task.When, task.ChangedWhen, task.FailedWhen, task.Until)
-	for _, setting := range task.AllSettings() {
-		values = append(values, setting.Value)
+func (w *walker) taskExpressions(task *playbook.Task, templar *template.Templar, at reach) {
+	if loop := task.Loop; loop != nil && loop.Lookup != "" {
+		w.plugin(templar, template.Use{Kind: template.LookupPlugin, Name: loop.Lookup, Pos: func() diag.Pos { return loop.Pos }}, at)
 	}
-	for _, defaults := range task.ModuleDefaults {
-		values = append(values, defaults)
-	}
-	if loop := task.Loop; loop != nil {
-		values, tests = append(values, loop.Items, loop.Label, loop.Pause), append(tests, loop.BreakWhen...)
-		if loop.Lookup != "" {
-			w.plugin(templar, template.Use{Kind: template.LookupPlugin, Name: loop.Lookup, Pos: func() diag.Pos { return loop.Pos }}, at)
+	conditions, values := &value.List{}, &value.List{}
+	for _, expression := range footprint.Expressions(task) {
+		switch expression.Form {
+		case footprint.Bare:
+			conditions.Items = append(conditions.Items, expression.Value)
+			conditions.Positions = append(conditions.Positions, expression.Pos)
+		case footprint.Rendered:
+			values.Items = append(values.Items, expression.Value)
+		case footprint.PartlyRendered: // a fault in its prose is none
 		}
-	}
-	for name, v := range task.Args.Fields() {
-		if name == "argument_spec" { // it is never rendered, and its descriptions may show templates
-			continue
-		} else if !takesExpression(task, name) {
-			values = append(values, v, value.Trust(name, task.Args.PosOf(name)))
-		} else if list, isList := v.(*value.List); isList {
-			w.judge(templar, w.vars.Templates.Analyze(list, true), at)
-		} else {
-			tests = append(tests, playbook.Condition{Test: v, Pos: task.Args.PosOf(name)})
-		}
-	}
-	conditions := &value.List{}
-	for _, test := range tests {
-		conditions.Items, conditions.Positions = append(conditions.Items, test.Test), append(conditions.Positions, test.Pos)
 	}
 	w.judge(templar, w.vars.Templates.Analyze(conditions, true), at)
-	w.expressions(templar, value.NewList(values...), at)
+	w.expressions(templar, values, at)
 	w.expressions(templar, task.Name, at.doubting("the name is then shown as it is written"))
 	w.layers(templar, slices.Concat(task.Vars, task.Params)...)
 	if role := task.Role; role != nil {
@@ -49,16 +36,11 @@ func (w *walker) taskExpressions(task *playbook.Task, templar *template.Templar,
 	}
 }
 
-func takesExpression(task *playbook.Task, name string) bool {
-	spec := task.Module.Spec
-	return spec != nil && task.Module.Foreign == nil && (spec.Name == "assert" && name == "that" || spec.Name == "debug" && name == "var")
-}
-
-func (c *Checker) expressions(templar *template.Templar, v any, at place) {
+func (c *Checker) expressions(templar *template.Templar, v any, at reach) {
 	c.judge(templar, c.vars.Templates.Analyze(v, false), at)
 }
 
-func (c *Checker) judge(templar *template.Templar, analysis template.Analysis, at place) {
+func (c *Checker) judge(templar *template.Templar, analysis template.Analysis, at reach) {
 	for _, name := range analysis.Variables {
 		c.read[name] = true
 	}
@@ -89,7 +71,7 @@ func (c *Checker) layers(templar *template.Templar, layers ...*value.Map) {
 				continue
 			}
 			c.later = append(c.later, func() {
-				at := place{conditional: true}
+				at := reach{conditional: true}
 				if !c.read[name] {
 					at.doubt = "nothing seems to read " + name
 				}
@@ -104,8 +86,8 @@ func (c *Checker) layers(templar *template.Templar, layers ...*value.Map) {
 	}
 }
 
-func (c *Checker) plugin(templar *template.Templar, use template.Use, at place) {
-	installing := c.effects.installs
+func (c *Checker) plugin(templar *template.Templar, use template.Use, at reach) {
+	installing := c.effects.MayInstall()
 	c.later = append(c.later, func() {
 		if installing && strings.Contains(use.Name, ".") {
 			at = at.doubting(mayBeInstalled)
@@ -114,7 +96,7 @@ func (c *Checker) plugin(templar *template.Templar, use template.Use, at place) 
 	})
 }
 
-func (c *Checker) judgePlugin(templar *template.Templar, use template.Use, at place) {
+func (c *Checker) judgePlugin(templar *template.Templar, use template.Use, at reach) {
 	foreign, err := templar.Check(use.Kind, use.Name)
 	if foreign {
 		c.python[PythonUse{Pos: use.Pos(), Kind: string(use.Kind), Name: use.Name}] = true
@@ -130,20 +112,19 @@ func (c *Checker) judgePlugin(templar *template.Templar, use template.Use, at pl
 	c.report(at, use.Pos(), err)
 }
 
-func inCollection(name string) bool {
-	return strings.Contains(name, ".") && !strings.HasPrefix(name, "ansible.builtin.") && !strings.HasPrefix(name, "ansible.legacy.")
-}
+func inCollection(name string) bool { return strings.Contains(name, ".") && fqcn.Short(name) == name }
 
 // lookedUp follows a lookup of a template or a file that has a plain name.
-func (c *Checker) lookedUp(templar *template.Templar, use template.Use, at place) {
-	folder := map[string]string{"file": "files", "template": "templates"}[strings.TrimPrefix(use.Name, "ansible.builtin.")]
+func (c *Checker) lookedUp(templar *template.Templar, use template.Use, at reach) {
+	folder := footprint.LookupFolder(use)
 	if folder == "" {
 		return
 	}
 	path, err := templar.FindForLookup(folder, use.File)
-	if at.conditional = at.conditional || use.Guarded; err != nil {
+	at.conditional = at.conditional || use.Guarded
+	if err != nil {
 		c.missing(use.File, use.Pos(), err, at)
-	} else if folder == "templates" {
+	} else if folder == footprint.TemplatesFolder {
 		c.templateFile(templar, path, template.FileOptions{}, at)
 	}
 }

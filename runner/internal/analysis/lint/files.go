@@ -3,48 +3,37 @@ package lint
 import (
 	"strings"
 
+	"hoist/runner/internal/analysis/footprint"
 	"hoist/runner/internal/base/diag"
 	pypath "hoist/runner/internal/base/py/path"
-	"hoist/runner/internal/base/shell"
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/lang/template"
 	"hoist/runner/internal/project/playbook"
-	"hoist/runner/internal/protocol/modspec"
 )
 
-// sources checks the controller's files that a native module reads.
-func (w *walker) sources(task *playbook.Task, at place) {
-	args := task.Args
-	switch task.Module.Spec.Name {
-	case "template":
-		options, known := fileOptions(task)
-		w.eachFile(task, args.At("src"), "templates", args.PosOf("src"), at, func(path string, at place) {
-			if known {
+// input checks the file of the controller's that a native module reads.
+func (w *walker) input(task *playbook.Task, at reach) {
+	input := footprint.InputOf(task)
+	switch {
+	case input == nil:
+	case input.Subfolder == footprint.VarsFolder:
+		if input.Required {
+			w.varsFile(task, []any{input.Name}, input.Pos, at)
+		}
+		if !input.Required || !w.render(task, input.Name).sure {
+			w.effects.SetUnknownVariables()
+		}
+	case !input.Required:
+	case input.Subfolder == footprint.TemplatesFolder:
+		options, sure := footprint.Delimiters(task)
+		w.eachFile(task, input.Name, input.Subfolder, input.Pos, at, func(path string, at reach) {
+			if sure {
 				w.templateFile(w.templar(task), path, options, at)
 			}
 		})
-	case "copy", "unarchive":
-		if isOff(args.At("remote_src")) && args.At("copy") == nil && task.ArgSets == nil && task.ModuleDefaults == nil {
-			w.eachFile(task, args.At("src"), "files", args.PosOf("src"), at, nil)
-		}
-	case "script":
-		line, _ := either(args, modspec.RawParams, "cmd").(string)
-		if words, _ := shell.Split(line); len(words) > 0 {
-			w.eachFile(task, words[0], "files", args.Pos, at, nil)
-		}
-	case "include_vars":
-		file := either(args, modspec.RawParams, "file")
-		w.varsFile(task, []any{file}, args.PosOf("file"), at)
-		w.effects.variables[value.Str(args.At("name"))] = true
-		w.effects.anyVariable = w.effects.anyVariable || file == nil || !w.render(task, file).sure
+	default:
+		w.eachFile(task, input.Name, input.Subfolder, input.Pos, at, nil)
 	}
-}
-
-func either(args *value.Map, first, second string) any {
-	if args.Has(first) {
-		return args.At(first)
-	}
-	return args.At(second)
 }
 
 func isOff(v any) bool {
@@ -52,25 +41,8 @@ func isOff(v any) bool {
 	return v == nil || plain && !on
 }
 
-// fileOptions returns the delimiters that a template task sets, if they are plain.
-func fileOptions(task *playbook.Task) (options template.FileOptions, known bool) {
-	known = task.ArgSets == nil
-	for name, into := range map[string]*string{
-		"block_start_string": &options.BlockStart, "block_end_string": &options.BlockEnd,
-		"variable_start_string": &options.VariableStart, "variable_end_string": &options.VariableEnd,
-		"comment_start_string": &options.CommentStart, "comment_end_string": &options.CommentEnd,
-	} {
-		text, plain := task.Args.At(name).(string)
-		*into, known = text, known && (plain || !task.Args.Has(name))
-		for _, defaults := range task.ModuleDefaults {
-			known = known && !strings.Contains(value.Repr(defaults), name)
-		}
-	}
-	return options, known
-}
-
 // eachFile reports a name that no file has, and visits the files that it may mean. visit may be nil.
-func (w *walker) eachFile(task *playbook.Task, name any, subfolder string, pos diag.Pos, at place, visit func(path string, at place)) {
+func (w *walker) eachFile(task *playbook.Task, name any, subfolder string, pos diag.Pos, at reach, visit func(path string, at reach)) {
 	if name == nil {
 		return
 	}
@@ -95,57 +67,58 @@ func (w *walker) eachFile(task *playbook.Task, name any, subfolder string, pos d
 }
 
 // certain reports whether the task will look for each of the names. A condition may be there to rule out a rendered one.
-func (n names) certain(task *playbook.Task, name any, at place) bool {
-	return !value.HasMarkers(written(name)) || n.sure && task.When == nil && !at.gated
+func (n candidates) certain(task *playbook.Task, name any, at reach) bool {
+	return !value.HasMarkers(footprint.Text(name)) || n.sure && task.When == nil && !at.gated
 }
 
 // tolerated doubts a fault that the task is written to survive.
-func tolerated(task *playbook.Task, at place) place {
+func tolerated(task *playbook.Task, at reach) reach {
 	if !isOff(task.Setting(playbook.IgnoreErrors)) || task.FailedWhen != nil || at.rescued {
 		return at.doubting("the task is allowed to fail")
 	}
 	return at
 }
 
-func (c *Checker) missing(name string, pos diag.Pos, err error, at place) {
-	if c.effects.mayMake(name) {
+func (c *Checker) missing(name string, pos diag.Pos, err error, at reach) {
+	if c.effects.MayMake(name) {
 		at = at.doubting("an earlier task may make it")
-	} else if isOutside(name) {
+	} else if footprint.IsOutside(name) {
 		at = at.ifConditional()
 	}
 	c.report(at, pos, err)
 }
 
-func (c *Checker) templateFile(templar *template.Templar, path string, options template.FileOptions, at place) {
+func (c *Checker) templateFile(templar *template.Templar, path string, options template.FileOptions, at reach) {
 	type visit struct {
 		path string
-		at   place
+		at   reach
 	}
-	if c.seen[path] = true; !c.seen[visit{path, at}] {
+	c.seen[path] = true
+	if !c.seen[visit{path, at}] {
 		c.seen[visit{path, at}] = true
 		c.judge(templar, templar.AnalyzeFile(path, options), at)
 	}
 }
 
 // varsFile checks a file of variables, of which one alternative must exist.
-func (w *walker) varsFile(task *playbook.Task, alternatives []any, pos diag.Pos, at place) {
-	read := func(path string, at place) {
+func (w *walker) varsFile(task *playbook.Task, alternatives []any, pos diag.Pos, at reach) {
+	read := func(path string, at reach) {
 		w.seen[path] = true
 		data, err := w.vars.Files.LoadFile(path)
 		w.report(at, diag.Pos{File: path}, err)
 		layer, _ := data.(*value.Map)
 		w.layers(w.templar(task), layer)
-		for name := range layer.Fields() {
-			w.effects.variables[name] = w.effects.variables[name] || task.Action != nil // vars_files are in every scope already
+		if task.Action != nil { // vars_files are in every scope already
+			w.effects.SetVariables(layer.Keys()...)
 		}
 	}
 	if len(alternatives) == 1 {
-		w.eachFile(task, alternatives[0], "vars", pos, at, read)
+		w.eachFile(task, alternatives[0], footprint.VarsFolder, pos, at, read)
 		return
 	}
 	for _, name := range alternatives {
 		for _, v := range w.render(task, name).values {
-			if path, err := w.templar(task).FindFile("vars", value.Str(v)); err == nil {
+			if path, err := w.templar(task).FindFile(footprint.VarsFolder, value.Str(v)); err == nil {
 				read(path, at)
 			}
 		}

@@ -12,10 +12,10 @@ import (
 type notification struct {
 	name string
 	pos  diag.Pos
-	at   place
+	at   reach
 }
 
-func (w *walker) addHandlers(groups [][]*playbook.Task, at place) {
+func (w *walker) addHandlers(groups [][]*playbook.Task, at reach) {
 	at.conditional = true
 	for _, handler := range slices.Concat(groups...) {
 		w.handlers = append(w.handlers, handler)
@@ -23,8 +23,8 @@ func (w *walker) addHandlers(groups [][]*playbook.Task, at place) {
 	}
 }
 
-// notes records what a task notifies.
-func (w *walker) notes(task *playbook.Task, at place) {
+// noteNotify records what a task notifies.
+func (w *walker) noteNotify(task *playbook.Task, at reach) {
 	for setting := range task.Settings(playbook.Notify) {
 		for _, entry := range value.Listify(setting.Value) {
 			found := w.render(task, entry)
@@ -44,7 +44,7 @@ func (w *walker) notes(task *playbook.Task, at place) {
 // notifications reports the names that none of the play's handlers answers to.
 func (w *walker) notifications() {
 	known, doubt := w.handlerNames()
-	if w.blind {
+	if w.missedRole {
 		doubt = "a role that could not be followed may have it"
 	} else if !w.vars.Config.ErrorOnMissingHandler {
 		doubt = "error_on_missing_handler is off"
@@ -69,7 +69,8 @@ func (w *walker) handlerNames() (known []string, doubt string) {
 		}
 		for _, v := range found.values {
 			name := value.Str(v)
-			if known = append(known, name); handler.Role != nil {
+			known = append(known, name)
+			if handler.Role != nil {
 				known = append(known, handler.Role.Name+" : "+name, handler.Role.FullName()+" : "+name)
 			}
 		}

@@ -10,7 +10,7 @@ import (
 	"hoist/runner/internal/protocol/modspec"
 )
 
-func (w *walker) module(task *playbook.Task, at place) {
+func (w *walker) module(task *playbook.Task, at reach) {
 	if _, templated := task.Action.(*value.Template); templated {
 		return
 	}
@@ -18,7 +18,7 @@ func (w *walker) module(task *playbook.Task, at place) {
 	case module.Foreign != nil:
 		w.python[PythonUse{Pos: task.Pos, Kind: "module", Name: module.FullName(), Task: task.Title()}] = true
 	case module.Spec == nil:
-		if w.effects.installs {
+		if w.effects.MayInstall() {
 			at = at.doubting(mayBeInstalled)
 		}
 		w.report(at.ifConditional(), task.Pos, playbook.MissingModule(task.ActionName(), task.Args.Pos))
@@ -28,7 +28,7 @@ func (w *walker) module(task *playbook.Task, at place) {
 			w.report(at, task.Args.Pos, err)
 		}
 		w.passedOn(task, at)
-		w.sources(task, at)
+		w.input(task, at)
 	}
 }
 
@@ -40,7 +40,7 @@ func (w *walker) omittable(v any) bool {
 }
 
 // withoutOmittable warns of the unknown parameters that the module may never be given, and returns the others.
-func (w *walker) withoutOmittable(task *playbook.Task, at place) *value.Map {
+func (w *walker) withoutOmittable(task *playbook.Task, at reach) *value.Map {
 	args := task.Args.Clone()
 	for name, v := range task.Args.Fields() {
 		if value.HasMarkers(name) || !w.omittable(v) {
@@ -56,27 +56,25 @@ func (w *walker) withoutOmittable(task *playbook.Task, at place) *value.Map {
 	return args
 }
 
-// backends lists, for the modules that pass their parameters on, the native modules that may get them.
-var backends = map[string][]string{
-	"service": {"service", "systemd_service", "sysvinit"},
-	"package": {"package", "apt", "dnf", "dnf5", "yum", "apk", "pacman", "zypper"},
-}
-
-func (w *walker) passedOn(task *playbook.Task, at place) {
+// passedOn checks the arguments of a module that hands those which it does not know to another.
+func (w *walker) passedOn(task *playbook.Task, at reach) {
+	spec := task.Module.Spec
+	if !spec.Has(modspec.OpenArgs) || spec.HandsTo == nil {
+		return
+	}
 	var known []string
-	for _, backend := range backends[task.Module.Spec.Name] {
-		if spec := modspec.Lookup(backend); spec != nil {
-			for _, param := range spec.Params() {
-				known = append(append(known, param.Name), param.Aliases...)
-			}
+	for _, name := range append([]string{spec.Name}, spec.HandsTo...) {
+		for _, param := range modspec.Lookup(name).Params() {
+			known = append(append(known, param.Name), param.Aliases...)
 		}
 	}
 	for name, v := range task.Args.Fields() {
-		if known == nil || slices.Contains(known, name) || value.HasMarkers(name) {
+		if slices.Contains(known, name) || value.HasMarkers(name) {
 			continue
 		}
-		err := diag.Errorf(task.Args.PosOf(name), "Unsupported parameters for (%s) module: %s", task.Module.Spec.Name, name)
-		if err.WithHint(diag.Suggest(name, known)).Hint == "" {
+		err := diag.Errorf(task.Args.PosOf(name), "Unsupported parameters for (%s) module: %s", spec.Name, name).
+			WithHint(diag.Suggest(name, known))
+		if err.Hint == "" {
 			w.report(at.doubting("another system's module may take it"), task.Pos, err)
 		} else if w.omittable(v) {
 			w.report(at.doubting(mayBeOmitted), task.Pos, err)
@@ -92,7 +90,7 @@ var flagKeywords = []playbook.Keyword{
 }
 
 // keywords checks the keywords whose values are plain.
-func (w *walker) keywords(task *playbook.Task, at place) {
+func (w *walker) keywords(task *playbook.Task, at reach) {
 	for _, setting := range task.AllSettings() {
 		text, plain := setting.Value.(string)
 		if !plain {
@@ -113,23 +111,4 @@ func (w *walker) keywords(task *playbook.Task, at place) {
 			w.report(at, task.Pos, diag.Errorf(task.Pos, "the keyword '%s' must be a number, not %s", name, value.Repr(text)))
 		}
 	}
-}
-
-// onController reports whether a task may do its work on the controller.
-func (w *walker) onController(task *playbook.Task) bool {
-	switch delegate := task.Setting(playbook.DelegateTo).(type) {
-	case *value.Template:
-		return true
-	case string:
-		return delegate == "localhost" || delegate == "127.0.0.1"
-	}
-	connection := task.Setting(playbook.Connection)
-	if len(w.hosts) > 0 {
-		if scope, err := w.play.Scope(w.hosts[0], task.Context); err == nil {
-			if own, ok := scope.Defined("ansible_connection"); ok {
-				connection = own
-			}
-		}
-	}
-	return conn.IsLocal(value.Str(connection))
 }

@@ -5,15 +5,17 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
+	"hoist/runner/internal/analysis/footprint"
 	pypath "hoist/runner/internal/base/py/path"
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/project/playbook"
 	"hoist/runner/internal/project/vars"
 )
 
-// names is what a value that names a file, a role or a handler may give.
-type names struct {
+// candidates is what a value that names a file, a role or a handler may give.
+type candidates struct {
 	// values are distinct.
 	values []any
 	// items holds, for each value, the loop's variable that first gave it.
@@ -23,11 +25,11 @@ type names struct {
 }
 
 // render gives a value for each host and loop item, as far as that is harmless and known before the run.
-func (w *walker) render(task *playbook.Task, v any) names {
-	if !value.HasMarkers(written(v)) {
-		return names{[]any{v}, []*value.Map{nil}, true}
+func (w *walker) render(task *playbook.Task, v any) candidates {
+	if !value.HasMarkers(footprint.Text(v)) {
+		return candidates{[]any{v}, []*value.Map{nil}, true}
 	}
-	found, seen := names{sure: w.hosts != nil}, map[string]bool{}
+	found, seen := candidates{sure: w.hosts != nil}, map[string]bool{}
 	for _, scope := range w.scopes(task) {
 		for _, item := range w.items(task, scope, &found) {
 			rendered, ok := w.resolve(scope, item, v, &found)
@@ -40,11 +42,11 @@ func (w *walker) render(task *playbook.Task, v any) names {
 	return found
 }
 
-func (w *walker) resolve(scope *vars.Scope, item *value.Map, v any, found *names) (rendered any, ok bool) {
+func (w *walker) resolve(scope *vars.Scope, item *value.Map, v any, found *candidates) (rendered any, ok bool) {
 	scope = scope.With(item)
 	templar := scope.Templar()
 	trace := templar.Trace(v)
-	if ok = trace.Harmless(); ok {
+	if trace.Harmless() {
 		var err error
 		rendered, err = templar.Resolve(v)
 		ok = err == nil
@@ -54,12 +56,12 @@ func (w *walker) resolve(scope *vars.Scope, item *value.Map, v any, found *names
 		_, defined := scope.Lookup(name)
 		return !defined || name == "ansible_facts"
 	})
-	found.sure = found.sure && ok && !undefined && !w.effects.maySet(slices.DeleteFunc(trace.Variables, item.Has))
+	found.sure = found.sure && ok && !undefined && !w.effects.MaySet(slices.DeleteFunc(trace.Variables, item.Has))
 	return rendered, ok
 }
 
 // items returns the loop's variable for each item, or one nil if they are not known.
-func (w *walker) items(task *playbook.Task, scope *vars.Scope, found *names) (all []*value.Map) {
+func (w *walker) items(task *playbook.Task, scope *vars.Scope, found *candidates) (all []*value.Map) {
 	loop := task.Loop
 	if loop == nil || loop.Lookup != "" && loop.Lookup != "items" && loop.Lookup != "list" {
 		return []*value.Map{nil}
@@ -84,22 +86,25 @@ func (w *walker) items(task *playbook.Task, scope *vars.Scope, found *names) (al
 	return all
 }
 
+var templateTags = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)\{\{.*?\}\}|\{%.*%\}`) })
+
 // guessed is a file that a name which is not known may mean.
 type guessed struct {
 	path string
-	at   place
+	at   reach
 }
 
 // guess lists the files that fit what is plain in a templated name. A name with nothing plain at its start could mean
 // any file, so it is taken to mean only those of the role's own subfolder.
-func (w *walker) guess(task *playbook.Task, name any, subfolder string, at place) (found []guessed) {
-	pattern := regexp.MustCompile(`(?s)\{\{.*?\}\}|\{%.*%\}`).ReplaceAllString(written(name), "*")
+func (w *walker) guess(task *playbook.Task, name any, subfolder string, at reach) (found []guessed) {
+	pattern := templateTags().ReplaceAllString(footprint.Text(name), "*")
 	pattern = strings.TrimSpace(pattern)
 	var folders []string
 	if task.Role != nil {
 		folders = []string{filepath.Join(task.Role.Path, subfolder)}
 	}
-	if at.conditional = true; strings.HasPrefix(pattern, "*") || strings.HasSuffix(pattern, "/*") {
+	at.conditional = true
+	if strings.HasPrefix(pattern, "*") || strings.HasSuffix(pattern, "/*") {
 		at = at.doubting("the run may never read this file")
 	}
 	if strings.HasPrefix(pattern, "*") {
@@ -112,7 +117,7 @@ func (w *walker) guess(task *playbook.Task, name any, subfolder string, at place
 	for _, folder := range folders {
 		paths, _ := filepath.Glob(filepath.Join(folder, pattern)) // a bad pattern fits nothing
 		for _, path := range paths {
-			if extension := filepath.Ext(path); pypath.IsFile(path) && (subfolder == "templates" || extension == ".yml" || extension == ".yaml") {
+			if extension := filepath.Ext(path); pypath.IsFile(path) && (subfolder == footprint.TemplatesFolder || extension == ".yml" || extension == ".yaml") {
 				found = append(found, guessed{path, at})
 			}
 		}

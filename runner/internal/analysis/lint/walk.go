@@ -3,6 +3,7 @@ package lint
 import (
 	"slices"
 
+	"hoist/runner/internal/analysis/footprint"
 	"hoist/runner/internal/base/diag"
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/lang/template"
@@ -15,6 +16,8 @@ type walker struct {
 	*Checker
 	play  *vars.Play
 	hosts []*vars.Host
+	// batch has those hosts, or one nil host if there are none.
+	batch *footprint.Batch
 
 	handlers []*playbook.Task
 	notified []notification
@@ -22,32 +25,34 @@ type walker struct {
 	entered, files map[string]bool
 	// guesses follow the includes whose names are not known. They come last, to leave out the files that were seen by then.
 	guesses []func()
-	// blind is set once a role could not be followed.
-	blind bool
+	// missedRole is set once a role could not be followed.
+	missedRole bool
 }
 
 // heading checks what a play has besides its tasks.
 func (w *walker) heading() {
 	play := w.play.Play
 	templar := w.vars.Templates.For(nil, []string{play.Dir})
-	w.expressions(templar, value.NewList(play.VarsFiles...), place{})
+	w.expressions(templar, value.NewList(play.VarsFiles...), reach{})
 	w.layers(templar, play.Vars, w.vars.Extra)
 	w.layers(templar, play.Prompts...)
 	for _, host := range w.hosts {
 		layers, err := w.vars.Inventory.Layers(w.vars.Inventory.Host(host.Name), []string{play.Dir})
-		w.report(place{}, play.Pos, err)
+		w.report(reach{}, play.Pos, err)
 		w.layers(templar, layers...)
 	}
 	naming := &playbook.Task{Context: play.Context, Pos: play.Pos}
 	for _, entry := range play.VarsFiles {
-		w.varsFile(naming, value.Listify(entry), play.Pos, place{})
+		w.varsFile(naming, value.Listify(entry), play.Pos, reach{})
 	}
 }
 
-func (w *walker) block(block *playbook.Block, at place) {
+func (w *walker) block(block *playbook.Block, at reach) {
 	for i, section := range block.Sections() {
 		inner := at
-		inner.conditional, inner.rescued = at.conditional || i == 1, at.rescued || i == 0 && block.Rescue != nil
+		isBody, isRescue := i == 0, i == 1
+		inner.conditional = at.conditional || isRescue
+		inner.rescued = at.rescued || isBody && block.Rescue != nil
 		for _, node := range section {
 			switch node := node.(type) {
 			case *playbook.Block:
@@ -59,7 +64,7 @@ func (w *walker) block(block *playbook.Block, at place) {
 	}
 }
 
-func (w *walker) task(task *playbook.Task, at place) {
+func (w *walker) task(task *playbook.Task, at reach) {
 	if task.Implicit {
 		return
 	}
@@ -72,9 +77,9 @@ func (w *walker) task(task *playbook.Task, at place) {
 		w.include(task, at)
 	} else if task.Kind == playbook.RunsModule {
 		w.module(task, at)
-		w.notes(task, at)
+		w.noteNotify(task, at)
 	}
-	w.effects.record(task, w.onController(task))
+	w.effects.Record(task, w.batch.LocationOf(task))
 }
 
 // templar finds files and plugins as the task would. It has no variables.
@@ -88,14 +93,11 @@ func (w *walker) templar(task *playbook.Task) *template.Templar {
 
 // scopes returns the task's variables for each host, or those of no host if the play has none.
 func (w *walker) scopes(task *playbook.Task) []*vars.Scope {
-	hosts := w.hosts
-	if hosts == nil {
-		hosts = []*vars.Host{nil}
-	}
 	var scopes []*vars.Scope
-	for _, host := range hosts {
+	for _, host := range w.batch.Hosts {
 		scope, err := w.play.TaskScope(host, task)
-		if w.report(place{}, diag.Pos{}, err); err == nil {
+		w.report(reach{}, diag.Pos{}, err)
+		if err == nil {
 			scopes = append(scopes, scope)
 		}
 	}

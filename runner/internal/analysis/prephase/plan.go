@@ -4,6 +4,7 @@ package prephase
 import (
 	"slices"
 
+	"hoist/runner/internal/analysis/footprint"
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/lang/template"
 	"hoist/runner/internal/project/playbook"
@@ -73,13 +74,13 @@ func Key(task *playbook.Task) string {
 // Make plans a batch. It fails only for a task that is tagged to move and surely cannot.
 func Make(in Input) (*Plan, error) {
 	p := newPlanner(in)
-	p.flatten(in.Body, place{})
+	p.flatten(in.Body, surroundings{})
 	p.findStretches()
 	plan := &Plan{lead: map[string]bool{}, byKey: map[string]*step{}, planner: p}
 	lastLead := -1
 	for _, s := range p.steps {
-		plan.WholePlay = plan.WholePlay || s.install && p.onControllerAlone()
-		if !s.once && (!s.install || !in.Free) {
+		plan.WholePlay = plan.WholePlay || s.Installs && p.batch.IsControllerAlone()
+		if !s.once && (!s.Installs || !in.Free) {
 			continue
 		}
 		var err error
@@ -93,14 +94,14 @@ func Make(in Input) (*Plan, error) {
 		}
 		if key := Key(s.Task); plan.byKey[key] == nil {
 			plan.byKey[key] = s
-			plan.Decisions = append(plan.Decisions, &s.Decision)
+			plan.Decisions = append(plan.Decisions, &s.decision)
 		}
 		lastLead = max(lastLead, s.needs)
 	}
 	p.markAwaited()
 	for _, s := range p.steps[:lastLead+1] {
 		plan.lead[s.Task.Route] = true
-		for _, gate := range s.Gates {
+		for _, gate := range s.decision.Gates {
 			plan.lead[gate.Route] = true
 		}
 	}
@@ -108,16 +109,15 @@ func Make(in Input) (*Plan, error) {
 }
 
 func (p *planner) markAwaited() {
-	first := slices.IndexFunc(p.steps, func(s *step) bool { return s.Moved })
+	first := slices.IndexFunc(p.steps, func(s *step) bool { return s.decision.Moved })
 	if first < 0 || !p.Free || p.Pinned {
 		return
 	}
 	awaited := false
 	for _, s := range slices.Backward(p.steps[first:]) {
-		s.Awaited = s.Moved && awaited
-		if !s.Moved && !awaited {
-			reads := p.reads(s)
-			awaited = reads.hostvars || slices.ContainsFunc(reads.names, func(name string) bool { return slices.Contains(hostLists, name) })
+		s.decision.Awaited = s.decision.Moved && awaited
+		if !s.decision.Moved && !awaited {
+			awaited = s.Reads().OtherHosts()
 		}
 	}
 }
@@ -133,13 +133,13 @@ func (p *Plan) Leads(task *playbook.Task) bool { return p.lead[task.Route] }
 // Hoists reports whether a task is one of the pre-phase's own.
 func (p *Plan) Hoists(task *playbook.Task) bool {
 	s := p.byKey[Key(task)]
-	return s != nil && s.Hoisted
+	return s != nil && s.decision.Hoisted
 }
 
 // SharedInstall reports whether a task that lacks run_once is setup all the same: under free or host_pinned, an install on the
 // controller that is the same for every host. It also answers for tasks that the planner could not see, as of when host reaches them.
 func (p *Plan) SharedInstall(task *playbook.Task, host *vars.Host) bool {
-	if !p.planner.Free || !mayInstall(task) {
+	if !p.planner.Free || !footprint.CanInstall(task) {
 		return false
 	}
 	key := Key(task)
@@ -148,15 +148,15 @@ func (p *Plan) SharedInstall(task *playbook.Task, host *vars.Host) bool {
 		s = p.planner.unseen(task)
 		p.byKey[key] = s
 	}
-	if !s.install || !s.setup {
+	if !s.Installs || !s.Shared {
 		return false
 	}
-	return s.index >= 0 || !slices.ContainsFunc(p.planner.reads(s).names, host.SetByTask)
+	return s.Index >= 0 || !slices.ContainsFunc(s.Reads().Variables, host.SetByTask)
 }
 
 // InstallsAlone reports whether a task is an install in a play on the controller alone.
 func (p *Plan) InstallsAlone(task *playbook.Task) bool {
-	return mayInstall(task) && p.planner.onControllerAlone() && p.planner.unseen(task).install
+	return footprint.CanInstall(task) && p.planner.batch.IsControllerAlone() && p.planner.unseen(task).Installs
 }
 
 // LocksUntil returns the Key of the task that a setup task in place hands the project's lock to, or "" if it lets the lock go.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"hoist/runner/internal/analysis/footprint"
 	"hoist/runner/internal/base/diag"
 	"hoist/runner/internal/base/event"
 	"hoist/runner/internal/base/value"
@@ -13,9 +14,11 @@ import (
 // Past this many steps the planner looks into no more includes.
 const maxSteps = 200_000
 
-// place is what surrounds a step.
-type place struct {
+// surroundings are the includes and blocks around a step.
+type surroundings struct {
 	gates []Gate
+	// includes are the tasks of the gates.
+	includes []*playbook.Task
 	// included names the files and roles behind the gates.
 	included []string
 	// guarded steps are in a block with rescue or always; repeated ones in a role that may have run.
@@ -24,15 +27,12 @@ type place struct {
 
 // step is one task in the order in which a host may meet it.
 type step struct {
-	Decision
-	guarded, repeated bool
-	// index is -1 for a task that the plan did not see.
-	index int
-	where site
+	// The steps that are Shared are the setup tasks.
+	*footprint.Step
+	decision Decision
 	// once is run_once in any form but a plain false.
-	once, install, setup bool
-	// unknown says why an include could not be looked into.
-	unknown string
+	once     bool
+	repeated bool
 	// exports are the variables that a public include_role leaves to the rest of the play.
 	exports []string
 
@@ -41,11 +41,6 @@ type step struct {
 	held string
 	// needs is the index of the last opening step that must run before it, or -1.
 	needs int
-
-	reads   *reading
-	sets    *setting
-	writes  *writing
-	sources []source
 }
 
 // included is a file or a role that the planner has looked into, and the first and last index of its steps.
@@ -56,6 +51,7 @@ type included struct {
 
 type planner struct {
 	Input
+	batch *footprint.Batch
 	steps []*step
 	// opening counts the steps at the start that change no host.
 	opening  int
@@ -63,13 +59,8 @@ type planner struct {
 	notified []string
 	// roles holds each role that was met, and whether that use was sure to run.
 	roles map[string]bool
-	sites map[string]site
 
 	includes []included
-	// writers are the steps that may change the controller.
-	writers []*step
-	// loginFiles are those that logins read, once a step has asked.
-	loginFiles []string
 	// validations holds the step that checks each role's arguments, and roleSizes counts its others.
 	validations map[*playbook.Role]*step
 	roleSizes   map[*playbook.Role]int
@@ -80,12 +71,13 @@ func newPlanner(in Input) *planner {
 	quiet.Events, quiet.Recover = event.SinkFunc(func(event.Event) {}), nil
 	in.Loader = &quiet
 	return &planner{
-		Input: in, handlers: slices.Concat(in.Play.Handlers...), roles: map[string]bool{}, sites: map[string]site{},
+		Input: in, handlers: slices.Concat(in.Play.Handlers...), roles: map[string]bool{},
+		batch:       &footprint.Batch{Vars: in.Vars, Play: in.Play, Hosts: in.Hosts, Connection: in.Connection},
 		validations: map[*playbook.Role]*step{}, roleSizes: map[*playbook.Role]int{},
 	}
 }
 
-func (p *planner) flatten(block *playbook.Block, at place) {
+func (p *planner) flatten(block *playbook.Block, at surroundings) {
 	if role := block.Role; role != nil && !role.AllowDuplicates {
 		sure, met := p.roles[role.Identity]
 		if sure {
@@ -123,15 +115,15 @@ func unconditional(block *playbook.Block, gates []Gate) bool {
 	return sure && !slices.ContainsFunc(gates, func(gate Gate) bool { return gate.When != nil })
 }
 
-func (p *planner) visit(task *playbook.Task, at place) {
-	s := p.describe(task, at, len(p.steps))
+func (p *planner) visit(task *playbook.Task, at surroundings) {
+	s := p.describe(p.batch.Next(task), at)
 	if task.Includes() {
 		inclusion, why := p.lookInto(s, at)
 		if inclusion != nil {
 			p.enter(s, inclusion, at)
 			return
 		}
-		s.unknown = why
+		s.Unknown = why
 	}
 	p.add(s)
 	for _, name := range value.Listify(task.Setting(playbook.Notify)) {
@@ -143,19 +135,19 @@ func (p *planner) visit(task *playbook.Task, at place) {
 }
 
 // enter adds the steps that an include brings.
-func (p *planner) enter(s *step, inclusion *playbook.Inclusion, at place) {
+func (p *planner) enter(s *step, inclusion *playbook.Inclusion, at surroundings) {
 	task := s.Task
 	if task.Register != "" {
 		p.add(s)
 	}
 	first := len(p.includes)
 	if task.Kind == playbook.IncludesTasks {
-		p.includes = append(p.includes, included{path: p.absolute(inclusion.Name), index: len(p.steps)})
+		p.includes = append(p.includes, included{path: p.batch.Absolute(inclusion.Name), index: len(p.steps)})
 	}
 	var exports []string
 	for _, role := range inclusion.Roles {
 		for _, used := range append(role.AllDependencies(), role) {
-			p.includes = append(p.includes, included{path: p.absolute(used.Path), index: len(p.steps)})
+			p.includes = append(p.includes, included{path: p.batch.Absolute(used.Path), index: len(p.steps)})
 		}
 		if role.Public {
 			for _, layer := range slices.Concat(role.Exported.Defaults, role.Exported.Vars) {
@@ -168,6 +160,7 @@ func (p *planner) enter(s *step, inclusion *playbook.Inclusion, at place) {
 	p.handlers = append(p.handlers, slices.Concat(inclusion.Handlers...)...)
 	inside := at
 	inside.gates = append(slices.Clip(at.gates), Gate{task, inclusion.Roles})
+	inside.includes = append(slices.Clip(at.includes), task)
 	inside.included = append(slices.Clip(at.included), inclusion.Name+value.Repr(task.Args))
 	p.flatten(inclusion.Block, inside)
 	for i := first; i < own; i++ {
@@ -175,7 +168,7 @@ func (p *planner) enter(s *step, inclusion *playbook.Inclusion, at place) {
 	}
 	// The role's own tasks have its variables already, so this step comes after them.
 	if exports != nil {
-		after := p.describe(task, at, len(p.steps))
+		after := p.describe(p.batch.Next(task), at)
 		after.exports = exports
 		p.add(after)
 	}
@@ -186,21 +179,24 @@ func (p *planner) add(s *step) {
 		p.opening++
 	}
 	p.steps = append(p.steps, s)
-	if s.changesController() {
-		p.writers = append(p.writers, s)
-	}
-	if s.native() == "validate_argument_spec" && s.Task.Loop == nil && p.validations[s.Task.Role] == nil {
+	p.batch.Add(s.Step)
+	if footprint.ChecksArguments(s.Task) && s.Task.Loop == nil && p.validations[s.Task.Role] == nil {
 		p.validations[s.Task.Role] = s
 	} else {
 		p.roleSizes[s.Task.Role]++
 	}
-	if s.setup && s.index >= p.opening && (p.Free || s.tagged()) {
-		p.reads(s) // before a later public role changes what its variables mean
+	if s.Shared && s.Index >= p.opening && (p.Free || s.tagged()) {
+		s.Reads() // before a later public role changes what its variables mean
 	}
 }
 
+func (p *planner) changesHost(s *step) bool {
+	// Under host_pinned, what each host does on the controller (leave a load balancer, say) is part of finishing it alone.
+	return !s.Shared && (s.ChangesHosts() || p.Pinned && footprint.ChangesMachine(s.Task))
+}
+
 // flush adds the handlers that may be owed by now.
-func (p *planner) flush(at place) {
+func (p *planner) flush(at surroundings) {
 	for _, handler := range p.handlers {
 		if slices.ContainsFunc(p.notified, func(name string) bool {
 			return value.HasMarkers(name) || value.HasMarkers(handler.ShownName()) || slices.Contains(handler.Listen, name) ||
@@ -212,41 +208,47 @@ func (p *planner) flush(at place) {
 	p.notified = nil
 }
 
-func (p *planner) describe(task *playbook.Task, at place, index int) *step {
-	s := &step{Decision: Decision{Task: task, Gates: at.gates}, guarded: at.guarded, repeated: at.repeated, index: index, needs: -1}
+// describe adds what the rules ask of a task to its footprint.
+func (p *planner) describe(described *footprint.Step, at surroundings) *step {
+	task := described.Task
+	s := &step{Step: described, decision: Decision{Task: task, Gates: at.gates}, repeated: at.repeated, needs: -1}
+	s.Guarded, s.Includes = at.guarded, at.includes
 	if task.Kind != playbook.RunsModule {
 		return s
 	}
 	runOnce := task.Setting(playbook.RunOnce)
 	always, plain := value.ParseBool(runOnce)
 	s.once = always || !plain && runOnce != nil
-	s.where = p.siteOf(task)
-	s.install = p.installs(s)
-	if s.once && !plain && s.where == onController {
-		rendered, _ := p.known(s, runOnce)
+	if s.Location != footprint.OnController {
+		return s
+	}
+	if s.once && !plain {
+		rendered, _ := s.Known(runOnce)
 		always, _ = value.ParseBool(rendered)
 	}
-	s.setup = s.where == onController && (always || p.Free && s.install && p.varies(s) == "")
+	s.Shared = always || p.Free && s.Installs && s.Varies() == ""
 	return s
 }
 
 // unseen describes a task that came from an include which the planner could not look into.
-func (p *planner) unseen(task *playbook.Task) *step { return p.describe(task, place{}, -1) }
+func (p *planner) unseen(task *playbook.Task) *step {
+	return p.describe(p.batch.Unplaced(task), surroundings{})
+}
 
 // lookInto loads what an include will bring, or says why that is not known.
-func (p *planner) lookInto(s *step, at place) (*playbook.Inclusion, string) {
+func (p *planner) lookInto(s *step, at surroundings) (*playbook.Inclusion, footprint.Doubt) {
 	task := s.Task
 	if task.Loop != nil || task.ArgSets != nil || len(p.steps) > maxSteps {
 		return nil, "it has a loop"
 	}
-	args, why := p.known(s, task.Args)
+	args, why := s.Known(task.Args)
 	if why != "" {
 		return nil, why
 	}
 	target, _ := args.(*value.Map)
 	inclusion, err := p.Loader.Expand(p.Play.Play, task, playbook.Target{Args: target}, p.Play.Render)
 	if err != nil {
-		return nil, diag.Line(err)
+		return nil, footprint.Doubt(diag.Line(err))
 	}
 	if slices.Contains(at.included, inclusion.Name+value.Repr(task.Args)) {
 		return nil, "it includes itself"

@@ -1,4 +1,4 @@
-package prephase
+package footprint
 
 import (
 	"path/filepath"
@@ -10,34 +10,34 @@ import (
 	"hoist/runner/internal/project/vars"
 )
 
-// steersLogins returns a file that is written and that decides which machine a login reaches, or as whom. Otherwise it returns "".
-func (p *planner) steersLogins(written *writing) string {
-	if len(written.paths) == 0 {
+// LoginFileIn returns a file that is written and that decides which machine a login reaches, or as whom. Otherwise it returns "".
+func (b *Batch) LoginFileIn(written *Writes) string {
+	if len(written.Paths) == 0 {
 		return ""
 	}
-	if p.loginFiles == nil {
-		p.loginFiles = p.findLoginFiles()
+	if b.loginFiles == nil {
+		b.loginFiles = b.findLoginFiles()
 	}
-	if i := slices.IndexFunc(p.loginFiles, written.covers); i >= 0 {
-		return p.loginFiles[i]
+	if i := slices.IndexFunc(b.loginFiles, written.Covers); i >= 0 {
+		return b.loginFiles[i]
 	}
 	return ""
 }
 
 // findLoginFiles lists the files that every login reads, and those that the hosts' keys and ssh arguments name.
-func (p *planner) findLoginFiles() []string {
-	settings := p.Vars.Config
+func (b *Batch) findLoginFiles() []string {
+	settings := b.Vars.Config
 	texts := []string{settings.PrivateKeyFile, settings.SSHArgs, settings.SSHCommonArgs, settings.SSHExtraArgs}
-	for _, host := range p.Hosts {
+	for _, host := range b.Hosts {
 		for _, name := range loginVariables {
-			texts = append(texts, p.connectionVariable(host, name))
+			texts = append(texts, b.connectionVariable(host, name))
 		}
 	}
 	words := strings.FieldsFunc(strings.Join(texts, " "), func(r rune) bool { return strings.ContainsRune(" '\"=", r) })
 	slices.Sort(words)
-	files := []string{p.absolute("~/.ssh")}
+	files := []string{b.Absolute("~/.ssh")}
 	for _, name := range []string{"/etc/hosts", "/etc/nsswitch.conf", "/etc/resolv.conf", "/etc/ssh"} {
-		files = append(files, p.absolute(name))
+		files = append(files, b.Absolute(name))
 	}
 	for _, word := range slices.Compact(words) {
 		// ssh starts where the command was typed.
@@ -51,8 +51,8 @@ func (p *planner) findLoginFiles() []string {
 var loginVariables = strings.Fields("ansible_private_key_file ansible_ssh_private_key_file ansible_ssh_args ansible_ssh_common_args ansible_ssh_extra_args")
 
 // connectionVariable returns a host's variable as text, unrendered if that would do more than read.
-func (p *planner) connectionVariable(host *vars.Host, name string) string {
-	scope, err := p.Play.Scope(host, p.Play.Context)
+func (b *Batch) connectionVariable(host *vars.Host, name string) string {
+	scope, err := b.Play.Scope(host, b.Play.Context)
 	if err != nil {
 		return ""
 	}

@@ -1,4 +1,4 @@
-package prephase
+package footprint
 
 import (
 	"math/rand/v2"
