@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"hoist/runner/internal/base/diag"
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/project/inventory"
+	"hoist/runner/internal/protocol/modspec"
 	"hoist/runner/internal/run/launch"
 )
 
@@ -119,7 +119,7 @@ func (a *AdHoc) check() error {
 	if short == "import_playbook" {
 		return &diag.Error{Kind: diag.Usage, Msg: "'" + a.Module + "' is not a valid action for ad-hoc commands"}
 	}
-	if a.Args != "" || !slices.Contains([]string{"command", "shell", "raw", "script"}, short) {
+	if a.Args != "" || !modspec.Lookup(a.Module).Has(modspec.RunsCommand) {
 		return nil
 	}
 	err := &diag.Error{Kind: diag.Usage, Msg: "No argument passed to " + a.Module + " module"}

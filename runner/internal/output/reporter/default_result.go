@@ -4,6 +4,7 @@ import (
 	"hoist/runner/internal/base/event"
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/output/screen"
+	"hoist/runner/internal/protocol/modspec"
 )
 
 func (d *defaultFormat) result(r *event.Result) {
@@ -86,7 +87,7 @@ func (d *defaultFormat) failed(r *event.Result) {
 
 // details returns the data of a result that did not fail, if it is to be shown.
 func (d *defaultFormat) details(r *event.Result) string {
-	if action := ShortName(r.Task.Resolved); r.Status == event.OK && (action == "setup" || action == "gather_facts") {
+	if r.Status == event.OK && specOf(r).Has(modspec.GathersFacts) {
 		return ""
 	}
 	if r.Style == event.Quiet || d.Verbosity == 0 && !showsData(r) {

@@ -16,6 +16,7 @@ import (
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/output/stream"
 	"hoist/runner/internal/project/config"
+	_ "hoist/runner/internal/run/action/all"
 )
 
 type env = map[string]string

@@ -6,6 +6,7 @@ import (
 
 	"hoist/runner/internal/base/event"
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/protocol/modspec"
 )
 
 // format is how a result's data is written.
@@ -67,7 +68,8 @@ func (p *Printer) shown(r *event.Result) *value.Map {
 }
 
 func isDebug(r *event.Result) bool {
-	return r.Style == event.Printed || ShortName(r.Task.Resolved) == "debug"
+	spec := specOf(r)
+	return r.Style == event.Printed || spec.Has(modspec.ShowsMessage) && !spec.Has(modspec.Guard)
 }
 
 // abridged leaves out what a result's line says in other ways, and the bulky parts unless they are asked for.

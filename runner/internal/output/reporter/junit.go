@@ -12,6 +12,7 @@ import (
 	"hoist/runner/internal/base/event"
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/project/config"
+	"hoist/runner/internal/protocol/modspec"
 )
 
 // junit makes a test suite of each playbook, with a case for each task on each host.
@@ -85,8 +86,8 @@ func (j *junit) record(r *event.Result) {
 	if j.rules.showArguments && r.Task.Args.Len() > 0 {
 		name += taskArgs(r.Task)
 	}
-	failed, action := j.rules.fails(r, name), ShortName(r.Task.Resolved)
-	if !failed && (!strings.HasPrefix(name, j.rules.prefix) || j.rules.skipSetup && (action == "setup" || action == "gather_facts")) {
+	failed := j.rules.fails(r, name)
+	if !failed && (!strings.HasPrefix(name, j.rules.prefix) || j.rules.skipSetup && specOf(r).Has(modspec.GathersFacts)) {
 		return
 	}
 	c := junitCase{Name: fmt.Sprintf("[%s] %s: %s", r.Host, j.play, name), Class: j.rules.class(r.Task)}

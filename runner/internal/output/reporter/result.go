@@ -8,6 +8,7 @@ import (
 	"hoist/runner/internal/base/event"
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/output/screen"
+	"hoist/runner/internal/protocol/modspec"
 )
 
 // finalResult returns e if it ends a task. The formats that know nothing of loop items report only those.
@@ -15,6 +16,9 @@ func finalResult(e event.Event) (*event.Result, bool) {
 	r, ok := e.(*event.Result)
 	return r, ok && !r.IsItem && (r.Status != event.OK || ShortName(r.Task.Resolved) != "meta")
 }
+
+// specOf returns the spec of the native module that has the name of a result's module, or nil.
+func specOf(r *event.Result) *modspec.Spec { return modspec.Lookup(r.Task.Resolved) }
 
 // verdict returns the word and tone for how a task ended.
 func verdict(r *event.Result) (string, screen.Tone) {
@@ -33,8 +37,8 @@ func verdict(r *event.Result) (string, screen.Tone) {
 
 // ranCommand reports whether a result is best shown as a command's status and output.
 func ranCommand(r *event.Result) bool {
-	action := ShortName(r.Task.Resolved)
-	return (action == "command" || action == "shell" || action == "raw") && r.Status != event.Unreachable &&
+	spec := specOf(r)
+	return spec.Has(modspec.RunsCommand) && spec.ParamsFor(modspec.Script) == nil && r.Status != event.Unreachable &&
 		!r.Data.Has("ansible_job_id") && !r.Data.Has("module_stderr")
 }
 
@@ -47,11 +51,11 @@ func failure(r *event.Result) error {
 		return diag.Errorf(diag.Pos{}, prefix+"no_log hides the reason.\nOrigin: %s", r.Task.Pos)
 	}
 	message := cmp.Or(textAt(r.Data, "msg"), "Unknown error.")
-	switch action := ShortName(r.Task.Resolved); {
+	switch {
 	case r.Err != nil:
 		message = r.Err.Error()
 	case r.Status == event.Unreachable || strings.HasPrefix(message, prefix):
-	case action == "fail" || action == "assert" || action == "debug" || !r.Data.Has("msg"):
+	case specOf(r).Has(modspec.ShowsMessage) || !r.Data.Has("msg"):
 		message = "Action failed: " + message
 	default:
 		message = "Module failed: " + message

@@ -59,7 +59,7 @@ func (m Module) OncePerBatch() bool {
 
 // TakesCommand reports whether the module's free-form argument is a command line, in which `a=b` is no argument.
 func (m Module) TakesCommand() bool {
-	return m.Spec.Has(modspec.RunsCommand) || m.Spec != nil && (m.Spec.Name == "raw" || m.Spec.Name == "script")
+	return m.Spec.Has(modspec.RunsCommand)
 }
 
 // FindModule resolves an action's name.

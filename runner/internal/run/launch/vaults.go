@@ -24,9 +24,8 @@ func (l *Launch) noteVaults(play *playbook.Play) {
 		l.noteVarsFiles(play.Dir, entry)
 	}
 	play.Body.Walk(func(task *playbook.Task) {
-		if task.Module.Spec != nil && task.Module.Spec.Name == "include_vars" {
-			l.noteVarsFiles(play.Dir, task.Args.At("file"))
-			l.noteVarsFiles(play.Dir, task.Args.At(modspec.RawParams))
+		for _, param := range task.Module.Spec.ParamsFor(modspec.VarsFile) {
+			l.noteVarsFiles(play.Dir, param.In(task.Args))
 		}
 	})
 }
