@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 
 	"hoist/runner/internal/analysis/lint"
@@ -58,12 +59,16 @@ func Check(ctx context.Context, options Options) (CheckReport, error) {
 }
 
 func (c *call) check(run *launch.Launch) CheckReport {
-	checker := lint.New(run.Vars, run.Loader, func(play *playbook.Play) ([]string, error) {
+	hostsOf := func(play *playbook.Play) ([]string, error) {
 		outline, err := run.Engine.Outline(play)
 		if err != nil {
 			return nil, err
 		}
 		return outline.Hosts, nil
+	}
+	checker := lint.New(lint.Options{
+		Vars: run.Vars, Loader: run.Loader, HostsOf: hostsOf, PluginChecks: launch.PluginChecks,
+		Connection: cmp.Or(run.Login.Connection, run.Project.Config.Transport),
 	})
 	// The plan is made of a second load, which has the run's own tags. The checker has told of that load's faults.
 	run.Loader.Recover = func(error) {}

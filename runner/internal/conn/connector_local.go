@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"sync"
 
-	"hoist/runner/internal/base/fqcn"
 	"hoist/runner/internal/base/nss"
 	"hoist/runner/internal/conn/link"
 )
@@ -34,6 +33,3 @@ func resolveLocal(s *settings) destination {
 func (localConnector) connect(context.Context, *connection) (link.Link, error) {
 	return link.Exec{}, nil
 }
-
-// IsLocal reports whether a connection plugin's name means the controller itself.
-func IsLocal(connection string) bool { return fqcn.Short(connection) == "local" }

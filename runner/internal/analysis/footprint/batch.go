@@ -12,7 +12,7 @@ import (
 type Batch struct {
 	Vars *vars.Manager
 	Play *vars.Play
-	// Hosts must not be empty. A nil host has only the play's variables.
+	// With no Hosts, only LocationOf may be asked.
 	Hosts []*vars.Host
 	// Connection is the one that a host has if no variable or keyword names another.
 	Connection string

@@ -1,6 +1,7 @@
 package footprint
 
 import (
+	"cmp"
 	"slices"
 
 	"hoist/runner/internal/base/fqcn"
@@ -58,6 +59,9 @@ func (b *Batch) locateDelegate(task *playbook.Task, name string) Location {
 
 // locate asks each host for its connection, once for each way that the play sets one.
 func (b *Batch) locate(c *playbook.Context, hosts []*vars.Host, delegate string) Location {
+	if len(b.Hosts) == 0 { // loading the play's variables may warn, which a play that does not run must not
+		return locateConnection(cmp.Or[any](c.Setting(playbook.Connection), b.Connection))
+	}
 	var fromPlay any
 	if scope, err := b.Play.Scope(nil, c); err == nil {
 		fromPlay, _ = scope.Defined("ansible_connection")
@@ -93,10 +97,15 @@ func (b *Batch) locateHost(host *vars.Host, c *playbook.Context) Location {
 		if slices.ContainsFunc(scope.Templar().Trace(connection).Lookups, func(name string) bool { return name != "env" }) {
 			return Unsure
 		}
-		if connection, err = scope.Templar().Resolve(connection); err != nil {
+		connection, err = scope.Templar().Resolve(connection)
+		if err != nil {
 			return Unsure
 		}
 	}
+	return locateConnection(connection)
+}
+
+func locateConnection(connection any) Location {
 	if fqcn.Short(value.Str(connection)) == "local" {
 		return OnController
 	}

@@ -15,11 +15,23 @@ import (
 
 const mayBeInstalled = "an earlier task may install it"
 
+// Options describe the run that is checked.
+type Options struct {
+	Vars   *vars.Manager
+	Loader *playbook.Loader
+	// HostsOf names a play's hosts, or gives the fault in its heading.
+	HostsOf func(*playbook.Play) ([]string, error)
+	// Connection is the one that a host has if no variable or keyword names another.
+	Connection string
+	// PluginChecks holds, for each keyword that names a plugin, the function that refuses an unknown one.
+	PluginChecks map[playbook.Keyword]func(name string) error
+}
+
 // Checker gathers findings over any number of playbooks, which it takes to run in turn.
 type Checker struct {
+	options Options
 	vars    *vars.Manager
 	loader  playbook.Loader
-	hostsOf func(*playbook.Play) ([]string, error)
 
 	findings findings
 	python   map[PythonUse]bool
@@ -34,13 +46,13 @@ type Checker struct {
 	at reach
 }
 
-// New returns a Checker. hostsOf names a play's hosts, or gives the fault in its heading.
-func New(manager *vars.Manager, loader *playbook.Loader, hostsOf func(*playbook.Play) ([]string, error)) *Checker {
+// New returns a Checker.
+func New(options Options) *Checker {
 	c := &Checker{
-		vars: manager, loader: *loader, hostsOf: hostsOf,
+		options: options, vars: options.Vars, loader: *options.Loader,
 		python: map[PythonUse]bool{}, read: map[string]bool{}, seen: map[any]bool{},
 	}
-	c.loader.Tags.Everything = len(loader.Tags.Only)+len(loader.Tags.Skip) == 0
+	c.loader.Tags.Everything = len(c.loader.Tags.Only)+len(c.loader.Tags.Skip) == 0
 	c.loader.Recover = func(err error) { c.loadFault(err, c.at) }
 	c.loader.Events = event.SinkFunc(func(e event.Event) {
 		if warning, ok := e.(*event.Warning); ok {
@@ -68,7 +80,7 @@ func (c *Checker) Fault(err error) { c.findings.add(Error, err) }
 
 func (c *Checker) play(play *playbook.Play) {
 	w := &walker{Checker: c, play: c.vars.Play(play, nil), entered: map[string]bool{}, files: map[string]bool{}}
-	hosts, err := c.hostsOf(play)
+	hosts, err := c.options.HostsOf(play)
 	if template.IsUndefined(err) {
 		c.report(reach{doubt: "-e or an earlier play may set it"}, play.Pos, err)
 	} else {
@@ -77,10 +89,7 @@ func (c *Checker) play(play *playbook.Play) {
 	for _, name := range hosts {
 		w.hosts = append(w.hosts, c.vars.Host(name))
 	}
-	w.batch = &footprint.Batch{Vars: c.vars, Play: w.play, Hosts: w.hosts}
-	if w.hosts == nil {
-		w.batch.Hosts = []*vars.Host{nil}
-	}
+	w.batch = &footprint.Batch{Vars: c.vars, Play: w.play, Hosts: w.hosts, Connection: c.options.Connection}
 	w.heading()
 	w.block(play.Setup, reach{})
 	w.block(play.Body, reach{})

@@ -5,7 +5,6 @@ import (
 
 	"hoist/runner/internal/base/diag"
 	"hoist/runner/internal/base/value"
-	"hoist/runner/internal/conn"
 	"hoist/runner/internal/project/playbook"
 	"hoist/runner/internal/protocol/modspec"
 )
@@ -96,11 +95,11 @@ func (w *walker) keywords(task *playbook.Task, at reach) {
 		if !plain {
 			continue
 		}
-		switch _, isFlag := value.ParseBool(text); {
-		case setting.Keyword == playbook.Connection:
-			w.report(at.ifConditional(), setting.Pos, conn.CheckConnection(text))
-		case setting.Keyword == playbook.BecomeMethod:
-			w.report(at.ifConditional(), setting.Pos, conn.CheckBecomeMethod(text))
+		check := w.options.PluginChecks[setting.Keyword]
+		_, isFlag := value.ParseBool(text)
+		switch {
+		case check != nil:
+			w.report(at.ifConditional(), setting.Pos, check(text))
 		case !isFlag && slices.Contains(flagKeywords, setting.Keyword):
 			w.report(at, setting.Pos, diag.Errorf(setting.Pos, "the keyword '%s' must be true or false, not %s", setting.Keyword, value.Repr(text)))
 		}

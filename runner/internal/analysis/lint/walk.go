@@ -16,7 +16,6 @@ type walker struct {
 	*Checker
 	play  *vars.Play
 	hosts []*vars.Host
-	// batch has those hosts, or one nil host if there are none.
 	batch *footprint.Batch
 
 	handlers []*playbook.Task
@@ -93,8 +92,12 @@ func (w *walker) templar(task *playbook.Task) *template.Templar {
 
 // scopes returns the task's variables for each host, or those of no host if the play has none.
 func (w *walker) scopes(task *playbook.Task) []*vars.Scope {
+	hosts := w.hosts
+	if hosts == nil {
+		hosts = []*vars.Host{nil}
+	}
 	var scopes []*vars.Scope
-	for _, host := range w.batch.Hosts {
+	for _, host := range hosts {
 		scope, err := w.play.TaskScope(host, task)
 		w.report(reach{}, diag.Pos{}, err)
 		if err == nil {

@@ -76,7 +76,8 @@ func (q *Query) addTasks(play *vars.Play, block *playbook.Block, entered map[dia
 func (q *Query) Answer() ([]Variable, error) {
 	if q.err != nil {
 		return nil, q.err
-	} else if len(q.places) == 0 {
+	}
+	if len(q.places) == 0 {
 		return nil, fmt.Errorf("No play of the playbook has the host '%s'", q.Host)
 	}
 	q.concealed = map[string]bool{}

@@ -66,7 +66,8 @@ func (q *Query) describe(scope *vars.Scope, name string, definitions []vars.Defi
 	for i, d := range definitions {
 		_, isMap := d.Value.(*value.Map)
 		effect := "overridden"
-		if merging = merging && isMap; i == 0 {
+		merging = merging && isMap
+		if i == 0 {
 			effect = "wins"
 		} else if merging {
 			effect = "merged"
