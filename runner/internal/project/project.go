@@ -133,7 +133,7 @@ func (p *Project) openLoader(ctx context.Context, sources vault.Sources) (err er
 func (p *Project) openTemplates(ctx context.Context, plugins Plugins) {
 	options := template.Options{
 		Context: ctx, Secrets: p.Secrets,
-		Classic: p.Config.Classic(), Loader: p.Loader, Warn: p.warn, Config: p.Config.Get, Settings: p.Config,
+		Classic: p.Config.Classic(), Loader: p.Loader, Warn: p.warn, Settings: p.Config,
 		Hosts: func(pattern string) ([]string, error) {
 			hosts, err := p.Inventory.Match(pattern)
 			return inventory.Names(hosts), err

@@ -1,3 +1,6 @@
 package main
 
-import _ "hoist/runner/internal/lang/template/builtin/filters" // registers the native filters
+import (
+	_ "hoist/runner/internal/lang/template/builtin/filters" // registers the native filters
+	_ "hoist/runner/internal/project/vault/filters"         // registers vault and unvault
+)

@@ -15,7 +15,6 @@ import (
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/lang/jinja"
 	"hoist/runner/internal/lang/yaml"
-	"hoist/runner/internal/project/config"
 )
 
 // Options configure an Engine. Every field may be left out.
@@ -26,11 +25,8 @@ type Options struct {
 	// Secrets is told what templates make of secrets.
 	Secrets *secret.Set
 	// Warn is called once for each text and place, from any goroutine.
-	Warn func(*event.Warning)
-	// Config returns a setting by Ansible's name for it, such as DEFAULT_MANAGED_STR.
-	Config func(name string) (any, bool)
-	// Settings tells lookups where a setting came from, and holds the options of their own.
-	Settings *config.Config
+	Warn     func(*event.Warning)
+	Settings Settings
 	// Hosts returns the names of the hosts that match a pattern.
 	Hosts func(pattern string) ([]string, error)
 	// Plugins serves the filters, tests and lookups that are not native.
@@ -38,6 +34,21 @@ type Options struct {
 	// Context ends the lookups and plugins that are under way.
 	Context context.Context //nolint:containedctx // an Engine lives no longer than its run
 }
+
+// Settings is the configuration, as templates and lookups read it. Settings go by Ansible's names, such as DEFAULT_MANAGED_STR.
+type Settings interface {
+	Get(name string) (any, bool)
+	// Origin says where a setting's value came from.
+	Origin(name string) string
+	// Option returns the text of a plugin's own option: from the environment variable, or else from the key in ansible.cfg.
+	Option(variable, section, key string) (string, bool)
+}
+
+type noSettings struct{}
+
+func (noSettings) Get(string) (any, bool)               { return nil, false }
+func (noSettings) Origin(string) string                 { return "" }
+func (noSettings) Option(_, _, _ string) (string, bool) { return "", false }
 
 // Engine compiles each template once, and makes Templars. It is safe for concurrent use.
 type Engine struct {
@@ -55,9 +66,12 @@ type Engine struct {
 
 // New returns an Engine.
 func New(options Options) *Engine {
+	if options.Settings == nil {
+		options.Settings = noSettings{}
+	}
 	e := &Engine{options: options, syntax: jinja.DefaultSyntax()}
 	e.syntax.TrimBlocks = true
-	extensions, _ := e.config("DEFAULT_JINJA2_EXTENSIONS")
+	extensions, _ := options.Settings.Get("DEFAULT_JINJA2_EXTENSIONS")
 	for _, list := range value.Listify(value.From(extensions)) {
 		for name := range strings.SplitSeq(value.Str(list), ",") {
 			e.enable(strings.TrimSpace(name))
@@ -81,13 +95,6 @@ func (e *Engine) enable(extension string) {
 
 // Classic reports whether templates give the results of ansible-core before 2.19.
 func (e *Engine) Classic() bool { return e.options.Classic }
-
-func (e *Engine) config(name string) (any, bool) {
-	if e.options.Config == nil {
-		return nil, false
-	}
-	return e.options.Config(name)
-}
 
 func (e *Engine) warn(text string, pos diag.Pos, deprecation bool) {
 	warning := event.Warning{Text: text, Pos: pos, Deprecation: deprecation}

@@ -215,7 +215,7 @@ func (s *fileScope) owner() (any, bool) {
 
 // managed expands the setting ansible_managed. The file's name goes in as a variable, so that it is never rendered.
 func (s *fileScope) managed() any {
-	format, ok := s.outer.Config("DEFAULT_MANAGED_STR")
+	format, ok := s.outer.Settings().Get("DEFAULT_MANAGED_STR")
 	if !ok || format == nil {
 		return "Ansible managed"
 	}

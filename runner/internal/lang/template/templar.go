@@ -10,7 +10,6 @@ import (
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/lang/jinja"
 	"hoist/runner/internal/lang/yaml"
-	"hoist/runner/internal/project/config"
 )
 
 // ErrOmitted says that a whole value is `omit`.
@@ -187,11 +186,8 @@ func (t *Templar) Classic() bool { return t.classic }
 // Loader returns the loader of the project's files. It may be nil, which works.
 func (t *Templar) Loader() *yaml.Loader { return t.engine.options.Loader }
 
-// Config returns a setting by Ansible's name for it.
-func (t *Templar) Config(name string) (any, bool) { return t.engine.config(name) }
-
-// Settings returns the whole configuration, or nil.
-func (t *Templar) Settings() *config.Config { return t.engine.options.Settings }
+// Settings returns the configuration, which is never nil.
+func (t *Templar) Settings() Settings { return t.engine.options.Settings }
 
 // Hosts returns the names of the inventory's hosts that match a pattern.
 func (t *Templar) Hosts(pattern string) ([]string, error) {

@@ -2,6 +2,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -187,11 +188,14 @@ func (c *Config) Get(name string) (any, bool) {
 	return setting.Value, ok
 }
 
-// IsSet reports whether the file or the environment gave the named setting.
-func (c *Config) IsSet(name string) bool {
-	setting, ok := c.Setting(name)
-	return ok && setting.Origin != OriginDefault
+// Origin returns "default", "env: NAME" or the path of the file.
+func (c *Config) Origin(name string) string {
+	setting, _ := c.Setting(name)
+	return cmp.Or(setting.Origin, OriginDefault)
 }
+
+// IsSet reports whether the file or the environment gave the named setting.
+func (c *Config) IsSet(name string) bool { return c.Origin(name) != OriginDefault }
 
 // Raw returns the text of any key in ansible.cfg.
 func (c *Config) Raw(section, key string) (string, bool) {

@@ -9,14 +9,14 @@ import (
 )
 
 func init() {
-	register("b64encode", "string, encoding='utf-8', urlsafe=False", func(c *call) (any, error) {
+	Register("b64encode", "string, encoding='utf-8', urlsafe=False", func(c *call) (any, error) {
 		data, err := jinja.Encode(textOf(c.Input()), c.Text("encoding"), "strict")
 		if c.Bool("urlsafe") {
 			return base64.URLEncoding.EncodeToString([]byte(data)), err
 		}
 		return base64.StdEncoding.EncodeToString([]byte(data)), err
 	})
-	register("b64decode", "string, encoding='utf-8', urlsafe=False", func(c *call) (any, error) {
+	Register("b64decode", "string, encoding='utf-8', urlsafe=False", func(c *call) (any, error) {
 		text := textOf(c.Input())
 		if c.Bool("urlsafe") {
 			text = strings.NewReplacer("-", "+", "_", "/").Replace(text)

@@ -10,11 +10,11 @@ import (
 )
 
 func init() {
-	register("zip", "*lists, strict=False", zip, jinja.Lazy)
-	register("zip_longest", "*lists, fillvalue=None", zipLongest, jinja.Lazy)
-	register("product", "*lists, repeat=1", product, jinja.Lazy)
-	register("permutations", "iterable, r=None", func(c *call) (any, error) { return selections(c, true) }, jinja.Lazy)
-	register("combinations", "iterable, r", func(c *call) (any, error) { return selections(c, false) }, jinja.Lazy)
+	Register("zip", "*lists, strict=False", zip, jinja.Lazy)
+	Register("zip_longest", "*lists, fillvalue=None", zipLongest, jinja.Lazy)
+	Register("product", "*lists, repeat=1", product, jinja.Lazy)
+	Register("permutations", "iterable, r=None", func(c *call) (any, error) { return selections(c, true) }, jinja.Lazy)
+	Register("combinations", "iterable, r", func(c *call) (any, error) { return selections(c, false) }, jinja.Lazy)
 }
 
 var errTooMany = &jinja.LimitError{Msg: fmt.Sprintf("the result would have more than %d items", jinja.MaxItems)}

@@ -10,7 +10,7 @@ import (
 )
 
 func init() {
-	register("combine", "*terms, recursive=False, list_merge='replace', **others", combine, jinja.Lazy)
+	Register("combine", "*terms, recursive=False, list_merge='replace', **others", combine, jinja.Lazy)
 }
 
 type merger struct {

@@ -9,7 +9,7 @@ import (
 	"hoist/runner/internal/lang/jinja"
 )
 
-func init() { register("comment", "text, style='plain', **options", comment) }
+func init() { Register("comment", "text, style='plain', **options", comment) }
 
 type commentStyle struct{ beginning, decoration, end string }
 

@@ -14,8 +14,8 @@ import (
 
 type call = template.Call
 
-// register adds a filter. Before 2.19, a filter's error was the whole msg of the failed task.
-func register(names, signature string, run func(*call) (any, error), modes ...jinja.Mode) {
+// Register adds a filter. Before 2.19, a filter's error was the whole msg of the failed task.
+func Register(names, signature string, run func(*call) (any, error), modes ...jinja.Mode) {
 	template.RegisterFilter(names, signature, func(c *call) (any, error) {
 		result, err := run(c)
 		if _, undefined := errors.AsType[*jinja.Undefined](err); err != nil && classic(c) && !undefined && !jinja.IsLimit(err) {

@@ -1,4 +1,4 @@
-package filters
+package filters_test
 
 import (
 	"os"
@@ -15,6 +15,7 @@ import (
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/lang/template"
 	"hoist/runner/internal/lang/yaml"
+	_ "hoist/runner/internal/project/vault/filters"
 )
 
 func lines(t *testing.T, path string) []string {

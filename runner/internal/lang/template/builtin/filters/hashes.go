@@ -23,11 +23,11 @@ import (
 )
 
 func init() {
-	register("md5", "data", func(c *call) (any, error) { return digest("md5", c.Input()) })
-	register("sha1 checksum", "data", func(c *call) (any, error) { return digest("sha1", c.Input()) })
-	register("hash", "data, hashtype='sha1'", func(c *call) (any, error) { return digest(c.Text("hashtype"), c.Input()) })
-	register("to_uuid", "string, namespace='361E6D51-FAEC-444A-9079-341386DA8E2E'", toUUID)
-	register("password_hash", "password, hashtype='sha512', salt=None, salt_size=None, rounds=None, ident=None", template.Salted("password_hash", passwordHash))
+	Register("md5", "data", func(c *call) (any, error) { return digest("md5", c.Input()) })
+	Register("sha1 checksum", "data", func(c *call) (any, error) { return digest("sha1", c.Input()) })
+	Register("hash", "data, hashtype='sha1'", func(c *call) (any, error) { return digest(c.Text("hashtype"), c.Input()) })
+	Register("to_uuid", "string, namespace='361E6D51-FAEC-444A-9079-341386DA8E2E'", toUUID)
+	Register("password_hash", "password, hashtype='sha512', salt=None, salt_size=None, rounds=None, ident=None", template.Salted("password_hash", passwordHash))
 }
 
 var algorithms = map[string]crypto.Hash{

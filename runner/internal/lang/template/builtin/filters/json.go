@@ -14,14 +14,14 @@ import (
 
 func init() {
 	const options = "ensure_ascii=True, separators=None, allow_nan=True, skipkeys=False, check_circular=True, vault_to_text=True, preprocess_unsafe=False"
-	register("to_json", "a, profile=None, *, indent=None, sort_keys=False, "+options, func(c *call) (any, error) {
+	Register("to_json", "a, profile=None, *, indent=None, sort_keys=False, "+options, func(c *call) (any, error) {
 		return toJSON(c, c.Arg("separators"))
 	})
-	register("to_nice_json", "a, indent=4, sort_keys=True, *, profile=None, "+options, func(c *call) (any, error) {
+	Register("to_nice_json", "a, indent=4, sort_keys=True, *, profile=None, "+options, func(c *call) (any, error) {
 		return toJSON(c, value.Tuple{",", ": "})
 	})
-	register("from_json", "a, profile=None, *, strict=True", fromJSON)
-	register("json_query community.general.json_query", "data, expr", func(c *call) (any, error) {
+	Register("from_json", "a, profile=None, *, strict=True", fromJSON)
+	Register("json_query community.general.json_query", "data, expr", func(c *call) (any, error) {
 		return jmespath.Search(c.Text("expr"), c.Input())
 	})
 }

@@ -12,10 +12,10 @@ import (
 
 func init() {
 	const anyValue = jinja.Lazy | jinja.AcceptsUndefined
-	register("bool", "value", toBool)
-	register("ternary", "value, true_val, false_val, none_val=None", ternary, anyValue)
-	register("mandatory", "a, msg=None", mandatory, anyValue)
-	register("type_debug", "obj", typeDebug, anyValue)
+	Register("bool", "value", toBool)
+	Register("ternary", "value, true_val, false_val, none_val=None", ternary, anyValue)
+	Register("mandatory", "a, msg=None", mandatory, anyValue)
+	Register("type_debug", "obj", typeDebug, anyValue)
 }
 
 func toBool(c *call) (any, error) {

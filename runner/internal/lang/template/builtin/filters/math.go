@@ -15,7 +15,7 @@ func init() {
 }
 
 func mathFilter(name, signature string, compute func(x, y float64) (float64, error)) {
-	register(name, signature, func(c *call) (any, error) {
+	Register(name, signature, func(c *call) (any, error) {
 		x, xIsNumber := jinja.Float(c.Args[0])
 		y, yIsNumber := jinja.Float(c.Args[1])
 		if name == "root" && !yIsNumber {

@@ -24,25 +24,25 @@ func init() {
 	pathFilter("win_basename", func(path string) any { _, base := splitWindows(path); return base })
 	pathFilter("win_dirname", func(path string) any { dir, _ := splitWindows(path); return dir })
 	pathFilter("win_splitdrive", func(path string) any { drive, rest := splitDrive(path); return value.Tuple{drive, rest} })
-	register("realpath", "path, *, strict=False", func(c *call) (any, error) {
+	Register("realpath", "path, *, strict=False", func(c *call) (any, error) {
 		if _, err := os.Stat(c.Text("path")); err != nil && c.Bool("strict") {
 			return nil, err
 		}
 		return pypath.Real(c.Text("path")), nil
 	})
-	register("relpath", "path, start=None", relativePath)
-	register("path_join", "paths", func(c *call) (any, error) {
+	Register("relpath", "path, start=None", relativePath)
+	Register("path_join", "paths", func(c *call) (any, error) {
 		if path, ok := c.Input().(string); ok {
 			return path, nil
 		}
 		paths, err := pathList(c.Input())
 		return pypath.Join(paths...), err
 	})
-	register("commonpath", "paths", commonPath)
+	Register("commonpath", "paths", commonPath)
 }
 
 func pathFilter(name string, run func(path string) any) {
-	register(name, "path", func(c *call) (any, error) { return run(c.Text("path")), nil })
+	Register(name, "path", func(c *call) (any, error) { return run(c.Text("path")), nil })
 }
 
 func pathList(v any) (paths []string, err error) {

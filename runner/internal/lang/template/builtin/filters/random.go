@@ -13,8 +13,8 @@ import (
 )
 
 func init() {
-	register("random", "end, start=None, step=None, seed=None", random, jinja.Lazy)
-	register("shuffle", "mylist, seed=None", shuffle, jinja.Lazy)
+	Register("random", "end, start=None, step=None, seed=None", random, jinja.Lazy)
+	Register("shuffle", "mylist, seed=None", shuffle, jinja.Lazy)
 }
 
 func unseeded(c *call) *pyrandom.Random {

@@ -10,10 +10,10 @@ import (
 )
 
 func init() {
-	register("regex_replace", "value='', pattern='', replacement='', ignorecase=False, multiline=False, count=0, mandatory_count=0", regexReplace)
-	register("regex_findall", "value, regex, multiline=False, ignorecase=False", regexFindAll)
-	register("regex_search", "value, regex, *groups, ignorecase=False, multiline=False, **ignored", regexSearch)
-	register("regex_escape", "string, re_type='python'", regexEscape)
+	Register("regex_replace", "value='', pattern='', replacement='', ignorecase=False, multiline=False, count=0, mandatory_count=0", regexReplace)
+	Register("regex_findall", "value, regex, multiline=False, ignorecase=False", regexFindAll)
+	Register("regex_search", "value, regex, *groups, ignorecase=False, multiline=False, **ignored", regexSearch)
+	Register("regex_escape", "string, re_type='python'", regexEscape)
 }
 
 func compile(c *call, parameter string) (*pyre.Regexp, error) {

@@ -9,12 +9,12 @@ import (
 )
 
 func init() {
-	register("flatten", "mylist, levels=None, skip_nulls=True", flatten, jinja.Lazy)
-	register("dict2items", "mydict, key_name='key', value_name='value'", dictToItems, jinja.Lazy)
-	register("items2dict", "mylist, key_name='key', value_name='value'", itemsToDict, jinja.Lazy)
-	register("subelements", "obj, subelements, skip_missing=False", subelements, jinja.Lazy)
-	register("rekey_on_member", "data, key, duplicates='error'", rekey, jinja.Lazy)
-	register("extract", "item, container, morekeys=None", extract, jinja.Lazy)
+	Register("flatten", "mylist, levels=None, skip_nulls=True", flatten, jinja.Lazy)
+	Register("dict2items", "mydict, key_name='key', value_name='value'", dictToItems, jinja.Lazy)
+	Register("items2dict", "mylist, key_name='key', value_name='value'", itemsToDict, jinja.Lazy)
+	Register("subelements", "obj, subelements, skip_missing=False", subelements, jinja.Lazy)
+	Register("rekey_on_member", "data, key, duplicates='error'", rekey, jinja.Lazy)
+	Register("extract", "item, container, morekeys=None", extract, jinja.Lazy)
 }
 
 var errTooDeep = &jinja.LimitError{Msg: "recursive loop detected: a value holds itself, or is nested too deeply"}

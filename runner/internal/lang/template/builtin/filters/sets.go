@@ -19,7 +19,7 @@ func init() {
 // setFilter registers a set operation. Numbers come in the order of Python's sets, which is the same on every run.
 // For text that order is random, so anything else keeps the order of the input, as all did in 2.14.
 func setFilter(name string, onNumbers func(a, b *pyset.Set) *pyset.Set, keep func(inA, inB bool) bool) {
-	register(name, "a, b", func(c *call) (any, error) {
+	Register(name, "a, b", func(c *call) (any, error) {
 		a, b := c.Items("a"), c.Items("b")
 		if x, y := pyset.Of(a), pyset.Of(b); x != nil && y != nil && !classic(c) {
 			return value.NewList(onNumbers(x, y).Items()...), nil

@@ -11,8 +11,8 @@ import (
 )
 
 func init() {
-	register("human_readable", "size, isbits=False, unit=None", humanReadable)
-	register("human_to_bytes", "size, default_unit=None, isbits=False", humanToBytes)
+	Register("human_readable", "size, isbits=False, unit=None", humanReadable)
+	Register("human_to_bytes", "size, default_unit=None, isbits=False", humanToBytes)
 }
 
 // sizeLetters name the powers of 1024.

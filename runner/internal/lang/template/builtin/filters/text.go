@@ -12,17 +12,17 @@ import (
 )
 
 func init() {
-	register("quote", "a", func(c *call) (any, error) {
+	Register("quote", "a", func(c *call) (any, error) {
 		if c.Input() == nil {
 			return shell.Quote(""), nil
 		}
 		return shell.Quote(textOf(c.Input())), nil
 	})
-	register("split", "value, sep=None, maxsplit=-1", func(c *call) (any, error) {
+	Register("split", "value, sep=None, maxsplit=-1", func(c *call) (any, error) {
 		return c.Apply(jinja.TextMethod("split"), []any{c.Text("value"), c.Arg("sep"), c.Arg("maxsplit")}, nil)
 	})
-	register("urldecode", "string, encoding='utf-8', errors='replace'", urlDecode)
-	register("urlsplit", "value, query='', alias='urlsplit'", urlSplit)
+	Register("urldecode", "string, encoding='utf-8', errors='replace'", urlDecode)
+	Register("urlsplit", "value, query='', alias='urlsplit'", urlSplit)
 }
 
 func urlDecode(c *call) (any, error) {

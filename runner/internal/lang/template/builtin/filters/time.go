@@ -11,10 +11,10 @@ import (
 )
 
 func init() {
-	register("to_datetime", "string, format='%Y-%m-%d %H:%M:%S'", func(c *call) (any, error) {
+	Register("to_datetime", "string, format='%Y-%m-%d %H:%M:%S'", func(c *call) (any, error) {
 		return strptime.Parse(c.Text("string"), c.Text("format"))
 	})
-	register("strftime", "string_format, second=None, utc=False", strftime)
+	Register("strftime", "string_format, second=None, utc=False", strftime)
 }
 
 func strftime(c *call) (any, error) {

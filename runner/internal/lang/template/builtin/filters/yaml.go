@@ -14,15 +14,15 @@ import (
 
 func init() {
 	const options = "width=None, sort_keys=True, default_style=None, canonical=None, line_break=None, explicit_start=None, explicit_end=None, version=None, encoding=None"
-	register("to_yaml", "a, *ignored, indent=None, default_flow_style=None, "+options, toYAML, jinja.Lazy)
-	register("to_nice_yaml", "a, indent=4, *ignored, default_flow_style=False, "+options, toYAML, jinja.Lazy)
-	register("from_yaml", "data", func(c *call) (any, error) {
+	Register("to_yaml", "a, *ignored, indent=None, default_flow_style=None, "+options, toYAML, jinja.Lazy)
+	Register("to_nice_yaml", "a, indent=4, *ignored, default_flow_style=False, "+options, toYAML, jinja.Lazy)
+	Register("from_yaml", "data", func(c *call) (any, error) {
 		if text, ok := c.Input().(string); ok {
 			return yaml.Parse(text)
 		}
 		return notYAML(c, "from_yaml"), nil
 	})
-	register("from_yaml_all", "data", func(c *call) (any, error) {
+	Register("from_yaml_all", "data", func(c *call) (any, error) {
 		if text, ok := c.Input().(string); ok || c.Input() == nil {
 			documents, err := yaml.ParseAll(text)
 			return value.NewList(documents...), err

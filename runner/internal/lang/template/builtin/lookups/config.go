@@ -8,7 +8,6 @@ import (
 
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/lang/template"
-	"hoist/runner/internal/project/config"
 )
 
 func init() { template.RegisterLookup("config", settings) }
@@ -81,13 +80,9 @@ func (s source) read(t *template.Templar) (v any, origin string, err error) {
 			return v, "var: " + name, err
 		}
 	}
-	v, known := t.Config(s.setting)
+	v, known := t.Settings().Get(s.setting)
 	if !known {
 		return nil, "", nil
-	} else if all := t.Settings(); all != nil {
-		if setting, ok := all.Setting(s.setting); ok {
-			return v, setting.Origin, nil
-		}
 	}
-	return v, config.OriginDefault, nil
+	return v, t.Settings().Origin(s.setting), nil
 }

@@ -33,10 +33,8 @@ func urlOptions(c *call) (*value.Map, error) {
 			return nil, err
 		} else if defined {
 			options.Set(name, v)
-		} else if settings := c.Templar.Settings(); settings != nil {
-			if v, ok := settings.Option(strings.ToUpper(variable), "url_lookup", key); ok {
-				options.Set(name, v)
-			}
+		} else if v, ok := c.Templar.Settings().Option(strings.ToUpper(variable), "url_lookup", key); ok {
+			options.Set(name, v)
 		}
 	}
 	return options, nil
