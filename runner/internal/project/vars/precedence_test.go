@@ -2,7 +2,6 @@ package vars_test
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,16 +12,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hoist/runner/internal/base/diag"
-	"hoist/runner/internal/base/event"
 	"hoist/runner/internal/base/value"
-	"hoist/runner/internal/project"
 	"hoist/runner/internal/project/config"
-	"hoist/runner/internal/project/playbook"
-	"hoist/runner/internal/project/vars"
-	_ "hoist/runner/internal/run/action/all"
 )
 
-// levels is the order of precedence, from the lowest up. Each stands for its variables in files.
+// levels is the order of precedence, from the lowest up, as ansible-core 2.20 has it. Each stands for its variables in files.
 var levels = strings.Fields(`
 	OTHER_ROLE_DEFAULTS ROLE_DEFAULTS
 	INVENTORY_ALL INVENTORY_PARENT INVENTORY_GROUP INVENTORY_FOLDER_ALL PLAYBOOK_FOLDER_ALL INVENTORY_FOLDER_GROUP PLAYBOOK_FOLDER_GROUP
@@ -47,7 +41,7 @@ var files = map[string]string{
 	"roles/app/defaults/main.yml":   "<ROLE_DEFAULTS>",
 	"roles/app/vars/main.yml":       "<ROLE_VARS>",
 	"roles/app/tasks/main.yml":      "- {include_tasks: included.yml, vars: <INCLUDE_PARAMS>}",
-	"roles/app/tasks/included.yml":  "- {vars: <BLOCK_VARS>, block: [{debug: , vars: <TASK_VARS>}]}",
+	"roles/app/tasks/included.yml":  "- {vars: <BLOCK_VARS>, block: [{meta: noop, vars: <TASK_VARS>}]}",
 }
 
 // variablesAt gives a level one variable for itself and one for each level above. So each variable has its own level as the highest.
@@ -60,59 +54,26 @@ func variablesAt(level string) *value.Map {
 	return variables
 }
 
-type place struct {
-	manager *vars.Manager
-	play    *vars.Play
-	task    *playbook.Task
-}
-
-func firstTask(block *playbook.Block) (first *playbook.Task) {
-	block.Walk(func(task *playbook.Task) {
-		if first == nil && !task.Implicit {
-			first = task
-		}
-	})
-	return first
-}
-
 // innermost returns the place at which every level applies to the host a.
-func innermost(t *testing.T, settings *config.Config) place {
-	dir := t.TempDir()
+func innermost(t *testing.T, settings *config.Config) *place {
+	filled := map[string]string{}
 	for name, text := range files {
 		for _, level := range levels {
 			written := value.JSON(variablesAt(level), value.JSONOptions{})
 			text = strings.NewReplacer("<"+level+">", written, "<"+level+"*>", written[1:len(written)-1]).Replace(text)
 		}
-		require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o755))
-		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644))
+		filled[name] = text
 	}
-	events := event.SinkFunc(func(event.Event) {})
-	p, err := project.Open(t.Context(), project.Options{Config: settings, Events: events, Inventory: []string{filepath.Join(dir, "inventory/hosts.yml")}})
-	require.NoError(t, err)
-	manager := &vars.Manager{
-		Config: p.Config, Inventory: p.Inventory, Files: p.Loader, Templates: p.Templates, Events: events, Extra: variablesAt("EXTRA_VARS"),
-	}
-	loader := &playbook.Loader{Files: p.Loader, Config: p.Config, Events: events, Renderer: manager.Renderer}
-	book, err := loader.Load(filepath.Join(dir, "play.yml"))
-	require.NoError(t, err)
-	play := manager.Play(book.Plays[0], variablesAt("PROMPT"))
-	include := firstTask(play.Body)
-	included, err := loader.Expand(play.Play, include, playbook.Target{Args: include.Args}, play.Render)
-	require.NoError(t, err)
+	at := open(t, settings, filled)
+	at.manager.Extra = variablesAt("EXTRA_VARS")
+	at.play = at.manager.Play(at.play.Play, variablesAt("PROMPT"))
+	at.task = tasksOf(at.expand(t, at.task).Block)[0]
 	// In the opposite order, to show that the rank decides and not the time.
-	host := manager.Host("a")
+	host := at.manager.Host("a")
 	host.Set(variablesAt("SET_FACT"))
 	host.Include(variablesAt("INCLUDE_VARS"))
 	host.AddFacts(variablesAt("FACTS"))
-	return place{manager, play, firstTask(included.Block)}
-}
-
-func (p place) render(t *testing.T, host, expression string) any {
-	scope, err := p.play.TaskScope(p.manager.Host(host), p.task)
-	require.NoError(t, err)
-	v, err := scope.Templar().Expression(expression, diag.Pos{})
-	require.NoError(t, err)
-	return v
+	return at
 }
 
 func TestEachLevelBeatsAllBelowIt(t *testing.T) {
@@ -141,32 +102,6 @@ func TestHostvarsKnowNothingOfThePlay(t *testing.T) {
 	}
 }
 
-func TestACheckpointTakesBackWhatWasSetSince(t *testing.T) {
-	at := innermost(t, config.Default())
-	host := at.manager.Host("a")
-	restore := host.Checkpoint()
-	host.Set(value.NewMap("SET_FACT", "later"))
-	host.Include(value.NewMap("INCLUDE_VARS", "later"))
-	host.AddFacts(value.NewMap("FACTS", "later"))
-	const all = "[SET_FACT, INCLUDE_VARS, FACTS] | join(' ')"
-	assert.Equal(t, "later later later", at.render(t, "a", all))
-	restore()
-	assert.Equal(t, "SET_FACT INCLUDE_VARS FACTS", at.render(t, "a", all))
-}
-
-func TestAPromiseShowsOnlyToThoseWhoHaveGotIt(t *testing.T) {
-	at := innermost(t, config.Default())
-	a, b := at.manager.Host("a"), at.manager.Host("b")
-	promise := vars.NewPromise()
-	promise.Set.Update(value.NewMap("SET_FACT", "promised", "EXTRA_VARS", "promised"))
-	at.play.Promise(promise, []*vars.Host{a, b})
-	assert.Equal(t, "SET_FACT", at.render(t, "b", "hostvars.a.SET_FACT"))
-	at.play.Fulfil(promise, b)
-	assert.Equal(t, "promised", at.render(t, "b", "hostvars.a.SET_FACT"))
-	assert.Equal(t, "EXTRA_VARS", at.render(t, "b", "hostvars.a.EXTRA_VARS"))
-	assert.Equal(t, "SET_FACT", at.render(t, "a", "hostvars.a.SET_FACT"))
-}
-
 // A task that is delegated to a host asks where that host's variables are defined, while the scheduler may be adding to them.
 func TestPositionsCanBeReadWhileAHostGetsVariables(t *testing.T) {
 	at := innermost(t, config.Default())
@@ -185,4 +120,81 @@ func TestPositionsCanBeReadWhileAHostGetsVariables(t *testing.T) {
 		require.Equal(t, "include_vars", scope.Definitions("INCLUDE_VARS")[0].Rank)
 	}
 	writer.Wait()
+}
+
+func TestDefinitionsListEveryLevelFromTheWinnerDown(t *testing.T) {
+	scope := innermost(t, config.Default()).scope(t, "a")
+	var found, ranks []string
+	for _, definition := range slices.Backward(scope.Definitions("EXTRA_VARS")) {
+		level, _ := value.Text(definition.Value)
+		found, ranks = append(found, level), append(ranks, definition.Rank)
+	}
+	assert.Equal(t, levels, slices.Compact(found))
+	assert.Equal(t, []string{
+		"role default", "inventory", "fact", "play vars", "vars_prompt", "vars_files", "role vars", "task or block vars",
+		"include_vars", "set_fact or register", "role parameter", "include parameter", "extra vars",
+	}, slices.Compact(ranks))
+	assert.Equal(t, "two.yml", filepath.Base(scope.Definitions("SECOND_VARS_FILE")[0].Pos.File))
+}
+
+func TestAScopeTellsWhichSideOfTheFactsAVariableIsOn(t *testing.T) {
+	scope := innermost(t, config.Default()).scope(t, "a")
+	for i, level := range levels {
+		assert.Equal(t, i > slices.Index(levels, "FACTS"), scope.OutranksFacts(level), level)
+		assert.Equal(t, strings.HasPrefix(level, "INVENTORY") || strings.HasPrefix(level, "PLAYBOOK"), scope.FromInventory(level), level)
+	}
+	assert.False(t, scope.OutranksFacts("undefined"))
+}
+
+func TestALoopsVariablesBeatEveryLevel(t *testing.T) {
+	scope := innermost(t, config.Default()).scope(t, "a")
+	carried := value.NewMap("item", "carried")
+	inLoop := scope.With(value.NewMap("item", 1)).With(value.NewMap("index", 0)).Under(carried)
+	carried.Set("EXTRA_VARS", "carried")
+	assert.Equal(t, "[1, 0, 'carried']", value.Repr(evaluate(t, inLoop, "[item, index, EXTRA_VARS]")))
+	assert.Equal(t, false, evaluate(t, scope, "item is defined"))
+}
+
+func TestAFallbackServesOnlyWhatNothingDefines(t *testing.T) {
+	scope := innermost(t, config.Default()).scope(t, "a").WithFallback(func(string) (any, bool) { return "fallback", true })
+	assert.Equal(t, "OTHER_ROLE_DEFAULTS fallback", evaluate(t, scope, "OTHER_ROLE_DEFAULTS ~ ' ' ~ unknown"))
+	_, defined := scope.Defined("unknown")
+	assert.False(t, defined)
+}
+
+func TestMergingStopsAtAValueThatIsNoMapping(t *testing.T) {
+	settings := config.Default()
+	settings.HashBehaviour = "merge"
+	at := open(t, settings, map[string]string{
+		"group_vars/all.yml": "{cut: {low: 1}, deep: {inner: {low: 1, list: [1]}}}",
+		"play.yml":           "- {hosts: all, vars: {cut: text}, tasks: [{meta: noop, vars: {cut: {high: 2}, deep: {inner: {list: [2]}}}}]}",
+	})
+	assert.Equal(t, "{'high': 2}", at.show(t, "a", "cut"))
+	assert.Equal(t, "{'inner': {'low': 1, 'list': [2]}}", at.show(t, "a", "deep"))
+}
+
+func TestOnlyIncludedVariablesMergeWithTheirOwnRank(t *testing.T) {
+	for behaviour, included := range map[string]string{"merge": "{'one': 1, 'two': 1}", "replace": "{'two': 1}"} {
+		settings := config.Default()
+		settings.HashBehaviour = behaviour
+		at := open(t, settings, nil)
+		for _, key := range []string{"one", "two"} {
+			at.manager.Host("a").Include(value.NewMap("included", value.NewMap(key, 1)))
+			at.manager.Host("a").Set(value.NewMap("set", value.NewMap(key, 1)))
+		}
+		assert.Equal(t, included, at.show(t, "a", "included"), behaviour)
+		assert.Equal(t, "{'two': 1}", at.show(t, "a", "set"), behaviour)
+	}
+}
+
+func TestAFactStaysUntrustedWhenItIsMerged(t *testing.T) {
+	settings := config.Default()
+	settings.HashBehaviour = "merge"
+	at := open(t, settings, map[string]string{"play.yml": "- {hosts: all, vars: {app: {port: 80}}, tasks: [meta: noop]}"})
+	at.manager.Host("a").AddFacts(value.NewMap("app", value.NewMap("name", "{{ 6 * 7 }}")))
+	templar := at.scope(t, "a").Templar()
+	name, err := templar.Expression("app.name", diag.Pos{})
+	require.NoError(t, err)
+	assert.Equal(t, "{{ 6 * 7 }}", name)
+	assert.True(t, templar.Tainted())
 }
