@@ -198,9 +198,7 @@ func checkVersion3(top section) error {
 		return diag.Errorf(top.PosOf("hierarchy"), "the hierarchy must be a list of paths").WithHint(hint)
 	}
 	allowed := []string{"version", "backends", "hierarchy", "logger", "merge_behavior", "deep_merge_options", "yaml"}
-	for _, name := range value.Listify(top.At("backends")) {
-		allowed = append(allowed, value.Str(name))
-	}
+	allowed = append(allowed, value.Strs(top.At("backends"))...)
 	for _, key := range top.Keys() {
 		if !slices.Contains(allowed, key) {
 			return diag.Errorf(top.PosOf(key), "hiera.yaml has the unknown key %q", key).WithHint(hint)

@@ -150,11 +150,7 @@ func average(args []any) (any, error) {
 }
 
 func join(args []any) (any, error) {
-	var parts []string
-	for _, item := range value.Listify(args[1]) {
-		parts = append(parts, value.Str(item))
-	}
-	return strings.Join(parts, args[0].(string)), nil
+	return strings.Join(value.Strs(args[1]), args[0].(string)), nil
 }
 
 func keys(args []any) (any, error) {
