@@ -123,6 +123,11 @@ linters:
           files: ["**/runner/internal/run/**", "!$test"]
           deny:
             - {pkg: hoist/runner/internal/tool, desc: a group imports only the groups before it}
+        schedule:
+          files: ["**/runner/internal/run/schedule/**", "!$test"]
+          list-mode: strict
+          # The scheduler is pure: no I/O, clock, chance or package of hoist's own.
+          allow: [cmp, maps, slices, strconv]
         internal:
           files: ["**/runner/internal/**", "!$test"]
           deny:

@@ -112,7 +112,7 @@ func (d *Driver) newBatchRun(ctx context.Context, batch Batch) *batchRun {
 		LocksThroughout: batch.Plan.WholePlay,
 	}
 	for _, host := range batch.Hosts {
-		scheduled.Hosts = append(scheduled.Hosts, schedule.Host{SkipsGathering: setup.SkipsGathering(host), HasDebts: len(d.Debts[host.Name]) > 0})
+		scheduled.Hosts = append(scheduled.Hosts, schedule.Host{SkipsGathering: setup.SkipsGathering(host), HasDebts: r.handlers.HasDebts(host.Name)})
 	}
 	scheduled.PrePhase.Wanted = len(batch.Plan.Hoisted()) > 0
 	for _, decision := range r.moved.decisions {

@@ -6,12 +6,13 @@ import (
 )
 
 func (r *batchRun) notify(c schedule.Notify) schedule.Notified {
-	j := r.jobs[c.Job]
+	j, host := r.jobs[c.Job], r.Hosts[c.Host].Name
 	answer := schedule.Notified{Host: c.Host}
 	if c.Changed {
 		r.addNotified(&answer, j.result.Notify, j.Task.Pos)
 	}
-	r.addNotified(&answer, r.handlers.TakeDebts(r.Hosts[c.Host].Name, j.result.Notify), r.Setup.Play.Pos)
+	r.addNotified(&answer, r.handlers.TakeDebts(host, j.result.Notify), r.Setup.Play.Pos)
+	answer.HasDebts = r.handlers.HasDebts(host)
 	return answer
 }
 

@@ -56,6 +56,11 @@ func inRole(handler *playbook.Task, name string) string {
 	return name
 }
 
+// HasDebts reports whether a host has debts of this play.
+func (l *List) HasDebts(host string) bool { return slices.ContainsFunc(l.Debts[host], l.isOfPlay) }
+
+func (l *List) isOfPlay(debt event.Debt) bool { return l.standsFor(debt.Play, l.PlayKey, l.Play.Pos) }
+
 // TakeDebts removes a host's debts for the handlers that some names mean, and returns the names to notify for them.
 // So a task that has nothing left to change notifies what it did in the earlier run, and the handler runs at the flush
 // where it was due, not ahead of the tasks that it needs.
@@ -86,7 +91,7 @@ func (l *List) take(host string, handlers []*playbook.Task) []string {
 
 // isFor takes either form of a handler's name, since the two runs need not know the same secrets.
 func (l *List) isFor(debt event.Debt, handler *playbook.Task) bool {
-	if !l.standsFor(debt.Play, l.PlayKey, l.Play.Pos) {
+	if !l.isOfPlay(debt) {
 		return false
 	}
 	_, templated := handler.Name.(*value.Template)

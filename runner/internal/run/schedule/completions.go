@@ -47,11 +47,12 @@ type (
 		Nodes    []Node
 		Handlers []NodeID
 	}
-	// Notified answers Notify with the names that mean some handler, and those handlers.
+	// Notified answers Notify with the names that mean some handler, and those handlers. HasDebts replaces the host's.
 	Notified struct {
 		Host     HostID
 		Names    []string
 		Handlers []NodeID
+		HasDebts bool
 	}
 	// HandlersFound answers FindHandlers.
 	HandlersFound struct {

@@ -5,6 +5,7 @@ import "slices"
 // A handler that a handler notifies runs in the same flush. Other names wait for the next one.
 func (n Notified) applyTo(s *State) {
 	c := s.Cursors[n.Host]
+	c.HasDebts = n.HasDebts
 	if c.Place.flush() != none {
 		c.owe(n.Handlers)
 		return

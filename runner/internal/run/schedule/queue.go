@@ -56,9 +56,14 @@ func (q *queue) leavePlay(host HostID) {
 
 func (q *queue) park(host HostID, task NodeID) { q.Parked[task] = append(q.Parked[task], host) }
 
-// leaveTask notes that a host is through a task, and puts one that was parked there first in line.
+// leaveTask notes that a host is through a task.
 func (q *queue) leaveTask(task NodeID) {
 	q.Active[task]--
+	q.unpark(task)
+}
+
+// unpark puts a host that was parked at a task first in line.
+func (q *queue) unpark(task NodeID) {
 	if parked := q.Parked[task]; len(parked) > 0 {
 		q.Ready = slices.Insert(q.Ready, 0, parked[0])
 		q.Parked[task] = parked[1:]

@@ -106,6 +106,7 @@ func (c Confirmed) applyTo(s *State) {
 	t.Confirmed = c.Yes || c.All
 	if !t.Confirmed {
 		s.skipRest(t)
+		s.Queue.unpark(t.Task) // this host may be the one that a free place went to
 	}
 }
 
