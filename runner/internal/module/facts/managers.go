@@ -46,7 +46,7 @@ func ServiceManager(c *host.Call) string {
 	if runtime.GOOS == "darwin" {
 		return "launchd"
 	}
-	return (&probe{call: c}).serviceManager()
+	return (&probe{tree: tree{fsys: c.FS}, call: c}).serviceManager()
 }
 
 func (p *probe) systemdRuns() bool { return p.exists("/run/systemd/system") && p.has("systemctl") }

@@ -55,7 +55,7 @@ func mountFacts(c *host.Call, p *mountParams) (*module.Result, error) {
 	}
 	points, every := value.NewMap(), value.NewList()
 	seen := map[[2]string]bool{}
-	uuidOf := (&probe{call: c}).uuidFinder()
+	uuidOf := (&probe{tree: tree{fsys: c.FS}, call: c}).uuidFinder()
 	for _, m := range mounts {
 		if !p.identify(c.FS, &m, uuidOf) {
 			continue

@@ -52,7 +52,7 @@ func setup(c *host.Call, p *setupParams) (*module.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	base := probe{call: c, timeout: time.Duration(p.Timeout) * time.Second, factPath: p.FactPath}
+	base := probe{tree: tree{fsys: c.FS}, call: c, timeout: time.Duration(p.Timeout) * time.Second, factPath: p.FactPath}
 	if base.timeout <= 0 {
 		base.timeout = defaultTimeout
 	}
