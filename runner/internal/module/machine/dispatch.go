@@ -14,5 +14,5 @@ func (h *Host) Dispatch(name string, without ...string) (*value.Map, error) {
 	for _, parameter := range without {
 		request.Args.Delete(parameter)
 	}
-	return module.RunOn(h.Ctx, h.Call.Host, request, h.Peer), nil
+	return module.RunOn(h.Ctx, h.Host, request, h.Peer), nil
 }

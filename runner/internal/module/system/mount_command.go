@@ -61,7 +61,7 @@ func (m *mountPoint) runWithOwnTable(doing string, flags []string) error {
 	if err != nil {
 		return err
 	}
-	defer m.host.FS.Remove(table.Name())
+	defer func() { _ = m.host.FS.Remove(table.Name()) }()
 	_, err = fmt.Fprintln(table, entry)
 	if err := errors.Join(err, table.Close()); err != nil {
 		return err
