@@ -21,8 +21,8 @@ func (r *Runtime) runAction(c *action.Context, plugin catalog.Plugin) (*action.O
 	if err != nil {
 		return nil, err
 	}
-	e := &errand{Context: c, runtime: r}
-	defer e.cleanUp()
+	run := &pluginRun{Context: c, runtime: r}
+	defer run.cleanUp()
 	call := r.scopedCall(c.Templar, "actions.run", "name", plugin.Name, "task", describeTask(c, plugin), "login", describeLogin(c, session.Endpoint()))
 	// An action may wait on purpose, so only the task's timeout bounds it.
 	call.Patience = 0
@@ -31,15 +31,15 @@ func (r *Runtime) runAction(c *action.Context, plugin catalog.Plugin) (*action.O
 		if request == "render" {
 			return render(request, args)
 		}
-		return e.serve(request, args)
+		return run.serve(request, args)
 	}
 	if c.NoLog {
 		call.Print, call.Warn = func(string, bool) {}, func(string, bool) {}
 	}
 	result, err := r.call(c.Ctx, subject{catalog.Action, plugin.Name, plugin.Path}, call)
 	data, _ := result.(*value.Map)
-	if e.lost != nil && (err != nil || wire.NewReply(data).Err() != nil) {
-		return nil, e.lost
+	if run.lost != nil && (err != nil || wire.NewReply(data).Err() != nil) {
+		return nil, run.lost
 	} else if err != nil {
 		return nil, err
 	}

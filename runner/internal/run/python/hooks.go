@@ -40,26 +40,26 @@ func hooksOf(e event.Event) []hook {
 		return one("playbook_on_no_hosts_remaining")
 	case *event.TaskStart:
 		if e.Task.Handler {
-			return one("playbook_on_handler_task_start", "task", announced(e.Task))
+			return one("playbook_on_handler_task_start", "task", describeAnnounced(e.Task))
 		}
-		return one("playbook_on_task_start", "task", announced(e.Task), "plain", false)
+		return one("playbook_on_task_start", "task", describeAnnounced(e.Task), "plain", false)
 	case *event.HostStart:
-		return one("runner_on_start", "host", e.Host, "task", announced(e.Task))
+		return one("runner_on_start", "host", e.Host, "task", describeAnnounced(e.Task))
 	case *event.Result:
 		return resultHooks(e)
 	case *event.Retry:
 		data := forCallbacks(e.Data)
 		attempts, _ := data.At("attempts").(int)
 		data.Update(value.NewMap("attempts", attempts, "retries", attempts+e.Left))
-		return one("runner_retry", "result", value.NewMap("host", e.Host, "task", announced(e.Task), "data", data))
+		return one("runner_retry", "result", value.NewMap("host", e.Host, "task", describeAnnounced(e.Task), "data", data))
 	case *event.Async:
-		return one("runner_on_async_"+e.State, "result", value.NewMap("host", e.Host, "task", announced(e.Task), "data", value.NewMap("ansible_job_id", e.JobID)))
+		return one("runner_on_async_"+e.State, "result", value.NewMap("host", e.Host, "task", describeAnnounced(e.Task), "data", value.NewMap("ansible_job_id", e.JobID)))
 	case *event.Included:
 		vars := value.NewMap()
 		if e.IsItem {
 			vars.Set("item", e.Label)
 		}
-		return one("playbook_on_include", "include", value.NewMap("name", e.Name, "hosts", value.Strings(e.Hosts), "task", announced(e.Task), "vars", vars))
+		return one("playbook_on_include", "include", value.NewMap("name", e.Name, "hosts", value.Strings(e.Hosts), "task", describeAnnounced(e.Task), "vars", vars))
 	case *event.Stats:
 		hosts := value.NewMap()
 		for _, h := range e.Hosts {
@@ -96,7 +96,7 @@ func withoutVaults(v any) any {
 
 func place(pos diag.Pos) string { return pos.File + ":" + strconv.Itoa(pos.Line) }
 
-func announced(t *event.Task) *value.Map {
+func describeAnnounced(t *event.Task) *value.Map {
 	name, args := t.Name, t.Args.Clone()
 	if name == t.Action {
 		name = ""
@@ -126,7 +126,7 @@ func resultHooks(r *event.Result) (hooks []hook) {
 	case event.Quiet:
 		data.Set("_ansible_verbose_override", true)
 	}
-	described := value.NewMap("host", r.Host, "task", announced(r.Task), "data", data, "ignored", r.Ignored)
+	described := value.NewMap("host", r.Host, "task", describeAnnounced(r.Task), "data", data, "ignored", r.Ignored)
 	if r.Delegate != "" {
 		described.Set("delegate", r.Delegate)
 		data.Set("_ansible_delegated_vars", value.NewMap("ansible_host", r.Address))

@@ -47,7 +47,7 @@ func fetch(c *action.Context) (*action.Outcome, error) {
 		return nil, err
 	}
 	// Ansible's sftp keeps a private file private. Its other ways give the usual mode.
-	in := &arrival{call: host.NewCall(c.Ctx, host.Real()), dest: dest, keepMode: !session.Endpoint().Local && session.Endpoint().BecomeUser == ""}
+	in := &incomingFile{call: host.NewCall(c.Ctx, host.Real()), dest: dest, keepMode: !session.Endpoint().Local && session.Endpoint().BecomeUser == ""}
 	defer in.discard()
 	result := &fetchResult{File: p.Src, Dest: dest}
 	result.Checksum, result.MD5, _ = digests(dest)

@@ -51,7 +51,7 @@ func reboot(c *action.Context, p *rebootParams) (*action.Outcome, error) {
 		r.Changed, r.Rebooted = true, true
 		return action.Done(r, nil)
 	}
-	boot, err := say(c.Ctx, session, p.BootCommand)
+	boot, err := outputOf(c.Ctx, session, p.BootCommand)
 	if err != nil {
 		return action.Done(r, fmt.Errorf("failed to get host boot time info: %w", err))
 	}
@@ -64,8 +64,8 @@ func reboot(c *action.Context, p *rebootParams) (*action.Outcome, error) {
 	return action.Done(r, err)
 }
 
-// say runs a command line, which must succeed, and returns what it printed.
-func say(ctx context.Context, session conn.Session, line string) (string, error) {
+// outputOf runs a command line, which must succeed, and returns what it printed.
+func outputOf(ctx context.Context, session conn.Session, line string) (string, error) {
 	out, err := session.Raw(ctx, line, nil)
 	if err == nil && out.RC != 0 {
 		err = fmt.Errorf("`%s` ended with status %d: %s", line, out.RC, strings.TrimSpace(out.Stdout+"\n"+out.Stderr))
@@ -111,7 +111,7 @@ func (p *rebootParams) find(ctx context.Context, session conn.Session, program s
 		return program, nil
 	}
 	const script = `name=$1; shift; for folder; do if [ -e "$folder/$name" ]; then echo "$folder/$name"; break; fi; done`
-	out, err := say(ctx, session, shell.Join(append([]string{"/bin/sh", "-c", script, "sh", program}, p.SearchPaths...)))
+	out, err := outputOf(ctx, session, shell.Join(append([]string{"/bin/sh", "-c", script, "sh", program}, p.SearchPaths...)))
 	// A login script may print before it.
 	if path := out[strings.LastIndexByte(out, '\n')+1:]; strings.HasSuffix(path, "/"+program) {
 		return path, err
@@ -129,7 +129,7 @@ func (p *rebootParams) awaitReturn(ctx context.Context, session conn.Session, la
 	}
 	session.Reset()
 	err := attempts.until(ctx, func(ctx context.Context) error {
-		boot, err := say(ctx, session, p.BootCommand)
+		boot, err := outputOf(ctx, session, p.BootCommand)
 		if err == nil && (boot == "" || boot == lastBoot) {
 			err = errors.New("boot time has not changed")
 		}
@@ -140,7 +140,7 @@ func (p *rebootParams) awaitReturn(ctx context.Context, session conn.Session, la
 	}
 	attempts.patience = attempts.timeout
 	err = attempts.until(ctx, func(ctx context.Context) error {
-		_, err := say(ctx, session, p.TestCommand)
+		_, err := outputOf(ctx, session, p.TestCommand)
 		return err
 	})
 	if err != nil {

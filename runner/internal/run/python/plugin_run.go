@@ -24,8 +24,8 @@ const cleanUpPatience = 10 * time.Second
 // unlikeTheirActions are the modules whose paths mean the host's to a plugin, and the controller's to the native task.
 var unlikeTheirActions = []string{"copy", "unarchive", "assemble", "uri"}
 
-// errand does on the host what one run of an action plugin asks.
-type errand struct {
+// pluginRun is one run of an action plugin. It does on the host what the plugin asks.
+type pluginRun struct {
 	*action.Context
 	runtime *Runtime
 	// tempDirs are to be removed, unless a background job may still read them.
@@ -35,10 +35,10 @@ type errand struct {
 	lost error
 }
 
-func (e *errand) serve(request string, args *value.Map) (answer any, err error) {
+func (run *pluginRun) serve(request string, args *value.Map) (answer any, err error) {
 	defer func() {
-		if e.lost = nil; action.IsUnreachable(err) {
-			e.lost = err
+		if run.lost = nil; action.IsUnreachable(err) {
+			run.lost = err
 		}
 	}()
 	text := func(key string) string {
@@ -47,28 +47,28 @@ func (e *errand) serve(request string, args *value.Map) (answer any, err error) 
 		}
 		return value.Str(args.At(key))
 	}
-	session, err := e.Session()
+	session, err := run.Session()
 	if args.At("become") == false && err == nil && session.Endpoint().BecomeUser != "" {
-		session, err = e.SessionAs(target(e.Context), "")
+		session, err = run.SessionAs(target(run.Context), "")
 	}
 	if err != nil {
 		return nil, err
 	}
 	switch request {
 	case "module":
-		result, err := e.module(text("name"), args)
+		result, err := run.module(text("name"), args)
 		return value.Unsafe{Value: result}, err
 	case "command":
-		return e.chore(session, foreign.Chore{Command: text("line"), Input: text("input")}, wire.Peer{})
+		return run.chore(session, foreign.Chore{Command: text("line"), Input: text("input")}, wire.Peer{})
 	case "put":
-		return e.chore(session, foreign.Chore{Put: text("remote")}, wire.Peer{Open: func(string) (io.ReadCloser, error) { return os.Open(text("local")) }})
+		return run.chore(session, foreign.Chore{Put: text("remote")}, wire.Peer{Open: func(string) (io.ReadCloser, error) { return os.Open(text("local")) }})
 	case "fetch":
-		return e.chore(session, foreign.Chore{Fetch: text("remote")}, wire.Peer{Create: func(string) (io.WriteCloser, error) { return os.Create(text("local")) }})
+		return run.chore(session, foreign.Chore{Fetch: text("remote")}, wire.Peer{Create: func(string) (io.WriteCloser, error) { return os.Create(text("local")) }})
 	case "expand":
-		result, err := e.chore(session, foreign.Chore{Expand: text("path")}, wire.Peer{})
+		result, err := run.chore(session, foreign.Chore{Expand: text("path")}, wire.Peer{})
 		return result.At("path"), err
 	case "tempdir":
-		return e.tempDir(session)
+		return run.tempDir(session)
 	case "reset":
 		session.Reset()
 		return nil, nil
@@ -76,61 +76,61 @@ func (e *errand) serve(request string, args *value.Map) (answer any, err error) 
 	return nil, fmt.Errorf("hoist cannot serve '%s'", request)
 }
 
-func (e *errand) chore(session conn.Session, chore foreign.Chore, peer wire.Peer) (*value.Map, error) {
+func (run *pluginRun) chore(session conn.Session, chore foreign.Chore, peer wire.Peer) (*value.Map, error) {
 	packed, err := wire.Pack(chore)
 	if err != nil {
 		return nil, err
 	}
-	reply, err := session.Run(e.Ctx, wire.Request{Module: foreign.ChoreName, Payload: packed}, peer)
+	reply, err := session.Run(run.Ctx, wire.Request{Module: foreign.ChoreName, Payload: packed}, peer)
 	if err == nil {
 		err = reply.Err()
 	}
 	return reply.Data, err
 }
 
-func (e *errand) tempDir(session conn.Session) (any, error) {
-	parents, err := tempDirs(e.Context)
+func (run *pluginRun) tempDir(session conn.Session) (any, error) {
+	parents, err := tempDirs(run.Context)
 	if err != nil {
 		return nil, err
 	}
-	result, err := e.chore(session, foreign.Chore{TempDirs: parents}, wire.Peer{})
+	result, err := run.chore(session, foreign.Chore{TempDirs: parents}, wire.Peer{})
 	if err == nil {
-		e.tempDirs = append(e.tempDirs, value.Str(result.At("path")))
+		run.tempDirs = append(run.tempDirs, value.Str(result.At("path")))
 	}
 	return result.At("path"), err
 }
 
-func (e *errand) cleanUp() {
-	if len(e.tempDirs) == 0 || e.detached || e.lost != nil {
+func (run *pluginRun) cleanUp() {
+	if len(run.tempDirs) == 0 || run.detached || run.lost != nil {
 		return
 	}
-	late := *e.Context
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(e.Ctx), cleanUpPatience)
+	late := *run.Context
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(run.Ctx), cleanUpPatience)
 	defer cancel()
-	late.Ctx, e.Context = ctx, &late
-	if session, err := e.Session(); err == nil {
-		_, _ = e.chore(session, foreign.Chore{Remove: e.tempDirs}, wire.Peer{}) // the task's own result stands
+	late.Ctx, run.Context = ctx, &late
+	if session, err := run.Session(); err == nil {
+		_, _ = run.chore(session, foreign.Chore{Remove: run.tempDirs}, wire.Peer{}) // the task's own result stands
 	}
 }
 
 // module runs the native module of a name where that takes the arguments, and otherwise the Python one.
-func (e *errand) module(name string, request *value.Map) (*value.Map, error) {
-	c := *e.Context
+func (run *pluginRun) module(name string, request *value.Map) (*value.Map, error) {
+	c := *run.Context
 	args, _ := request.At("args").(*value.Map)
 	c.Args, c.Env, c.Check, c.Diff = args.Clone(), texts(request.At("env")), request.At("check") == true, request.At("diff") == true
 	c.Async, _ = request.At("seconds").(int)
-	e.detached = e.detached || c.Async > 0
+	run.detached = run.detached || c.Async > 0
 	for _, key := range c.Args.Keys() {
 		if strings.HasPrefix(key, "_ansible_") {
 			c.Args.Delete(key)
 		}
 	}
 	fits := func(fullName string) bool {
-		spec := e.runtime.native(fullName)
+		spec := run.runtime.native(fullName)
 		return spec != nil && !spec.Has(modspec.NoConnection) && !slices.Contains(unlikeTheirActions, spec.Name) && spec.CheckNames(c.Args) == nil
 	}
-	for _, candidate := range candidates(name, e.Task.Collections) {
-		module, err := e.runtime.Catalog.Resolve(catalog.Modules, candidate, fits)
+	for _, candidate := range candidates(name, run.Task.Collections) {
+		module, err := run.runtime.Catalog.Resolve(catalog.Modules, candidate, fits)
 		switch {
 		case err != nil:
 			return nil, err
@@ -138,13 +138,13 @@ func (e *errand) module(name string, request *value.Map) (*value.Map, error) {
 			if request.At("lenient") == true {
 				c.Args.Set("_ansible_ignore_unknown_opts", true)
 			}
-			reply, err := e.runtime.runModule(&c, module, name)
+			reply, err := run.runtime.runModule(&c, module, name)
 			return reply.Data, err
 		case fits(module.Name):
 			return runNative(&c, modspec.Lookup(module.Name))
 		}
 	}
-	return nil, playbook.MissingModule(name, e.Pos)
+	return nil, playbook.MissingModule(name, run.Pos)
 }
 
 func runNative(c *action.Context, spec *modspec.Spec) (*value.Map, error) {

@@ -1,0 +1,89 @@
+package files
+
+import (
+	"cmp"
+	"crypto/md5"
+	"crypto/sha1"
+	"errors"
+	"hash"
+	"io"
+	"path/filepath"
+	"strconv"
+	"sync"
+
+	"hoist/runner/internal/host"
+	"hoist/runner/internal/host/fsutil"
+)
+
+var errDiscarded = errors.New("the transfer was given up")
+
+// incomingFile takes the one file that a host may send. The file replaces dest only on commit.
+type incomingFile struct {
+	call     *host.Call
+	dest     string
+	keepMode bool
+
+	mu          sync.Mutex
+	pipe        *io.PipeWriter
+	stored      func() error
+	sha, legacy hash.Hash
+	whole, over bool
+}
+
+// create is a wire.Peer's Create. The stream's name is the file's mode.
+func (in *incomingFile) create(mode string) (io.WriteCloser, error) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if in.pipe != nil || in.over {
+		return nil, errors.New("the task takes one file only")
+	}
+	if _, err := fsutil.MakeDirs(in.call, filepath.Dir(in.dest), nil); err != nil {
+		return nil, err
+	}
+	var options fsutil.WriteOptions
+	if perm, err := strconv.ParseUint(mode, 8, 32); err == nil && in.keepMode {
+		options.NewMode = (uint32(perm)&0o777 | 0o600) &^ fsutil.Umask()
+	}
+	content, pipe := io.Pipe()
+	written := make(chan error, 1)
+	go func() {
+		_, err := fsutil.Write(in.call, in.dest, content, options)
+		_ = content.CloseWithError(err)
+		written <- err
+	}()
+	in.pipe, in.stored, in.sha, in.legacy = pipe, sync.OnceValue(func() error { return <-written }), sha1.New(), md5.New()
+	return in, nil
+}
+
+func (in *incomingFile) Write(p []byte) (int, error) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	return io.MultiWriter(in.pipe, in.sha, in.legacy).Write(p)
+}
+
+func (in *incomingFile) Close() error {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.whole = true
+	return nil
+}
+
+func (in *incomingFile) sums() (sha, legacy string, err error) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if !in.whole {
+		return "", "", errors.New("the host did not send the file")
+	}
+	return fsutil.Hex(in.sha), fsutil.Hex(in.legacy), nil
+}
+
+func (in *incomingFile) commit() error { return cmp.Or(in.pipe.Close(), in.stored()) }
+
+// discard drops a file that was not committed.
+func (in *incomingFile) discard() {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if in.over = true; in.pipe != nil {
+		_, _ = in.pipe.CloseWithError(errDiscarded), in.stored()
+	}
+}
