@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"syscall"
 
+	"hoist/runner/internal/protocol/wire"
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/host"
 	"hoist/runner/internal/module"
@@ -22,7 +23,7 @@ type statusParams struct {
 
 func init() {
 	module.Define(modspec.Spec{
-		Name: "async_status", Summary: "Reports on a job that async started.",
+		Name: wire.JobStatus, Summary: "Reports on a job that async started.",
 		Traits: modspec.PollsJob,
 	}, status)
 }

@@ -2,8 +2,8 @@
 package action
 
 import (
+	"cmp"
 	"context"
-	"time"
 
 	"hoist/runner/internal/base/diag"
 	"hoist/runner/internal/base/event"
@@ -85,6 +85,19 @@ type Context struct {
 	SessionAs func(host, user string) (conn.Session, error)
 }
 
+// WorkingHost is the inventory name of the host that does the work.
+func (c *Context) WorkingHost() string { return cmp.Or(c.Delegate, c.Host) }
+
+// SendWith is Send, with a payload that is packed into the request.
+func (c *Context) SendWith(request wire.Request, payload any, peer wire.Peer) (wire.Reply, error) {
+	packed, err := wire.Pack(payload)
+	if err != nil {
+		return wire.Reply{}, err
+	}
+	request.Payload = packed
+	return c.Send(request, peer)
+}
+
 // Send runs a request on the host that does the work.
 func (c *Context) Send(request wire.Request, peer wire.Peer) (wire.Reply, error) {
 	session, err := c.Session()
@@ -107,16 +120,6 @@ func (c *Context) Send(request wire.Request, peer wire.Peer) (wire.Reply, error)
 	return reply, err
 }
 
-// Sleep waits, unless ctx ends first.
-func Sleep(ctx context.Context, duration time.Duration) error {
-	select {
-	case <-time.After(duration):
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
-}
-
 // Forward is the action of a module that has no other.
 func Forward(c *Context) (*Outcome, error) { return Done(c.Send(c.Request, wire.Peer{})) }
 
@@ -124,6 +127,18 @@ var registry = map[string]Action{}
 
 // Register gives an action to a module that the agent also has. Call it from init.
 func Register(module string, run Action) { registry[module] = run }
+
+var sendsSource = map[string]bool{}
+
+// RegisterSender is Register for an action that sends the host a source from the controller,
+// where Ansible's module of that name finds the same path on the host.
+func RegisterSender(module string, run Action) {
+	Register(module, run)
+	sendsSource[module] = true
+}
+
+// SendsSource reports whether a module was registered with RegisterSender.
+func SendsSource(spec *modspec.Spec) bool { return sendsSource[spec.Name] }
 
 // Define registers a module that is an action alone, with the parameters P. Call it from init.
 func Define[P any](description modspec.Spec, run func(*Context, *P) (*Outcome, error)) {

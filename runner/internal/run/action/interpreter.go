@@ -1,7 +1,6 @@
 package action
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -23,7 +22,7 @@ type Discovery struct {
 
 // Python returns the interpreter that a variable or the configuration names for the host that does the work, or "".
 func (c *Context) Python() (string, error) {
-	named, defined, err := c.VariableOf(cmp.Or(c.Delegate, c.Host), "ansible_python_interpreter")
+	named, defined, err := c.VariableOf(c.WorkingHost(), "ansible_python_interpreter")
 	if !defined {
 		named = c.Config.InterpreterPython
 	}
@@ -39,15 +38,12 @@ func (c *Context) PythonCandidates() ([]string, error) {
 	if c.Discovery != nil && c.Discovery.Known != "" {
 		names = append(names, c.Discovery.Known)
 	}
-	listed, defined, err := c.VariableOf(cmp.Or(c.Delegate, c.Host), "ansible_interpreter_python_fallback")
+	listed, defined, err := c.VariableOf(c.WorkingHost(), "ansible_interpreter_python_fallback")
 	if !defined {
 		return slices.Concat(names, c.Config.InterpreterPythonFallback, olderPythons), err
 	}
 	items, _ := modspec.ToList(listed)
-	for _, item := range items {
-		names = append(names, value.Str(item))
-	}
-	return names, err
+	return append(names, value.Strs(value.NewList(items...))...), err
 }
 
 // pythonsToFind is the candidates, if the host's Python is still to be discovered.

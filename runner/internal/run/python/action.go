@@ -34,7 +34,7 @@ func (r *Runtime) runAction(c *action.Context, plugin catalog.Plugin) (*action.O
 		return run.serve(request, args)
 	}
 	if c.NoLog {
-		call.Print, call.Warn = func(string, bool) {}, func(string, bool) {}
+		sendOutput(&call, discard)
 	}
 	result, err := r.call(c.Ctx, subject{catalog.Action, plugin.Name, plugin.Path}, call)
 	data, _ := result.(*value.Map)
@@ -87,7 +87,7 @@ func describeLogin(c *action.Context, at conn.Endpoint) *value.Map {
 		return nil
 	}
 	return value.NewMap(
-		"connection", at.Connection, "remote_addr", cmp.Or(at.Address, target(c)), "remote_user", orNone(at.User), "port", orNone(at.Port),
+		"connection", at.Connection, "remote_addr", cmp.Or(at.Address, c.WorkingHost()), "remote_user", orNone(at.User), "port", orNone(at.Port),
 		"become", at.BecomeUser != "", "become_user", orNone(at.BecomeUser), "check_mode", c.Check, "diff", c.Diff, "no_log", c.NoLog,
 		"timeout", c.Config.Timeout, "executable", c.Config.Executable,
 	)
@@ -101,21 +101,17 @@ func outcomeOf(c *action.Context, data *value.Map) *action.Outcome {
 	} else if value.Truthy(data.At("_ansible_verbose_override")) {
 		outcome.Style = event.Quiet
 	}
-	for _, key := range data.Keys() {
-		if strings.HasPrefix(key, "_ansible_") {
-			data.Delete(key)
-		}
-	}
+	dropInternalKeys(data)
 	add := func(effect action.Effect) { outcome.Effects = append(outcome.Effects, effect) }
 	if host, ok := data.At("add_host").(*value.Map); ok {
 		name, _ := inventory.ParseAddress(value.Str(host.At("host_name")))
 		vars, _ := host.At("host_vars").(*value.Map)
-		added := action.AddHost{Name: name, Groups: texts(host.At("groups")), Vars: vars}
+		added := action.AddHost{Name: name, Groups: value.Strs(host.At("groups")), Vars: vars}
 		data.Set("changed", added.Changes(c))
 		add(added)
 	}
 	if group, ok := data.At("add_group").(string); ok {
-		joined := action.JoinGroup{Group: group, Parents: texts(data.At("parent_groups"))}
+		joined := action.JoinGroup{Group: group, Parents: value.Strs(data.At("parent_groups"))}
 		data.Set("changed", joined.Changes(c))
 		add(joined)
 	}
@@ -130,12 +126,12 @@ func outcomeOf(c *action.Context, data *value.Map) *action.Outcome {
 	return outcome
 }
 
-func texts(v any) []string {
-	var all []string
-	for _, item := range value.Listify(v) {
-		all = append(all, value.Str(item))
+func dropInternalKeys(m *value.Map) {
+	for _, key := range m.Keys() {
+		if strings.HasPrefix(key, "_ansible_") {
+			m.Delete(key)
+		}
 	}
-	return all
 }
 
 // HasAction implements playbook.ForeignModule.

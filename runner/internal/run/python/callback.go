@@ -97,8 +97,7 @@ func (c *Callbacks) loadUnnamed() {
 
 func (c *Callbacks) call(to *callback, operation string, args ...any) (any, error) {
 	call := c.runtime.newCall(operation, args...)
-	call.Print = func(text string, stderr bool) { c.out.Emit(&event.Message{Text: text, Stderr: stderr}) }
-	call.Warn = func(text string, deprecation bool) { c.out.Emit(&event.Warning{Text: text, Deprecation: deprecation}) }
+	sendOutput(&call, c.out)
 	result, err := to.worker.Run(context.Background(), call)
 	return result, to.about.blame(err)
 }

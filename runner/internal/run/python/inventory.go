@@ -52,7 +52,7 @@ func describeListing(listing inventory.Listing) *value.Map {
 func readEntries(v any) (entries []inventory.Entry) {
 	for _, item := range value.Listify(v) {
 		m, _ := item.(*value.Map)
-		e := inventory.Entry{Name: value.Str(m.At("name")), Hosts: texts(m.At("hosts")), Children: texts(m.At("children"))}
+		e := inventory.Entry{Name: value.Str(m.At("name")), Hosts: value.Strs(m.At("hosts")), Children: value.Strs(m.At("children"))}
 		e.Vars, _ = m.At("vars").(*value.Map)
 		e.Priority, _ = m.At("priority").(int)
 		entries = append(entries, e)

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
-	"strings"
 	"time"
 
 	"hoist/runner/internal/base/value"
@@ -20,9 +18,6 @@ import (
 )
 
 const cleanUpPatience = 10 * time.Second
-
-// unlikeTheirActions are the modules whose paths mean the host's to a plugin, and the controller's to the native task.
-var unlikeTheirActions = []string{"copy", "unarchive", "assemble", "uri"}
 
 // pluginRun is one run of an action plugin. It does on the host what the plugin asks.
 type pluginRun struct {
@@ -49,7 +44,7 @@ func (run *pluginRun) serve(request string, args *value.Map) (answer any, err er
 	}
 	session, err := run.Session()
 	if args.At("become") == false && err == nil && session.Endpoint().BecomeUser != "" {
-		session, err = run.SessionAs(target(run.Context), "")
+		session, err = run.SessionAs(run.WorkingHost(), "")
 	}
 	if err != nil {
 		return nil, err
@@ -117,17 +112,13 @@ func (run *pluginRun) cleanUp() {
 func (run *pluginRun) module(name string, request *value.Map) (*value.Map, error) {
 	c := *run.Context
 	args, _ := request.At("args").(*value.Map)
-	c.Args, c.Env, c.Check, c.Diff = args.Clone(), texts(request.At("env")), request.At("check") == true, request.At("diff") == true
+	c.Args, c.Env, c.Check, c.Diff = args.Clone(), value.Strs(request.At("env")), request.At("check") == true, request.At("diff") == true
 	c.Async, _ = request.At("seconds").(int)
 	run.detached = run.detached || c.Async > 0
-	for _, key := range c.Args.Keys() {
-		if strings.HasPrefix(key, "_ansible_") {
-			c.Args.Delete(key)
-		}
-	}
+	dropInternalKeys(c.Args)
 	fits := func(fullName string) bool {
 		spec := run.runtime.native(fullName)
-		return spec != nil && !spec.Has(modspec.NoConnection) && !slices.Contains(unlikeTheirActions, spec.Name) && spec.CheckNames(c.Args) == nil
+		return spec != nil && !spec.Has(modspec.NoConnection) && !action.SendsSource(spec) && spec.CheckNames(c.Args) == nil
 	}
 	for _, candidate := range candidates(name, run.Task.Collections) {
 		module, err := run.runtime.Catalog.Resolve(catalog.Modules, candidate, fits)

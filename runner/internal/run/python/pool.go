@@ -164,7 +164,8 @@ func (r *Runtime) newWorker(ctx context.Context, about subject, view *catalog.Vi
 		}
 	}
 	begin := r.newCall("session.begin", "folders", folders, "passwords", passwords, "verbosity", r.Verbosity, "check", r.Check)
-	begin.Print, begin.Warn, begin.Patience = func(string, bool) {}, func(string, bool) {}, startPatience
+	begin.Patience = startPatience
+	sendOutput(&begin, discard)
 	if _, err := worker.Run(ctx, begin); err != nil {
 		worker.End()
 		return nil, about.blame(err)
@@ -173,15 +174,22 @@ func (r *Runtime) newWorker(ctx context.Context, about subject, view *catalog.Vi
 }
 
 func (r *Runtime) newCall(operation string, args ...any) helper.Call {
-	return helper.Call{
+	call := helper.Call{
 		Operation: operation, Args: value.NewMap(args...), Patience: time.Duration(r.config.PluginTimeout) * time.Second,
 		IsUndefined: template.IsUndefined, Decrypted: r.Loader.NoteDecrypted,
-		Print: func(text string, stderr bool) { r.Events.Emit(&event.Message{Text: text, Stderr: stderr}) },
-		Warn: func(text string, deprecation bool) {
-			r.Events.Emit(&event.Warning{Text: text, Deprecation: deprecation})
-		},
 	}
+	sendOutput(&call, r.Events)
+	return call
 }
+
+// sendOutput has what a plugin prints, and warns of, go to a sink.
+func sendOutput(call *helper.Call, to event.Sink) {
+	call.Print = func(text string, stderr bool) { to.Emit(&event.Message{Text: text, Stderr: stderr}) }
+	call.Warn = func(text string, deprecation bool) { to.Emit(&event.Warning{Text: text, Deprecation: deprecation}) }
+}
+
+// discard is the sink of output that nobody is to see.
+var discard = event.SinkFunc(func(event.Event) {})
 
 // call makes a call in whichever worker is free.
 func (r *Runtime) call(ctx context.Context, about subject, call helper.Call) (result any, err error) {

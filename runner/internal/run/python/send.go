@@ -18,9 +18,6 @@ import (
 	"hoist/runner/internal/run/python/payload"
 )
 
-// target is the host that does a task's work.
-func target(c *action.Context) string { return cmp.Or(c.Delegate, c.Host) }
-
 // runModule runs a module's file on the host, with the context's request.
 func (r *Runtime) runModule(c *action.Context, module catalog.Plugin, name string) (wire.Reply, error) {
 	built, err := r.payloads.Build(module)
@@ -48,10 +45,7 @@ func (r *Runtime) runModule(c *action.Context, module catalog.Plugin, name strin
 	request := c.Request
 	request.Module, request.Args = foreign.Name, c.Args.Clone()
 	request.Args.Update(internalArgs(c, built, name, job.TempDirs[0]))
-	if request.Payload, err = wire.Pack(job); err != nil {
-		return wire.Reply{}, err
-	}
-	reply, err := c.Send(request, wire.Peer{Open: func(hash string) (io.ReadCloser, error) {
+	reply, err := c.SendWith(request, job, wire.Peer{Open: func(hash string) (io.ReadCloser, error) {
 		if i := slices.IndexFunc(blobs, func(blob foreign.Blob) bool { return blob.Hash == hash }); i >= 0 {
 			return io.NopCloser(bytes.NewReader(blobs[i].Data)), nil
 		}
@@ -81,7 +75,7 @@ func internalArgs(c *action.Context, built *payload.Payload, name, remoteTmp str
 		return cmp.Or(text, fallback)
 	}
 	quiet, _ := value.ParseBool(setting("ANSIBLE_NO_TARGET_SYSLOG", "defaults", "no_target_syslog", "no"))
-	facility, _, _ := c.VariableOf(target(c), "ansible_syslog_facility")
+	facility, _, _ := c.VariableOf(c.WorkingHost(), "ansible_syslog_facility")
 	if facility == nil {
 		facility = setting("ANSIBLE_SYSLOG_FACILITY", "defaults", "syslog_facility", "LOG_USER")
 	}
@@ -96,7 +90,7 @@ func internalArgs(c *action.Context, built *payload.Payload, name, remoteTmp str
 }
 
 func tempDirs(c *action.Context) ([]string, error) {
-	dir, _, err := c.VariableOf(target(c), "ansible_remote_tmp")
+	dir, _, err := c.VariableOf(c.WorkingHost(), "ansible_remote_tmp")
 	text, _ := dir.(string)
 	return append([]string{cmp.Or(text, c.Config.RemoteTmp)}, c.Config.SystemTmpdirs...), err
 }
@@ -112,7 +106,7 @@ func chooseInterpreter(c *action.Context, job *foreign.Job, shebang []string) er
 	}
 	name := path.Base(shebang[0])
 	variable := "ansible_" + name + "_interpreter"
-	chosen, _, err := c.VariableOf(target(c), variable)
+	chosen, _, err := c.VariableOf(c.WorkingHost(), variable)
 	if err != nil {
 		return fmt.Errorf("%s has no value: %w", variable, err)
 	}

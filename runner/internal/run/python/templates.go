@@ -104,7 +104,7 @@ func (t templates) searchFiles(ctx context.Context, kind catalog.Kind, fullName,
 	for i, path := range slices.Concat(likely, files) {
 		about := subject{kind, fullName, path}
 		names, err := t.call(ctx, about, t.newCall("templating.names", "kind", string(kind), "path", path))
-		if slices.Contains(texts(names), name) {
+		if slices.Contains(value.Strs(names), name) {
 			return t.plugin(about, "templating.call", "kind", string(kind), "path", path, "name", name), nil
 		}
 		if _, raised := errors.AsType[*helper.Exception](err); err != nil && (i < len(likely) || !raised) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"hoist/runner/internal/base/await"
 	"hoist/runner/internal/base/event"
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/protocol/wire"
@@ -22,7 +23,7 @@ func (it *item) awaitJob(c *action.Context, id string, poll time.Duration) (wire
 	}
 	deadline := time.Now().Add(time.Duration(c.Async) * time.Second)
 	for wait := firstPoll; ; wait = min(2*wait, poll) {
-		if err := action.Sleep(c.Ctx, min(wait, max(time.Until(deadline), firstPoll))); err != nil {
+		if err := await.Sleep(c.Ctx, min(wait, max(time.Until(deadline), firstPoll))); err != nil {
 			return wire.Reply{}, err
 		}
 		late := time.Now().After(deadline)

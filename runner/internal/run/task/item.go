@@ -1,6 +1,7 @@
 package task
 
 import (
+	"hoist/runner/internal/base/await"
 	"hoist/runner/internal/base/diag"
 	"hoist/runner/internal/base/event"
 	"hoist/runner/internal/base/value"
@@ -8,7 +9,6 @@ import (
 	"hoist/runner/internal/project/playbook"
 	"hoist/runner/internal/project/vars"
 	"hoist/runner/internal/protocol/modspec"
-	"hoist/runner/internal/run/action"
 )
 
 // item is one item of a task's loop, or the whole of a task that has none. It is prepared once, and then sent and finished for each attempt.
@@ -59,7 +59,7 @@ func (it *item) perform(p *prepared, r *Result) error {
 		host := it.job.Host.Name
 		shown := r.Event(host, it.job.Announced)
 		it.runner.Events.Emit(&event.Retry{Host: host, Delegate: r.Delegate, Task: shown.Task, Left: p.attempts - attempt, Data: shown.Data})
-		if err := action.Sleep(it.job.ctx, p.delay); err != nil {
+		if err := await.Sleep(it.job.ctx, p.delay); err != nil {
 			return err
 		}
 	}

@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"time"
 
+	"hoist/runner/internal/base/await"
 	"hoist/runner/internal/base/diag"
 	"hoist/runner/internal/base/event"
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/lang/template"
 	"hoist/runner/internal/project/playbook"
 	"hoist/runner/internal/project/vars"
-	"hoist/runner/internal/run/action"
 )
 
 // preparedLoop is a task's loop, with its items and its loop_control rendered.
@@ -46,7 +46,7 @@ func (j *runningJob) runLoop(scope *vars.Scope) *Result {
 	setSoFar := value.NewMap()
 	for i := range loop.items {
 		if i > 0 && loop.pause > 0 {
-			_ = action.Sleep(j.ctx, loop.pause) // an interrupt fails the item
+			_ = await.Sleep(j.ctx, loop.pause) // an interrupt fails the item
 		}
 		r, last := j.runItem(loop, i, scope, setSoFar)
 		results = append(results, r)

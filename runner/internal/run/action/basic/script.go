@@ -30,11 +30,7 @@ func script(c *action.Context) (*action.Outcome, error) {
 		sent.Problem = diag.Line(err)
 	}
 	c.Discovery = nil // in Ansible a script needs no Python, so none is looked for
-	request := c.Request
-	if request.Payload, err = wire.Pack(sent); err != nil {
-		return nil, err
-	}
-	return action.Done(c.Send(request, wire.Peer{}))
+	return action.Done(c.SendWith(c.Request, sent, wire.Peer{}))
 }
 
 func readScript(c *action.Context, name string, decrypt bool) ([]byte, error) {

@@ -68,11 +68,8 @@ func apply(c *action.Context, p *applyParams) (*action.Outcome, error) {
 	}
 	request := c.Request
 	request.Module, request.Args = bridge.Module, nil
-	if request.Payload, err = wire.Pack(job); err != nil {
-		return nil, err
-	}
 	offered := &offer{job: job, plan: plan, dir: code.dir, fetched: own.Fetched}
-	return action.Done(c.Send(request, wire.Peer{Open: offered.open, Create: offered.create}))
+	return action.Done(c.SendWith(request, job, wire.Peer{Open: offered.open, Create: offered.create}))
 }
 
 func (p *applyParams) job(c *action.Context, code *snapshot) (*bridge.Job, error) {

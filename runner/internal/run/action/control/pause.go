@@ -5,6 +5,7 @@ import (
 	"math"
 	"time"
 
+	"hoist/runner/internal/base/await"
 	"hoist/runner/internal/base/event"
 	"hoist/runner/internal/base/prompt"
 	"hoist/runner/internal/base/timezone"
@@ -69,7 +70,7 @@ func (p *pauseParams) sleep(c *action.Context, seconds int) error {
 	if p.Prompt != "" {
 		c.Events.Emit(&event.Message{Text: p.Prompt + ":"})
 	}
-	return action.Sleep(c.Ctx, time.Duration(seconds)*time.Second)
+	return await.Sleep(c.Ctx, time.Duration(seconds)*time.Second)
 }
 
 func (p *pauseParams) ask(c *action.Context) (string, error) {

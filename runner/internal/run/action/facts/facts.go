@@ -17,7 +17,6 @@ func init() {
 
 // setup tells the host which Python the python facts are about.
 func setup(c *action.Context) (*action.Outcome, error) {
-	request := c.Request
 	// The variable may be built from the very facts that are being gathered.
 	line, _ := c.Python()
 	// The last word that is no option also serves "/usr/bin/env python3".
@@ -27,9 +26,5 @@ func setup(c *action.Context) (*action.Outcome, error) {
 		options.Python = words[len(words)-1]
 	}
 	options.Candidates, _ = c.PythonCandidates()
-	var err error
-	if request.Payload, err = wire.Pack(options); err != nil {
-		return nil, err
-	}
-	return action.Done(c.Send(request, wire.Peer{}))
+	return action.Done(c.SendWith(c.Request, options, wire.Peer{}))
 }

@@ -8,7 +8,7 @@ import (
 	"hoist/runner/internal/run/action"
 )
 
-func init() { action.Register("assemble", assemble) }
+func init() { action.RegisterSender("assemble", assemble) }
 
 func assemble(c *action.Context) (*action.Outcome, error) {
 	p := &files.AssembleParams{}

@@ -12,7 +12,7 @@ import (
 	"hoist/runner/internal/run/action"
 )
 
-func init() { action.Register("copy", copyFiles) }
+func init() { action.RegisterSender("copy", copyFiles) }
 
 func copyFiles(c *action.Context) (*action.Outcome, error) {
 	p, err := copyParams(c)

@@ -84,11 +84,8 @@ func send(c *action.Context, request wire.Request, offer files.Offer, sources []
 		}
 	}
 	offer.MaxDiffSize = c.Config.MaxDiffSize
-	if request.Payload, err = wire.Pack(offer); err != nil {
-		return nil, err
-	}
 	open := tree.Serve(offer.Entries, func(index int) (io.ReadCloser, error) { return sources[index].open() })
-	return action.Done(c.Send(request, wire.Peer{Open: open}))
+	return action.Done(c.SendWith(request, offer, wire.Peer{Open: open}))
 }
 
 // sendContent is send for one file whose content is at hand.

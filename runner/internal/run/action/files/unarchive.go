@@ -13,7 +13,7 @@ import (
 	"hoist/runner/internal/run/action"
 )
 
-func init() { action.Register("unarchive", unarchive) }
+func init() { action.RegisterSender("unarchive", unarchive) }
 
 func unarchive(c *action.Context) (*action.Outcome, error) {
 	p := &archives.UnarchiveParams{}

@@ -11,7 +11,7 @@ import (
 	"hoist/runner/internal/run/action"
 )
 
-func init() { action.Register("uri", uri) }
+func init() { action.RegisterSender("uri", uri) }
 
 // uri offers the host the files that the task sends.
 func uri(c *action.Context) (outcome *action.Outcome, err error) {
@@ -31,11 +31,7 @@ func uri(c *action.Context) (outcome *action.Outcome, err error) {
 			return nil, err
 		}
 	}
-	request := c.Request
-	if request.Payload, err = wire.Pack(uploads); err != nil {
-		return nil, err
-	}
-	return action.Done(c.Send(request, wire.Peer{Open: func(name string) (io.ReadCloser, error) {
+	return action.Done(c.SendWith(c.Request, uploads, wire.Peer{Open: func(name string) (io.ReadCloser, error) {
 		if path, offered := paths[name]; offered {
 			return os.Open(path)
 		}
