@@ -118,7 +118,8 @@ func (e *encoder) text(tag byte, text string) {
 }
 
 func (e *encoder) sequence(tag byte, items []any, depth int) error {
-	if e.items += len(items); e.items > maxItems {
+	e.items += len(items)
+	if e.items > maxItems {
 		return errTooMany
 	}
 	e.header(tag, len(items))
@@ -131,7 +132,8 @@ func (e *encoder) sequence(tag byte, items []any, depth int) error {
 }
 
 func (e *encoder) mapping(m *value.Map, depth int) error {
-	if e.items += m.Len(); e.items > maxItems {
+	e.items += m.Len()
+	if e.items > maxItems {
 		return errTooMany
 	}
 	e.header(tagMap, m.Len())

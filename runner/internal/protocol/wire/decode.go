@@ -30,7 +30,8 @@ func decodeMap(message string) (*value.Map, error) {
 }
 
 func (d *decoder) fail(err error) {
-	if d.rest = ""; d.err == nil {
+	d.rest = ""
+	if d.err == nil {
 		d.err = err
 	}
 }
@@ -104,7 +105,8 @@ func (d *decoder) length() int {
 
 func (d *decoder) count() int {
 	n := d.length()
-	if d.items += n; d.items > maxItems {
+	d.items += n
+	if d.items > maxItems {
 		d.fail(errTooMany)
 		return 0
 	}

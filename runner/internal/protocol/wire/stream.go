@@ -91,12 +91,14 @@ func (s *stream) Read(p []byte) (n int, ended error) {
 		}
 		n = copy(p, s.chunks[0])
 		s.buffered -= n
-		if s.chunks[0] = s.chunks[0][n:]; len(s.chunks[0]) == 0 {
+		s.chunks[0] = s.chunks[0][n:]
+		if len(s.chunks[0]) == 0 {
 			s.chunks[0], s.chunks = nil, s.chunks[1:]
 		}
 		return true
 	})
-	if s.consumed += n; err == nil && s.consumed >= window/4 {
+	s.consumed += n
+	if err == nil && s.consumed >= window/4 {
 		err = s.send(kindCredit, binary.BigEndian.AppendUint32(nil, uint32(s.consumed)))
 		s.consumed = 0
 	}
@@ -108,7 +110,8 @@ func (s *stream) Read(p []byte) (n int, ended error) {
 
 func (s *stream) Write(p []byte) (written int, err error) {
 	for chunk := range slices.Chunk(p, maxBody) {
-		if err = s.reserve(len(chunk)); err == nil {
+		err = s.reserve(len(chunk))
+		if err == nil {
 			err = s.send(kindData, chunk)
 		}
 		if err != nil {
@@ -121,7 +124,8 @@ func (s *stream) Write(p []byte) (written int, err error) {
 
 func (s *stream) reserve(size int) (ended error) {
 	err := s.await(func() bool {
-		if ended = s.ended; ended == nil && s.credit < size {
+		ended = s.ended
+		if ended == nil && s.credit < size {
 			return false
 		}
 		s.credit -= size

@@ -23,7 +23,8 @@ func (c *Client) startTransfer(f frame) error {
 	if pending.ctx.Err() != nil {
 		return nil
 	}
-	if pending.open++; pending.open > maxTransfers {
+	pending.open++
+	if pending.open > maxTransfers {
 		return fmt.Errorf("one task has more than %d files open", maxTransfers)
 	}
 	s := newStream(pending.ctx, c.conn)

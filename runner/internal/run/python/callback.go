@@ -45,7 +45,8 @@ func (c *Callbacks) Add(name string, stdout bool) (bool, error) {
 	if _, err := c.runtime.Catalog.Core(about.String()); err != nil {
 		return false, err
 	}
-	if err = c.load(about, stdout, true); err != nil && !stdout {
+	err = c.load(about, stdout, true)
+	if err != nil && !stdout {
 		c.warn("Skipping a callback that cannot be loaded", err)
 		return true, nil
 	}

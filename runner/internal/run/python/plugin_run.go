@@ -32,7 +32,8 @@ type pluginRun struct {
 
 func (run *pluginRun) serve(request string, args *value.Map) (answer any, err error) {
 	defer func() {
-		if run.lost = nil; action.IsUnreachable(err) {
+		run.lost = nil
+		if action.IsUnreachable(err) {
 			run.lost = err
 		}
 	}()

@@ -197,7 +197,8 @@ func (r *Runtime) call(ctx context.Context, about subject, call helper.Call) (re
 	worker := r.workers.take(view)
 	worker.noteUse(about.kind)
 	if worker.Worker == nil {
-		if worker.Worker, err = r.newWorker(ctx, about, view); err != nil {
+		worker.Worker, err = r.newWorker(ctx, about, view)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -25,7 +25,8 @@ func (r *Runtime) runModule(c *action.Context, module catalog.Plugin, name strin
 		return wire.Reply{}, err
 	}
 	job := built.Job
-	if job.TempDirs, err = tempDirs(c); err != nil {
+	job.TempDirs, err = tempDirs(c)
+	if err != nil {
 		return wire.Reply{}, err
 	}
 	if err := chooseInterpreter(c, &job, built.Shebang); err != nil {
@@ -67,7 +68,8 @@ func baseDir(searchPath []string) string {
 func internalArgs(c *action.Context, built *payload.Payload, name, remoteTmp string) *value.Map {
 	version, _ := c.Templar.Scope().Lookup("ansible_version")
 	described, _ := version.(*value.Map)
-	if version = described.At("full"); built.Core != nil {
+	version = described.At("full")
+	if built.Core != nil {
 		version = built.Core.Version
 	}
 	setting := func(variable, section, key, fallback string) string {

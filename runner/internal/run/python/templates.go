@@ -91,7 +91,8 @@ func (t templates) search(ctx context.Context, key functionKey) (template.Plugin
 	if key.kind == catalog.Lookup && found.Path != "" {
 		return t.plugin(subject{key.kind, found.Name, found.Path}, "templating.lookup", "name", found.Name), nil
 	}
-	if collection, _ = catalog.Split(found.Name); key.kind == catalog.Lookup || collection == catalog.Builtin {
+	collection, _ = catalog.Split(found.Name)
+	if key.kind == catalog.Lookup || collection == catalog.Builtin {
 		return nil, nil
 	}
 	return t.searchFiles(ctx, key.kind, found.Name, found.Name[strings.LastIndexByte(found.Name, '.')+1:], t.Catalog.Neighbours(key.kind, found.Name))

@@ -26,7 +26,8 @@ func script(c *action.Context) (*action.Outcome, error) {
 		return nil, err
 	}
 	sent := basic.Script{Name: filepath.Base(name), Arguments: arguments}
-	if sent.Content, err = readScript(c, name, p.Decrypt); err != nil {
+	sent.Content, err = readScript(c, name, p.Decrypt)
+	if err != nil {
 		sent.Problem = diag.Line(err)
 	}
 	c.Discovery = nil // in Ansible a script needs no Python, so none is looked for

@@ -83,7 +83,8 @@ func (p *applyParams) job(c *action.Context, code *snapshot) (*bridge.Job, error
 	if p.HostDir == "" {
 		homeErr = errors.New("puppet_host_dir is empty")
 	}
-	if job.Limit, limitErr = puppet.ParseTimeout(p.Timeout); limitErr != nil {
+	job.Limit, limitErr = puppet.ParseTimeout(p.Timeout)
+	if limitErr != nil {
 		limitErr = fmt.Errorf("puppet_timeout must look like 90, 90s, 30m or 1h, not '%s'", p.Timeout)
 	}
 	job.Manifest, manifestErr = code.conf.Manifest(p.Manifest)

@@ -54,7 +54,8 @@ func (p *roundParams) snapshot(c *action.Context) (deploy.Snapshot, error) {
 	if r.failed[key] != nil {
 		return deploy.Snapshot{}, r.failed[key]
 	}
-	if _, err = r.add(c, &p.Settings, []need{own}); c.Ctx.Err() == nil {
+	_, err = r.add(c, &p.Settings, []need{own})
+	if c.Ctx.Err() == nil {
 		r.failed[key] = err
 	}
 	return r.made[key], err

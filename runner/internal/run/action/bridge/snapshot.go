@@ -40,10 +40,12 @@ func (in *playInputs) snapshot(d deploy.Snapshot) (*snapshot, error) {
 
 func readSnapshot(d deploy.Snapshot) (s *snapshot, err error) {
 	s = &snapshot{Snapshot: d, dir: filepath.Join(d.Dir, d.Environment)}
-	if s.conf, err = environment.Read(s.dir); err != nil {
+	s.conf, err = environment.Read(s.dir)
+	if err != nil {
 		return nil, err
 	}
-	if s.data, err = hiera.OpenRepo(s.dir, d.Environment); err != nil {
+	s.data, err = hiera.OpenRepo(s.dir, d.Environment)
+	if err != nil {
 		return nil, err
 	}
 	return s, tree.Walker{Visit: s.list}.Walk(host.Real().FS, s.dir, ".")

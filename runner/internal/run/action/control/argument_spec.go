@@ -74,7 +74,8 @@ func checkValue(name string, option *value.Map, v any, path []string, where stri
 	for _, item := range items {
 		if elements := option.At("elements"); elements != nil && wanted == "list" {
 			original := item
-			if item, ok = convert(value.Str(elements), item); !ok {
+			item, ok = convert(value.Str(elements), item)
+			if !ok {
 				faults = append(faults, fmt.Sprintf("Elements value for option '%s'%s is of type %s and we were unable to convert to %s: %s",
 					name, where, value.TypeName(original), value.Str(elements), value.Repr(original)))
 				continue

@@ -129,7 +129,8 @@ func (p *includeVarsParams) walk(folder string, depth int) ([]string, error) {
 		case statErr != nil: // a dangling link
 		case !info.IsDir():
 			var wanted bool
-			if wanted, err = p.wants(path); wanted {
+			wanted, err = p.wants(path)
+			if wanted {
 				own = append(own, path)
 			}
 		case p.Depth == 0 || depth < p.Depth:

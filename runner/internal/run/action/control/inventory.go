@@ -44,7 +44,8 @@ func addHost(c *action.Context, p *addHostParams) (*action.Outcome, error) {
 		added.Vars.Set(name, markedIf(c.Templar.Tainted(), v))
 	}
 	for _, group := range p.Groups {
-		if group = strings.TrimSpace(group); group != "" {
+		group = strings.TrimSpace(group)
+		if group != "" {
 			added.Groups = append(added.Groups, group)
 		}
 	}

@@ -76,7 +76,8 @@ func gatherWith(c action.Context, name string) (_ *action.Outcome, err error) {
 	if name != "setup" {
 		c.Args = value.NewMap()
 	}
-	if c.Request, err = c.HandedTo(spec.Name); err != nil {
+	c.Request, err = c.HandedTo(spec.Name)
+	if err != nil {
 		return nil, err
 	}
 	c.Spec = spec

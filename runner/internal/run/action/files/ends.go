@@ -83,7 +83,8 @@ func newTransfer(c *action.Context, p *syncParams) (t *transfer, err error) {
 	if err := t.locatePaths(); err != nil {
 		return nil, err
 	}
-	if t.flags, err = p.rsyncFlags(c.Check); err != nil {
+	t.flags, err = p.rsyncFlags(c.Check)
+	if err != nil {
 		return nil, err
 	}
 	if err := t.readRsyncPath(p.RsyncPath); err != nil {
@@ -122,10 +123,12 @@ func (t *transfer) locatePaths() (err error) {
 			*name = keyvalue.Unquote(*name) // as Ansible's search for a file does
 		}
 	}
-	if t.job.Source, err = from.locate(p.Src, true); err != nil {
+	t.job.Source, err = from.locate(p.Src, true)
+	if err != nil {
 		return err
 	}
-	if t.job.Dest, err = to.locate(p.Dest, false); err != nil {
+	t.job.Dest, err = to.locate(p.Dest, false)
+	if err != nil {
 		return err
 	}
 	for i, folder := range p.LinkDest { // unlike rsync's own option, the parameter does not start at dest
@@ -141,7 +144,8 @@ func (t *transfer) locatePaths() (err error) {
 
 func (t *transfer) chooseEnds() (err error) {
 	c := t.context
-	if t.host, err = c.SessionOf(c.Host); err != nil {
+	t.host, err = c.SessionOf(c.Host)
+	if err != nil {
 		return err
 	}
 	worker, err := c.Session()

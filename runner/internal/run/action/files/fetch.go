@@ -65,7 +65,8 @@ func fetch(c *action.Context) (*action.Outcome, error) {
 		return action.Done(result, nil)
 	}
 	result.RemoteChecksum = remote
-	if result.Checksum, result.MD5, err = in.sums(); err == nil && p.ValidateChecksum && result.Checksum != remote {
+	result.Checksum, result.MD5, err = in.sums()
+	if err == nil && p.ValidateChecksum && result.Checksum != remote {
 		err = errors.New("checksum mismatch")
 	}
 	if err == nil {
@@ -85,7 +86,8 @@ func fetchDest(c *action.Context, p *files.FetchParams) (string, error) {
 	case !p.Flat:
 		return filepath.Join(dest, path.Clean("/"+c.Host), confined), nil
 	case strings.HasSuffix(p.Dest, "/"):
-		if dest = filepath.Join(dest, path.Base(confined)); host.Real().FS.IsDir(dest) {
+		dest = filepath.Join(dest, path.Base(confined))
+		if host.Real().FS.IsDir(dest) {
 			return "", fmt.Errorf("calculated dest '%s' is an existing directory", dest)
 		}
 		return dest, nil
@@ -112,7 +114,8 @@ func expandRemoteHome(c *action.Context, p *files.FetchParams) error {
 
 // controllerPath expands ~, and makes a relative path start at the playbook's folder.
 func controllerPath(c *action.Context, name string) string {
-	if name = host.NewCall(c.Ctx, host.Real()).ExpandUser(name); filepath.IsAbs(name) {
+	name = host.NewCall(c.Ctx, host.Real()).ExpandUser(name)
+	if filepath.IsAbs(name) {
 		return name
 	}
 	return host.Real().FS.RealPath(c.SearchPath[len(c.SearchPath)-1]) + "/" + name
@@ -128,7 +131,8 @@ func digests(path string) (sha, legacy string, err error) {
 	}
 	defer func() { _ = file.Close() }()
 	first, second := sha1.New(), md5.New()
-	if _, err = fsutil.Copy(io.MultiWriter(first, second), file); err != nil {
+	_, err = fsutil.Copy(io.MultiWriter(first, second), file)
+	if err != nil {
 		return "", "", err
 	}
 	return fsutil.Hex(first), fsutil.Hex(second), nil

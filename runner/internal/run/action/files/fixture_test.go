@@ -42,7 +42,8 @@ func newFixture(t *testing.T, files map[string]string) *fixture {
 func (f *fixture) Endpoint() conn.Endpoint { return conn.Endpoint{Address: "web1"} }
 
 func (f *fixture) Run(ctx context.Context, request wire.Request, peer wire.Peer) (wire.Reply, error) {
-	if f.requests++; f.answer != nil {
+	f.requests++
+	if f.answer != nil {
 		return wire.ReadReply(f.answer(peer)), nil
 	}
 	open := peer.Open

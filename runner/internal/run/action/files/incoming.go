@@ -83,7 +83,8 @@ func (in *incomingFile) commit() error { return cmp.Or(in.pipe.Close(), in.store
 func (in *incomingFile) discard() {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	if in.over = true; in.pipe != nil {
+	in.over = true
+	if in.pipe != nil {
 		_, _ = in.pipe.CloseWithError(errDiscarded), in.stored()
 	}
 }

@@ -157,7 +157,8 @@ func nextOption(words []string, setters map[string]func(string) error) (o rsyncO
 	case isLong:
 		o.name, o.argument, o.hasArgument = strings.Cut(long, "=")
 		o.written = "--" + o.name
-		if o.name, o.negated = strings.CutPrefix(o.name, "no-"); o.negated && len(o.name) == 1 {
+		o.name, o.negated = strings.CutPrefix(o.name, "no-")
+		if o.negated && len(o.name) == 1 {
 			o.name = shortOptions[o.name[0]]
 		}
 	case len(word) < 2 || word[0] != '-':

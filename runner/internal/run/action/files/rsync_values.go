@@ -44,7 +44,8 @@ func (r *rsyncParser) addRule(rule mirror.Rule) error {
 
 func (r *rsyncParser) merge(rule mirror.Rule) error {
 	const deepest = 20
-	if r.mergeDepth++; r.mergeDepth > deepest {
+	r.mergeDepth++
+	if r.mergeDepth > deepest {
 		return fmt.Errorf("%s merges itself", rule.Pattern)
 	}
 	defer func() { r.mergeDepth-- }()

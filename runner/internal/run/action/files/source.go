@@ -59,7 +59,8 @@ type source struct {
 // readSource fills in an entry's checksum. A vault file is offered as its plain text, which never touches the disk.
 func readSource(c *action.Context, path string, info fs.FileInfo, entry *tree.Entry, decrypt bool) (source, error) {
 	f, err := fingerprintOf(path, info)
-	if entry.Sum = f.sum; err != nil || !f.encrypted || !decrypt {
+	entry.Sum = f.sum
+	if err != nil || !f.encrypted || !decrypt {
 		return source{path: path}, err
 	}
 	content, err := c.Loader.ReadFile(path)
@@ -77,8 +78,10 @@ func (s source) open() (io.ReadCloser, error) {
 // send runs the request, and lets the host read the sources of the offer's entries and nothing else.
 func send(c *action.Context, request wire.Request, offer files.Offer, sources []source) (outcome *action.Outcome, err error) {
 	if !offer.Tree && offer.Entries[0].Size <= inlineSize {
-		if offer.Content = sources[0].content; sources[0].path != "" {
-			if offer.Content, err = os.ReadFile(sources[0].path); err != nil {
+		offer.Content = sources[0].content
+		if sources[0].path != "" {
+			offer.Content, err = os.ReadFile(sources[0].path)
+			if err != nil {
 				return nil, err
 			}
 		}

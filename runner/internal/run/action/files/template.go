@@ -63,7 +63,8 @@ func renderTemplate(c *action.Context, p *templateParams) (*action.Outcome, erro
 	if err != nil {
 		return nil, err
 	}
-	if text, err = codec.Encode(text, p.Encoding, codec.KeepBytes); err != nil {
+	text, err = codec.Encode(text, p.Encoding, codec.KeepBytes)
+	if err != nil {
 		return nil, fmt.Errorf("cannot write %s: %w", p.Dest, err)
 	}
 	request, content := c.Request, []byte(text)

@@ -82,7 +82,8 @@ func (p *rebootParams) shutDown(ctx context.Context, session conn.Session) error
 	if err == nil && path == "" && p.Command == "" {
 		// BusyBox has no shutdown.
 		path, err = p.find(ctx, session, "reboot")
-		if arguments = ""; p.Before > 0 {
+		arguments = ""
+		if p.Before > 0 {
 			arguments = fmt.Sprintf("-d %d", p.Before)
 		}
 	}

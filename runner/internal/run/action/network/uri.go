@@ -24,10 +24,12 @@ func uri(c *action.Context) (outcome *action.Outcome, err error) {
 	}
 	uploads, paths := map[string]network.Upload{}, map[string]string{}
 	for _, name := range p.Uploads() {
-		if paths[name], err = c.Templar.FindFile("files", name); err != nil {
+		paths[name], err = c.Templar.FindFile("files", name)
+		if err != nil {
 			return nil, err
 		}
-		if uploads[name], err = describe(paths[name], c.Async > 0); err != nil {
+		uploads[name], err = describe(paths[name], c.Async > 0)
+		if err != nil {
 			return nil, err
 		}
 	}

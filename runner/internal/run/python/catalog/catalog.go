@@ -107,7 +107,8 @@ func (c *Catalog) addFolder(kind Kind, path string) {
 		return
 	}
 	c.change(func(v *View) {
-		if v.files[path] = names; !slices.Contains(v.Folders[kind], path) {
+		v.files[path] = names
+		if !slices.Contains(v.Folders[kind], path) {
 			v.Folders[kind] = append(slices.Clip(v.Folders[kind]), path)
 		}
 	})

@@ -104,7 +104,8 @@ func (c *Catalog) runtime(collection string) (*runtime, error) {
 	if err == nil && document.Kind != 0 {
 		dropRepeatedKeys(&document)
 		// As in Ansible, an entry of the wrong shape harms no other.
-		if err = document.Decode(r); errors.As(err, new(*yaml.TypeError)) {
+		err = document.Decode(r)
+		if errors.As(err, new(*yaml.TypeError)) {
 			err = nil
 		}
 	}
@@ -157,7 +158,8 @@ func (c *Catalog) Group(name string) []string {
 				members = append(members, qualify(entry.Value))
 			}
 			for _, group := range extendedGroups(&entry) {
-				if group = qualify(group); !slices.Contains(queue, group) {
+				group = qualify(group)
+				if !slices.Contains(queue, group) {
 					queue = append(queue, group)
 				}
 			}

@@ -179,7 +179,8 @@ func coreIn(python string, sites []string) (*Core, error) {
 			continue
 		}
 		core := &Core{Python: python, Dir: dir, Version: string(found[1]), Sites: sites}
-		if core.Minor, _ = strconv.Atoi(string(found[2])); core.Minor < oldestMinor {
+		core.Minor, _ = strconv.Atoi(string(found[2]))
+		if core.Minor < oldestMinor {
 			return nil, fmt.Errorf("the one in %s is %s, which is too old", dir, core.Version)
 		}
 		return core, nil

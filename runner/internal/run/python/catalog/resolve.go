@@ -29,13 +29,15 @@ func (c *Catalog) Resolve(kind Kind, name string, native func(fullName string) b
 	for {
 		collection, short := Split(found.Name)
 		if collection == "" || collection == Legacy {
-			if found.Path = c.View().Local(kind, short); found.Path != "" && kind != Filter && kind != Test {
+			found.Path = c.View().Local(kind, short)
+			if found.Path != "" && kind != Filter && kind != Test {
 				found.Name = short
 				return found, nil
 			}
 			collection, found.Name = Builtin, Builtin+"."+short
 		}
-		if found.Path = ""; native != nil && native(found.Name) {
+		found.Path = ""
+		if native != nil && native(found.Name) {
 			return found, nil
 		}
 		if slices.Contains(seen, found.Name) {
@@ -43,7 +45,8 @@ func (c *Catalog) Resolve(kind Kind, name string, native func(fullName string) b
 		}
 		seen = append(seen, found.Name)
 		// The metadata of ansible-core is long, and says nothing of the plugins that it has.
-		if found.Path = c.file(kind, collection, short); found.Path != "" && collection == Builtin {
+		found.Path = c.file(kind, collection, short)
+		if found.Path != "" && collection == Builtin {
 			return found, nil
 		}
 		next, err := c.follow(kind, collection, short, &found)

@@ -111,7 +111,8 @@ func (c *codec) decode(v any) (_ any, err error) {
 		}
 	case *value.Map:
 		for key, item := range v.All() {
-			if item, err = c.decode(item); err != nil {
+			item, err = c.decode(item)
+			if err != nil {
 				return nil, err
 			}
 			v.SetKey(key, item)

@@ -64,13 +64,15 @@ func Start(ctx context.Context, python string, environment *value.Map) (*Server,
 		SysProcAttr: &syscall.SysProcAttr{Setsid: true},
 	}}
 	err = s.process.Start()
-	if _, _ = far.Close(), toOutput.Close(); err != nil {
+	_, _ = far.Close(), toOutput.Close()
+	if err != nil {
 		output.End(0)
 		return nil, errors.Join(err, socket.Close())
 	}
 	defer context.AfterFunc(ctx, func() { _ = socket.SetDeadline(time.Now()) })()
 	start := value.JSON(value.NewMap("sources", packageSources(), "environment", environment), value.JSONOptions{})
-	if _, err = fmt.Fprintf(socket, "%d\n%s%s\n", len(bootSource), bootSource, start); err == nil {
+	_, err = fmt.Fprintf(socket, "%d\n%s%s\n", len(bootSource), bootSource, start)
+	if err == nil {
 		_, err = io.ReadFull(socket, make([]byte, len("ready\n")))
 	}
 	if err != nil {

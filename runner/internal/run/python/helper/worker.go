@@ -72,10 +72,12 @@ func (s *Server) Fork() (*Worker, error) {
 	}
 	w := &Worker{socket: socket, replies: bufio.NewReader(socket), output: output}
 	var pid any
-	if err = fdpass.Send(s.socket, far, toOutput); err == nil {
+	err = fdpass.Send(s.socket, far, toOutput)
+	if err == nil {
 		_, pid, err = w.receive(&codec{}, time.Minute)
 	}
-	if w.pid, _ = pid.(int); w.pid <= 1 {
+	w.pid, _ = pid.(int)
+	if w.pid <= 1 {
 		return nil, fmt.Errorf("the Python helper has ended: %w %s", err, w.End())
 	}
 	return w, nil
@@ -89,7 +91,8 @@ func (w *Worker) End() string {
 	if w.ended {
 		return ""
 	}
-	if w.ended = true; w.pid > 1 {
+	w.ended = true
+	if w.pid > 1 {
 		_ = syscall.Kill(-w.pid, syscall.SIGKILL)
 	}
 	_ = w.socket.Close()

@@ -33,7 +33,8 @@ type bundle struct {
 }
 
 func (b *bundle) known(name string) (isPackage, known bool) {
-	if isPackage, known = b.isPackage[name]; !known && b.below != nil {
+	isPackage, known = b.isPackage[name]
+	if !known && b.below != nil {
 		return b.below.known(name)
 	}
 	return isPackage, known

@@ -20,7 +20,8 @@ func imports(source, pkg string) []string {
 		}
 		for clause := range strings.SplitSeq(strings.Join(words[at+1:], " "), ",") {
 			name, _, _ := strings.Cut(clause, " as ")
-			if name = strings.ReplaceAll(name, " ", ""); name != "" {
+			name = strings.ReplaceAll(name, " ", "")
+			if name != "" {
 				names = append(names, prefix+name)
 			}
 		}

@@ -106,14 +106,16 @@ func (b *Builder) packBase(core *catalog.Core) (err error) {
 			return err
 		}
 	}
-	if b.baseBlob, err = base.archive(); err == nil {
+	b.baseBlob, err = base.archive()
+	if err == nil {
 		b.base = base
 	}
 	return err
 }
 
 func (b *Builder) pack(p *Payload, module catalog.Plugin, source []byte) (err error) {
-	if p.Core, err = b.Catalog.Core("the module " + module.Path); err != nil {
+	p.Core, err = b.Catalog.Core("the module " + module.Path)
+	if err != nil {
 		return err
 	}
 	if b.base == nil {
@@ -122,7 +124,8 @@ func (b *Builder) pack(p *Payload, module catalog.Plugin, source []byte) (err er
 		}
 	}
 	collection, short := catalog.Split(module.Name)
-	if p.Job.Entry = "ansible.modules." + strings.ReplaceAll(short, ".", "_"); collection != "" && collection != catalog.Builtin {
+	p.Job.Entry = "ansible.modules." + strings.ReplaceAll(short, ".", "_")
+	if collection != "" && collection != catalog.Builtin {
 		p.Job.Entry = "ansible_collections." + collection + ".plugins.modules." + short
 	}
 	own, parts := b.newBundle(p.Core), strings.Split(p.Job.Entry, ".")
@@ -130,7 +133,8 @@ func (b *Builder) pack(p *Payload, module catalog.Plugin, source []byte) (err er
 	if err := own.put(p.Job.Entry, false, source); err != nil {
 		return err
 	}
-	if p.Job.Cold = own.has(respawnFile); p.Job.Cold && own.inCore("_internal") {
+	p.Job.Cold = own.has(respawnFile)
+	if p.Job.Cold && own.inCore("_internal") {
 		if err := own.need(coreUtils + "._internal._ansiballz._loader"); err != nil {
 			return err
 		}
