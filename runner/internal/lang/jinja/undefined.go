@@ -14,6 +14,8 @@ import (
 type Undefined struct {
 	// Name is the variable or key that is missing, if there is one.
 	Name string
+	// LookedUp is the variable that a lookup was asked for and did not find. Unlike Name, it is in no filter's message.
+	LookedUp string
 	// Cause is set if this is a postponed failure, which `default` and `is defined` do not hide.
 	Cause error
 

@@ -1,12 +1,14 @@
 package task
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 
 	"hoist/runner/internal/base/diag"
 	"hoist/runner/internal/base/event"
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/lang/jinja"
 	"hoist/runner/internal/lang/template"
 	"hoist/runner/internal/protocol/modspec"
 )
@@ -24,7 +26,7 @@ func (it *item) environment() ([]string, error) {
 		}
 		for name, v := range written.Fields() {
 			rendered, err := it.environmentValue(v)
-			if errors.Is(err, template.ErrOmitted) {
+			if errors.Is(err, template.ErrOmitted) || lacksHostEnvironment(err) {
 				continue
 			}
 			if err != nil {
@@ -56,11 +58,24 @@ func (it *item) environmentLevel(level any) (*value.Map, error) {
 	return written, nil
 }
 
-// environmentValue leaves out what needs the facts that this very task is to gather.
+// environmentValue leaves out what is undefined for a task that gathers the facts, or that reaches no host.
 func (it *item) environmentValue(v any) (any, error) {
 	rendered, err := it.templar.Resolve(v)
-	if template.IsUndefined(err) && (it.task.Gathers || it.task.Module.Spec.Has(modspec.NoConnection) || strings.Contains(err.Error(), "ansible_env")) {
+	if template.IsUndefined(err) && (it.task.Gathers || it.task.Module.Spec.Has(modspec.NoConnection)) {
 		return nil, template.ErrOmitted
 	}
 	return rendered, err
+}
+
+// lacksHostEnvironment reports whether what is undefined is ansible_env, which only gathering gives.
+// As in Ansible, a longer name that holds that one counts too.
+func lacksHostEnvironment(err error) bool {
+	undefined, ok := errors.AsType[*jinja.Undefined](err)
+	switch {
+	case !ok:
+		return false
+	case undefined.Cause != nil:
+		return lacksHostEnvironment(undefined.Cause)
+	}
+	return strings.Contains(cmp.Or(undefined.Name, undefined.LookedUp), "ansible_env")
 }

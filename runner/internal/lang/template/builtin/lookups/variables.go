@@ -55,10 +55,13 @@ func variable(c *call, name string) ([]any, error) {
 		return []any{c.Templar.Value(name)}, nil
 	} else if fallback := c.Options.At("default"); fallback != nil {
 		return []any{fallback}, nil
-	} else if c.Templar.Classic() {
-		return []any{jinja.Missing("No variable found with this name: " + name)}, nil
 	}
-	return []any{jinja.Missing(fmt.Sprintf("No variable named '%s' was found", name))}, nil
+	missing := jinja.Missing(fmt.Sprintf("No variable named '%s' was found", name))
+	if c.Templar.Classic() {
+		missing = jinja.Missing("No variable found with this name: " + name)
+	}
+	missing.LookedUp = name
+	return []any{missing}, nil
 }
 
 func variableNames(c *call, pattern string) (names []any, err error) {
