@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"hoist/runner/internal/base/diag"
+	"hoist/runner/internal/base/fqcn"
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/project/inventory"
 	"hoist/runner/internal/protocol/modspec"
@@ -115,7 +116,7 @@ func (c *call) adHocArgs(text string) (any, error) {
 }
 
 func (a *AdHoc) check() error {
-	short := strings.TrimPrefix(strings.TrimPrefix(a.Module, "ansible.builtin."), "ansible.legacy.")
+	short := fqcn.Short(a.Module)
 	if short == "import_playbook" {
 		return &diag.Error{Kind: diag.Usage, Msg: "'" + a.Module + "' is not a valid action for ad-hoc commands"}
 	}
