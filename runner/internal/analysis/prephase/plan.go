@@ -6,7 +6,6 @@ import (
 
 	"hoist/runner/internal/analysis/footprint"
 	"hoist/runner/internal/base/value"
-	"hoist/runner/internal/lang/template"
 	"hoist/runner/internal/project/playbook"
 	"hoist/runner/internal/project/vars"
 )
@@ -31,7 +30,6 @@ type Input struct {
 	// Connection is the one that a host has if no variable or keyword names another.
 	Connection string
 	Loader     *playbook.Loader
-	Templates  *template.Engine
 }
 
 // Decision is what becomes of one run_once task, or one install on the controller.

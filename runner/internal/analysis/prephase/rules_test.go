@@ -75,7 +75,7 @@ func (r rule) plan(t *testing.T, in prephase.Input) (*prephase.Plan, error) {
 	book, err := in.Loader.Load(filepath.Join(dir, "play.yml"))
 	require.NoError(t, err)
 	in.Play, in.Body = in.Vars.Play(book.Plays[0], nil), book.Plays[0].Body
-	in.Hosts, in.Templates, in.Connection = []*vars.Host{in.Vars.Host("a"), in.Vars.Host("b")}, p.Templates, "ssh"
+	in.Hosts, in.Connection = []*vars.Host{in.Vars.Host("a"), in.Vars.Host("b")}, "ssh"
 	return prephase.Make(in)
 }
 

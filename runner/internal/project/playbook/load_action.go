@@ -126,7 +126,7 @@ func (t *Task) addArgs(v any, pos diag.Pos) error {
 	if !ok || isUnsafe(v) {
 		return diag.Syntaxf(pos, "the arguments of %s must be a mapping or text, not a %s", t.ActionName(), value.TypeName(v))
 	}
-	pairs, err := keyvalue.Parse(text, t.Module.TakesCommand(), pos)
+	pairs, err := keyvalue.Parse(text, t.Module.Spec.Has(modspec.RunsCommand), pos)
 	if err != nil {
 		return err
 	}

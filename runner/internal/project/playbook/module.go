@@ -57,11 +57,6 @@ func (m Module) OncePerBatch() bool {
 	return m.Spec.Has(modspec.OncePerBatch) || m.Foreign != nil && m.Foreign.OncePerBatch()
 }
 
-// TakesCommand reports whether the module's free-form argument is a command line, in which `a=b` is no argument.
-func (m Module) TakesCommand() bool {
-	return m.Spec.Has(modspec.RunsCommand)
-}
-
 // FindModule resolves an action's name.
 func (l *Loader) FindModule(name string, c *Context, playDir string, pos diag.Pos) (Module, error) {
 	short := fqcn.Short(name)

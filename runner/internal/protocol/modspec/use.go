@@ -21,8 +21,9 @@ const (
 	Script Use = "script"
 	// Template names a file of the controller's, which is looked for in templates/ and rendered.
 	Template Use = "template"
-	// SourceOnHost is a flag that, when on, makes the file that would be sent one of the host's. SourceOnController is its opposite.
-	SourceOnHost       Use = "source_on_host"
+	// SourceOnHost is a flag that, when on, makes the file that would be sent one of the host's.
+	SourceOnHost Use = "source_on_host"
+	// SourceOnController is the opposite flag.
 	SourceOnController Use = "source_on_controller"
 	// URL may name another machine, from which the module fetches.
 	URL Use = "url"

@@ -43,7 +43,7 @@ func (e *Engine) Plan(p *playbook.Play) (*PlayPlan, error) {
 func (e *Engine) makePlan(setup *play.Setup, names []string) (*prephase.Plan, error) {
 	o := &e.options
 	in := prephase.Input{
-		Vars: o.Vars, Play: setup.Vars(names, e.tally.Out()), Body: setup.Body, Hosts: e.hostsInRun(names), Loader: o.Loader, Templates: o.Vars.Templates,
+		Vars: o.Vars, Play: setup.Vars(names, e.tally.Out()), Body: setup.Body, Hosts: e.hostsInRun(names), Loader: o.Loader,
 		Free: setup.Pace() != schedule.Together, Pinned: setup.Pace() == schedule.Pinned, Connection: o.Connection,
 	}
 	if o.NoHoist {
