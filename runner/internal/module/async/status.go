@@ -24,7 +24,6 @@ type statusParams struct {
 func init() {
 	module.Define(modspec.Spec{
 		Name: wire.JobStatus, Summary: "Reports on a job that async started.",
-		Traits: modspec.PollsJob,
 	}, status)
 }
 

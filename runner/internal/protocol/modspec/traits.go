@@ -51,6 +51,4 @@ const (
 	GathersFacts
 	// ShowsMessage marks modules whose result is a message that the playbook wrote.
 	ShowsMessage
-	// PollsJob modules only ask after a background job.
-	PollsJob
 )
