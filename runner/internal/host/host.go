@@ -16,11 +16,15 @@ type Host struct {
 	Programs Programs
 	Process  Process
 	Network  Network
+	Packages Packages
 }
 
 // Real returns the machine that this process runs on.
 func Real() Host {
-	return Host{FS: FS{realFiles{}}, Programs: realPrograms{}, Process: realProcess{}, Network: realNetwork{}}
+	return Host{
+		FS: FS{realFiles{}}, Programs: realPrograms{}, Process: realProcess{}, Network: realNetwork{},
+		Packages: realPackages{},
+	}
 }
 
 // Process is who and where the modules are. Each method is that of package os.

@@ -58,6 +58,13 @@ type Command struct {
 	Started func(pid int)
 }
 
+// InEnglish returns the command with its messages in English and its text in UTF-8, unless its own Env says otherwise.
+func (c Command) InEnglish() Command {
+	// Where C.UTF-8 is missing, programs fall back to C.
+	c.Env = append([]string{"LC_ALL=C.UTF-8", "LANG=C.UTF-8", "LANGUAGE=C"}, c.Env...)
+	return c
+}
+
 // Output is how a program ended. A signal gives a negative RC.
 type Output struct {
 	RC             int

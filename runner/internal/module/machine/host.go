@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"hoist/runner/internal/base/shell"
 	"hoist/runner/internal/host"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/protocol/modspec"
@@ -59,18 +58,12 @@ func (h *Host) FirstOf(programs ...string) string {
 
 // Exec runs a program with its messages in English. The error is nil whenever the program ran.
 func (h *Host) Exec(command host.Command) (host.Output, error) {
-	// Where C.UTF-8 is missing, programs fall back to C.
-	command.Env = append([]string{"LC_ALL=C.UTF-8", "LANG=C.UTF-8", "LANGUAGE=C"}, command.Env...)
-	return h.Call.Exec(command)
+	return h.Call.Exec(command.InEnglish())
 }
 
 // Must is Exec, with a *host.CommandError for any status but 0.
 func (h *Host) Must(command host.Command) (host.Output, error) {
-	out, err := h.Exec(command)
-	if err == nil && out.RC != 0 {
-		err = &host.CommandError{Line: shell.Join(command.Argv), Output: out}
-	}
-	return out, err
+	return h.Call.Must(command.InEnglish())
 }
 
 // Ask runs a program whose status is part of its answer.

@@ -21,7 +21,10 @@ type rooted struct {
 func rootedAt(root string) host.Host {
 	machine := host.Real()
 	r := rooted{root: root, files: machine.FS.Files, programs: machine.Programs}
-	return host.Host{FS: host.FS{Files: r}, Programs: r, Process: binOnly{machine.Process}, Network: machine.Network}
+	return host.Host{
+		FS: host.FS{Files: r}, Programs: r, Process: binOnly{machine.Process}, Network: machine.Network,
+		Packages: machine.Packages,
+	}
 }
 
 // binOnly has modules look for programs in /bin. The scripts there keep the real PATH.
