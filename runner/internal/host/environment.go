@@ -62,6 +62,23 @@ func (c *Call) LookPath(name string) (string, error) {
 	return "", fmt.Errorf("the program %q is not in %s: %w", name, strings.Join(folders, ":"), fs.ErrNotExist)
 }
 
+// Has reports whether a program is installed.
+func (c *Call) Has(program string) bool {
+	path, err := c.LookPath(program)
+	return err == nil && c.FS.Exists(path) // LookPath takes a path on trust
+}
+
+// FirstOf returns the first of the programs that is installed, or "".
+func (c *Call) FirstOf(programs ...string) string {
+	if i := slices.IndexFunc(programs, c.Has); i >= 0 {
+		return programs[i]
+	}
+	return ""
+}
+
+// RunsSystemd reports whether the system was booted with systemd, by the test of sd_booted(3).
+func (c *Call) RunsSystemd() bool { return c.FS.IsDir("/run/systemd/system") }
+
 // FindPython returns the path of the first candidate that the host has, or "". It starts none.
 // As in Ansible, it goes by the login's PATH, and not by the task's.
 func (c *Call) FindPython(candidates []string) string {

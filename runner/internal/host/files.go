@@ -32,8 +32,18 @@ type Reader interface {
 	Readlink(path string) (string, error)
 	// Access is access(2), with a bare errno.
 	Access(path string, mode uint32) error
-	// FileSystemType returns the magic number of statfs(2) on Linux, and 0 elsewhere or with a failure.
-	FileSystemType(path string) uint32
+	// Statfs is statfs(2), with a bare errno. It hangs on a dead network mount.
+	Statfs(path string) (FileSystem, error)
+}
+
+// FileSystem is the kind and size of a mounted file system.
+type FileSystem struct {
+	// Type is Linux's magic number, and 0 elsewhere.
+	Type uint32
+	// BlockSize is best for reading and writing. Blocks are counted in BlockUnit bytes.
+	BlockSize, BlockUnit    uint64
+	Blocks, AvailableBlocks uint64
+	Inodes, FreeInodes      uint64
 }
 
 // Writer makes, moves and removes names. None of its methods follows a link at the name that it acts on.

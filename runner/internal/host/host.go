@@ -7,6 +7,7 @@ package host
 import (
 	"context"
 	"net"
+	"net/netip"
 	"time"
 )
 
@@ -16,13 +17,18 @@ type Host struct {
 	Programs Programs
 	Process  Process
 	Network  Network
+	Kernel   Kernel
 	Packages Packages
 }
 
 // Real returns the machine that this process runs on.
 func Real() Host {
 	return Host{
-		FS: FS{realFiles{}}, Programs: realPrograms{}, Process: realProcess{}, Network: realNetwork{},
+		FS:       FS{realFiles{}},
+		Programs: realPrograms{},
+		Process:  realProcess{},
+		Network:  realNetwork{},
+		Kernel:   realKernel{},
 		Packages: realPackages{},
 	}
 }
@@ -45,4 +51,8 @@ type Process interface {
 type Network interface {
 	// Dial resolves a name as the host's own programs do. A timeout of zero is none.
 	Dial(ctx context.Context, network, address string, timeout time.Duration) (net.Conn, error)
+	// LookupHost returns a name's addresses, in the order to try them. The error is a *net.DNSError.
+	LookupHost(ctx context.Context, name string) ([]netip.Addr, error)
+	// LookupAddr returns an address's names, the official one first, or nil.
+	LookupAddr(ctx context.Context, address netip.Addr) []string
 }

@@ -10,12 +10,13 @@ func (realFiles) RenameNew(from, to string) error {
 	return unix.Renameat2(unix.AT_FDCWD, from, unix.AT_FDCWD, to, unix.RENAME_NOREPLACE)
 }
 
-func (realFiles) FileSystemType(path string) uint32 {
-	var stat unix.Statfs_t
-	if unix.Statfs(path, &stat) != nil {
-		return 0
-	}
-	return uint32(stat.Type)
+func (realFiles) Statfs(path string) (FileSystem, error) {
+	var s unix.Statfs_t
+	err := unix.Statfs(path, &s)
+	return FileSystem{
+		Type: uint32(s.Type), BlockSize: uint64(s.Bsize), BlockUnit: uint64(s.Frsize),
+		Blocks: s.Blocks, AvailableBlocks: s.Bavail, Inodes: s.Files, FreeInodes: s.Ffree,
+	}, err
 }
 
 func (realFiles) Flags(path string) (flags uint32, version *uint32, err error) {

@@ -11,6 +11,14 @@ import (
 var errNoFlags = errors.New("file flags are supported on Linux only")
 
 func (realFiles) RenameNew(from, to string) error       { return unix.RenamexNp(from, to, unix.RENAME_EXCL) }
-func (realFiles) FileSystemType(string) uint32          { return 0 }
 func (realFiles) Flags(string) (uint32, *uint32, error) { return 0, nil, errNoFlags }
 func (realFiles) SetFlags(string, uint32) error         { return errNoFlags }
+
+func (realFiles) Statfs(path string) (FileSystem, error) {
+	var s unix.Statfs_t
+	err := unix.Statfs(path, &s)
+	return FileSystem{
+		BlockSize: uint64(s.Bsize), BlockUnit: uint64(s.Bsize),
+		Blocks: s.Blocks, AvailableBlocks: s.Bavail, Inodes: s.Files, FreeInodes: s.Ffree,
+	}, err
+}

@@ -3,6 +3,7 @@ package host
 import (
 	"context"
 	"net"
+	"net/netip"
 	"os"
 	"time"
 
@@ -25,4 +26,12 @@ type realNetwork struct{}
 
 func (realNetwork) Dial(ctx context.Context, network, address string, timeout time.Duration) (net.Conn, error) {
 	return (&nss.Dialer{Timeout: timeout}).DialContext(ctx, network, address)
+}
+
+func (realNetwork) LookupHost(ctx context.Context, name string) ([]netip.Addr, error) {
+	return nss.LookupHost(ctx, name)
+}
+
+func (realNetwork) LookupAddr(ctx context.Context, address netip.Addr) []string {
+	return nss.LookupAddr(ctx, address)
 }

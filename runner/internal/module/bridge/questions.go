@@ -90,5 +90,5 @@ func (r *hostRun) ask() (answers Answers, err error) {
 		return answers, fmt.Errorf("Puppet could not tell this host's names and facts, and ended with status %d\n%s", out.RC, cause)
 	}
 	name, err := r.call.Process.Hostname()
-	return Answers{HostName: facts.FQDN(r.call.Ctx, name)}, err
+	return Answers{HostName: facts.FQDN(r.call.Ctx, r.call.Network, name)}, err
 }

@@ -34,12 +34,19 @@ type origin struct {
 
 const osReleaseFile = "/etc/os-release"
 
-// HostDistribution reads the distribution of the machine that it runs on.
-func HostDistribution(fsys host.FS) Distribution {
+func hostDistribution(fsys host.FS) Distribution {
 	if runtime.GOOS == "darwin" {
 		return tree{fsys, ""}.macOS()
 	}
 	return tree{fsys, ""}.distribution()
+}
+
+func (p *probe) distributionFacts() any {
+	found := hostDistribution(p.fsys)
+	if found.Family == "Darwin" {
+		found.Release = p.call.Kernel.Uname().Release
+	}
+	return found
 }
 
 func (t tree) osRelease() map[string]string {
@@ -107,7 +114,7 @@ func codename(release, lsb map[string]string) string {
 func (t tree) macOS() Distribution {
 	_, rest, _ := strings.Cut(t.read("/System/Library/CoreServices/SystemVersion.plist"), "<key>ProductVersion</key>")
 	version := cmp.Or(between(rest, "<string>", "</string>"), unknown)
-	return Distribution{Name: "MacOSX", Family: "Darwin", Version: version, Major: before(version, "."), Release: uname().Kernel}
+	return Distribution{Name: "MacOSX", Family: "Darwin", Version: version, Major: before(version, ".")}
 }
 
 // familyOf knows the names that Ansible knows. Any other system is a family of its own.

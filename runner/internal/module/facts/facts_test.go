@@ -41,7 +41,7 @@ func at(facts any, keys ...string) string {
 
 func TestChoosesSubsets(t *testing.T) {
 	names := func(terms string) (chosen []string) {
-		found, err := choose(host.Real().FS, strings.Split(terms, ","))
+		found, err := choose(strings.Split(terms, ","))
 		require.NoError(t, err)
 		for _, s := range found {
 			chosen = append(chosen, s.name)
@@ -51,7 +51,7 @@ func TestChoosesSubsets(t *testing.T) {
 	assert.Empty(t, names("!all,!min"))
 	assert.Equal(t, []string{"platform", "hardware"}, names("!min,mounts"))
 	assert.Equal(t, names("min"), names("!facter,!ohai"), "exclusions alone leave the minimum, as in Ansible")
-	assert.Len(t, names("all,!facter"), len(subsets(host.Real().FS))-1)
+	assert.Len(t, names("all,!facter"), len(subsets())-1)
 	assert.Contains(t, names("!all,network,!network"), "network")
 	moduletest.Fails(t, "setup", moduletest.Args{"gather_subset": "netwrok"}, "'network'")
 }
@@ -132,12 +132,12 @@ func TestNetwork(t *testing.T) {
 		"bin/ethtool":     "#!/bin/sh\nprintf 'Features for b0:\\nrx-checksumming: on [fixed]\\n'",
 		"etc/resolv.conf": "# nameserver x\nnameserver a\nnameserver b\noptions ndots:2 rotate\n",
 	})
-	on := func(prefix, label string) address {
-		return address{Prefix: netip.MustParsePrefix(prefix), device: 2, label: label, scope: "global"}
+	on := func(prefix, label string) host.Address {
+		return host.Address{Prefix: netip.MustParsePrefix(prefix), Device: 2, Label: label, Scope: "global"}
 	}
-	facts := describeNetwork(p.interfaces(), routing{
-		addresses: []address{on("192.0.2.9/25", "b0"), on("192.0.2.10/25", "b0"), on("192.0.2.11/32", "b0:1"), on("2001:db8::9/64", "")},
-		default4:  route{2, netip.MustParseAddr("192.0.2.9"), netip.MustParseAddr("192.0.2.1")},
+	facts := describeNetwork(p.interfaces(), host.Routing{
+		Addresses: []host.Address{on("192.0.2.9/25", "b0"), on("192.0.2.10/25", "b0"), on("192.0.2.11/32", "b0:1"), on("2001:db8::9/64", "")},
+		Default4:  host.Route{Device: 2, Source: netip.MustParseAddr("192.0.2.9"), Gateway: netip.MustParseAddr("192.0.2.1")},
 	})
 	for _, check := range [][2]string{
 		{"['b0', 'b0_1']", at(facts, "interfaces")}, {"['192.0.2.9', '192.0.2.10', '192.0.2.11']", at(facts, "all_ipv4_addresses")},

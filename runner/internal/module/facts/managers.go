@@ -9,7 +9,7 @@ import (
 
 // PackageManager is the pkg_mgr fact: apt, dnf, dnf5, yum, zypper, apk, pacman and so on, or "unknown".
 func PackageManager(fsys host.FS) string {
-	return tree{fsys, ""}.packageManager(HostDistribution(fsys).Family)
+	return tree{fsys, ""}.packageManager(hostDistribution(fsys).Family)
 }
 
 func (t tree) packageManager(family string) string {

@@ -162,7 +162,7 @@ func (p *mountParams) measure(c *host.Call, m *sourcedMount) error {
 		defer cancel()
 	}
 	var finished bool
-	if m.Usage, finished = start(func() *Usage { return usageOf(point) })(ctx); finished {
+	if m.Usage, finished = start(func() *Usage { return tree{fsys: c.FS}.usageOf(point) })(ctx); finished {
 		return nil
 	}
 	problem := fmt.Sprintf("Timed out getting mount size for mount %s (type %s)", m.Point, m.Type)

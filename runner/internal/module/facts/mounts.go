@@ -8,8 +8,6 @@ import (
 	"strings"
 	"sync"
 
-	"golang.org/x/sys/unix"
-
 	"hoist/runner/internal/module/textfile"
 )
 
@@ -71,19 +69,19 @@ func (t tree) mountInfo() []attachment {
 }
 
 // usageOf is nil for a file system that will not say. It hangs on a dead network mount.
-func usageOf(path string) *Usage {
-	var s unix.Statfs_t
-	if unix.Statfs(path, &s) != nil {
+func (t tree) usageOf(path string) *Usage {
+	s, err := t.fsys.Statfs(path)
+	if err != nil {
 		return nil
 	}
 	return &Usage{
-		SizeTotal: blockUnit(&s) * s.Blocks, SizeAvailable: blockUnit(&s) * s.Bavail,
-		BlockSize: uint64(s.Bsize), BlockTotal: s.Blocks, BlockAvailable: s.Bavail, BlockUsed: s.Blocks - s.Bavail,
-		InodeTotal: s.Files, InodeAvailable: s.Ffree, InodeUsed: s.Files - s.Ffree,
+		SizeTotal: s.BlockUnit * s.Blocks, SizeAvailable: s.BlockUnit * s.AvailableBlocks,
+		BlockSize: s.BlockSize, BlockTotal: s.Blocks, BlockAvailable: s.AvailableBlocks, BlockUsed: s.Blocks - s.AvailableBlocks,
+		InodeTotal: s.Inodes, InodeAvailable: s.FreeInodes, InodeUsed: s.Inodes - s.FreeInodes,
 	}
 }
 
-func (p *probe) mounts() any { return one("mounts", p.mounted(usageOf)) }
+func (p *probe) mounts() any { return one("mounts", p.mounted(p.usageOf)) }
 
 func (p *probe) mounted(measure func(path string) *Usage) []mountFact {
 	ctx, cancel := context.WithTimeout(p.call.Ctx, p.timeout)

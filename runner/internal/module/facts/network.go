@@ -8,26 +8,8 @@ import (
 	"strings"
 
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/host"
 )
-
-// routing is what the kernel says of addresses and routes. Devices are known by their index.
-type routing struct {
-	addresses          []address
-	default4, default6 route
-	local              []netip.Prefix
-}
-
-type address struct {
-	netip.Prefix
-	device       int
-	label, scope string
-	broadcast    netip.Addr
-}
-
-type route struct {
-	device          int
-	source, gateway netip.Addr
-}
 
 type ipv4Facts struct {
 	Address   string `out:"address"`
@@ -64,7 +46,7 @@ type networkFacts struct {
 }
 
 func (p *probe) network() any {
-	kernel, err := readRouting()
+	kernel, err := p.call.Kernel.Routing()
 	if err != nil {
 		p.warnf("The network facts are missing: %v.", err)
 		return nil
@@ -72,20 +54,20 @@ func (p *probe) network() any {
 	return describeNetwork(p.interfaces(), kernel)
 }
 
-func describeNetwork(links []*link, kernel routing) networkFacts {
+func describeNetwork(links []*link, kernel host.Routing) networkFacts {
 	f := networkFacts{Interfaces: value.NewMap(), Local: map[string][]string{"ipv4": nil, "ipv6": nil}}
 	byIndex, byName := map[int]*link{}, map[string]*link{}
 	for _, l := range links {
 		byIndex[l.index], byName[l.Device], f.Names = l, l, append(f.Names, l.Device)
 	}
-	owned := map[int][]address{}
-	for _, a := range kernel.addresses {
-		owned[a.device] = append(owned[a.device], a)
+	owned := map[int][]host.Address{}
+	for _, a := range kernel.Addresses {
+		owned[a.Device] = append(owned[a.Device], a)
 	}
 	for _, owner := range links {
 		for _, a := range owned[owner.index] {
 			// An address with a label such as eth0:1 makes an interface of its own.
-			name := cmp.Or(a.label, owner.Device)
+			name := cmp.Or(a.Label, owner.Device)
 			if byName[name] == nil {
 				byName[name], f.Names = &link{}, append(f.Names, name)
 			}
@@ -96,8 +78,8 @@ func describeNetwork(links []*link, kernel routing) networkFacts {
 		f.Names[i] = strings.ReplaceAll(name, ":", "_")
 		f.Interfaces.Set(f.Names[i], value.From(byName[name]))
 	}
-	f.Default4, f.Default6 = kernel.describe(kernel.default4, byIndex), kernel.describe(kernel.default6, byIndex)
-	for _, prefix := range kernel.local {
+	f.Default4, f.Default6 = describeRoute(kernel.Addresses, kernel.Default4, byIndex), describeRoute(kernel.Addresses, kernel.Default6, byIndex)
+	for _, prefix := range kernel.Local {
 		family, text := "ipv6", prefix.String()
 		if prefix.Addr().Is4() {
 			family = "ipv4"
@@ -110,51 +92,51 @@ func describeNetwork(links []*link, kernel routing) networkFacts {
 	return f
 }
 
-func (f *networkFacts) add(l *link, a address) {
+func (f *networkFacts) add(l *link, a host.Address) {
 	all := &f.All4
 	switch {
 	case a.Addr().Is6():
-		l.IPv6, all = append(l.IPv6, a.ipv6()), &f.All6
+		l.IPv6, all = append(l.IPv6, describeIPv6(a)), &f.All6
 	case l.IPv4 == nil:
-		l.IPv4 = new(a.ipv4())
+		l.IPv4 = new(describeIPv4(a))
 	default:
-		l.Secondaries = append(l.Secondaries, a.ipv4())
+		l.Secondaries = append(l.Secondaries, describeIPv4(a))
 	}
 	if !a.Addr().IsLoopback() {
 		*all = append(*all, a.Addr().String())
 	}
 }
 
-func (k routing) describe(r route, links map[int]*link) defaultRoute {
-	out := links[r.device]
+func describeRoute(addresses []host.Address, r host.Route, links map[int]*link) defaultRoute {
+	out := links[r.Device]
 	if out == nil {
 		return defaultRoute{}
 	}
-	d := defaultRoute{Interface: out.Device, Gateway: addressText(r.gateway)}
-	for _, a := range k.addresses {
-		owner := links[a.device]
-		if a.Addr() != r.source || owner == nil {
+	d := defaultRoute{Interface: out.Device, Gateway: addressText(r.Gateway)}
+	for _, a := range addresses {
+		owner := links[a.Device]
+		if a.Addr() != r.Source || owner == nil {
 			continue
 		}
-		var details any = a.ipv6()
+		var details any = describeIPv6(a)
 		if a.Addr().Is4() {
-			details = a.ipv4()
+			details = describeIPv4(a)
 		}
 		d.Address, _ = value.From(details).(*value.Map)
-		d.MAC, d.MTU, d.Type, d.Alias = &owner.hardwareAddress, owner.MTU, owner.Type, a.label
+		d.MAC, d.MTU, d.Type, d.Alias = &owner.hardwareAddress, owner.MTU, owner.Type, a.Label
 	}
 	return d
 }
 
-func (a address) ipv4() ipv4Facts {
+func describeIPv4(a host.Address) ipv4Facts {
 	return ipv4Facts{
-		Address: a.Addr().String(), Broadcast: addressText(a.broadcast), Netmask: net.IP(net.CIDRMask(a.Bits(), 32)).String(),
+		Address: a.Addr().String(), Broadcast: addressText(a.Broadcast), Netmask: net.IP(net.CIDRMask(a.Bits(), 32)).String(),
 		Network: a.Masked().Addr().String(), Prefix: strconv.Itoa(a.Bits()),
 	}
 }
 
-func (a address) ipv6() ipv6Facts {
-	return ipv6Facts{a.Addr().String(), strconv.Itoa(a.Bits()), a.scope}
+func describeIPv6(a host.Address) ipv6Facts {
+	return ipv6Facts{a.Addr().String(), strconv.Itoa(a.Bits()), a.Scope}
 }
 
 func addressText(a netip.Addr) string {

@@ -6,28 +6,15 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sys/unix"
-
-	"hoist/runner/internal/base/nss"
+	"hoist/runner/internal/host"
 )
 
-type kernelFacts struct {
-	System  string `out:"system"`
-	Kernel  string `out:"kernel"`
-	Build   string `out:"kernel_version"`
-	Machine string `out:"machine"`
-	Node    string `out:"nodename"`
-}
-
-func uname() kernelFacts {
-	var u unix.Utsname
-	_ = unix.Uname(&u)
-	text := unix.ByteSliceToString
-	return kernelFacts{text(u.Sysname[:]), text(u.Release[:]), text(u.Version[:]), text(u.Machine[:]), text(u.Nodename[:])}
-}
-
 type platformFacts struct {
-	kernelFacts
+	System       string `out:"system"`
+	Kernel       string `out:"kernel"`
+	Build        string `out:"kernel_version"`
+	Machine      string `out:"machine"`
+	Node         string `out:"nodename"`
 	Hostname     string `out:"hostname"`
 	Architecture string `out:"architecture"`
 	Bits         string `out:"userspace_bits"`
@@ -36,7 +23,8 @@ type platformFacts struct {
 }
 
 func (p *probe) platform() any {
-	f := platformFacts{kernelFacts: uname(), Bits: p.userspaceBits()}
+	u := p.call.Kernel.Uname()
+	f := platformFacts{System: u.System, Kernel: u.Release, Build: u.Version, Machine: u.Machine, Node: u.Node, Bits: p.userspaceBits()}
 	f.Hostname, f.Architecture = before(f.Node, "."), f.Machine
 	f.MachineID = before(cmp.Or(p.read("/var/lib/dbus/machine-id"), p.read("/etc/machine-id")), "\n")
 	if f.Machine == "x86_64" {
@@ -66,8 +54,8 @@ type nameFacts struct {
 func (p *probe) hostNames() any {
 	ctx, cancel := context.WithTimeout(p.call.Ctx, p.timeout)
 	defer cancel()
-	node := uname().Node
-	f := nameFacts{FQDN: FQDN(ctx, node)}
+	node := p.call.Kernel.Uname().Node
+	f := nameFacts{FQDN: FQDN(ctx, p.call.Network, node)}
 	if ctx.Err() != nil {
 		p.warnf("The name server did not answer within gather_timeout, so ansible_fqdn is the host's own name, %s.", node)
 	}
@@ -77,12 +65,12 @@ func (p *probe) hostNames() any {
 
 // FQDN is the fqdn fact of a host with the given name.
 // It finds the name's address, and then the first of that address's names to have a dot.
-func FQDN(ctx context.Context, name string) string {
-	addresses, err := nss.LookupHost(ctx, name)
+func FQDN(ctx context.Context, network host.Network, name string) string {
+	addresses, err := network.LookupHost(ctx, name)
 	if err != nil || len(addresses) == 0 {
 		return name
 	}
-	names := nss.LookupAddr(ctx, addresses[0])
+	names := network.LookupAddr(ctx, addresses[0])
 	if len(names) == 0 {
 		return name
 	}

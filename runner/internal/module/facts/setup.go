@@ -48,7 +48,7 @@ func setup(c *host.Call, p *setupParams) (*module.Result, error) {
 	if len(p.Subsets) == 0 {
 		p.Subsets = []string{"all"}
 	}
-	chosen, err := choose(c.FS, p.Subsets)
+	chosen, err := choose(p.Subsets)
 	if err != nil {
 		return nil, err
 	}

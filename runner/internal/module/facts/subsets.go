@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"hoist/runner/internal/base/diag"
-	"hoist/runner/internal/host"
 )
 
 const ansiblePrefix = "ansible_"
@@ -33,11 +32,11 @@ func (s subset) names() []string { return append(strings.Fields(s.aliases), s.na
 
 func by(gatherers ...func(*probe) any) []func(*probe) any { return gatherers }
 
-func subsets(fsys host.FS) []subset {
+func subsets() []subset {
 	return []subset{
 		{name: "platform", minimal: true, gatherers: by((*probe).platform, (*probe).hostNames, (*probe).pythonVersion),
 			aliases: "system kernel kernel_version machine python_version architecture machine_id"},
-		{name: "distribution", minimal: true, gatherers: by(func(*probe) any { return HostDistribution(fsys) }),
+		{name: "distribution", minimal: true, gatherers: by((*probe).distributionFacts),
 			aliases: "distribution_version distribution_release distribution_major_version os_family"},
 		{name: "lsb", minimal: true, gatherers: by((*probe).lsb)},
 		{name: "selinux", minimal: true, gatherers: by((*probe).selinux)},
@@ -45,7 +44,7 @@ func subsets(fsys host.FS) []subset {
 		{name: "fips", minimal: true, gatherers: by((*probe).fips)},
 		{name: "python", minimal: true, gatherers: by((*probe).python)},
 		{name: "caps", minimal: true, gatherers: by((*probe).capabilities), aliases: "system_capabilities system_capabilities_enforced"},
-		{name: "pkg_mgr", minimal: true, needs: "distribution", gatherers: by(func(*probe) any { return one("pkg_mgr", PackageManager(fsys)) })},
+		{name: "pkg_mgr", minimal: true, needs: "distribution", gatherers: by(func(p *probe) any { return one("pkg_mgr", PackageManager(p.fsys)) })},
 		{name: "service_mgr", minimal: true, needs: "platform distribution",
 			gatherers: by(func(p *probe) any { return one("service_mgr", ServiceManager(p.call)) })},
 		{name: "cmdline", minimal: true, gatherers: by((*probe).kernelArguments)},
@@ -75,8 +74,8 @@ func subsets(fsys host.FS) []subset {
 }
 
 // choose reads gather_subset. A subset that is named beats any exclusion, and so does one that a chosen subset needs.
-func choose(fsys host.FS, terms []string) ([]subset, error) {
-	all := subsets(fsys)
+func choose(terms []string) ([]subset, error) {
+	all := subsets()
 	valid := []string{"all", "min"}
 	for _, s := range all {
 		valid = append(valid, s.names()...)

@@ -42,20 +42,6 @@ func Define[P, R any](spec modspec.Spec, run func(*Host, *P) (R, error)) {
 	})
 }
 
-// Has reports whether a program is installed.
-func (h *Host) Has(program string) bool {
-	path, err := h.LookPath(program)
-	return err == nil && h.FS.Exists(path) // LookPath takes a path on trust
-}
-
-// FirstOf returns the first of the programs that is installed, or "".
-func (h *Host) FirstOf(programs ...string) string {
-	if i := slices.IndexFunc(programs, h.Has); i >= 0 {
-		return programs[i]
-	}
-	return ""
-}
-
 // Exec runs a program with its messages in English. The error is nil whenever the program ran.
 func (h *Host) Exec(command host.Command) (host.Output, error) {
 	return h.Call.Exec(command.InEnglish())
@@ -89,9 +75,6 @@ func (h *Host) ApplyInput(input string, argv ...string) error {
 	_, err := h.Must(host.Command{Argv: argv, Stdin: strings.NewReader(input)})
 	return err
 }
-
-// RunsSystemd reports whether the system was booted with systemd, by the test of sd_booted(3).
-func (h *Host) RunsSystemd() bool { return h.FS.IsDir("/run/systemd/system") }
 
 // Argv is a command line under construction.
 type Argv []string

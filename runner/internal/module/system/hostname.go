@@ -72,7 +72,7 @@ func hostname(h *machine.Host, p *hostnameParams) (*hostnameResult, error) {
 	if result.Changed = before != p.Name; result.Changed {
 		result.Change = &host.Diff{Before: "hostname = " + before + "\n", After: "hostname = " + p.Name + "\n"}
 	}
-	fqdn := facts.FQDN(h.Ctx, runningName(h))
+	fqdn := facts.FQDN(h.Ctx, h.Network, runningName(h))
 	short, _, _ := strings.Cut(p.Name, ".")
 	_, domain, _ := strings.Cut(fqdn, ".")
 	result.Facts = value.NewMap("ansible_hostname", short, "ansible_nodename", p.Name, "ansible_fqdn", fqdn, "ansible_domain", domain)

@@ -2,12 +2,9 @@ package system
 
 import (
 	"cmp"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
-
-	"golang.org/x/sys/unix"
 )
 
 // mountOptions are in the order in which they were written. A later one beats an earlier one.
@@ -97,7 +94,7 @@ func (m *mountPoint) drift(table mountTable, live *liveMount) (lacking mountOpti
 	if wanted.isBind() {
 		return lacking
 	}
-	return append(lacking, valueDrift(wanted, live)...)
+	return append(lacking, m.valueDrift(wanted, live)...)
 }
 
 // remountFlags returns the flags that a remount must be given beside the entry's, as it drops those that it is not given.
@@ -144,27 +141,30 @@ func askedAtime(wanted mountOptions) string {
 }
 
 // valueDrift compares the options of the file system itself.
-func valueDrift(wanted mountOptions, live *liveMount) (lacking mountOptions) {
+func (m *mountPoint) valueDrift(wanted mountOptions, live *liveMount) (lacking mountOptions) {
 	for _, name := range []string{"size", "nr_inodes", "hidepid", "errors", "commit"} {
 		asked, isGiven := wanted.value(name)
-		if isGiven && !hasValue(live, name, asked) {
+		if isGiven && !m.hasValue(live, name, asked) {
 			lacking = append(lacking, name+"="+asked)
 		}
 	}
 	return lacking
 }
 
-func hasValue(live *liveMount, name, asked string) bool {
+func (m *mountPoint) hasValue(live *liveMount, name, asked string) bool {
 	shown, isShown := live.shared.value(name)
 	switch {
 	case live.kind == "tmpfs" && (name == "size" || name == "nr_inodes"):
 		amount, isAmount := parseAmount(asked)
-		var usage unix.Statfs_t
-		if !isAmount || unix.Statfs(live.path, &usage) != nil {
+		if !isAmount {
 			return true
 		}
-		page := uint64(os.Getpagesize())
-		return name == "size" && usage.Blocks == (amount+page-1)/page || name == "nr_inodes" && usage.Files == amount
+		usage, err := m.host.FS.Statfs(live.path)
+		if err != nil {
+			return true
+		}
+		page := uint64(m.host.Kernel.PageSize())
+		return name == "size" && usage.Blocks == (amount+page-1)/page || name == "nr_inodes" && usage.Inodes == amount
 	case live.kind == "proc" && name == "hidepid":
 		names := strings.NewReplacer("0", "off", "1", "noaccess", "2", "invisible", "4", "ptraceable")
 		return names.Replace(cmp.Or(shown, "0")) == names.Replace(asked)

@@ -22,7 +22,11 @@ func rootedAt(root string) host.Host {
 	machine := host.Real()
 	r := rooted{root: root, files: machine.FS.Files, programs: machine.Programs}
 	return host.Host{
-		FS: host.FS{Files: r}, Programs: r, Process: binOnly{machine.Process}, Network: machine.Network,
+		FS:       host.FS{Files: r},
+		Programs: r,
+		Process:  binOnly{machine.Process},
+		Network:  machine.Network,
+		Kernel:   machine.Kernel,
 		Packages: machine.Packages,
 	}
 }
@@ -71,7 +75,7 @@ func (r rooted) Readlink(path string) (string, error) { return r.files.Readlink(
 
 func (r rooted) Access(path string, mode uint32) error { return r.files.Access(r.locate(path), mode) }
 
-func (r rooted) FileSystemType(path string) uint32 { return r.files.FileSystemType(r.locate(path)) }
+func (r rooted) Statfs(path string) (host.FileSystem, error) { return r.files.Statfs(r.locate(path)) }
 
 func (r rooted) OpenFile(path string, flag int, perm fs.FileMode) (host.File, error) {
 	return r.files.OpenFile(r.locate(path), flag, perm)

@@ -1,4 +1,4 @@
-package facts
+package host
 
 import (
 	"encoding/binary"
@@ -10,32 +10,31 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// readRouting asks the kernel for addresses and routes. No packet leaves the host.
-func readRouting() (routing, error) {
+func (realKernel) Routing() (Routing, error) {
 	addresses, err := readAddresses()
 	if err != nil {
-		return routing{}, err
+		return Routing{}, err
 	}
 	// The default route is the one that these public addresses would take, as in Ansible.
-	return routing{
-		addresses: addresses, local: localPrefixes(),
-		default4: routeTo(netip.MustParseAddr("8.8.8.8")), default6: routeTo(netip.MustParseAddr("2404:6800:400a:800::1012")),
+	return Routing{
+		Addresses: addresses, Local: localPrefixes(),
+		Default4: routeTo(netip.MustParseAddr("8.8.8.8")), Default6: routeTo(netip.MustParseAddr("2404:6800:400a:800::1012")),
 	}, nil
 }
 
-// reply is one netlink message: a fixed header, and attributes by their numbers.
-type reply struct {
+// netlinkReply is one netlink message: a fixed header, and attributes by their numbers.
+type netlinkReply struct {
 	header     []byte
 	attributes map[uint16][]byte
 }
 
-func (r reply) address(attribute uint16) netip.Addr {
+func (r netlinkReply) address(attribute uint16) netip.Addr {
 	address, _ := netip.AddrFromSlice(r.attributes[attribute])
 	return address
 }
 
-// ask sends one request and hands each reply to each.
-func ask(kind, flags uint16, body []byte, each func(reply)) error {
+// askNetlink sends one request and hands each reply to each.
+func askNetlink(kind, flags uint16, body []byte, each func(netlinkReply)) error {
 	fd, err := unix.Socket(unix.AF_NETLINK, unix.SOCK_RAW|unix.SOCK_CLOEXEC, unix.NETLINK_ROUTE)
 	if err != nil {
 		return err
@@ -54,13 +53,13 @@ func ask(kind, flags uint16, body []byte, each func(reply)) error {
 		if err != nil {
 			return err
 		}
-		if done, err := deliver(buffer[:n], each); done || err != nil {
+		if done, err := deliverNetlink(buffer[:n], each); done || err != nil {
 			return err
 		}
 	}
 }
 
-func deliver(packet []byte, each func(reply)) (done bool, err error) {
+func deliverNetlink(packet []byte, each func(netlinkReply)) (done bool, err error) {
 	messages, err := syscall.ParseNetlinkMessage(packet)
 	for _, m := range messages {
 		switch m.Header.Type {
@@ -73,7 +72,7 @@ func deliver(packet []byte, each func(reply)) (done bool, err error) {
 		if err != nil {
 			return true, err
 		}
-		r := reply{header: m.Data, attributes: map[uint16][]byte{}}
+		r := netlinkReply{header: m.Data, attributes: map[uint16][]byte{}}
 		for _, a := range attributes {
 			r.attributes[a.Attr.Type] = a.Value
 		}
@@ -83,21 +82,22 @@ func deliver(packet []byte, each func(reply)) (done bool, err error) {
 	return done, err
 }
 
-func readAddresses() (all []address, err error) {
-	err = ask(unix.RTM_GETADDR, unix.NLM_F_DUMP, make([]byte, unix.SizeofIfAddrmsg), func(r reply) {
+func readAddresses() (all []Address, err error) {
+	err = askNetlink(unix.RTM_GETADDR, unix.NLM_F_DUMP, make([]byte, unix.SizeofIfAddrmsg), func(r netlinkReply) {
 		var header unix.IfAddrmsg
 		_, _ = binary.Decode(r.header, binary.NativeEndian, &header)
 		// On a point-to-point link IFA_ADDRESS is the peer's.
 		own, bits := r.address(unix.IFA_ADDRESS), int(header.Prefixlen)
 		if local := r.address(unix.IFA_LOCAL); local.IsValid() && local != own {
-			if own = local; own.Is4() {
+			own = local
+			if own.Is4() {
 				bits = own.BitLen()
 			}
 		}
 		if own.IsValid() {
-			all = append(all, address{
-				Prefix: netip.PrefixFrom(own, bits), device: int(header.Index), label: unix.ByteSliceToString(r.attributes[unix.IFA_LABEL]),
-				broadcast: r.address(unix.IFA_BROADCAST), scope: scopeName(header.Scope),
+			all = append(all, Address{
+				Prefix: netip.PrefixFrom(own, bits), Device: int(header.Index), Label: unix.ByteSliceToString(r.attributes[unix.IFA_LABEL]),
+				Broadcast: r.address(unix.IFA_BROADCAST), Scope: scopeName(header.Scope),
 			})
 		}
 	})
@@ -112,7 +112,7 @@ func scopeName(scope uint8) string {
 	return strconv.Itoa(int(scope))
 }
 
-func routeTo(destination netip.Addr) (found route) {
+func routeTo(destination netip.Addr) (found Route) {
 	header := unix.RtMsg{Family: unix.AF_INET6, Dst_len: uint8(destination.BitLen())}
 	if destination.Is4() {
 		header.Family = unix.AF_INET
@@ -120,9 +120,9 @@ func routeTo(destination netip.Addr) (found route) {
 	body, _ := binary.Append(nil, binary.NativeEndian, header)
 	body, _ = binary.Append(body, binary.NativeEndian, unix.RtAttr{Len: uint16(unix.SizeofRtAttr + destination.BitLen()/8), Type: unix.RTA_DST})
 	// An error means that there is no such route.
-	_ = ask(unix.RTM_GETROUTE, 0, append(body, destination.AsSlice()...), func(r reply) {
+	_ = askNetlink(unix.RTM_GETROUTE, 0, append(body, destination.AsSlice()...), func(r netlinkReply) {
 		if index := r.attributes[unix.RTA_OIF]; len(index) == 4 {
-			found = route{device: int(binary.NativeEndian.Uint32(index)), source: r.address(unix.RTA_PREFSRC), gateway: r.address(unix.RTA_GATEWAY)}
+			found = Route{Device: int(binary.NativeEndian.Uint32(index)), Source: r.address(unix.RTA_PREFSRC), Gateway: r.address(unix.RTA_GATEWAY)}
 		}
 	})
 	return found
@@ -132,7 +132,7 @@ func localPrefixes() (all []netip.Prefix) {
 	for _, family := range []uint8{unix.AF_INET, unix.AF_INET6} {
 		body, _ := binary.Append(nil, binary.NativeEndian, unix.RtMsg{Family: family, Table: unix.RT_TABLE_LOCAL})
 		// An error means that the family is turned off.
-		_ = ask(unix.RTM_GETROUTE, unix.NLM_F_DUMP, body, func(r reply) {
+		_ = askNetlink(unix.RTM_GETROUTE, unix.NLM_F_DUMP, body, func(r netlinkReply) {
 			var header unix.RtMsg
 			_, _ = binary.Decode(r.header, binary.NativeEndian, &header)
 			prefix := netip.PrefixFrom(r.address(unix.RTA_DST), int(header.Dst_len))
