@@ -1,6 +1,7 @@
 package host
 
 import (
+	"context"
 	"io"
 	"io/fs"
 	"time"
@@ -69,11 +70,9 @@ type Attributes interface {
 	// Chmod takes the system's own bits, which fs.FileMode's are not. It follows a link.
 	Chmod(path string, perm uint32) error
 	Lchown(path string, uid, gid int) error
-	Chtimes(path string, accessed, modified time.Time) error
-	// Touch sets both times to the present, which needs only the right to write. It follows a link.
-	Touch(path string) error
-	// SetModTime sets both times of path, and not of what a link there leads to.
-	SetModTime(path string, modified time.Time) error
+	// SetTimes leaves a time that is zero as it is. With nil both become the present, which needs only the right to write.
+	// It gives a bare errno.
+	SetTimes(path string, times *Times, followLink bool) error
 
 	// XattrNames lists the extended attributes: none where the file system has none. No xattr method follows a link.
 	XattrNames(path string) ([]string, error)
@@ -88,27 +87,30 @@ type Attributes interface {
 	SetFlags(path string, flags uint32) error
 }
 
+// Times are when a file was last read and written.
+type Times struct{ Accessed, Modified time.Time }
+
 // File is an open file. Each method is that of *os.File.
 type File interface {
 	io.ReadWriteCloser
 	io.ReaderAt
-	io.WriterAt
 	io.Seeker
 	Name() string
 	Stat() (fs.FileInfo, error)
 	// Readdirnames gives a folder's names in the system's own order.
 	Readdirnames(count int) ([]string, error)
-	Chmod(mode fs.FileMode) error
 	Sync() error
 	Truncate(size int64) error
 }
 
-// Locks keep other processes of the machine away. None of them waits: see docs/file-edits.md.
+// Locks keep other processes of the machine away: see docs/file-edits.md. Only LockDestination waits.
 type Locks interface {
 	// Flock prepares an exclusive flock(2) on a file that these Files opened. Closing the lock closes the file.
 	Flock(file File) Flock
 	// Claim prepares a lock on a name, which every user and run shares.
 	Claim(name string) (Claim, error)
+	// LockDestination is lock.Destination. A nil lock is one that keeps nobody away.
+	LockDestination(ctx context.Context, path string) (*lock.Lock, error)
 	// HasRecordLock reports whether another process is seen to hold an fcntl(2) lock on the file, as apt does.
 	HasRecordLock(path string) bool
 }
@@ -127,6 +129,8 @@ type Flock interface {
 	Lock
 	// Encloses reports whether the holders keep the lock around this very work, so that waiting would never end.
 	Encloses(holders []lock.Holder) bool
+	// TryShared takes a shared lock instead, and so tells whether anyone has the exclusive one.
+	TryShared() bool
 }
 
 // Claim is the lock of a name.

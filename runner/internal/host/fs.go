@@ -8,6 +8,7 @@ import (
 	"os"
 	"strings"
 	"syscall"
+	"time"
 
 	pypath "hoist/runner/internal/base/py/path"
 )
@@ -102,6 +103,16 @@ func (f FS) checkNoFolder(from, to string) error {
 		return nil // two spellings, where case does not count
 	}
 	return syscall.EEXIST
+}
+
+// Chtimes sets the times of what path leads to. One that is zero stays as it is.
+func (f FS) Chtimes(path string, accessed, modified time.Time) error {
+	return pathError("chtimes", path, f.SetTimes(path, &Times{accessed, modified}, true))
+}
+
+// SetModTime sets both times of path, and not of what a link there leads to.
+func (f FS) SetModTime(path string, modified time.Time) error {
+	return pathError("set the time of", path, f.SetTimes(path, &Times{modified, modified}, false))
 }
 
 // Exists reports whether path leads to anything.

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -85,4 +86,24 @@ func TestTemporaryNamesAreNewAndPrivate(t *testing.T) {
 		_, err = files.MkdirTemp(c[0], c[1])
 		assert.EqualError(t, err, want.Error())
 	}
+}
+
+func TestTimesAreSetThroughALinkOrOnIt(t *testing.T) {
+	files, file := Real().FS, t.TempDir()+"/file"
+	link := file + ".link"
+	require.NoError(t, files.WriteFile(file, nil, 0o600))
+	require.NoError(t, files.Symlink(file, link))
+	modified := func(path string) int64 {
+		info, err := os.Lstat(path)
+		require.NoError(t, err)
+		return info.ModTime().Unix()
+	}
+	require.NoError(t, files.Chtimes(link, time.Time{}, time.Unix(100, 0)))
+	require.NoError(t, files.Chtimes(link, time.Unix(200, 0), time.Time{}))
+	require.NoError(t, files.SetModTime(link, time.Unix(300, 0)))
+	assert.EqualValues(t, 100, modified(file))
+	assert.EqualValues(t, 300, modified(link))
+	require.NoError(t, files.SetTimes(link, nil, true))
+	assert.Greater(t, modified(file), int64(300))
+	assert.EqualError(t, files.Chtimes(file+"s", time.Now(), time.Now()), os.Chtimes(file+"s", time.Now(), time.Now()).Error())
 }

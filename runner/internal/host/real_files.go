@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -9,8 +10,6 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
-
-	"hoist/runner/internal/base/lock"
 )
 
 type realFiles struct{}
@@ -52,18 +51,27 @@ func (realFiles) Chmod(path string, perm uint32) error {
 	return pathError("chmod", path, syscall.Chmod(path, perm))
 }
 
-func (realFiles) Chtimes(path string, accessed, modified time.Time) error {
-	return os.Chtimes(path, accessed, modified)
+func (realFiles) SetTimes(path string, times *Times, followLink bool) error {
+	flags := unix.AT_SYMLINK_NOFOLLOW
+	if followLink {
+		flags = 0
+	}
+	if times == nil {
+		return unix.UtimesNanoAt(unix.AT_FDCWD, path, nil, flags)
+	}
+	accessed, accessedErr := timespec(times.Accessed)
+	modified, modifiedErr := timespec(times.Modified)
+	if err := cmp.Or(accessedErr, modifiedErr); err != nil {
+		return err
+	}
+	return unix.UtimesNanoAt(unix.AT_FDCWD, path, []unix.Timespec{accessed, modified}, flags)
 }
 
-func (realFiles) Touch(path string) error { return pathError("touch", path, unix.Utimes(path, nil)) }
-
-func (realFiles) SetModTime(path string, modified time.Time) error {
-	stamp, err := unix.TimeToTimespec(modified)
-	if err == nil {
-		err = unix.UtimesNanoAt(unix.AT_FDCWD, path, []unix.Timespec{stamp, stamp}, unix.AT_SYMLINK_NOFOLLOW)
+func timespec(moment time.Time) (unix.Timespec, error) {
+	if moment.IsZero() {
+		return unix.Timespec{Nsec: timeOmitted}, nil
 	}
-	return pathError("set the time of", path, err)
+	return unix.TimeToTimespec(moment)
 }
 
 func (realFiles) XattrNames(path string) ([]string, error) {
@@ -83,29 +91,6 @@ func (realFiles) Xattr(path, name string) ([]byte, error) {
 
 func (realFiles) SetXattr(path, name string, data []byte) error {
 	return pathError("set "+name+" of", path, unix.Lsetxattr(path, name, data, 0))
-}
-
-func (realFiles) Flock(file File) Flock {
-	opened, _ := file.(*os.File) // with any other, Try fails
-	return lock.Flock{File: opened}
-}
-
-func (realFiles) Claim(name string) (Claim, error) {
-	claim, err := lock.NewClaim(name)
-	if err != nil {
-		return nil, err
-	}
-	return claim, nil
-}
-
-func (realFiles) HasRecordLock(path string) bool {
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer func() { _ = file.Close() }()
-	probe := unix.Flock_t{Type: unix.F_WRLCK}
-	return unix.FcntlFlock(file.Fd(), unix.F_GETLK, &probe) == nil && probe.Type != unix.F_UNLCK
 }
 
 func readSized(read func([]byte) (int, error)) ([]byte, error) {

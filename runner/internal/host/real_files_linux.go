@@ -6,6 +6,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+const timeOmitted = unix.UTIME_OMIT
+
 func (realFiles) RenameNew(from, to string) error {
 	return unix.Renameat2(unix.AT_FDCWD, from, unix.AT_FDCWD, to, unix.RENAME_NOREPLACE)
 }

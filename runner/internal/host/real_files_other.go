@@ -8,6 +8,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// timeOmitted is macOS's UTIME_OMIT.
+const timeOmitted = -2
+
 var errNoFlags = errors.New("file flags are supported on Linux only")
 
 func (realFiles) RenameNew(from, to string) error       { return unix.RenamexNp(from, to, unix.RENAME_EXCL) }

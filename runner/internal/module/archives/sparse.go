@@ -91,7 +91,11 @@ func fillSparse(fsys host.FS, path string, content body, size int64) error {
 		return err
 	}
 	for _, e := range content.extents {
-		if _, err := fsutil.Copy(io.NewOffsetWriter(file, e.offset), io.LimitReader(content, e.length)); err != nil {
+		_, err := file.Seek(e.offset, io.SeekStart)
+		if err == nil {
+			_, err = fsutil.Copy(file, io.LimitReader(content, e.length))
+		}
+		if err != nil {
 			return errors.Join(err, file.Close())
 		}
 	}

@@ -3,6 +3,7 @@ package bridge
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -23,7 +24,7 @@ func TestOnlyAnotherRunsLaterStampInThePastFollows(t *testing.T) {
 }
 
 func makeRelease(t *testing.T) string {
-	r := &hostRun{stage: t.TempDir()}
+	r := &hostRun{call: host.NewCall(t.Context(), host.Real()), stage: t.TempDir()}
 	require.NoError(t, r.writePrivate(File{"code/production/site.pp", []byte("one")}, File{stampName, []byte(r.stage)}))
 	require.NoError(t, os.Symlink("code", filepath.Join(r.stage, "link")))
 	return r.stage
@@ -52,13 +53,25 @@ func TestReleasesDifferInAnythingButTheirStamps(t *testing.T) {
 
 func TestAPrivateFileChangesNothingOutsideTheStage(t *testing.T) {
 	current := makeRelease(t)
-	r := &hostRun{stage: t.TempDir()}
+	r := &hostRun{call: host.NewCall(t.Context(), host.Real()), stage: t.TempDir()}
 	shared := filepath.Join(current, "code/production/site.pp")
 	require.NoError(t, os.Link(shared, filepath.Join(r.stage, "shared")))
 	require.NoError(t, os.Symlink(filepath.Dir(shared), filepath.Join(r.stage, "out")))
 	require.NoError(t, r.writePrivate(File{"shared", []byte("two")}))
 	require.Error(t, r.writePrivate(File{"out/site.pp", []byte("two")}))
+	require.Error(t, r.writePrivate(File{"../beside", nil}))
+	for links := 1; links < 100; links++ {
+		name := "out" + strings.Repeat("t", links)
+		require.NoError(t, os.Symlink(name[:len(name)-1], filepath.Join(r.stage, name)))
+		require.Error(t, r.writePrivate(File{name + "/site.pp", []byte("two")}), "through %d links", links)
+	}
 	content, err := os.ReadFile(shared)
 	require.NoError(t, err)
 	assert.Equal(t, "one", string(content))
+}
+
+func TestAPrivateFileFollowsALinkWithinTheStage(t *testing.T) {
+	r := &hostRun{call: host.NewCall(t.Context(), host.Real()), stage: makeRelease(t)}
+	require.NoError(t, r.writePrivate(File{"link/nodes/web.yaml", []byte("own")}))
+	assert.FileExists(t, r.stage+"/code/nodes/web.yaml")
 }

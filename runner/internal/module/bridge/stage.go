@@ -1,11 +1,12 @@
 package bridge
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"io/fs"
-	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 
 	"hoist/runner/internal/host"
@@ -54,7 +55,7 @@ func (r *hostRun) receiveCode() error {
 			err = errors.Join(r.call.FS.Mkdir(path, 0o700), r.call.FS.Chmod(path, entry.Perm()))
 		case entry.IsLink():
 			err = r.call.FS.Symlink(entry.Link, path)
-		case held == "" || !linkIfSame(r.call.FS, filepath.Join(held, entry.Name), path, entry):
+		case held == "" || !linkIfSame(r.call, filepath.Join(held, entry.Name), path, entry):
 			wanted = append(wanted, i)
 		}
 		if err := errors.Join(err, r.call.Ctx.Err()); err != nil {
@@ -63,7 +64,7 @@ func (r *hostRun) receiveCode() error {
 	}
 	return tree.Receive(r.call.Peer.Open, wanted, func(index int, content io.Reader) error {
 		entry := r.Code[index]
-		return create(r.call.FS, filepath.Join(code, r.Environment, entry.Name), content, fs.FileMode(entry.Perm()))
+		return create(r.call.FS, filepath.Join(code, r.Environment, entry.Name), content, entry.Perm()&0o777)
 	})
 }
 
@@ -77,44 +78,58 @@ func heldEnvironment(fsys host.FS, release string) string {
 }
 
 // linkIfSame reads the old file whole, so one that was edited on the host is sent again.
-func linkIfSame(fsys host.FS, old, path string, entry tree.Entry) bool {
-	info, err := fsys.Lstat(old)
+func linkIfSame(c *host.Call, old, path string, entry tree.Entry) bool {
+	info, err := c.FS.Lstat(old)
 	if err != nil || !info.Mode().IsRegular() || info.Size() != entry.Size || fsutil.Perm(info) != entry.Perm() {
 		return false
 	}
-	if owner, _ := fsutil.Owner(info); owner != os.Geteuid() {
+	if owner, _ := fsutil.Owner(info); owner != c.Process.Geteuid() {
 		return false
 	}
-	sum, err := fsutil.Checksum(fsys, old, "sha1")
-	return err == nil && sum == entry.Sum && fsys.Link(old, path) == nil
+	sum, err := fsutil.Checksum(c.FS, old, "sha1")
+	return err == nil && sum == entry.Sum && c.FS.Link(old, path) == nil
 }
 
-func create(fsys host.FS, path string, content io.Reader, mode fs.FileMode) error {
+func create(fsys host.FS, path string, content io.Reader, perm uint32) error {
 	file, err := fsys.OpenFile(path, syscall.O_WRONLY|syscall.O_CREAT|syscall.O_EXCL, 0o600)
 	if err != nil {
 		return err
 	}
 	_, err = fsutil.Copy(file, content)
-	return errors.Join(err, file.Chmod(mode), file.Close())
+	return errors.Join(err, file.Close(), fsys.Chmod(path, perm))
 }
 
 // writePrivate puts files into the stage, in place of any of the code's. No link in the code can lead one out of it.
 func (r *hostRun) writePrivate(files ...File) error {
-	stage, err := os.OpenRoot(r.stage)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = stage.Close() }()
+	fsys := r.call.FS
 	for _, file := range files {
-		if err := stage.MkdirAll(filepath.Dir(file.Name), 0o700); err != nil {
+		folder, err := r.folderInStage(filepath.Dir(file.Name))
+		if err != nil {
 			return err
 		}
-		if err := stage.Remove(file.Name); err != nil && !fsutil.Missing(err) {
+		if err := fsys.MkdirAll(folder, 0o700); err != nil {
 			return err
 		}
-		if err := stage.WriteFile(file.Name, file.Content, 0o600); err != nil {
+		path := filepath.Join(folder, filepath.Base(file.Name))
+		if err := fsys.Remove(path); err != nil && !fsutil.Missing(err) {
+			return err
+		}
+		if err := create(fsys, path, bytes.NewReader(file.Content), 0o600); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// folderInStage returns a path with no link in it. That holds until it is used, because nobody else can enter the stage.
+func (r *hostRun) folderInStage(name string) (string, error) {
+	fsys := r.call.FS
+	stage := fsys.RealPath(r.stage)
+	folder := fsys.RealPath(stage + "/" + name)
+	// RealPath gives up on a long chain of links, and leaves the rest of it in the path.
+	resolved := fsys.RealPath(folder) == folder
+	if !resolved || !filepath.IsLocal(name) || !strings.HasPrefix(folder+"/", stage+"/") {
+		return "", &fs.PathError{Op: "mkdirat", Path: name, Err: errors.New("path escapes from parent")}
+	}
+	return folder, nil
 }

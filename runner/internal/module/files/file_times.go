@@ -61,7 +61,7 @@ func (w wantedTimes) apply(c *host.Call, path string, changes *fsutil.Changes) e
 		return nil
 	}
 	if w.now {
-		err = c.FS.Touch(path)
+		err = c.FS.SetTimes(path, nil, true)
 	} else {
 		err = c.FS.Chtimes(path, w.accessed, w.modified)
 	}

@@ -10,7 +10,6 @@ import (
 	"strconv"
 	"strings"
 
-	"hoist/runner/internal/base/lock"
 	"hoist/runner/internal/host"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/protocol/modspec"
@@ -78,7 +77,7 @@ func RunGit(c *host.Call, p *GitParams, choose func(*Program) (Backend, error)) 
 	}
 	program := &Program{call: c, GitParams: p}
 	if p.Dest != "" {
-		held, err := lock.Destination(c.Ctx, p.Dest, lock.Options{})
+		held, err := c.FS.LockDestination(c.Ctx, p.Dest)
 		if err != nil {
 			return nil, err
 		}

@@ -3,7 +3,6 @@ package scm
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -60,7 +59,7 @@ func (g *Program) preparation() (steps []string) {
 	// A git hook that runs hoist has these set for its own repository.
 	for _, name := range strings.Fields(`GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_COMMON_DIR GIT_OBJECT_DIRECTORY
 		GIT_ALTERNATE_OBJECT_DIRECTORIES GIT_QUARANTINE_PATH`) {
-		if inherited := os.Getenv(name); inherited != "" && inherited == g.call.Getenv(name) {
+		if inherited, _ := g.call.Process.LookupEnv(name); inherited != "" && inherited == g.call.Getenv(name) {
 			steps = append(steps, "unset "+name)
 		}
 	}

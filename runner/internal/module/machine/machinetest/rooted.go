@@ -5,8 +5,8 @@ import (
 	"io/fs"
 	"path/filepath"
 	"strings"
-	"time"
 
+	"hoist/runner/internal/base/lock"
 	"hoist/runner/internal/host"
 )
 
@@ -65,6 +65,10 @@ func (r rooted) Flock(file host.File) host.Flock { return r.files.Flock(file) }
 
 func (r rooted) Claim(name string) (host.Claim, error) { return r.files.Claim(name + r.root) }
 
+func (r rooted) LockDestination(ctx context.Context, path string) (*lock.Lock, error) {
+	return r.files.LockDestination(ctx, r.locate(path))
+}
+
 func (r rooted) Stat(path string) (fs.FileInfo, error) { return r.files.Stat(r.locate(path)) }
 
 func (r rooted) Lstat(path string) (fs.FileInfo, error) { return r.files.Lstat(r.locate(path)) }
@@ -113,14 +117,8 @@ func (r rooted) Lchown(path string, uid, gid int) error {
 	return r.files.Lchown(r.locate(path), uid, gid)
 }
 
-func (r rooted) Chtimes(path string, accessed, modified time.Time) error {
-	return r.files.Chtimes(r.locate(path), accessed, modified)
-}
-
-func (r rooted) Touch(path string) error { return r.files.Touch(r.locate(path)) }
-
-func (r rooted) SetModTime(path string, modified time.Time) error {
-	return r.files.SetModTime(r.locate(path), modified)
+func (r rooted) SetTimes(path string, times *host.Times, followLink bool) error {
+	return r.files.SetTimes(r.locate(path), times, followLink)
 }
 
 func (r rooted) XattrNames(path string) ([]string, error) { return r.files.XattrNames(r.locate(path)) }
