@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"hoist/runner/internal/base/shell"
 )
@@ -46,12 +47,18 @@ type Command struct {
 	Dir   string
 	Env   []string
 	Stdin io.Reader
+	// Stdout makes the program a filter: it takes the output, of any length, and a failure to read Stdin or to write here
+	// is the error. None of the fields below count then.
+	Stdout io.Writer
 	// Files become the program's descriptors from 3 on. They are files that the same host opened, or the ends of a pipe.
 	Files []File
 	// Stream sends the lines to the controller as they come, if it asked for them.
 	Stream bool
 	// Finish lets the program run to its end when the task is cancelled, as a package manager must.
 	Finish bool
+	// Grace is asked, when the task is cancelled, how long the program has between SIGTERM and SIGKILL. With it, what the
+	// program started in other sessions has ended too when Exec returns. It may be nil.
+	Grace func() time.Duration
 	// Detach ends the output soon after the program, and lets what that left behind go on printing, to nowhere.
 	Detach bool
 	// Started is told the program's pid. It may be nil.

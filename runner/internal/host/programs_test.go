@@ -2,9 +2,11 @@ package host
 
 import (
 	"context"
+	"io"
 	"os"
 	"strings"
 	"testing"
+	"testing/iotest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -44,4 +46,16 @@ func TestLookPathUsesTheTasksPath(t *testing.T) {
 	assert.Equal(t, folder+"/tool", path)
 	_, err = c.LookPath("notes")
 	assert.ErrorIs(t, err, os.ErrNotExist)
+}
+
+func TestAFilterStreamsAndFailsWithItsInput(t *testing.T) {
+	call := NewCall(t.Context(), Real())
+	var copied strings.Builder
+	out, err := call.Exec(Command{Argv: []string{"sh", "-c", "cat; echo bad >&2; exit 3"}, Stdin: strings.NewReader("text"), Stdout: &copied})
+	require.NoError(t, err)
+	require.Equal(t, Output{RC: 3, Stderr: "bad\n"}, out)
+	require.Equal(t, "text", copied.String())
+
+	_, err = call.Exec(Command{Argv: []string{"cat"}, Stdin: iotest.ErrReader(io.ErrUnexpectedEOF), Stdout: io.Discard})
+	require.ErrorIs(t, err, io.ErrUnexpectedEOF)
 }

@@ -9,8 +9,11 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
+
+	"hoist/runner/internal/base/proctree"
 )
 
 const (
@@ -23,8 +26,11 @@ var errFlood = fmt.Errorf("the command was stopped because it printed more than 
 
 type realPrograms struct{}
 
-func (realPrograms) Exec(ctx context.Context, program Program) (Output, error) {
-	ctx, stop := context.WithCancelCause(ctx)
+func (realPrograms) Exec(task context.Context, program Program) (Output, error) {
+	if program.Stdout != nil {
+		return execFilter(task, program)
+	}
+	ctx, stop := context.WithCancelCause(task)
 	defer stop(nil)
 	stdout := &capture{stop: stop, emit: program.Emit}
 	stderr := &capture{stop: stop, emit: program.Emit, stderr: true}
@@ -48,11 +54,16 @@ func (realPrograms) Exec(ctx context.Context, program Program) (Output, error) {
 		program.Started(cmd.Process.Pid)
 	}
 	ended := make(chan struct{})
-	if !program.Finish {
+	var ending sync.WaitGroup
+	switch {
+	case program.Grace != nil:
+		ending.Go(func() { endTreeOnCancel(task, cmd.Process.Pid, program.Grace, ended) })
+	case !program.Finish:
 		go endOnCancel(ctx, cmd.Process.Pid, ended)
 	}
 	err = output.wait(ctx)
 	close(ended)
+	ending.Wait()
 	if err != nil {
 		return Output{RC: -1}, err
 	}
@@ -60,6 +71,21 @@ func (realPrograms) Exec(ctx context.Context, program Program) (Output, error) {
 		return Output{RC: -1}, errFlood
 	}
 	return Output{RC: exitStatus(cmd.ProcessState), Stdout: stdout.finish(), Stderr: stderr.finish()}, nil
+}
+
+// execFilter waits for all of the output, however slowly it is taken.
+func execFilter(ctx context.Context, program Program) (Output, error) {
+	var stderr strings.Builder
+	cmd := exec.CommandContext(ctx, program.Path)
+	cmd.Args, cmd.Dir, cmd.Env = program.Argv, program.Dir, program.Environ
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = program.Stdin, program.Stdout, &stderr
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	err := cmd.Run()
+	if _, ran := errors.AsType[*exec.ExitError](err); err != nil && !ran {
+		return Output{RC: -1, Stderr: stderr.String()}, err
+	}
+	return Output{RC: exitStatus(cmd.ProcessState), Stderr: stderr.String()}, nil
 }
 
 func exitStatus(state *os.ProcessState) int {
@@ -72,13 +98,27 @@ func exitStatus(state *os.ProcessState) int {
 func endOnCancel(ctx context.Context, group int, ended <-chan struct{}) {
 	select {
 	case <-ended:
-		return
 	case <-ctx.Done():
+		endGroup(group, killGrace, ended)
 	}
+}
+
+func endTreeOnCancel(ctx context.Context, group int, grace func() time.Duration, ended <-chan struct{}) {
+	select {
+	case <-ended:
+	case <-ctx.Done():
+		// Those in other sessions are noted while the program is still their parent.
+		endDescendants := proctree.Descendants(group)
+		endGroup(group, grace(), ended)
+		endDescendants()
+	}
+}
+
+func endGroup(group int, grace time.Duration, ended <-chan struct{}) {
 	_ = syscall.Kill(-group, syscall.SIGTERM)
 	select {
 	case <-ended:
-	case <-time.After(killGrace):
+	case <-time.After(grace):
 		_ = syscall.Kill(-group, syscall.SIGKILL)
 	}
 }

@@ -49,7 +49,7 @@ func (w *replacement) attrsOfNewFile() (*Attrs, error) {
 	}
 	base := w.NewMode
 	if base == 0 {
-		base = 0o666 &^ Umask()
+		base = 0o666 &^ host.Umask()
 	}
 	attrs := *w.Attrs
 	perm, err := ResolveMode(attrs.Mode, base, false)

@@ -2,36 +2,18 @@ package fsutil
 
 import (
 	"fmt"
-	"os"
 	"strconv"
 	"strings"
-	"sync"
 	"syscall"
 
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/host"
 )
 
 const permBits = 0o7777
 
 // FormatMode writes permissions as results show them: 0644, 02775.
 func FormatMode(perm uint32) string { return fmt.Sprintf("0%03o", perm) }
-
-// Umask returns the process's umask.
-func Umask() uint32 { return umask() }
-
-var umask = sync.OnceValue(func() uint32 {
-	status, _ := os.ReadFile("/proc/self/status")
-	if _, rest, found := strings.Cut(string(status), "\nUmask:\t"); found {
-		digits, _, _ := strings.Cut(rest, "\n")
-		if mask, err := strconv.ParseUint(digits, 8, 32); err == nil {
-			return uint32(mask)
-		}
-	}
-	// Elsewhere it can be read only by setting it. A file made meanwhile errs on the private side.
-	mask := syscall.Umask(0o077)
-	syscall.Umask(mask)
-	return uint32(mask)
-})
 
 // ResolveMode returns the permissions that a `mode` parameter gives to a file that has current. A nil mode keeps them.
 func ResolveMode(mode any, current uint32, isDir bool) (uint32, error) {
@@ -68,7 +50,7 @@ func applyClause(clause string, perm uint32, isDir bool) (uint32, bool) {
 	}
 	allowed := affected
 	if affected == 0 {
-		affected, allowed = permBits, permBits&^Umask()
+		affected, allowed = permBits, permBits&^host.Umask()
 	} else if actions == "" {
 		return 0, false
 	}

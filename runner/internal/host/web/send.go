@@ -10,13 +10,13 @@ import (
 	"net/http"
 	"net/http/httputil"
 	"net/url"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 
 	"hoist/runner/internal/base/py/codec"
+	"hoist/runner/internal/host"
 )
 
 // send makes one request on a connection of its own. net/http would rewrite the path, and refuse answers that Ansible takes.
@@ -69,7 +69,7 @@ func (k *client) converse(conn io.ReadWriter, head string, chunked bool) (*http.
 	out := &watchedWriter{Writer: conn}
 	sendErr := k.write(out, head, chunked)
 	// A server that refuses a body may answer and hang up before it has all of it.
-	if sendErr != nil && (out.err == nil || errors.Is(sendErr, os.ErrDeadlineExceeded)) {
+	if sendErr != nil && (out.err == nil || errors.Is(sendErr, host.ErrDeadline)) {
 		return nil, sendErr
 	}
 	response, err := readResponse(bufio.NewReader(conn), k.Method)

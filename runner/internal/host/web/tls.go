@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"os"
 
 	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/web/trust"
@@ -113,7 +112,7 @@ func (k *client) explainHandshake(err error, askedWho bool) error {
 		return fmt.Errorf("the TLS handshake failed after the server asked for a client_cert: %w", err)
 	case notTLS:
 		err = fmt.Errorf("[SSL: WRONG_VERSION_NUMBER] the server does not speak TLS: %w", err)
-	case !errors.Is(err, os.ErrDeadlineExceeded):
+	case !errors.Is(err, host.ErrDeadline):
 		err = fmt.Errorf("the TLS handshake failed: %w. The server may offer only what Go's TLS lacks, such as DHE key exchange. %s", err, usePython)
 	}
 	return &handshakeError{err}

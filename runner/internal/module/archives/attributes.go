@@ -16,7 +16,7 @@ import (
 func (x *extraction) permOf(m *member, current fs.FileInfo) uint32 {
 	perm := uint32(m.Mode) & 0o7777
 	if !x.samePerms {
-		perm &= 0o777 &^ fsutil.Umask()
+		perm &= 0o777 &^ host.Umask()
 	}
 	switch {
 	case m.isDir() && (x.isZip || !x.samePerms):

@@ -2,13 +2,13 @@ package archives
 
 import (
 	"bufio"
-	"bytes"
 	"compress/bzip2"
 	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
-	"os/exec"
+	"strings"
+	"syscall"
 
 	"github.com/klauspost/compress/zstd"
 	"github.com/ulikunitz/xz"
@@ -103,17 +103,21 @@ func compress(c *host.Call, format string, out io.Writer, produce func(io.Writer
 	return errors.Join(produce(packer), packer.Close())
 }
 
-// filterThrough streams through a program, which Call.Exec cannot: it keeps the output in memory.
+// filterThrough runs a program without the task's environment, where XZ_OPT or BZIP2 could change what it does.
 func filterThrough(c *host.Call, in io.Reader, out io.Writer, program, option string) error {
 	path, err := c.LookPath(program)
 	if err != nil {
 		return err
 	}
-	var complaint bytes.Buffer
-	cmd := exec.CommandContext(c.Ctx, path, option)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = in, out, &complaint
-	if err := cmd.Run(); err != nil {
-		return fmt.Errorf("`%s %s` failed: %w: %s", program, option, err, bytes.TrimSpace(complaint.Bytes()))
+	ended, err := host.NewCall(c.Ctx, c.Host).Exec(host.Command{Argv: []string{path, option}, Stdin: in, Stdout: out})
+	switch {
+	case err != nil:
+	case ended.RC > 0:
+		err = fmt.Errorf("exit status %d", ended.RC)
+	case ended.RC < 0:
+		err = fmt.Errorf("signal: %s", syscall.Signal(-ended.RC))
+	default:
+		return nil
 	}
-	return nil
+	return fmt.Errorf("`%s %s` failed: %w: %s", program, option, err, strings.TrimSpace(ended.Stderr))
 }

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
@@ -84,7 +83,7 @@ func flush(fsys host.FS, archive string) error {
 	for _, path := range []string{archive, filepath.Dir(archive)} {
 		file, err := fsys.Open(path)
 		if errors.Is(err, fs.ErrPermission) {
-			syscall.Sync() // a drop box, or a mode that forbids reading
+			host.SyncAll() // a drop box, or a mode that forbids reading
 			return nil
 		} else if err != nil {
 			return err

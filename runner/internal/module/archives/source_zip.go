@@ -15,7 +15,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"hoist/runner/internal/host/fsutil"
+	"hoist/runner/internal/host"
 )
 
 // The systems that a member may come from, the methods that archive/zip has no name for, and the extra fields.
@@ -117,7 +117,7 @@ func zipMode(file *zip.File, isDir bool) uint32 {
 	if system == systemUnix && stored != 0 || system == systemDOS && stored&0o700 == fromDOS&0o700 {
 		return stored
 	}
-	return fromDOS &^ fsutil.Umask()
+	return fromDOS &^ host.Umask()
 }
 
 // zipTime returns the time of a Unix field, else the local clock's reading. Like unzip, it passes over NTFS's field.

@@ -75,7 +75,7 @@ func newPerms(fsys host.FS, folder string) uint32 {
 	)
 	acl, _ := fsys.Xattr(folder+"/.", "system.posix_acl_default")
 	if len(acl) <= headerSize {
-		return 0o777 &^ fsutil.Umask()
+		return 0o777 &^ host.Umask()
 	}
 	perms := map[uint16]uint32{}
 	for entry := acl[headerSize:]; len(entry) >= entrySize; entry = entry[entrySize:] {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"hoist/runner/internal/host/fsutil"
+	"hoist/runner/internal/host"
 )
 
 // ModeChange is one clause of --chmod, which is not quite chmod's: = keeps the set-id bits, and X looks at the source's mode.
@@ -37,7 +37,7 @@ func ParseModeChange(clause string) (ModeChange, error) {
 	classes := bitsOf(who, map[rune]uint32{'u': 0o700, 'g': 0o070, 'o': 0o007, 'a': 0o777})
 	allowed := classes
 	if who == "" {
-		classes, allowed = 0o777, 0o777&^fsutil.Umask()
+		classes, allowed = 0o777, 0o777&^host.Umask()
 	}
 	setID := bitsOf(who, map[rune]uint32{'u': 0o4000, 'g': 0o2000})
 	if setID == 0 {

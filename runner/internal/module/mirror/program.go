@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
 
 	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
@@ -89,7 +88,7 @@ func runClient(c *host.Call, p *Program) (host.Output, error) {
 }
 
 func runWithPassword(c *host.Call, command host.Command, password string) (host.Output, error) {
-	read, write, err := os.Pipe()
+	read, write, err := host.Pipe()
 	if err != nil {
 		return host.Output{}, err
 	}
@@ -120,12 +119,12 @@ func runRelayed(c *host.Call, command host.Command) (host.Output, error) {
 		return host.Output{}, err
 	}
 	defer func() { _ = sent.Close() }()
-	theirInput, input, err := os.Pipe()
+	theirInput, input, err := host.Pipe()
 	if err != nil {
 		return host.Output{}, err
 	}
 	go feed(c.Peer, input)
-	output, theirOutput, err := os.Pipe()
+	output, theirOutput, err := host.Pipe()
 	if err != nil {
 		_ = theirInput.Close()
 		return host.Output{}, err

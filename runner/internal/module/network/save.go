@@ -9,7 +9,6 @@ import (
 	"io/fs"
 	"net"
 	"net/http"
-	"os"
 	"path/filepath"
 	"time"
 
@@ -41,7 +40,7 @@ var errUnchanged = errors.New("the content is the same")
 func (s *saving) save(c *host.Call, content io.Reader) error {
 	info, err := c.FS.Stat(s.dest)
 	switch {
-	case s.dest == os.DevNull:
+	case s.dest == "/dev/null":
 		_, err = io.Copy(io.Discard, s.checked(c.FS, content))
 		return err
 	case err == nil && !info.Mode().IsRegular():
@@ -172,7 +171,7 @@ func requestFailed(err error) error {
 
 // connectionFailed words a silence as playbooks expect it.
 func connectionFailed(err error) error {
-	if errors.Is(err, os.ErrDeadlineExceeded) {
+	if errors.Is(err, host.ErrDeadline) {
 		return fmt.Errorf("The read operation timed out: %w", err)
 	}
 	return err

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -44,7 +43,7 @@ func keepReport(c *host.Call, scratch string, run host.Command) {
 
 // ownReportPath asks Puppet, because packagings differ and puppet.conf may move the report.
 func ownReportPath(c *host.Call, scratch string, run host.Command) (string, error) {
-	if path := packagedReportPath(c.FS, scratch); path != "" && len(settingOptions(run)) == 0 {
+	if path := packagedReportPath(c, scratch); path != "" && len(settingOptions(run)) == 0 {
 		return path, nil
 	}
 	const setting = "lastrunreport"
@@ -61,20 +60,20 @@ func ownReportPath(c *host.Call, scratch string, run host.Command) (string, erro
 
 // packagedReportPath spares the usual host a second start of Ruby, which takes most of a second. It is empty unless
 // this run saved its state in a packaging's own folder, and that packaging's puppet.conf moves nothing.
-func packagedReportPath(fsys host.FS, scratch string) string {
-	report, err := fsys.Stat(filepath.Join(scratch, reportFile))
-	if err != nil || os.Getuid() != 0 {
+func packagedReportPath(c *host.Call, scratch string) string {
+	report, err := c.FS.Stat(filepath.Join(scratch, reportFile))
+	if err != nil || c.Process.Getuid() != 0 {
 		return ""
 	}
 	for _, packaging := range []struct{ settings, stateDir string }{
 		{"/etc/puppetlabs/puppet/puppet.conf", "/opt/puppetlabs/puppet/cache/state"},
 		{"/etc/puppet/puppet.conf", "/var/cache/puppet/state"},
 	} {
-		state, err := fsys.Stat(filepath.Join(packaging.stateDir, "state.yaml"))
+		state, err := c.FS.Stat(filepath.Join(packaging.stateDir, "state.yaml"))
 		if err != nil || report.ModTime().Sub(state.ModTime()).Abs() > sameRun {
 			continue
 		}
-		settings, err := fsys.ReadFile(packaging.settings)
+		settings, err := c.FS.ReadFile(packaging.settings)
 		mentions := func(name string) bool { return bytes.Contains(settings, []byte(name)) }
 		if err == nil && !slices.ContainsFunc([]string{"lastrunreport", "statedir", "statefile", "vardir"}, mentions) {
 			return filepath.Join(packaging.stateDir, "last_run_report.yaml")

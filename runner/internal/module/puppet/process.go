@@ -1,12 +1,11 @@
 package puppet
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"syscall"
 	"time"
 
-	"hoist/runner/internal/base/proctree"
 	"hoist/runner/internal/host"
 )
 
@@ -28,37 +27,12 @@ func Run(c *host.Call, command host.Command, limit time.Duration) (host.Output, 
 		limited.Ctx, cancel = context.WithTimeoutCause(c.Ctx, limit, ErrTimeout)
 		defer cancel()
 	}
-	exited, stopped := make(chan struct{}), make(chan struct{})
-	disarm := func() bool { return true }
-	command.Finish = true // the signals are sent here
-	command.Started = func(pid int) {
-		disarm = context.AfterFunc(limited.Ctx, func() {
-			defer close(stopped)
-			stop(pid, c.Ctx.Err() != nil, exited)
-		})
+	command.Grace = func() time.Duration {
+		if c.Ctx.Err() != nil {
+			return cancelGrace
+		}
+		return timeoutGrace
 	}
 	out, err := limited.Exec(command)
-	close(exited)
-	if disarm() {
-		return out, err
-	}
-	<-stopped
-	return out, context.Cause(limited.Ctx)
-}
-
-func stop(pid int, cancelled bool, exited <-chan struct{}) {
-	grace := timeoutGrace
-	if cancelled {
-		grace = cancelGrace
-	}
-	// Puppet's commands have sessions of their own, so they are noted while it is still their parent.
-	endCommands := proctree.Descendants(pid)
-	defer endCommands()
-	// The program may be a wrapper, so all of its group is told.
-	_ = syscall.Kill(-pid, syscall.SIGTERM)
-	select {
-	case <-exited:
-	case <-time.After(grace):
-		_ = syscall.Kill(-pid, syscall.SIGKILL)
-	}
+	return out, cmp.Or(context.Cause(limited.Ctx), err)
 }

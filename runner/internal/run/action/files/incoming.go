@@ -42,7 +42,7 @@ func (in *incomingFile) create(mode string) (io.WriteCloser, error) {
 	}
 	var options fsutil.WriteOptions
 	if perm, err := strconv.ParseUint(mode, 8, 32); err == nil && in.keepMode {
-		options.NewMode = (uint32(perm)&0o777 | 0o600) &^ fsutil.Umask()
+		options.NewMode = (uint32(perm)&0o777 | 0o600) &^ host.Umask()
 	}
 	content, pipe := io.Pipe()
 	written := make(chan error, 1)

@@ -6,7 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"hoist/runner/internal/host/fsutil"
+	"hoist/runner/internal/host"
 )
 
 // The process is shared with other tasks, so a task's own umask is applied to each new file.
@@ -15,7 +15,7 @@ func (l *library) umask() fs.FileMode {
 	if mask, set := l.Mask(); set {
 		return mask
 	}
-	return fs.FileMode(fsutil.Umask())
+	return fs.FileMode(host.Umask())
 }
 
 // restrict gives a new file the mode that the task's umask leaves of full. Without one, the kernel has done so.
