@@ -13,7 +13,6 @@ import (
 	"hoist/runner/internal/base/askpass"
 	"hoist/runner/internal/host/loginwatch"
 	_ "hoist/runner/internal/module/all" // registers the modules
-	"hoist/runner/internal/module/async"
 	"hoist/runner/internal/module/foreign"
 	"hoist/runner/internal/protocol/modspec"
 	"hoist/runner/internal/protocol/wire"
@@ -45,7 +44,7 @@ func Main() {
 func run(mode string, args []string) (status int, err error) {
 	switch {
 	case mode == wire.ModeJob:
-		return 0, async.RunJob()
+		return 0, runJob()
 	case mode == wire.ModeServe && len(args) == 3:
 		return 0, serve(args[0], args[1], wire.ParseSession(args[2]))
 	case (mode == wire.ModeTerminal || mode == wire.ModeTyped) && len(args) == 3:

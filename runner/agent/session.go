@@ -10,7 +10,6 @@ import (
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/host/loginwatch"
 	"hoist/runner/internal/module"
-	"hoist/runner/internal/module/async"
 	"hoist/runner/internal/protocol/wire"
 )
 
@@ -59,7 +58,7 @@ func (s *session) handle(ctx context.Context, request wire.Request, peer wire.Pe
 		return timeoutResult()
 	}
 	if request.Async > 0 {
-		return async.Start(ctx, request)
+		return startJob(ctx, request)
 	}
 	defer trimSoon()
 	if s.timedOut == nil {

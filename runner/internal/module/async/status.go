@@ -1,6 +1,11 @@
+// Package async holds async_status, which asks after a background job. The agent starts and runs the jobs.
+//
+// A job is a process of its own, and one file of JSON that says that it has started until its result replaces
+// that. The job holds a lock on the first file, so that a job which has died is not taken for a running one.
 package async
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -9,11 +14,11 @@ import (
 	"path/filepath"
 	"syscall"
 
-	"hoist/runner/internal/protocol/wire"
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/host"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/protocol/modspec"
+	"hoist/runner/internal/protocol/wire"
 )
 
 type statusParams struct {
@@ -27,8 +32,13 @@ func init() {
 	}, status)
 }
 
+// JobPath returns the file of a job.
+func JobPath(c *host.Call, id string) string {
+	return filepath.Join(c.ExpandPath(cmp.Or(c.AsyncDir, "~/.ansible_async")), id)
+}
+
 func status(c *host.Call, p *statusParams) (*value.Map, error) {
-	path := jobPath(c, p.JobID)
+	path := JobPath(c, p.JobID)
 	result := value.NewMap("changed", false, "started", true, "finished", true, "stdout", "", "stderr", "",
 		"stdout_lines", value.NewList(), "stderr_lines", value.NewList(), "ansible_job_id", p.JobID)
 	cleanup := p.Mode == "cleanup"

@@ -1,11 +1,6 @@
-// Package async runs a module as a background job, and holds async_status, which asks after one.
-//
-// A job is a process of its own, and one file of JSON that says that it has started until its result replaces
-// that. The job holds a lock on the first file, so that a job which has died is not taken for a running one.
-package async
+package agent
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,11 +17,11 @@ import (
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/host"
 	"hoist/runner/internal/module"
+	"hoist/runner/internal/module/async"
 	"hoist/runner/internal/protocol/wire"
 )
 
 const (
-	defaultDir = "~/.ansible_async"
 	// A module that has overrun has this long to end its command.
 	overrunGrace = 5 * time.Second
 	// lockFD is where a job inherits its lock.
@@ -39,24 +34,20 @@ type job struct {
 	Request []byte
 }
 
-// progress is what is known of a job that has no result.
-type progress struct {
+// jobProgress is what is known of a job that has no result.
+type jobProgress struct {
 	Started     bool   `out:"started"`
 	Finished    bool   `out:"finished"`
 	JobID       string `out:"ansible_job_id"`
 	ResultsFile string `out:"results_file"`
 }
 
-func jobPath(c *host.Call, id string) string {
-	return filepath.Join(c.ExpandPath(cmp.Or(c.AsyncDir, defaultDir)), id)
-}
-
-// Start starts the request as a job, and returns the job's id as a result.
-func Start(ctx context.Context, request wire.Request) *value.Map {
+// startJob starts the request as a job, and returns the job's id as a result.
+func startJob(ctx context.Context, request wire.Request) *value.Map {
 	id := fmt.Sprintf("j%d.%d", rand.Int64N(1e12), os.Getpid())
-	state := progress{Started: true, JobID: id, ResultsFile: jobPath(&host.Call{Ctx: ctx, Host: host.Real(), Request: request}, id)}
+	state := jobProgress{Started: true, JobID: id, ResultsFile: async.JobPath(&host.Call{Ctx: ctx, Host: host.Real(), Request: request}, id)}
 	result := value.NewMap("changed", false)
-	if err := spawn(state, request); err != nil {
+	if err := spawnJob(state, request); err != nil {
 		module.Fail(result, fmt.Errorf("could not start the background job: %w", err))
 		return result
 	}
@@ -70,7 +61,7 @@ func toMap(v any) *value.Map {
 	return m
 }
 
-func spawn(state progress, request wire.Request) (err error) {
+func spawnJob(state jobProgress, request wire.Request) (err error) {
 	encoded, err := wire.EncodeRequest(request)
 	if err != nil {
 		return err
@@ -87,7 +78,8 @@ func spawn(state progress, request wire.Request) (err error) {
 		return err
 	}
 	defer func() {
-		if _ = file.Close(); err != nil {
+		_ = file.Close()
+		if err != nil {
 			_ = os.Remove(state.ResultsFile)
 		}
 	}()
@@ -123,8 +115,8 @@ func detach(lock *os.File, input []byte) error {
 	return err
 }
 
-// RunJob is the whole life of a job's process.
-func RunJob() error {
+// runJob is the whole life of a job's process.
+func runJob() error {
 	syscall.CloseOnExec(lockFD)
 	input, err := io.ReadAll(os.Stdin)
 	if err != nil {
@@ -138,7 +130,7 @@ func RunJob() error {
 	if err != nil {
 		return err
 	}
-	return store(j.Path, runWithin(time.Duration(request.Async)*time.Second, request))
+	return storeResult(j.Path, runWithin(time.Duration(request.Async)*time.Second, request))
 }
 
 func runWithin(limit time.Duration, request wire.Request) *value.Map {
@@ -165,7 +157,7 @@ func runWithin(limit time.Duration, request wire.Request) *value.Map {
 	return value.NewMap("failed", true, "msg", "Timeout exceeded", "child_pid", os.Getpid())
 }
 
-func store(path string, result *value.Map) error {
+func storeResult(path string, result *value.Map) error {
 	temporary := path + ".tmp"
 	err := os.WriteFile(temporary, []byte(value.JSON(result, value.JSONOptions{})), 0o600)
 	if err == nil {
