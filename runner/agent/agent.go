@@ -11,9 +11,9 @@ import (
 	"golang.org/x/sys/unix"
 
 	"hoist/runner/internal/base/askpass"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/loginwatch"
 	_ "hoist/runner/internal/module/all" // registers the modules
-	"hoist/runner/internal/module/foreign"
 	"hoist/runner/internal/protocol/modspec"
 	"hoist/runner/internal/protocol/wire"
 )
@@ -87,7 +87,7 @@ func serve(token, folder string, how wire.Session) error {
 	}
 	runtime.GOMAXPROCS(min(runtime.GOMAXPROCS(0), maxProcessors))
 	// A user who has a process cannot be deleted.
-	defer foreign.Close()
+	defer host.CloseInterpreters()
 	return wire.Serve(in, out, s.handle, readsOnly)
 }
 

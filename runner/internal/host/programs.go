@@ -2,6 +2,7 @@ package host
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -18,6 +19,25 @@ type Programs interface {
 	Exec(ctx context.Context, program Program) (Output, error)
 	// StartOnTerminal heeds only the program's Path, Argv, Dir and Environ.
 	StartOnTerminal(program Program, echo bool) (Terminal, error)
+	// ExecWarm runs a Python module in a fork of an interpreter that stays for later tasks. It may always give ErrNotWarm.
+	ExecWarm(ctx context.Context, task PythonTask) (Output, error)
+}
+
+// ErrNotWarm says that no warm interpreter took a task, which is then safe to run with Exec.
+var ErrNotWarm = errors.New("no warm interpreter took the task")
+
+// PythonTask is one run of a Python module.
+type PythonTask struct {
+	// Interpreter is a command line that starts with a path.
+	Interpreter []string
+	// Base is a zip of what every module imports, and Code one of this module and its own imports. The hashes name them.
+	Base, Code         []byte
+	BaseHash, CodeHash string
+	// Entry is the module's dotted name, and Args the JSON that it reads.
+	Entry, Args string
+	// Env is what the task adds to the process's environment.
+	Env []string
+	Dir string
 }
 
 // Program is a Command that is ready to run.

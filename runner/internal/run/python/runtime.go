@@ -9,8 +9,8 @@ import (
 
 	"hoist/runner/internal/base/event"
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/lang/yaml"
-	"hoist/runner/internal/module/foreign"
 	"hoist/runner/internal/project/config"
 	"hoist/runner/internal/project/vault"
 	"hoist/runner/internal/run/python/catalog"
@@ -59,7 +59,7 @@ func (r *Runtime) AddPlaybooks(names []string) {
 // Close ends the helper process, and the interpreters that ran modules on the controller.
 func (r *Runtime) Close() {
 	r.workers.close()
-	foreign.Close()
+	host.CloseInterpreters()
 }
 
 func (r *Runtime) warnOf(plugin catalog.Plugin) {

@@ -61,6 +61,10 @@ func (r rooted) StartOnTerminal(program host.Program, echo bool) (host.Terminal,
 	return r.programs.StartOnTerminal(program, echo)
 }
 
+func (r rooted) ExecWarm(context.Context, host.PythonTask) (host.Output, error) {
+	return host.Output{}, host.ErrNotWarm
+}
+
 func (r rooted) Flock(file host.File) host.Flock { return r.files.Flock(file) }
 
 func (r rooted) Claim(name string) (host.Claim, error) { return r.files.Claim(name + r.root) }

@@ -1,4 +1,4 @@
-package foreign
+package host
 
 import (
 	"bufio"
@@ -16,7 +16,6 @@ import (
 	"time"
 
 	"hoist/runner/internal/base/fdpass"
-	"hoist/runner/internal/host"
 )
 
 //go:embed warm.py
@@ -26,14 +25,6 @@ var warmSource []byte
 const bootstrap = `import sys; sys.path = [p for p in sys.path if p]; sys.version_info < (3, 5) and sys.exit(64); ` +
 	`s = sys.stdin.buffer; exec(compile(s.read(int(s.readline())), "<hoist>", "exec"))`
 
-const (
-	outputGrace = time.Second
-	killGrace   = 3 * time.Second
-)
-
-// errNotStarted says that a warm interpreter did not take a task, which is then safe to give to another.
-var errNotStarted = errors.New("the warm interpreter did not take the task")
-
 // warm is a running warm.py. It starts one task at a time, and any number of them then run at once.
 type warm struct {
 	process *exec.Cmd
@@ -42,7 +33,7 @@ type warm struct {
 	archives map[string]bool
 }
 
-func part(data []byte) []byte { return append(fmt.Appendf(nil, "%d\n", len(data)), data...) }
+func withLength(data []byte) []byte { return append(fmt.Appendf(nil, "%d\n", len(data)), data...) }
 
 // interruptible makes the socket's reads and writes fail once ctx ends, until the result is called.
 func interruptible(ctx context.Context, socket *net.UnixConn) func() bool {
@@ -59,11 +50,13 @@ func startWarm(ctx context.Context, argv, env []string, base []byte) (*warm, err
 		Stdin: far, SysProcAttr: &syscall.SysProcAttr{Setsid: true},
 	}}
 	err = w.process.Start()
-	if _ = far.Close(); err != nil {
+	_ = far.Close()
+	if err != nil {
 		return nil, errors.Join(err, socket.Close())
 	}
 	defer interruptible(ctx, socket)()
-	if _, err = socket.Write(append(part(warmSource), part(base)...)); err == nil {
+	_, err = socket.Write(append(withLength(warmSource), withLength(base)...))
+	if err == nil {
 		_, err = io.ReadFull(socket, make([]byte, len("ready\n")))
 	}
 	if err != nil {
@@ -108,15 +101,16 @@ func (w *warm) fork(ctx context.Context, hash string, archive []byte) (*child, e
 	}
 	w.archives[hash] = true
 	defer interruptible(ctx, channel)()
-	if err = fdpass.Send(w.socket, far, toStdout, toStderr); err == nil {
-		_, err = channel.Write(append(part([]byte(hash)), part(archive)...))
+	err = fdpass.Send(w.socket, far, toStdout, toStderr)
+	if err == nil {
+		_, err = channel.Write(append(withLength([]byte(hash)), withLength(archive)...))
 	}
 	if err == nil {
 		k.pid, err = k.number()
 	}
 	if err != nil || k.pid <= 1 {
 		k.end(0)
-		return nil, errNotStarted
+		return nil, ErrNotWarm
 	}
 	return k, nil
 }
@@ -129,23 +123,16 @@ func (k *child) number() (int, error) {
 	return strconv.Atoi(strings.TrimSpace(line))
 }
 
-func (k *child) end(grace time.Duration) host.Output {
+func (k *child) end(grace time.Duration) Output {
 	_ = k.channel.Close()
-	return host.Output{Stdout: k.stdout.End(grace), Stderr: k.stderr.End(grace)}
+	return Output{Stdout: k.stdout.End(grace), Stderr: k.stderr.End(grace)}
 }
 
 // run gives the child its task, and waits for it to end.
-func (k *child) run(ctx context.Context, task string) (host.Output, error) {
+func (k *child) run(ctx context.Context, task string) (Output, error) {
 	ended := make(chan struct{})
-	defer context.AfterFunc(ctx, func() {
-		_ = syscall.Kill(-k.pid, syscall.SIGTERM)
-		select {
-		case <-ended:
-		case <-time.After(killGrace):
-			_ = syscall.Kill(-k.pid, syscall.SIGKILL)
-		}
-	})()
-	_, _ = k.channel.Write(part([]byte(task))) // if the child has died, its status says so
+	go endOnCancel(ctx, k.pid, ended)
+	_, _ = k.channel.Write(withLength([]byte(task))) // if the child has died, its status says so
 	status, err := k.number()
 	close(ended)
 	out := k.end(outputGrace)
