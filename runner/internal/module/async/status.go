@@ -10,9 +10,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"path/filepath"
-	"syscall"
 
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/host"
@@ -47,14 +45,14 @@ func status(c *host.Call, p *statusParams) (*value.Map, error) {
 	} else {
 		result.Set("results_file", path)
 	}
-	if info, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) || !filepath.IsLocal(p.JobID) || err == nil && info.IsDir() {
+	if info, err := c.FS.Stat(path); errors.Is(err, fs.ErrNotExist) || !filepath.IsLocal(p.JobID) || err == nil && info.IsDir() {
 		return result, errors.New("could not find job")
 	}
 	if cleanup {
 		result.Update(value.NewMap("started", false, "finished", false))
-		return result, os.Remove(path)
+		return result, c.FS.Remove(path)
 	}
-	state, err := readJob(path)
+	state, err := readJob(c.FS, path)
 	if err != nil {
 		return result, err
 	}
@@ -69,11 +67,11 @@ func status(c *host.Call, p *statusParams) (*value.Map, error) {
 }
 
 // readJob returns the job's result, or its progress if it is running.
-func readJob(path string) (*value.Map, error) {
-	state, abandoned, err := readState(path)
+func readJob(fsys host.FS, path string) (*value.Map, error) {
+	state, abandoned, err := readState(fsys, path)
 	if abandoned {
 		// The job may have stored its result and exited between the opening and the lock.
-		state, abandoned, err = readState(path)
+		state, abandoned, err = readState(fsys, path)
 	}
 	if abandoned {
 		return nil, errors.New("the job ended without a result: it was killed, or the host restarted")
@@ -81,12 +79,13 @@ func readJob(path string) (*value.Map, error) {
 	return state, err
 }
 
-func readState(path string) (state *value.Map, abandoned bool, err error) {
-	file, err := os.Open(path)
+func readState(fsys host.FS, path string) (state *value.Map, abandoned bool, err error) {
+	file, err := fsys.Open(path)
 	if err != nil {
 		return nil, false, err
 	}
-	defer func() { _ = file.Close() }()
+	flock := fsys.Flock(file)
+	defer flock.Close()
 	text, err := io.ReadAll(file)
 	if err != nil {
 		return nil, false, err
@@ -97,5 +96,5 @@ func readState(path string) (state *value.Map, abandoned bool, err error) {
 		return nil, false, fmt.Errorf("could not parse job output: %s", text)
 	}
 	running := state.Has("results_file") && state.At("finished") == false
-	return state, running && syscall.Flock(int(file.Fd()), syscall.LOCK_SH|syscall.LOCK_NB) == nil, nil
+	return state, running && flock.TryShared(), nil
 }

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strings"
+	"syscall"
 
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/host"
@@ -64,7 +64,7 @@ func put(c *host.Call, path string) error {
 		return err
 	}
 	defer func() { _ = from.Close() }()
-	to, err := os.Create(path)
+	to, err := c.FS.OpenFile(path, syscall.O_RDWR|syscall.O_CREAT|syscall.O_TRUNC, 0o666)
 	if err != nil {
 		return err
 	}

@@ -5,7 +5,7 @@ import (
 	"bytes"
 	_ "embed"
 	"errors"
-	"os"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"hoist/runner/internal/host"
+	"hoist/runner/internal/host/fsutil"
 )
 
 //go:embed cold.py
@@ -24,7 +25,7 @@ func tempDir(c *host.Call, parents []string) (string, error) {
 	for _, parent := range append(slices.Clone(parents), c.FS.TempDir()) {
 		parent = c.ExpandPath(parent)
 		// A login's HOME may outlast su, and root must not make folders in it.
-		if !filepath.IsAbs(parent) || belongsToAnother(parent) {
+		if !filepath.IsAbs(parent) || belongsToAnother(c, parent) {
 			continue
 		}
 		_ = c.FS.MkdirAll(parent, 0o700)
@@ -38,12 +39,13 @@ func tempDir(c *host.Call, parents []string) (string, error) {
 }
 
 // belongsToAnother reports whether the nearest folder of path that exists is that of a user other than root and this one.
-func belongsToAnother(path string) bool {
-	var status syscall.Stat_t
-	for syscall.Stat(path, &status) != nil && path != "/" {
-		path = filepath.Dir(path)
+func belongsToAnother(c *host.Call, path string) bool {
+	info, err := c.FS.Stat(path)
+	if err != nil {
+		return path != "/" && belongsToAnother(c, filepath.Dir(path))
 	}
-	return status.Uid != 0 && int(status.Uid) != os.Geteuid()
+	owner, _ := fsutil.Owner(info)
+	return owner != 0 && owner != c.Process.Geteuid()
 }
 
 // runProgram runs a module that needs nothing of Ansible.
@@ -88,11 +90,7 @@ func (j *Job) runCold(c *host.Call, argv []string, args string, archives ...[]by
 	}
 	defer func() { _ = c.FS.RemoveAll(dir) }()
 	for _, data := range archives {
-		archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
-		if err == nil {
-			err = os.CopyFS(dir, archive)
-		}
-		if err != nil {
+		if err := unzip(c.FS, data, dir); err != nil {
 			return host.Output{}, err
 		}
 	}
@@ -101,4 +99,25 @@ func (j *Job) runCold(c *host.Call, argv []string, args string, archives ...[]by
 		return host.Output{}, err
 	}
 	return c.Exec(host.Command{Argv: append(argv, script, j.Entry), Dir: j.Dir, Stdin: strings.NewReader(args)})
+}
+
+func unzip(fsys host.FS, data []byte, folder string) error {
+	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+	if err != nil {
+		return err
+	}
+	return fs.WalkDir(archive, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		path := filepath.Join(folder, name)
+		if entry.IsDir() {
+			return fsys.MkdirAll(path, 0o777)
+		}
+		content, err := fs.ReadFile(archive, name)
+		if err != nil {
+			return err
+		}
+		return fsys.WriteFile(path, content, 0o666)
+	})
 }

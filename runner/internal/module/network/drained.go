@@ -1,7 +1,6 @@
 package network
 
 import (
-	"context"
 	"encoding/binary"
 	"encoding/hex"
 	"errors"
@@ -11,25 +10,22 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"hoist/runner/internal/base/nss"
-	"hoist/runner/internal/host"
 )
 
 // drained reports whether the port has no active connections, by the kernel's tables.
-func (w *watch) drained(fsys host.FS, ctx context.Context) (bool, error) {
-	own, err := addressesOf(ctx, w.Host)
+func (w *watch) drained() (bool, error) {
+	own, err := w.addressesOf(w.Host)
 	if err != nil {
 		return false, err
 	}
-	excluded, err := addressesOf(ctx, w.ExcludeHosts...)
+	excluded, err := w.addressesOf(w.ExcludeHosts...)
 	if err != nil {
 		return false, err
 	}
 	anywhere := slices.ContainsFunc(own, netip.Addr.IsUnspecified)
 	states := map[string]string{"01": "ESTABLISHED", "02": "SYN_SENT", "03": "SYN_RECV", "04": "FIN_WAIT1", "05": "FIN_WAIT2", "06": "TIME_WAIT"}
 	for _, path := range []string{"/proc/net/tcp", "/proc/net/tcp6"} {
-		table, err := fsys.ReadFile(path)
+		table, err := w.call.FS.ReadFile(path)
 		// The second table is absent where IPv6 is off.
 		if err != nil && (!errors.Is(err, fs.ErrNotExist) || !strings.HasSuffix(path, "6")) {
 			return false, fmt.Errorf("state=drained needs Linux's table of connections: %w", err)
@@ -48,10 +44,10 @@ func (w *watch) drained(fsys host.FS, ctx context.Context) (bool, error) {
 	return true, nil
 }
 
-func addressesOf(ctx context.Context, hosts ...string) ([]netip.Addr, error) {
+func (w *watch) addressesOf(names ...string) ([]netip.Addr, error) {
 	var all []netip.Addr
-	for _, host := range hosts {
-		found, err := nss.LookupHost(ctx, host)
+	for _, name := range names {
+		found, err := w.call.Network.LookupHost(w.call.Ctx, name)
 		if err != nil {
 			return nil, err
 		}

@@ -48,6 +48,7 @@ type waitResult struct {
 // watch is one run of wait_for.
 type watch struct {
 	*waitParams
+	call *host.Call
 	// unresolved is set while the host's name does not resolve.
 	unresolved    *net.DNSError
 	path, address string
@@ -62,7 +63,7 @@ func init() {
 }
 
 func waitFor(c *host.Call, p *waitParams) (*waitResult, error) {
-	w := &watch{waitParams: p, result: waitResult{State: p.State, Port: p.Port, Path: p.Path, Pattern: p.Pattern, Named: value.NewMap()}}
+	w := &watch{waitParams: p, call: c, result: waitResult{State: p.State, Port: p.Port, Path: p.Path, Pattern: p.Pattern, Named: value.NewMap()}}
 	start := time.Now()
 	err := w.prepare()
 	if err == nil {
@@ -73,7 +74,7 @@ func waitFor(c *host.Call, p *waitParams) (*waitResult, error) {
 	case w.path == "" && w.address == "":
 		err = host.Sleep(c.Ctx, seconds(p.Timeout))
 	default:
-		err = w.poll(c.FS, c.Ctx, start.Add(seconds(p.Timeout)))
+		err = w.poll(start.Add(seconds(p.Timeout)))
 	}
 	if w.result.Elapsed = elapsed(start); w.path != "" {
 		w.result.Info = fsutil.Describe(c, w.path)
@@ -106,17 +107,17 @@ func (w *watch) prepare() (err error) {
 }
 
 // poll looks at least once, even if the delay has used up the timeout.
-func (w *watch) poll(fsys host.FS, ctx context.Context, deadline time.Time) error {
+func (w *watch) poll(deadline time.Time) error {
 	const shortestSleep = 10 * time.Millisecond
 	for {
-		if met, err := w.look(fsys, ctx, deadline); met || err != nil {
-			return cmp.Or(ctx.Err(), err)
+		if met, err := w.look(deadline); met || err != nil {
+			return cmp.Or(w.call.Ctx.Err(), err)
 		}
 		left := time.Until(deadline)
 		if left <= 0 {
 			return errors.New(cmp.Or(w.Msg, "Timeout when waiting for "+w.awaited()+w.obstacle()))
 		}
-		if err := host.Sleep(ctx, min(max(seconds(w.Sleep), shortestSleep), left)); err != nil {
+		if err := host.Sleep(w.call.Ctx, min(max(seconds(w.Sleep), shortestSleep), left)); err != nil {
 			return err
 		}
 	}
@@ -149,19 +150,19 @@ func (w *watch) obstacle() string {
 	return ": " + nss.Reason(w.unresolved)
 }
 
-func (w *watch) look(fsys host.FS, ctx context.Context, deadline time.Time) (met bool, err error) {
+func (w *watch) look(deadline time.Time) (met bool, err error) {
 	switch {
 	case w.State == "drained":
-		return w.drained(fsys, ctx)
+		return w.drained()
 	case w.path != "":
-		return w.lookAtFile(fsys)
+		return w.lookAtFile()
 	}
 	// A connection that is cut short would pass for a port that has stopped.
 	patience := seconds(w.ConnectTimeout)
 	if !w.wantsGone() {
 		patience = min(patience, max(time.Until(deadline), time.Second))
 	}
-	conn, err := (&nss.Dialer{Timeout: patience}).DialContext(ctx, "tcp", w.address)
+	conn, err := w.call.Network.Dial(w.call.Ctx, "tcp", w.address, patience)
 	w.unresolved, _ = errors.AsType[*net.DNSError](err)
 	if err != nil {
 		return w.wantsGone(), nil
@@ -170,7 +171,7 @@ func (w *watch) look(fsys host.FS, ctx context.Context, deadline time.Time) (met
 	if w.wantsGone() || w.pattern == nil {
 		return !w.wantsGone(), nil
 	}
-	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+	defer context.AfterFunc(w.call.Ctx, func() { _ = conn.Close() })()
 	_ = conn.SetDeadline(time.Now().Add(max(time.Until(deadline), time.Second)))
 	var heard []byte
 	for chunk := make([]byte, 32<<10); ; {
@@ -182,8 +183,8 @@ func (w *watch) look(fsys host.FS, ctx context.Context, deadline time.Time) (met
 	}
 }
 
-func (w *watch) lookAtFile(fsys host.FS) (met bool, err error) {
-	_, err = fsys.Stat(w.path)
+func (w *watch) lookAtFile() (met bool, err error) {
+	_, err = w.call.FS.Stat(w.path)
 	switch {
 	case fsutil.Missing(err):
 		return w.wantsGone(), nil
@@ -192,7 +193,7 @@ func (w *watch) lookAtFile(fsys host.FS) (met bool, err error) {
 	case w.pattern == nil:
 		return !w.wantsGone(), nil
 	}
-	content, err := fsys.ReadFile(w.path)
+	content, err := w.call.FS.ReadFile(w.path)
 	if err != nil {
 		return false, nil //nolint:nilerr // it may yet become readable
 	}
