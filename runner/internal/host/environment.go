@@ -41,7 +41,7 @@ func (c *Call) homeOf(name string) string {
 	if home := c.Getenv("HOME"); name == "" && home != "" {
 		return home
 	}
-	return pypath.AccountHome(name)
+	return c.Accounts.Home(name)
 }
 
 // Zone is the task's local time zone.

@@ -19,6 +19,7 @@ type Host struct {
 	Network  Network
 	Kernel   Kernel
 	Packages Packages
+	Accounts Accounts
 }
 
 // Real returns the machine that this process runs on.
@@ -30,6 +31,7 @@ func Real() Host {
 		Network:  realNetwork{},
 		Kernel:   realKernel{},
 		Packages: realPackages{},
+		Accounts: realAccounts{},
 	}
 }
 

@@ -3,34 +3,27 @@ package fsutil
 import (
 	"fmt"
 	"strconv"
-	"strings"
 
 	"hoist/runner/internal/host"
 )
 
-// Columns that the passwd and group databases share.
-const (
-	nameColumn = 0
-	idColumn   = 2
-)
-
 // UserID returns the number of a user, given its name or number.
-func UserID(c *host.Call, name string) (int, error) { return accountID(c, "passwd", "user", name) }
+func UserID(c *host.Call, name string) (int, error) { return accountID(c, host.Passwd, "user", name) }
 
 // GroupID returns the number of a group, given its name or number.
-func GroupID(c *host.Call, name string) (int, error) { return accountID(c, "group", "group", name) }
+func GroupID(c *host.Call, name string) (int, error) { return accountID(c, host.Group, "group", name) }
 
 // UserName returns the name of a user, or "" if it has none.
-func UserName(c *host.Call, uid int) string { return accountName(c, "passwd", uid) }
+func UserName(c *host.Call, uid int) string { return accountName(c, host.Passwd, uid) }
 
 // GroupName returns the name of a group, or "" if it has none.
-func GroupName(c *host.Call, gid int) string { return accountName(c, "group", gid) }
+func GroupName(c *host.Call, gid int) string { return accountName(c, host.Group, gid) }
 
 func accountID(c *host.Call, database, noun, name string) (int, error) {
 	number := name
 	if _, err := strconv.Atoi(name); err != nil {
-		if record := findAccount(c, database, nameColumn, name); record != nil {
-			number = record[idColumn]
+		if record := c.FindAccount(database, host.FieldName, name); record != nil {
+			number = record[host.FieldID]
 		}
 	}
 	id, err := strconv.ParseUint(number, 10, 32)
@@ -41,35 +34,7 @@ func accountID(c *host.Call, database, noun, name string) (int, error) {
 }
 
 func accountName(c *host.Call, database string, id int) string {
-	if record := findAccount(c, database, idColumn, strconv.Itoa(id)); record != nil {
-		return record[nameColumn]
-	}
-	return ""
-}
-
-// findAccount reads the local file, then asks getent, since a static binary does not see LDAP and the like.
-func findAccount(c *host.Call, database string, column int, key string) []string {
-	local, _ := c.FS.ReadFile("/etc/" + database)
-	if record := findRecord(string(local), column, key); record != nil {
-		return record
-	}
-	out, err := c.Run("getent", database, "--", key)
-	if record := strings.Split(out.Stdout, ":"); err == nil && len(record) > idColumn {
-		return record
-	}
-	return nil
-}
-
-func findRecord(table string, column int, key string) []string {
-	for line := range strings.Lines(table) {
-		if !strings.Contains(line, key) {
-			continue
-		}
-		if record := strings.Split(line, ":"); len(record) > idColumn && record[column] == key {
-			return record
-		}
-	}
-	return nil
+	return c.FindAccount(database, host.FieldID, strconv.Itoa(id)).Text(host.FieldName)
 }
 
 // Names looks up each user's and group's name once, for work on many files. The zero value is ready.

@@ -103,18 +103,18 @@ func (p *authorizedKeyParams) keys(h *machine.Host) ([]keyLine, error) {
 	return keys, nil
 }
 
-func (p *authorizedKeyParams) locate(h *machine.Host) (owner record, path string, err error) {
+func (p *authorizedKeyParams) locate(h *machine.Host) (owner host.Account, path string, err error) {
 	if err := machine.CheckName("user", p.User); err != nil {
 		return nil, "", err
 	}
-	owner, err = lookUp(h, "passwd", p.User, false)
+	owner, err = lookUp(h, host.Passwd, p.User, false)
 	switch {
 	case err != nil:
 		return nil, "", err
 	case p.Path != nil && (owner != nil || h.Check):
 		return owner, *p.Path, nil
 	case owner != nil:
-		return owner, filepath.Join(owner.text(fieldHome), ".ssh/authorized_keys"), nil
+		return owner, filepath.Join(owner.Text(host.FieldHome), ".ssh/authorized_keys"), nil
 	case h.Check:
 		return nil, "", fmt.Errorf("the user %s does not exist yet, so check mode needs 'path'", p.User)
 	}
@@ -145,16 +145,16 @@ func (p *authorizedKeyParams) edit(before string, keys []keyLine) string {
 	return textfile.Join(lines, ending)
 }
 
-func (p *authorizedKeyParams) save(h *machine.Host, f *machine.File, owner record, path, content string) error {
+func (p *authorizedKeyParams) save(h *machine.Host, f *machine.File, owner host.Account, path, content string) error {
 	if err := p.prepareFolder(h, owner, filepath.Dir(path)); err != nil {
 		return err
 	}
-	attrs := h.Owned(owner.number(fieldID), owner.number(fieldPrimary), 0o600)
+	attrs := h.Owned(owner.Number(host.FieldID), owner.Number(host.FieldPrimary), 0o600)
 	_, err := f.Write(content, fsutil.WriteOptions{Attrs: attrs, ReplaceLink: !p.Follow})
 	return err
 }
 
-func (p *authorizedKeyParams) prepareFolder(h *machine.Host, owner record, folder string) error {
+func (p *authorizedKeyParams) prepareFolder(h *machine.Host, owner host.Account, folder string) error {
 	if !p.ManageDir {
 		return h.FS.MkdirAll(folder, 0o755)
 	}

@@ -64,27 +64,23 @@ func (p *getentParams) isAccounts() bool {
 
 func (p *getentParams) query(h *machine.Host) (host.Output, error) {
 	if h.Has("getent") || !p.isAccounts() {
-		argv := machine.Argv{"getent", p.Database}
-		if p.Key != nil {
-			argv = argv.If(strings.HasPrefix(*p.Key, "-"), "--").With(*p.Key)
-		}
-		return h.Ask(slices.Insert(argv, 1, machine.Argv{}.Option("-s", p.Service)...)...)
+		return h.Accounts.Getent(h.Call, host.NameQuery{Database: p.Database, Key: p.Key, Service: p.Service})
 	}
 	// BusyBox has no getent, and no name service but the files.
-	db, err := open(h, p.Database)
+	table, err := h.Accounts.Table(h.Call, p.Database)
 	if err != nil {
 		return host.Output{}, err
 	}
-	var lines []string
-	for _, r := range db.records {
-		if p.Key == nil || r.text(fieldName) == *p.Key || r.text(fieldID) == *p.Key && !strings.HasSuffix(p.Database, "shadow") {
-			lines = append(lines, strings.Join(r, ":"))
+	var found []host.Account
+	for _, r := range table.Entries() {
+		if p.Key == nil || r.Text(host.FieldName) == *p.Key || r.Text(host.FieldID) == *p.Key && !strings.HasSuffix(p.Database, "shadow") {
+			found = append(found, r)
 		}
 	}
-	if lines == nil && p.Key != nil {
+	if found == nil && p.Key != nil {
 		return host.Output{RC: keyNotFound}, nil
 	}
-	return host.Output{Stdout: machine.Text(lines)}, nil
+	return host.Output{Stdout: tableText(found)}, nil
 }
 
 // parse maps each first field to the other fields; a key that is on several lines, to a list of those.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/machine"
 	"hoist/runner/internal/protocol/modspec"
@@ -57,7 +58,7 @@ func group(h *machine.Host, p *groupParams) (*groupResult, error) {
 	if err := p.validate(); err != nil {
 		return nil, err
 	}
-	entry, err := lookUp(h, "group", p.Name, p.Local)
+	entry, err := lookUp(h, host.Group, p.Name, p.Local)
 	if err != nil {
 		return nil, err
 	}
@@ -68,27 +69,31 @@ func group(h *machine.Host, p *groupParams) (*groupResult, error) {
 	case p.State == "absent":
 	case entry == nil:
 		result.Changed, err = true, addGroup(h, p)
-	case p.GID != nil && *p.GID != entry.number(fieldID):
+	case p.GID != nil && *p.GID != entry.Number(host.FieldID):
 		result.Changed, err = true, renumberGroup(h, p)
 	}
 	if err != nil {
 		return &groupResult{Name: p.Name}, err
 	}
 	if result.Changed && !h.Check {
-		entry, err = lookUp(h, "group", p.Name, p.Local)
+		entry, err = lookUp(h, host.Group, p.Name, p.Local)
 	}
 	if entry != nil {
-		result.System, result.GID = &p.System, new(entry.number(fieldID))
+		result.System, result.GID = &p.System, new(entry.Number(host.FieldID))
 	}
 	return result, err
+}
+
+func (p *groupParams) change(action host.AccountAction) host.AccountChange {
+	return host.AccountChange{Action: action, Database: host.Group, Name: p.Name, AccountFields: host.AccountFields{ID: p.GID}, System: p.System}
 }
 
 func removeGroup(h *machine.Host, p *groupParams) error {
 	tools := toolsOf(h, p.Local)
 	if tools == busyBox {
-		return h.Apply("delgroup", p.Name)
+		return apply(h, p.change(host.RemoveAccount), machine.Argv{"delgroup", p.Name})
 	}
-	return h.Apply(machine.Argv{tools.program("groupdel")}.If(p.Force, "-f").With(p.Name)...)
+	return apply(h, p.change(host.RemoveAccount), machine.Argv{tools.program("groupdel")}.If(p.Force, "-f").With(p.Name))
 }
 
 func addGroup(h *machine.Host, p *groupParams) error {
@@ -100,10 +105,10 @@ func addGroup(h *machine.Host, p *groupParams) error {
 		if err := notOnBusyBox(map[string]bool{"gid_min": p.GIDMin != nil, "gid_max": p.GIDMax != nil, "non_unique": p.NonUnique}); err != nil {
 			return err
 		}
-		return h.Apply(machine.Argv{"addgroup"}.Option("-g", p.GID).If(p.System, "-S").With(p.Name)...)
+		return apply(h, p.change(host.AddAccount), machine.Argv{"addgroup"}.Option("-g", p.GID).If(p.System, "-S").With(p.Name))
 	}
-	return h.Apply(machine.Argv{tools.program("groupadd")}.Option("-g", p.GID).If(p.NonUnique, "-o").If(p.System, "-r").
-		Option("-KGID_MIN=", p.GIDMin).Option("-KGID_MAX=", p.GIDMax).With(p.Name)...)
+	return apply(h, p.change(host.AddAccount), machine.Argv{tools.program("groupadd")}.Option("-g", p.GID).If(p.NonUnique, "-o").If(p.System, "-r").
+		Option("-KGID_MIN=", p.GIDMin).Option("-KGID_MAX=", p.GIDMax).With(p.Name))
 }
 
 func renumberGroup(h *machine.Host, p *groupParams) error {
@@ -112,9 +117,9 @@ func renumberGroup(h *machine.Host, p *groupParams) error {
 		return err
 	}
 	if tools == busyBox {
-		return rewrite(h, "group", p.Name, map[int]string{fieldID: strconv.Itoa(*p.GID)})
+		return rewrite(h, host.Group, p.Name, map[int]string{host.FieldID: strconv.Itoa(*p.GID)})
 	}
-	return h.Apply(machine.Argv{tools.program("groupmod")}.Option("-g", p.GID).If(p.NonUnique, "-o").With(p.Name)...)
+	return apply(h, p.change(host.ModifyAccount), machine.Argv{tools.program("groupmod")}.Option("-g", p.GID).If(p.NonUnique, "-o").With(p.Name))
 }
 
 // checkGID refuses a number that is taken, where the tools would not.
@@ -122,13 +127,13 @@ func checkGID(h *machine.Host, p *groupParams, tools toolset) error {
 	if p.GID == nil || p.NonUnique || tools == shadowUtils {
 		return nil
 	}
-	groups, err := open(h, "group")
+	groups, err := h.Accounts.Table(h.Call, host.Group)
 	if err != nil {
 		return err
 	}
-	other, err := groups.find(fieldID, strconv.Itoa(*p.GID))
-	if other != nil && other[fieldName] != p.Name {
-		return fmt.Errorf("GID '%d' already exists with group '%s'", *p.GID, other[fieldName])
+	other, err := groups.Find(h.Call, host.FieldID, strconv.Itoa(*p.GID))
+	if other != nil && other[host.FieldName] != p.Name {
+		return fmt.Errorf("GID '%d' already exists with group '%s'", *p.GID, other[host.FieldName])
 	}
 	return err
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/machine"
 	"hoist/runner/internal/protocol/modspec"
@@ -44,7 +45,7 @@ type account struct {
 	*userParams
 	result *userResult
 	// entry is the user's line of passwd.
-	entry record
+	entry host.Account
 }
 
 func user(h *machine.Host, p *userParams) (*userResult, error) {
@@ -68,7 +69,7 @@ func user(h *machine.Host, p *userParams) (*userResult, error) {
 }
 
 func (a *account) reload() (err error) {
-	a.entry, err = lookUp(a.Host, "passwd", a.Name, a.Local)
+	a.entry, err = lookUp(a.Host, host.Passwd, a.Name, a.Local)
 	return err
 }
 
@@ -83,7 +84,7 @@ func (a *account) ensureAbsent() error {
 		return nil
 	}
 	a.result.Force, a.result.Remove = &a.Force, &a.userParams.Remove
-	return a.did(a.Apply(a.removeCommand()...))
+	return a.did(a.remove())
 }
 
 func (a *account) ensurePresent() error {
@@ -142,8 +143,8 @@ func (a *account) update(isNew bool) error {
 
 func (a *account) describe() {
 	a.result.userFields = &userFields{
-		UID: a.entry.number(fieldID), Group: a.entry.number(fieldPrimary), Comment: a.entry.text(fieldComment),
-		Home: a.entry.text(fieldHome), Shell: a.entry.text(fieldShell),
+		UID: a.entry.Number(host.FieldID), Group: a.entry.Number(host.FieldPrimary), Comment: a.entry.Text(host.FieldComment),
+		Home: a.entry.Text(host.FieldHome), Shell: a.entry.Text(host.FieldShell),
 	}
 	if a.Groups != nil {
 		a.result.Groups = new(strings.Join(a.Groups, ","))

@@ -13,7 +13,7 @@ import (
 
 // ensureHome makes the home of an account that has lost it, or never had one.
 func (a *account) ensureHome() error {
-	home := a.entry.text(fieldHome)
+	home := a.entry.Text(host.FieldHome)
 	if a.Home != nil {
 		home = *a.Home
 	}
@@ -104,6 +104,6 @@ func (a *account) homeMode() fs.FileMode {
 }
 
 // giveTo makes a user the owner of a path. It follows no link, as the user may have planted one.
-func giveTo(fsys host.FS, user record, path string) error {
-	return fsys.Lchown(path, user.number(fieldID), user.number(fieldPrimary))
+func giveTo(fsys host.FS, user host.Account, path string) error {
+	return fsys.Lchown(path, user.Number(host.FieldID), user.Number(host.FieldPrimary))
 }

@@ -20,7 +20,7 @@ type keyFields struct {
 
 func (a *account) ensureKey() error {
 	path := cmp.Or(a.KeyFile, ".ssh/id_"+a.KeyType)
-	if home := a.entry.text(fieldHome); !filepath.IsAbs(path) {
+	if home := a.entry.Text(host.FieldHome); !filepath.IsAbs(path) {
 		if !a.FS.Exists(home) && !a.Check {
 			return fmt.Errorf("the home folder of %s does not exist, so it can hold no SSH key", a.Name)
 		}
@@ -67,7 +67,7 @@ func (a *account) generateKey(path string) error {
 		if err != nil {
 			return err
 		}
-		if err := a.WriteOwned(path+suffix, string(content), a.entry.number(fieldID), a.entry.number(fieldPrimary), mode); err != nil {
+		if err := a.WriteOwned(path+suffix, string(content), a.entry.Number(host.FieldID), a.entry.Number(host.FieldPrimary), mode); err != nil {
 			return err
 		}
 	}
@@ -88,7 +88,7 @@ func (a *account) keygenCommand(path string) host.Command {
 	}
 }
 
-func ensureKeyFolder(h *machine.Host, user record, folder string) error {
+func ensureKeyFolder(h *machine.Host, user host.Account, folder string) error {
 	if h.FS.Exists(folder) {
 		return nil
 	}

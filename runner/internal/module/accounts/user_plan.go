@@ -4,18 +4,14 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+
+	"hoist/runner/internal/host"
 )
 
 // change is what differs between an account and the task. A nil field is right already.
 type change struct {
-	uid, gid                 *int
-	comment, home, shell     *string
-	join, leave              []string
-	hash                     *string
-	lock                     *bool
-	lastDay, inactive        *int
-	minAge, maxAge, warnDays *int
-	// groups is the whole membership, once join and leave are done.
+	host.AccountFields
+	// groups is the whole membership, once Join and Leave are done.
 	groups []string
 }
 
@@ -30,19 +26,19 @@ func differing[T comparable](wanted *T, current T) *T {
 
 // groupChoice holds the groups that a task names.
 type groupChoice struct {
-	all     *database
-	primary record
-	others  []record
+	all     host.AccountTable
+	primary host.Account
+	others  []host.Account
 }
 
 func (a *account) wantedGroups() (*groupChoice, error) {
-	all, err := open(a.Host, "group")
+	all, err := a.Accounts.Table(a.Call, host.Group)
 	if err != nil {
 		return nil, err
 	}
 	choice := &groupChoice{all: all}
 	if a.Group != nil {
-		if choice.primary, err = all.group(*a.Group); err != nil {
+		if choice.primary, err = findGroup(a.Host, all, *a.Group); err != nil {
 			return nil, err
 		}
 	}
@@ -50,7 +46,7 @@ func (a *account) wantedGroups() (*groupChoice, error) {
 		if key = strings.TrimSpace(key); key == "" {
 			continue
 		}
-		found, err := all.group(key)
+		found, err := findGroup(a.Host, all, key)
 		if err != nil {
 			return nil, err
 		}
@@ -64,12 +60,12 @@ func (a *account) plan(isNew bool) (*change, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &change{
-		uid: differing(a.UID, a.entry.number(fieldID)), comment: differing(a.Comment, a.entry.text(fieldComment)),
-		home: differing(a.Home, a.entry.text(fieldHome)), shell: differing(a.Shell, a.entry.text(fieldShell)),
-	}
+	c := &change{AccountFields: host.AccountFields{
+		ID: differing(a.UID, a.entry.Number(host.FieldID)), Comment: differing(a.Comment, a.entry.Text(host.FieldComment)),
+		Home: differing(a.Home, a.entry.Text(host.FieldHome)), Shell: differing(a.Shell, a.entry.Text(host.FieldShell)),
+	}}
 	if groups.primary != nil {
-		c.gid = differing(new(groups.primary.number(fieldID)), a.entry.number(fieldPrimary))
+		c.PrimaryGroup = differing(new(groups.primary.Number(host.FieldID)), a.entry.Number(host.FieldPrimary))
 	}
 	if a.Groups != nil {
 		a.planMembership(c, groups)
@@ -78,7 +74,7 @@ func (a *account) plan(isNew bool) (*change, error) {
 		a.ExpireMin == nil && a.ExpireMax == nil && a.ExpireWarn == nil {
 		return c, nil
 	}
-	shadow, err := lookUp(a.Host, "shadow", a.Name, a.Local)
+	shadow, err := lookUp(a.Host, host.Shadow, a.Name, a.Local)
 	a.planAgeing(c, shadow)
 	a.planPassword(c, shadow, isNew)
 	return c, err
@@ -87,51 +83,51 @@ func (a *account) plan(isNew bool) (*change, error) {
 func (a *account) planMembership(c *change, groups *groupChoice) {
 	var final []string
 	for _, g := range groups.others {
-		if slices.Contains(final, g[fieldName]) {
+		if slices.Contains(final, g[host.FieldName]) {
 			continue
 		}
-		final = append(final, g[fieldName])
-		if !g.hasMember(a.Name) {
-			c.join = append(c.join, g[fieldName])
+		final = append(final, g[host.FieldName])
+		if !g.HasMember(a.Name) {
+			c.Join = append(c.Join, g[host.FieldName])
 		}
 	}
-	for _, g := range groups.all.records {
-		if !a.Append && g.hasMember(a.Name) && !slices.Contains(final, g[fieldName]) {
-			c.leave = append(c.leave, g[fieldName])
+	for _, g := range groups.all.Entries() {
+		if !a.Append && g.HasMember(a.Name) && !slices.Contains(final, g[host.FieldName]) {
+			c.Leave = append(c.Leave, g[host.FieldName])
 		}
 	}
-	if c.join != nil || c.leave != nil {
+	if c.Join != nil || c.Leave != nil {
 		c.groups = final
 	}
 }
 
-func (a *account) planAgeing(c *change, shadow record) {
-	c.lastDay = differing(a.lastDay(), shadow.number(fieldEnds))
+func (a *account) planAgeing(c *change, shadow host.Account) {
+	c.LastDay = differing(a.lastDay(), shadow.Number(host.FieldEnds))
 	if shadow == nil {
-		c.lastDay = a.lastDay() // an entry that is missing, or cannot be read, does not show "never"
+		c.LastDay = a.lastDay() // an entry that is missing, or cannot be read, does not show "never"
 	}
-	c.inactive = differing(a.Inactive, shadow.number(fieldInactive))
-	c.minAge = differing(a.ExpireMin, shadow.number(fieldMin))
-	c.maxAge = differing(a.ExpireMax, shadow.number(fieldMax))
-	c.warnDays = differing(a.ExpireWarn, shadow.number(fieldWarn))
+	c.Inactive = differing(a.Inactive, shadow.Number(host.FieldInactive))
+	c.MinAge = differing(a.ExpireMin, shadow.Number(host.FieldMin))
+	c.MaxAge = differing(a.ExpireMax, shadow.Number(host.FieldMax))
+	c.WarnDays = differing(a.ExpireWarn, shadow.Number(host.FieldWarn))
 }
 
-func (a *account) planPassword(c *change, shadow record, isNew bool) {
-	current := a.entry.text(fieldHash)
+func (a *account) planPassword(c *change, shadow host.Account, isNew bool) {
+	current := a.entry.Text(host.FieldHash)
 	if shadow != nil && len(current) <= 1 {
-		current = shadow.text(fieldHash)
+		current = shadow.Text(host.FieldHash)
 	}
 	if a.Password != nil && (isNew || a.UpdatePassword == "always" && !sameHash(current, *a.Password)) {
-		c.hash = a.Password
+		c.Hash = a.Password
 		if a.PasswordLock != nil && *a.PasswordLock {
-			c.hash = new("!" + *a.Password)
+			c.Hash = new("!" + *a.Password)
 		}
 		return
 	}
-	c.lock = differing(a.PasswordLock, strings.HasPrefix(current, "!"))
-	if c.lock != nil && !*c.lock && strings.Trim(current, "!") == "" {
+	c.Locked = differing(a.PasswordLock, strings.HasPrefix(current, "!"))
+	if c.Locked != nil && !*c.Locked && strings.Trim(current, "!") == "" {
 		a.Warnf("The password of %s stays locked: it has none, so unlocking would let anyone in.", a.Name)
-		c.lock = nil
+		c.Locked = nil
 	}
 }
 

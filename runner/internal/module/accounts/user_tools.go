@@ -7,19 +7,22 @@ import (
 	"strings"
 	"time"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module/machine"
 )
 
-func (a *account) removeCommand() machine.Argv {
+func (a *account) remove() error {
 	tools := toolsOf(a.Host, a.Local)
+	withHome := a.userParams.Remove
+	argv := machine.Argv{tools.program("userdel")}.If(a.Force && !a.Local, "-f").If(withHome, "-r")
 	if tools == busyBox {
-		return machine.Argv{"deluser"}.If(a.userParams.Remove, "--remove-home").With(a.Name)
+		argv = machine.Argv{"deluser"}.If(withHome, "--remove-home")
 	}
-	return machine.Argv{tools.program("userdel")}.If(a.Force && !a.Local, "-f").If(a.userParams.Remove, "-r").With(a.Name)
+	return apply(a.Host, host.AccountChange{Action: host.RemoveAccount, Database: host.Passwd, Name: a.Name, WithHome: withHome}, argv.With(a.Name))
 }
 
 func (a *account) add(groups *groupChoice) error {
-	namesake, err := groups.all.find(fieldName, a.Name)
+	namesake, err := groups.all.Find(a.Call, host.FieldName, a.Name)
 	if err != nil {
 		return err
 	}
@@ -35,7 +38,15 @@ func (a *account) add(groups *groupChoice) error {
 			return err
 		}
 	}
-	return a.Apply(argv.With(a.Name)...)
+	added := host.AccountChange{
+		Action: host.AddAccount, Database: host.Passwd, Name: a.Name,
+		AccountFields: host.AccountFields{ID: a.UID, Comment: a.Comment, Home: a.Home, Shell: a.Shell},
+		System:        a.System, OwnGroup: a.Group == nil && namesake == nil, WithHome: a.CreateHome, Skeleton: a.Skeleton,
+	}
+	if groups.primary != nil {
+		added.PrimaryGroup = new(groups.primary.Number(host.FieldID))
+	}
+	return apply(a.Host, added, argv.With(a.Name))
 }
 
 func (a *account) useraddCommand(tools toolset, hasNamesake bool) machine.Argv {
@@ -52,11 +63,11 @@ func (a *account) useraddCommand(tools toolset, hasNamesake bool) machine.Argv {
 	return argv.If(!a.Local, "-m").Option("-k", a.Skeleton).Option("-KUMASK=", a.Umask)
 }
 
-func (a *account) adduserCommand(primary, namesake record) (machine.Argv, error) {
+func (a *account) adduserCommand(primary, namesake host.Account) (machine.Argv, error) {
 	if primary == nil && !a.System {
 		primary = namesake
 	}
-	argv := machine.Argv{"adduser", "-D"}.Option("-u", a.UID).Option("-G", primary.text(fieldName)).Option("-g", a.Comment).
+	argv := machine.Argv{"adduser", "-D"}.Option("-u", a.UID).Option("-G", primary.Text(host.FieldName)).Option("-g", a.Comment).
 		Option("-h", a.Home).Option("-s", a.Shell).Option("-k", a.Skeleton).If(!a.CreateHome, "-H").If(a.System, "-S")
 	return argv, notOnBusyBox(map[string]bool{
 		"non_unique": a.NonUnique, "seuser": a.SEUser != "", "umask": a.Umask != "", "uid_min": a.UIDMin != nil, "uid_max": a.UIDMax != nil,
@@ -64,44 +75,46 @@ func (a *account) adduserCommand(primary, namesake record) (machine.Argv, error)
 }
 
 func (a *account) modify(c *change) error {
+	modified := host.AccountChange{
+		Action: host.ModifyAccount, Database: host.Passwd, Name: a.Name, AccountFields: c.AccountFields, WithHome: c.Home != nil && a.MoveHome,
+	}
+	modified.Hash = nil // set last, once all else has worked
 	var err error
 	if tools := toolsOf(a.Host, a.Local); tools == busyBox {
-		err = a.modifyWithBusyBox(c)
+		err = a.modifyWithBusyBox(c, modified)
 	} else {
-		err = a.applyAll(a.usermodCommands(c, tools))
+		err = apply(a.Host, modified, a.usermodCommands(c, tools)...)
 	}
-	if err != nil || c.hash == nil {
+	if err != nil || c.Hash == nil || a.Check {
 		return err
 	}
-	return a.ApplyInput(a.Name+":"+*c.hash+"\n", "chpasswd", "-e")
+	return a.setHash(*c.Hash)
 }
 
-func (a *account) applyAll(commands []machine.Argv) error {
-	for _, argv := range commands {
-		if err := a.Apply(argv...); err != nil {
-			return err
-		}
-	}
-	return nil
+// setHash keeps the hash off the command line.
+func (a *account) setHash(hash string) error {
+	change := host.AccountChange{Action: host.ModifyAccount, Database: host.Passwd, Name: a.Name, AccountFields: host.AccountFields{Hash: &hash}}
+	chpasswd := host.Command{Argv: []string{"chpasswd", "-e"}, Stdin: strings.NewReader(a.Name + ":" + hash + "\n")}
+	return a.Accounts.Change(a.Call, change, chpasswd)
 }
 
 func (a *account) usermodCommands(c *change, tools toolset) []machine.Argv {
-	usermod := machine.Argv{tools.program("usermod")}.Option("-u", c.uid).If(c.uid != nil && a.NonUnique, "-o").Option("-g", c.gid).
-		Option("-c", c.comment).Option("-d", c.home).If(c.home != nil && a.MoveHome, "-m").Option("-s", c.shell).
-		If(c.lock != nil && *c.lock, "-L").If(c.lock != nil && !*c.lock, "-U")
-	chage := machine.Argv{tools.program("chage")}.Option("-m", c.minAge).Option("-M", c.maxAge).Option("-W", c.warnDays)
+	usermod := machine.Argv{tools.program("usermod")}.Option("-u", c.ID).If(c.ID != nil && a.NonUnique, "-o").Option("-g", c.PrimaryGroup).
+		Option("-c", c.Comment).Option("-d", c.Home).If(c.Home != nil && a.MoveHome, "-m").Option("-s", c.Shell).
+		If(c.Locked != nil && *c.Locked, "-L").If(c.Locked != nil && !*c.Locked, "-U")
+	chage := machine.Argv{tools.program("chage")}.Option("-m", c.MinAge).Option("-M", c.MaxAge).Option("-W", c.WarnDays)
 	var commands []machine.Argv
 	if tools == libuser {
-		chage = chage.Option("-E", c.lastDay).Option("-I", c.inactive)
-		for _, name := range c.join {
+		chage = chage.Option("-E", c.LastDay).Option("-I", c.Inactive)
+		for _, name := range c.Join {
 			commands = append(commands, machine.Argv{"lgroupmod", "-M", a.Name, name})
 		}
-		for _, name := range c.leave {
+		for _, name := range c.Leave {
 			commands = append(commands, machine.Argv{"lgroupmod", "-m", a.Name, name})
 		}
 	} else {
-		usermod = usermod.Option("-e", dateOf(c.lastDay)).Option("-f", c.inactive)
-		if c.join != nil || c.leave != nil {
+		usermod = usermod.Option("-e", dateOf(c.LastDay)).Option("-f", c.Inactive)
+		if c.Join != nil || c.Leave != nil {
 			usermod = usermod.If(a.Append, "-a").With("-G", strings.Join(c.groups, ","))
 		}
 	}
@@ -124,30 +137,30 @@ func dateOf(day *int) *string {
 }
 
 // modifyWithBusyBox edits the files for what would need usermod or chage, which BusyBox lacks.
-func (a *account) modifyWithBusyBox(c *change) error {
-	if err := notOnBusyBox(map[string]bool{"uid": c.uid != nil, "move_home": c.home != nil && a.MoveHome}); err != nil {
+func (a *account) modifyWithBusyBox(c *change, modified host.AccountChange) error {
+	if err := notOnBusyBox(map[string]bool{"uid": c.ID != nil, "move_home": c.Home != nil && a.MoveHome}); err != nil {
 		return err
 	}
-	passwd := numberFields(map[int]*int{fieldPrimary: c.gid})
-	for field, text := range map[int]*string{fieldComment: c.comment, fieldHome: c.home, fieldShell: c.shell} {
+	passwd := numberFields(map[int]*int{host.FieldPrimary: c.PrimaryGroup})
+	for field, text := range map[int]*string{host.FieldComment: c.Comment, host.FieldHome: c.Home, host.FieldShell: c.Shell} {
 		if text != nil {
 			passwd[field] = *text
 		}
 	}
 	shadow := numberFields(map[int]*int{
-		fieldMin: c.minAge, fieldMax: c.maxAge, fieldWarn: c.warnDays, fieldInactive: c.inactive, fieldEnds: c.lastDay,
+		host.FieldMin: c.MinAge, host.FieldMax: c.MaxAge, host.FieldWarn: c.WarnDays, host.FieldInactive: c.Inactive, host.FieldEnds: c.LastDay,
 	})
 	var commands []machine.Argv
-	for _, name := range c.join {
+	for _, name := range c.Join {
 		commands = append(commands, machine.Argv{"addgroup", a.Name, name})
 	}
-	for _, name := range c.leave {
+	for _, name := range c.Leave {
 		commands = append(commands, machine.Argv{"delgroup", a.Name, name})
 	}
-	if c.lock != nil {
-		commands = append(commands, machine.Argv{"passwd"}.If(*c.lock, "-l").If(!*c.lock, "-u").With(a.Name))
+	if c.Locked != nil {
+		commands = append(commands, machine.Argv{"passwd"}.If(*c.Locked, "-l").If(!*c.Locked, "-u").With(a.Name))
 	}
-	return errors.Join(rewrite(a.Host, "passwd", a.Name, passwd), rewrite(a.Host, "shadow", a.Name, shadow), a.applyAll(commands))
+	return errors.Join(rewrite(a.Host, host.Passwd, a.Name, passwd), rewrite(a.Host, host.Shadow, a.Name, shadow), apply(a.Host, modified, commands...))
 }
 
 func numberFields(numbers map[int]*int) map[int]string {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/host"
 )
 
 func (p *probe) environment() any {
@@ -39,33 +40,19 @@ func (p *probe) user() any {
 		Home: p.call.Getenv("HOME"), Shell: p.call.Getenv("SHELL"),
 		RealUser: p.call.Process.Getuid(), EffectiveUser: p.call.Process.Geteuid(), RealGroup: p.call.Process.Getgid(), EffectiveGroup: p.call.Process.Getegid(),
 	}
-	entry := p.account(f.Name)
+	var entry host.Account
+	if f.Name != "" {
+		entry = p.call.FindAccount(host.Passwd, host.FieldName, f.Name)
+	}
 	if entry == nil {
-		entry = p.account(strconv.Itoa(f.UID))
+		entry = p.call.FindAccount(host.Passwd, host.FieldID, strconv.Itoa(f.UID))
 	}
 	if entry != nil {
-		f.Name, f.UID, f.GID, f.Comment, f.Home, f.Shell = cmp.Or(f.Name, entry[0]), atoi(entry[2]), atoi(entry[3]), entry[4], entry[5], entry[6]
+		f.Name = cmp.Or(f.Name, entry.Text(host.FieldName))
+		f.UID, f.GID = atoi(entry.Text(host.FieldID)), atoi(entry.Text(host.FieldPrimary))
+		f.Comment, f.Home, f.Shell = entry.Text(host.FieldComment), entry.Text(host.FieldHome), entry.Text(host.FieldShell)
 	}
 	return f
-}
-
-// account returns the passwd entry for a name or number. Users from a directory service are known to getent alone.
-func (p *probe) account(key string) []string {
-	if key == "" {
-		return nil
-	}
-	find := func(lines []string) []string {
-		for _, line := range lines {
-			if entry := strings.Split(line, ":"); len(entry) == 7 && (entry[0] == key || entry[2] == key) {
-				return entry
-			}
-		}
-		return nil
-	}
-	if entry := find(p.lines("/etc/passwd")); entry != nil {
-		return entry
-	}
-	return find(strings.Split(p.output("getent", "passwd", "--", key), "\n"))
 }
 
 func (p *probe) dateTime() any { return one("date_time", clock(time.Now().In(p.call.Zone()))) }

@@ -28,6 +28,7 @@ func rootedAt(root string) host.Host {
 		Network:  machine.Network,
 		Kernel:   machine.Kernel,
 		Packages: machine.Packages,
+		Accounts: machine.Accounts,
 	}
 }
 
