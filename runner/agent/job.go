@@ -94,7 +94,8 @@ func spawnJob(state jobProgress, request wire.Request) (err error) {
 func detach(lock *os.File, input []byte) error {
 	self := "/proc/self/exe" // good even if a task has deleted the cache
 	if _, err := os.Stat(self); err != nil || runtime.GOOS != "linux" {
-		if self, err = os.Executable(); err != nil {
+		self, err = os.Executable()
+		if err != nil {
 			return err
 		}
 	}

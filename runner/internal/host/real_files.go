@@ -99,7 +99,8 @@ func readSized(read func([]byte) (int, error)) ([]byte, error) {
 		return nil, err
 	}
 	buffer := make([]byte, size)
-	if size, err = read(buffer); err != nil {
+	size, err = read(buffer)
+	if err != nil {
 		return nil, err
 	}
 	return buffer[:size], nil

@@ -136,7 +136,8 @@ func (k *child) run(ctx context.Context, task string) (Output, error) {
 	status, err := k.number()
 	close(ended)
 	out := k.end(outputGrace)
-	if out.RC = status; err != nil {
+	out.RC = status
+	if err != nil {
 		return out, fmt.Errorf("its interpreter was killed, and how it ended is not known: %w", err)
 	}
 	return out, nil

@@ -48,7 +48,8 @@ func slotFor(key string) *slot {
 func (s *slot) retire() {
 	s.turn <- struct{}{}
 	defer func() { <-s.turn }()
-	if s.retired = true; s.warm != nil {
+	s.retired = true
+	if s.warm != nil {
 		s.warm.stop()
 	}
 }
@@ -75,7 +76,8 @@ func (s *slot) fork(ctx context.Context, start func() (*warm, error), hash strin
 	// The second try is for an interpreter that has died, or has seen its installation change.
 	for try := 0; try < 2 && !s.retired; try++ {
 		if s.warm == nil {
-			if s.warm, _ = start(); s.warm == nil {
+			s.warm, _ = start()
+			if s.warm == nil {
 				return nil
 			}
 		}

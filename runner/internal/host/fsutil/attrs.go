@@ -98,7 +98,8 @@ func (a *Attrs) ApplyTo(c *host.Call, path string, info fs.FileInfo) (Changes, e
 		return Changes{}, err
 	}
 	defer release()
-	if info, err = c.FS.Lstat(path); err != nil {
+	info, err = c.FS.Lstat(path)
+	if err != nil {
 		return Changes{}, err
 	}
 	return a.apply(c, path, info)
@@ -133,7 +134,8 @@ func (a *Attrs) applyAccess(c *host.Call, path string, info fs.FileInfo, changes
 	current := old
 	if chowned && old&(syscall.S_ISUID|syscall.S_ISGID) != 0 {
 		// chown has dropped these bits, and a symbolic mode must not bring them back.
-		if info, err = c.FS.Lstat(path); err != nil {
+		info, err = c.FS.Lstat(path)
+		if err != nil {
 			return err
 		}
 		current = Perm(info)
@@ -180,10 +182,12 @@ func (a *Attrs) applyOwner(c *host.Call, path string, info fs.FileInfo, changes 
 
 // IDs returns the numbers of the owner and group, with -1 for one that is not asked for.
 func (a *Attrs) IDs(c *host.Call) (uid, gid int, err error) {
-	if uid, err = a.owner.of(c, a.Owner, UserID); err != nil {
+	uid, err = a.owner.of(c, a.Owner, UserID)
+	if err != nil {
 		return -1, -1, fmt.Errorf("chown failed: %w", err)
 	}
-	if gid, err = a.group.of(c, a.Group, GroupID); err != nil {
+	gid, err = a.group.of(c, a.Group, GroupID)
+	if err != nil {
 		return -1, -1, fmt.Errorf("chgrp failed: %w", err)
 	}
 	return uid, gid, nil

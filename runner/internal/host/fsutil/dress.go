@@ -25,7 +25,8 @@ func (w *replacement) dress() error {
 		}
 		attrs := w.Attrs
 		if w.old == nil && attrs.Mode != nil {
-			if attrs, err = w.attrsOfNewFile(); err != nil {
+			attrs, err = w.attrsOfNewFile()
+			if err != nil {
 				return err
 			}
 		}

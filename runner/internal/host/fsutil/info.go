@@ -93,7 +93,8 @@ func MakeDirs(c *host.Call, path string, attrs *Attrs) (made bool, err error) {
 		return true, nil
 	}
 	if parent := filepath.Dir(strings.TrimRight(path, "/")); parent != path {
-		if made, err = MakeDirs(c, parent, attrs); err != nil {
+		made, err = MakeDirs(c, parent, attrs)
+		if err != nil {
 			return made, err
 		}
 	}

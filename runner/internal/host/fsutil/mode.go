@@ -34,7 +34,8 @@ func ResolveMode(mode any, current uint32, isDir bool) (uint32, error) {
 	}
 	for clause := range strings.SplitSeq(text, ",") {
 		var ok bool
-		if current, ok = applyClause(clause, current, isDir); !ok {
+		current, ok = applyClause(clause, current, isDir)
+		if !ok {
 			return 0, fmt.Errorf("mode must be in octal or symbolic form: bad symbolic permission for mode: %s", clause)
 		}
 	}

@@ -74,7 +74,8 @@ func (a *Attrs) applyContext(c *host.Call, path, name string, changes *Changes) 
 	var policy string
 	if slices.Contains(asked, policyDefault) {
 		var err error
-		if policy, err = policyContext(c, name); err != nil {
+		policy, err = policyContext(c, name)
+		if err != nil {
 			return fmt.Errorf("cannot find the default SELinux context of %s: %w", name, err)
 		}
 	}

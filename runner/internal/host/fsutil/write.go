@@ -156,7 +156,8 @@ func (w *replacement) finish(locked string, check func() error) (backup string, 
 		return "", cmp.Or(check(), err) // the old file may have gone
 	}
 	if w.Backup {
-		if backup, err = Backup(w.call, w.path); err != nil {
+		backup, err = Backup(w.call, w.path)
+		if err != nil {
 			return "", cmp.Or(check(), err)
 		}
 	}
@@ -167,7 +168,8 @@ func (w *replacement) finish(locked string, check func() error) (backup string, 
 		}
 	}()
 	if w.Validate != "" {
-		if check, err = w.validateBeside(locked, check); err != nil {
+		check, err = w.validateBeside(locked, check)
+		if err != nil {
 			return backup, err
 		}
 	}

@@ -35,7 +35,8 @@ func (m *Memo[T]) Of(path string, info fs.FileInfo, compute func() (T, error)) (
 	// Files under /proc and /sys claim to be empty, and never show a change.
 	settled := time.Since(changed) > settleTime && info.Size() > 0
 	result, err := compute()
-	if entry.info = nil; err == nil && settled {
+	entry.info = nil
+	if err == nil && settled {
 		entry.info, entry.result = info, result
 	}
 	return result, err

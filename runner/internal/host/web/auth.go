@@ -69,7 +69,8 @@ func (k *client) meet(challenges []string) (proof string) {
 func (k *client) digest(terms map[string]string, ownNonce string) string {
 	algorithm := cmp.Or(terms["algorithm"], "MD5")
 	name, perSession := strings.CutSuffix(strings.ToLower(algorithm), "-sess")
-	if name = map[string]string{"md5": "md5", "sha": "sha1", "sha-256": "sha256"}[name]; name == "" {
+	name = map[string]string{"md5": "md5", "sha": "sha1", "sha-256": "sha256"}[name]
+	if name == "" {
 		return ""
 	}
 	sum := func(parts ...string) string {

@@ -54,7 +54,8 @@ func parseCiphers(lists []string) (chosen []uint16, level int, err error) {
 	suites, banned := allSuites(), map[uint16]bool{}
 	for _, rule := range strings.FieldsFunc(strings.ReplaceAll(text, "@", ":@"), func(r rune) bool { return strings.ContainsRune(":, ;", r) }) {
 		if number, found := strings.CutPrefix(rule, "@SECLEVEL="); found {
-			if level, err = strconv.Atoi(number); err != nil || level < 0 || level > 5 {
+			level, err = strconv.Atoi(number)
+			if err != nil || level < 0 || level > 5 {
 				return nil, 0, fmt.Errorf("%s in ciphers is no level from 0 to 5", rule)
 			}
 		}

@@ -93,7 +93,8 @@ func Do(c *host.Call, request Request) (*Response, error) {
 	k.Method, k.Header = cmp.Or(k.Method, http.MethodGet), k.Header.Clone()
 	k.findCredentials()
 	for {
-		if k.answer.Response, err = k.exchange(); err != nil { //nolint:bodyclose // the caller closes the last
+		k.answer.Response, err = k.exchange() //nolint:bodyclose // the caller closes the last
+		if err != nil {
 			return nil, err
 		}
 		if !k.redirect() {

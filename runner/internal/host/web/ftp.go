@@ -95,7 +95,8 @@ func (t *transfer) Read(p []byte) (n int, err error) {
 	if t.ended != nil {
 		return 0, t.ended
 	}
-	if n, t.ended = t.data.Read(p); errors.Is(t.ended, io.EOF) {
+	n, t.ended = t.data.Read(p)
+	if errors.Is(t.ended, io.EOF) {
 		if _, _, err := t.control.ReadResponse(2); err != nil {
 			t.ended = fmt.Errorf("ftp error: %v", err) //nolint:errorlint // it must not pass for io.EOF
 		}

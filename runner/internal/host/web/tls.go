@@ -48,13 +48,15 @@ func (k *client) handshake(conn net.Conn, host string) (*tls.Conn, error) {
 		config.MinVersion = tls.VersionTLS10
 	}
 	if k.ValidateCerts {
-		if config.VerifyConnection, err = k.verifier(host, level); err != nil {
+		config.VerifyConnection, err = k.verifier(host, level)
+		if err != nil {
 			return nil, err
 		}
 	}
 	var identity tls.Certificate
 	if k.ClientCert != "" {
-		if identity, err = loadIdentity(k.call.FS, k.ClientCert, cmp.Or(k.ClientKey, k.ClientCert)); err != nil {
+		identity, err = loadIdentity(k.call.FS, k.ClientCert, cmp.Or(k.ClientKey, k.ClientCert))
+		if err != nil {
 			return nil, fmt.Errorf("cannot load the client_cert %s: %w", k.ClientCert, err)
 		}
 	}

@@ -63,14 +63,16 @@ func run(c *host.Call, p *aclParams) (*aclResult, error) {
 			if err != nil {
 				return err
 			}
-			if result.ACL = append(append(result.ACL, f.lines(c, names, p.Default)...), ""); !p.Recursive {
+			result.ACL = append(append(result.ACL, f.lines(c, names, p.Default)...), "")
+			if !p.Recursive {
 				return fs.SkipDir
 			}
 			return c.Ctx.Err()
 		},
 	}.Walk(c.FS, p.Path, ".")
 	result.ACL = result.ACL[:max(0, len(result.ACL)-1)]
-	if result.Msg = "current acl"; p.State != "query" {
+	result.Msg = "current acl"
+	if p.State != "query" {
 		result.Msg = strings.TrimSuffix(p.Etype+":"+p.Entity+":"+p.Permissions, ":") + " is " + p.State
 	}
 	return result, err
@@ -94,10 +96,12 @@ func (p *aclParams) visit(c *host.Call, path string, info fs.FileInfo, wanted en
 		return nil, err
 	}
 	defer release()
-	if info, err = c.FS.Stat(path); err != nil {
+	info, err = c.FS.Stat(path)
+	if err != nil {
 		return nil, err
 	}
-	if f, err = readFile(c.FS, path, info); err != nil {
+	f, err = readFile(c.FS, path, info)
+	if err != nil {
 		return nil, err
 	}
 	return f, p.update(c, f, wanted, result)
@@ -155,7 +159,8 @@ func (p *aclParams) splitEntry() error {
 	if kind < 0 || len(parts) < 2 || len(parts) > 3 {
 		return fmt.Errorf("'entry' MUST be [default:]ETYPE:ENTITY[:PERMISSIONS], not '%s'", p.Entry)
 	}
-	if p.Etype, p.Entity = kinds[kind], parts[1]; len(parts) == 3 && p.State == "present" {
+	p.Etype, p.Entity = kinds[kind], parts[1]
+	if len(parts) == 3 && p.State == "present" {
 		p.Permissions = parts[2]
 	}
 	return nil
@@ -164,7 +169,8 @@ func (p *aclParams) splitEntry() error {
 func (p *aclParams) update(c *host.Call, f *file, wanted entry, result *aclResult) error {
 	target, attribute := &f.access, accessAttribute
 	if p.Default {
-		if target, attribute = &f.inherited, defaultAttribute; !f.isDir && p.Recursive {
+		target, attribute = &f.inherited, defaultAttribute
+		if !f.isDir && p.Recursive {
 			return nil
 		} else if !f.isDir {
 			return fmt.Errorf("%s: only directories can have default ACLs", f.path)
@@ -181,7 +187,8 @@ func (p *aclParams) update(c *host.Call, f *file, wanted entry, result *aclResul
 	if slices.Equal(edited, *target) {
 		return nil
 	}
-	if result.Changed = true; c.Diff {
+	result.Changed = true
+	if c.Diff {
 		names := &fsutil.Names{}
 		before, after := target.lines(c, names, ""), edited.lines(c, names, "")
 		result.Diff = append(result.Diff, fsutil.TextDiff(c, f.path, strings.Join(append(before, ""), "\n"), strings.Join(append(after, ""), "\n"))...)

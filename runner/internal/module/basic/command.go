@@ -62,7 +62,8 @@ func runProgram(c *host.Call, p *commandParams) (*commandResult, error) {
 	if err != nil {
 		return nil, err
 	}
-	if words = append(words, p.Argv...); len(words) == 0 {
+	words = append(words, p.Argv...)
+	if len(words) == 0 {
 		return nil, errNoCommand
 	}
 	argv := words

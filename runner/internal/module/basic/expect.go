@@ -67,7 +67,8 @@ func expect(c *host.Call, p *expectParams) (*expectResult, error) {
 	if err != nil {
 		return r, err
 	}
-	if r.RC = &status; status != 0 {
+	r.RC = &status
+	if status != 0 {
 		return r, ErrNonZero
 	}
 	return r, nil

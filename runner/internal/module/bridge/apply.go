@@ -61,7 +61,8 @@ func run(c *host.Call, job *Job) (*result, error) {
 
 // takeLock waits for the flock on the home folder, because puppet apply takes no lock of its own.
 func (r *hostRun) takeLock() (err error) {
-	if r.Home, err = filepath.Abs(r.call.ExpandUser(r.Home)); err != nil {
+	r.Home, err = filepath.Abs(r.call.ExpandUser(r.Home))
+	if err != nil {
 		return err
 	}
 	if strings.ContainsAny(r.Home, ":$*?[{") {
@@ -70,7 +71,8 @@ func (r *hostRun) takeLock() (err error) {
 	if err := r.call.FS.MkdirAll(r.Home, 0o700); err != nil {
 		return err
 	}
-	if r.lock, err = r.call.FS.Open(r.Home); err != nil {
+	r.lock, err = r.call.FS.Open(r.Home)
+	if err != nil {
 		return err
 	}
 	r.current = filepath.Join(r.Home, currentName)

@@ -14,7 +14,8 @@ const holdLock = `trap : HUP INT TERM; "$@" 3<&-; exit $?`
 
 func (r *hostRun) findPuppet() (err error) {
 	r.call.Env = append(r.call.Env, "PATH="+r.call.Getenv("PATH")+":"+puppet.MorePath)
-	if r.program, err = puppet.Find(r.call, r.Command); err == nil {
+	r.program, err = puppet.Find(r.call, r.Command)
+	if err == nil {
 		_, err = r.call.FS.Stat(r.program)
 	}
 	if err != nil {

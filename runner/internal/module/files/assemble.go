@@ -57,12 +57,8 @@ func assemble(c *host.Call, p *AssembleParams) (*assembleResult, error) {
 	defer release()
 	if c.Payload != nil {
 		err = wire.Unpack(c.Payload, &k.Offer)
-	} else if k.Content, err = p.Join(c.FS, p.Src, c.FS.ReadFile); err == nil {
-		k.Entries = []tree.Entry{ContentEntry("", k.Content, 0o644)}
-		// A link that leads to the right content is left alone. Any other is replaced.
-		behind, _ := c.FS.Stat(p.Dest)
-		k.Follow = holds(c.FS, p.Dest, behind, &k.Entries[0])
-		k.inheritsThroughLink = true
+	} else {
+		err = p.joinOnHost(k)
 	}
 	if err == nil {
 		err = k.copyOne()
@@ -70,7 +66,8 @@ func assemble(c *host.Call, p *AssembleParams) (*assembleResult, error) {
 	if err != nil {
 		return nil, err
 	}
-	if k.result.Msg, k.result.Src = "OK", p.Src; c.Payload == nil {
+	k.result.Msg, k.result.Src = "OK", p.Src
+	if c.Payload == nil {
 		k.result.MD5 = fmt.Sprintf("%x", md5.Sum(k.Content))
 	}
 	result := &assembleResult{copyResult: k.result}
@@ -102,7 +99,8 @@ func (p *AssembleParams) Join(fsys host.FS, folder string, read func(path string
 		if err != nil {
 			return nil, err
 		}
-		if joined = append(joined, fragment...); i == len(paths)-1 {
+		joined = append(joined, fragment...)
+		if i == len(paths)-1 {
 			break
 		}
 		if !bytes.HasSuffix(fragment, []byte("\n")) {
@@ -148,4 +146,19 @@ func unescape(text string) string {
 		out, text = append(out, byte(char)), rest
 	}
 	return string(out)
+}
+
+// joinOnHost gives the copier the host's own fragments as its content.
+func (p *AssembleParams) joinOnHost(k *copier) error {
+	fsys := k.call.FS
+	content, err := p.Join(fsys, p.Src, fsys.ReadFile)
+	if err != nil {
+		return err
+	}
+	k.Content, k.Entries = content, []tree.Entry{ContentEntry("", content, 0o644)}
+	// A link that leads to the right content is left alone. Any other is replaced.
+	behind, _ := fsys.Stat(p.Dest)
+	k.Follow = holds(fsys, p.Dest, behind, &k.Entries[0])
+	k.inheritsThroughLink = true
+	return nil
 }

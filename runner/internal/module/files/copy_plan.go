@@ -41,10 +41,12 @@ type copier struct {
 func newCopier(c *host.Call, d *Destination) (*copier, error) {
 	k := &copier{Destination: d, call: c, open: c.Peer.Open, dirAttrs: d.Attrs, paths: map[int]string{}, found: map[int]fs.FileInfo{}}
 	k.MaxDiffSize = fsutil.MaxDiffSize
-	if k.preserve = d.Mode == "preserve"; k.preserve {
+	k.preserve = d.Mode == "preserve"
+	if k.preserve {
 		d.Mode = nil
 	}
-	if k.dirAttrs.Mode = d.DirectoryMode; d.DirectoryMode == "preserve" {
+	k.dirAttrs.Mode = d.DirectoryMode
+	if d.DirectoryMode == "preserve" {
 		k.dirAttrs.Mode = nil
 	}
 	return k, errors.Join(d.Validate(), k.dirAttrs.Validate(), fsutil.CheckValidate(d.Check))
@@ -99,7 +101,8 @@ func (k *copier) compareTree() error {
 		return nil // Ansible makes nothing of an empty directory
 	}
 	// As in Ansible, a dest that is made for a named source takes the source's place in this.
-	if k.top = tree.Join(k.Dest, k.Entries[0].Name); !strings.HasSuffix(k.Dest, "/") && !k.call.FS.Exists(k.Dest) {
+	k.top = tree.Join(k.Dest, k.Entries[0].Name)
+	if !strings.HasSuffix(k.Dest, "/") && !k.call.FS.Exists(k.Dest) {
 		k.top = k.Dest
 	}
 	holdsFiles, flat := map[string]bool{}, true
@@ -168,7 +171,8 @@ func (k *copier) dressCopiedDirs() error {
 
 func (k *copier) placeLink(entry *tree.Entry, target string) error {
 	if old, _ := k.call.FS.Readlink(target); old != entry.Link {
-		if k.result.Changed = true; k.call.Check {
+		k.result.Changed = true
+		if k.call.Check {
 			return nil
 		}
 		if err := fsutil.Symlink(k.call.FS, entry.Link, target); err != nil {
@@ -188,7 +192,8 @@ func (k *copier) note(changes fsutil.Changes, path string) {
 	if !changes.Any() {
 		return
 	}
-	if k.result.Changed = true; k.call.Diff {
+	k.result.Changed = true
+	if k.call.Diff {
 		changes.Add("path", path, path)
 		k.result.Diff = append(k.result.Diff, changes.Diff(""))
 	}
@@ -201,7 +206,8 @@ func (k *copier) attrsOf(entry *tree.Entry) *fsutil.Attrs {
 	}
 	_, _, _ = k.IDs(k.call) // so that each copy starts with the accounts looked up; a failure comes again on use
 	attrs := k.Attrs
-	if attrs.Mode = nil; k.preserve {
+	attrs.Mode = nil
+	if k.preserve {
 		attrs.Mode = int(entry.Perm())
 	}
 	return &attrs

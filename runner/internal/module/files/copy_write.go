@@ -61,7 +61,8 @@ func (k *copier) store(index int, content io.Reader) (err error) {
 	var text []byte
 	var diff host.Diff
 	if k.shows(index) {
-		if text, err = io.ReadAll(content); err != nil {
+		text, err = io.ReadAll(content)
+		if err != nil {
 			return err
 		}
 		diff = k.diff(entry, target, string(text))

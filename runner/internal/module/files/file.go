@@ -85,7 +85,8 @@ func (t *fileTask) prepare() (err error) {
 	if t.State != "link" && t.State != "absent" && t.Src != "" && t.call.FS.IsDir(t.Path) {
 		t.Path = tree.Join(t.Path, filepath.Base(t.Src))
 	}
-	if t.old, err = fsutil.Lstat(t.call.FS, t.Path); err != nil {
+	t.old, err = fsutil.Lstat(t.call.FS, t.Path)
+	if err != nil {
 		return err
 	}
 	switch {
@@ -111,7 +112,8 @@ func (t *fileTask) prepare() (err error) {
 	} else if _, _, err := t.IDs(t.call); err != nil {
 		return err
 	}
-	if t.times, err = t.parseTimes(t.call); err != nil {
+	t.times, err = t.parseTimes(t.call)
+	if err != nil {
 		return err
 	}
 	return t.Validate()
@@ -223,7 +225,8 @@ func (t *fileTask) directory() error {
 		if _, err := fsutil.MakeDirs(t.call, t.Path, &t.Attrs); err != nil {
 			return fmt.Errorf("there was an issue creating %s as requested: %w", t.Path, err)
 		}
-		if t.becomes("directory"); t.call.Check {
+		t.becomes("directory")
+		if t.call.Check {
 			return nil
 		}
 	case !t.old.IsDir():
@@ -279,7 +282,8 @@ func (t *fileTask) remove() error {
 		}
 		t.result.Absent = "absent"
 	}
-	if t.becomes("absent"); content != nil {
+	t.becomes("absent")
+	if content != nil {
 		t.shown.Before.Set("path_content", content)
 	}
 	return nil

@@ -100,7 +100,8 @@ func (t *fileTask) link(create func(fsys host.FS, target, path string) error, ta
 			return fmt.Errorf("error while linking: %w", err)
 		}
 	}
-	if t.result.Changed = true; fsutil.State(t.old) != t.State {
+	t.result.Changed = true
+	if fsutil.State(t.old) != t.State {
 		t.becomes(t.State)
 	}
 	return nil

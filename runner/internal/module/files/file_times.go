@@ -31,7 +31,8 @@ func (p *fileParams) parseTimes(c *host.Call) (times wantedTimes, err error) {
 		}
 		return moment, err
 	}
-	if times.modified, err = parse(p.ModTime, p.ModTimeFormat); err != nil {
+	times.modified, err = parse(p.ModTime, p.ModTimeFormat)
+	if err != nil {
 		return times, err
 	}
 	times.accessed, err = parse(p.AccessTime, p.AccessFormat)

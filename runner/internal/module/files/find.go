@@ -77,7 +77,8 @@ func find(c *host.Call, p *findParams) (*findResult, error) {
 			s.walk(path, []fs.FileInfo{info})
 		}
 	}
-	switch s.result.Matched = len(s.result.Files); {
+	s.result.Matched = len(s.result.Files)
+	switch {
 	case s.warned:
 		s.result.Msg = "Not all paths examined, check warnings for details"
 	case s.full():
@@ -104,7 +105,8 @@ func (s *search) walk(folder string, above []fs.FileInfo) {
 	if err != nil {
 		s.result.Unread[folder] = module.Describe(err)
 	}
-	if s.result.Examined += len(entries); s.Depth > 0 && len(above) > s.Depth {
+	s.result.Examined += len(entries)
+	if s.Depth > 0 && len(above) > s.Depth {
 		return
 	}
 	var folders []string

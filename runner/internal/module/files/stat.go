@@ -115,7 +115,8 @@ func addFlagFields(fsys host.FS, fields *value.Map, path string, info fs.FileInf
 	var version any
 	if info.IsDir() || info.Mode().IsRegular() {
 		var number *uint32
-		if flags, number, _ = fsutil.ReadFlags(fsys, path); number != nil {
+		flags, number, _ = fsutil.ReadFlags(fsys, path)
+		if number != nil {
 			version = strconv.FormatUint(uint64(*number), 10)
 		}
 	}

@@ -34,13 +34,15 @@ func newIDMap(c *host.Call, job *Job) (idMap, error) {
 	for _, item := range job.Manifest.Items {
 		uid, gid := item.Entry.UID, item.Entry.GID
 		if _, known := m.users[uid]; !known {
-			if m.users[uid] = -1; job.Owner && m.root {
+			m.users[uid] = -1
+			if job.Owner && m.root {
 				m.users[uid] = translate(uid, forcedUID, job.Manifest.Users[uid], fsutil.UserID)
 			}
 		}
 		if _, known := m.groups[gid]; !known {
 			local := translate(gid, forcedGID, job.Manifest.Groups[gid], fsutil.GroupID)
-			if m.groups[gid] = -1; job.Group && (m.root || local == c.Process.Getegid() || slices.Contains(mine, local)) {
+			m.groups[gid] = -1
+			if job.Group && (m.root || local == c.Process.Getegid() || slices.Contains(mine, local)) {
 				m.groups[gid] = local
 			}
 		}

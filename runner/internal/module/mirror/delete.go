@@ -10,6 +10,14 @@ import (
 	"hoist/runner/internal/host/tree"
 )
 
+func (r *receiver) rootFilter() (filter, error) {
+	f, err := newFilter(r.Rules, "", "")
+	if err != nil {
+		return f, err
+	}
+	return f.atRoot(r.call.FS, r.root)
+}
+
 // filterIn returns the rules that protect what is in one of the destination's folders.
 func (r *receiver) filterIn(name string) (f filter, err error) {
 	if known, read := r.filters[name]; read {
@@ -17,12 +25,15 @@ func (r *receiver) filterIn(name string) (f filter, err error) {
 	}
 	if name != "." {
 		f, err = r.filterIn(path.Dir(name))
-	} else if f, err = newFilter(r.Rules, "", ""); err == nil {
-		f, err = f.atRoot(r.call.FS, r.root)
+	} else {
+		f, err = r.rootFilter()
 	}
-	if item := r.items[name]; err == nil && (item == nil || item.Shallow) {
+	if err != nil {
+		return f, err
+	}
+	if item := r.items[name]; item == nil || item.Shallow {
 		f, err = f.pass(r.call.FS, r.pathOf(name), name)
-	} else if err == nil {
+	} else {
 		f, err = f.enter(r.call.FS, r.pathOf(name), name)
 	}
 	if err == nil {
@@ -93,7 +104,8 @@ func (r *receiver) deleteInside(folder string, f filter, doomed bool) (cleared b
 			isMount := folders && r.OneFileSystem && !sameDevice(r.call.FS, r.pathOf(folder), r.pathOf(name))
 			gone := !isMount && !f.excludes(name, folders, protects)
 			if gone {
-				if gone, err = r.deleteOne(name, folders, f); err != nil {
+				gone, err = r.deleteOne(name, folders, f)
+				if err != nil {
 					return false, err
 				}
 			}
@@ -107,10 +119,12 @@ func (r *receiver) deleteOne(name string, isDir bool, f filter) (gone bool, err 
 	shown := name
 	if isDir {
 		shown += "/"
-		if f, err = f.enter(r.call.FS, r.pathOf(name), name); err != nil {
+		f, err = f.enter(r.call.FS, r.pathOf(name), name)
+		if err != nil {
 			return false, err
 		}
-		if gone, err = r.deleteInside(name, f, true); err != nil {
+		gone, err = r.deleteInside(name, f, true)
+		if err != nil {
 			return false, err
 		} else if !gone || r.Backup && r.BackupDir == "" && !r.DryRun && hasContent(r.call.FS, r.pathOf(name)) {
 			fmt.Fprintf(&r.output, "cannot delete non-empty directory: %s\n", printable(name))

@@ -30,7 +30,8 @@ func newFilter(rules []Rule, below, above string) (filter, error) {
 		m := matcher{Rule: rule, below: below, above: above}
 		if rule.Kind == '+' || rule.Kind == '-' {
 			var err error
-			if m.pattern, err = compilePattern(rule.Pattern); err != nil {
+			m.pattern, err = compilePattern(rule.Pattern)
+			if err != nil {
 				return nil, fmt.Errorf("cannot read the pattern '%s': %w", rule.Pattern, err)
 			}
 		}

@@ -54,7 +54,8 @@ func (r *receiver) itemize(update byte, item *Item, f flags) {
 	kind, suffix := 'S', ""
 	switch item.Entry.Kind() {
 	case syscall.S_IFREG:
-		if kind = 'f'; item.Twin != "" {
+		kind = 'f'
+		if item.Twin != "" {
 			suffix = " => " + item.Twin
 		}
 	case syscall.S_IFDIR:

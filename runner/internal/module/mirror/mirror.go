@@ -142,7 +142,8 @@ func (job *Job) send(fsys host.FS, to io.Writer) error {
 // incoming returns how the receiver gets content, and lists the source first if that is on this machine.
 func (job *Job) incoming(c *host.Call) (open func(string) (io.ReadCloser, error), err error) {
 	if job.Manifest == nil {
-		if job.Manifest, err = scan(c, job); err != nil {
+		job.Manifest, err = scan(c, job)
+		if err != nil {
 			return nil, err
 		}
 		entries, paths := job.Manifest.Entries()

@@ -108,7 +108,8 @@ func (r *receiver) current(item *Item, path string, old fs.FileInfo) bool {
 
 // adjust sets the attributes of something that is otherwise right.
 func (r *receiver) adjust(item *Item, differences flags) error {
-	if r.itemize('.', item, differences); differences == same || r.DryRun {
+	r.itemize('.', item, differences)
+	if differences == same || r.DryRun {
 		return nil
 	}
 	return r.dress(item, r.pathOf(item.Entry.Name))
@@ -126,7 +127,8 @@ func (r *receiver) placeOther(item *Item, old fs.FileInfo) error {
 	} else if taken, err := r.takeEarlier(item, nil); taken {
 		return err
 	}
-	if r.itemize('c', item, differences); r.DryRun {
+	r.itemize('c', item, differences)
+	if r.DryRun {
 		return nil
 	}
 	r.touch(entry.Name)

@@ -94,7 +94,8 @@ func (r *receiver) prepare() (err error) {
 		}
 		r.items[item.Entry.Name] = item
 	}
-	if r.ids, err = newIDMap(r.call, r.Job); err != nil {
+	r.ids, err = newIDMap(r.call, r.Job)
+	if err != nil {
 		return err
 	}
 	// With nothing to copy, only a push makes its destination, and only one that is written as a folder.
@@ -108,7 +109,8 @@ func (r *receiver) prepare() (err error) {
 	// A lone item takes the destination's name, even an empty folder.
 	isLone := len(r.items) == 1 && r.items["."] == nil && (!r.Manifest.Items[0].Entry.IsDir() || !r.call.FS.Exists(r.Dest))
 	if isLone && !strings.HasSuffix(r.Dest, "/") {
-		if r.root, r.single = filepath.Dir(r.Dest), r.Dest; r.call.FS.IsDir(r.root) {
+		r.root, r.single = filepath.Dir(r.Dest), r.Dest
+		if r.call.FS.IsDir(r.root) {
 			return nil
 		} else if !r.Mkpath && !r.DryRun {
 			return fmt.Errorf("the destination's directory %s does not exist", r.root)
@@ -170,7 +172,8 @@ func (r *receiver) place(index int) (err error) {
 	}
 	var old fs.FileInfo
 	if !parent.fresh {
-		if old, err = r.look(item); err != nil {
+		old, err = r.look(item)
+		if err != nil {
 			return err
 		}
 	}
@@ -227,7 +230,8 @@ func (r *receiver) takes(item *Item) bool {
 	case syscall.S_IFREG:
 		return entry.Size >= r.MinSize && (r.MaxSize == nil || entry.Size <= *r.MaxSize)
 	case syscall.S_IFLNK:
-		if kept = r.Links; kept && r.SafeLinks {
+		kept = r.Links
+		if kept && r.SafeLinks {
 			return !leadsOut(entry.Name, entry.Link)
 		}
 	case syscall.S_IFCHR, syscall.S_IFBLK:
@@ -246,7 +250,8 @@ func (r *receiver) touch(name string) {
 	if parent == nil || item == nil || r.DryRun {
 		return
 	}
-	if parent.touched = true; !r.ids.root && item.Entry.Perm()&0o700 != 0o700 {
+	parent.touched = true
+	if !r.ids.root && item.Entry.Perm()&0o700 != 0o700 {
 		_ = r.call.FS.Chmod(r.pathOf(name), item.Entry.Perm()|0o700) // if this fails, so will the change, with a better message
 	}
 }

@@ -80,7 +80,8 @@ func (job *Job) sources(fsys host.FS) []string {
 // SourceName returns the folder that a source's names are relative to, and its own name: "." for a folder's content.
 func SourceName(source string, relative bool) (root, name string) {
 	if !relative {
-		if root, name = path.Split(source); name == "" || name == "." || name == ".." {
+		root, name = path.Split(source)
+		if name == "" || name == "." || name == ".." {
 			return source, "."
 		}
 		return root, name
@@ -202,13 +203,15 @@ func (s *scanner) list(source, name string, info fs.FileInfo, shallow bool) (err
 	s.listed[name] = true
 	sys := fsutil.Sys(info)
 	item := Item{Shallow: shallow, Top: name == s.top, Device: uint64(sys.Rdev)} //nolint:unconvert // 32 bits on macOS
-	if item.Entry, err = tree.NewEntry(s.call.FS, source, name, info); err != nil {
+	item.Entry, err = tree.NewEntry(s.call.FS, source, name, info)
+	if err != nil {
 		return err
 	}
 	if item.Entry.IsFile() {
 		item.Path = source
 		if inode := [2]uint64{uint64(sys.Dev), sys.Ino}; s.HardLinks && sys.Nlink > 1 { //nolint:unconvert // 32 bits on macOS
-			if item.Twin = s.inodes[inode]; item.Twin == "" {
+			item.Twin = s.inodes[inode]
+			if item.Twin == "" {
 				s.inodes[inode] = name
 			}
 		}

@@ -174,7 +174,8 @@ func (p *URIParams) writePart(c *host.Call, form *multipart.Writer, name string,
 	case field.encoding != "base64" && field.encoding != "7or8bit":
 		return fmt.Errorf("multipart_encoding must be base64 or 7or8bit, not '%s'", field.encoding)
 	default:
-		if field.content, err = p.readFile(c, field.filename); err != nil {
+		field.content, err = p.readFile(c, field.filename)
+		if err != nil {
 			return err
 		}
 		if field.encoding == "base64" {

@@ -33,7 +33,8 @@ func (p *getURLParams) expected(c *host.Call) (checksum, error) {
 	}
 	if strings.Contains(digest, ":/") {
 		var err error
-		if digest, err = p.listedDigest(c, strings.TrimSpace(digest)); err != nil {
+		digest, err = p.listedDigest(c, strings.TrimSpace(digest))
+		if err != nil {
 			return checksum{}, err
 		}
 	}
@@ -86,7 +87,8 @@ func findDigest(list, name string) string {
 				digest, file = strings.TrimSpace(sum), line[opening+1:closing]
 			}
 		}
-		if file = strings.TrimLeft(file, " *./"); file != "" && (file == name || file == unescaped) {
+		file = strings.TrimLeft(file, " *./")
+		if file != "" && (file == name || file == unescaped) {
 			return digest
 		}
 	}

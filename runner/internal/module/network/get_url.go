@@ -61,7 +61,9 @@ func getURL(c *host.Call, p *getURLParams) (*getURLResult, error) {
 	start := time.Now()
 	s := &saving{dest: p.Dest, expected: expected, heedsReadOnly: true, options: fsutil.WriteOptions{Attrs: &p.Attrs, Backup: p.Backup}}
 	if held, _ := fsutil.Checksum(c.FS, p.Dest, expected.algorithm); held != "" && held == expected.digest && !p.Force {
-		if err, r.Msg = s.applyAttrs(c), "file already exists"; s.changed {
+		err = s.applyAttrs(c)
+		r.Msg = "file already exists"
+		if s.changed {
 			r.Msg += " but file attributes changed"
 		}
 	} else {

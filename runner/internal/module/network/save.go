@@ -48,7 +48,8 @@ func (s *saving) save(c *host.Call, content io.Reader) error {
 	case err == nil:
 		s.old = info
 		old, err := fsutil.Checksum(c.FS, s.dest, "sha1")
-		if s.oldSHA1 = &old; err != nil {
+		s.oldSHA1 = &old
+		if err != nil {
 			return fmt.Errorf("Destination %s is not readable: %w", s.dest, fsutil.Cause(err))
 		}
 	case !c.Check && !c.FS.IsDir(filepath.Dir(s.dest)):

@@ -71,7 +71,8 @@ func uri(c *host.Call, p *URIParams) (any, error) {
 	} else {
 		err = p.receive(c, response, r)
 	}
-	if r.Elapsed = elapsed(start); err == nil && !slices.Contains(p.StatusCodes, r.Status) {
+	r.Elapsed = elapsed(start)
+	if err == nil && !slices.Contains(p.StatusCodes, r.Status) {
 		err = fmt.Errorf("Status code was %d and not %s: %s", r.Status, value.Repr(value.From(p.StatusCodes)), r.Msg)
 	}
 	return r, err

@@ -76,7 +76,8 @@ func waitFor(c *host.Call, p *waitParams) (*waitResult, error) {
 	default:
 		err = w.poll(start.Add(seconds(p.Timeout)))
 	}
-	if w.result.Elapsed = elapsed(start); w.path != "" {
+	w.result.Elapsed = elapsed(start)
+	if w.path != "" {
 		w.result.Info = fsutil.Describe(c, w.path)
 	}
 	return &w.result, err
@@ -99,7 +100,8 @@ func (w *watch) prepare() (err error) {
 	case w.Port != nil && (*w.Port < 0 || *w.Port > 65535):
 		return fmt.Errorf("port must be from 1 to 65535, not %d", *w.Port)
 	case w.Pattern != nil:
-		if w.pattern, err = pyre.Compile(*w.Pattern, pyre.Multiline); err != nil {
+		w.pattern, err = pyre.Compile(*w.Pattern, pyre.Multiline)
+		if err != nil {
 			return fmt.Errorf("Invalid regular expression: %w", err)
 		}
 	}

@@ -142,7 +142,8 @@ func (p *GitParams) Tracking(branch string) string {
 
 func sameURL(fsys host.FS, a, b string) bool {
 	plain := func(address string) string {
-		if address = strings.TrimPrefix(address, "file://"); filepath.IsAbs(address) {
+		address = strings.TrimPrefix(address, "file://")
+		if filepath.IsAbs(address) {
 			return fsys.RealPath(address)
 		}
 		return strings.TrimRight(address, "/")
