@@ -94,8 +94,8 @@ func (p *piped) drain(ctx context.Context) error {
 	}
 	var heard time.Time
 	for open := len(polled); open > 0; {
-		patience, last := p.patience(ctx, heard)
-		ready, err := unix.Poll(polled, int(patience.Milliseconds()))
+		timeout, last := p.pollTimeout(ctx, heard)
+		ready, err := unix.Poll(polled, int(timeout.Milliseconds()))
 		switch {
 		case errors.Is(err, unix.EINTR):
 			continue
@@ -124,8 +124,8 @@ func (p *piped) drain(ctx context.Context) error {
 	return nil
 }
 
-// patience is how long to wait for more output. With last, the program has ended, and so does the output if none comes.
-func (p *piped) patience(ctx context.Context, heard time.Time) (wait time.Duration, last bool) {
+// pollTimeout is how long to wait for more output. With last, the program has ended, and so does the output if none comes.
+func (p *piped) pollTimeout(ctx context.Context, heard time.Time) (wait time.Duration, last bool) {
 	select {
 	case <-p.exited:
 		if p.detach || ctx.Err() != nil || heard.Before(p.exitTime) {

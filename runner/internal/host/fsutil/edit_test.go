@@ -210,20 +210,20 @@ func TestOnlyAWritersLockFailsAnEdit(t *testing.T) {
 	path := moduletest.Tree(t, map[string]string{"f": ""}) + "/f"
 	root, stranger := lock.Holder{PID: 7, Command: "vi"}, lock.Holder{PID: 8, UID: 54321}
 	for name, c := range map[string]struct {
-		lock      stuck
-		patience  patience
-		overrules bool
-		want      string
+		lock       stuck
+		waitLimits waitLimits
+		overrules  bool
+		want       string
 	}{
-		"reader":               {lock: stuck{holders: []lock.Holder{stranger}}, patience: patience{0, never, never}},
-		"unseen":               {patience: patience{never, 0, never}},
-		"no locks":             {lock: stuck{err: fs.ErrInvalid}, patience: patience{never, never, never}},
-		"writer":               {lock: stuck{holders: []lock.Holder{stranger, root}}, patience: patience{never, never, 0}, want: "pid 7 (user root, command vi)"},
-		"writer, under a copy": {lock: stuck{holders: []lock.Holder{root}}, patience: patience{never, never, 0}, overrules: true},
+		"reader":               {lock: stuck{holders: []lock.Holder{stranger}}, waitLimits: waitLimits{0, never, never}},
+		"unseen":               {waitLimits: waitLimits{never, 0, never}},
+		"no locks":             {lock: stuck{err: fs.ErrInvalid}, waitLimits: waitLimits{never, never, never}},
+		"writer":               {lock: stuck{holders: []lock.Holder{stranger, root}}, waitLimits: waitLimits{never, never, 0}, want: "pid 7 (user root, command vi)"},
+		"writer, under a copy": {lock: stuck{holders: []lock.Holder{root}}, waitLimits: waitLimits{never, never, 0}, overrules: true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			w := waiter{call: newCall(t), subject: path, patience: c.patience, overrules: c.overrules, rank: func(h lock.Holder) rank { return rankAt(newCall(t), path, h) }}
+			w := waiter{call: newCall(t), subject: path, waitLimits: c.waitLimits, overrules: c.overrules, rank: func(h lock.Holder) rank { return rankAt(newCall(t), path, h) }}
 			if _, err := w.wait(c.lock); c.want == "" {
 				assert.NoError(t, err)
 			} else {

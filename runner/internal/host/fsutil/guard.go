@@ -58,7 +58,7 @@ func (g *guard) takeTurn() (err error) {
 
 // lock takes the flock of the file at path, if there is one that this user can open.
 func (g *guard) lock(path string) error {
-	w := waiter{call: g.call, subject: g.path, patience: forPrograms, overrules: g.blind, rank: func(h lock.Holder) rank { return rankAt(g.call, path, h) }}
+	w := waiter{call: g.call, subject: g.path, waitLimits: forPrograms, overrules: g.blind, rank: func(h lock.Holder) rank { return rankAt(g.call, path, h) }}
 	// A rename leaves the lock behind, so it counts only if the path still names the locked file.
 	for range maxAttempts {
 		info, _ := g.call.FS.Lstat(path)

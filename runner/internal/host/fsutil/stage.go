@@ -9,15 +9,15 @@ import (
 	"hoist/runner/internal/host"
 )
 
-// Stage writes content to a private file beside path, has dress give it its attributes, and returns its name.
+// Stage writes content to a private file beside path, has setAttrs give it its attributes, and returns its name.
 // It is for files that take nothing from the ones they replace, as an archive's do. A failure leaves no file.
-func Stage(fsys host.FS, path string, content io.Reader, dress func(temp string) error) (temp string, err error) {
+func Stage(fsys host.FS, path string, content io.Reader, setAttrs func(temp string) error) (temp string, err error) {
 	temp = TempName(path)
 	file, err := fsys.OpenFile(temp, syscall.O_WRONLY|syscall.O_CREAT|syscall.O_EXCL, 0o600)
 	if err == nil {
 		_, err = Copy(file, content)
 		if err = cmp.Or(err, file.Close()); err == nil {
-			err = dress(temp)
+			err = setAttrs(temp)
 		}
 	}
 	if err != nil {
@@ -28,8 +28,8 @@ func Stage(fsys host.FS, path string, content io.Reader, dress func(temp string)
 }
 
 // Replace is Stage, and then the rename that puts the file in place.
-func Replace(fsys host.FS, path string, content io.Reader, dress func(temp string) error) error {
-	temp, err := Stage(fsys, path, content, dress)
+func Replace(fsys host.FS, path string, content io.Reader, setAttrs func(temp string) error) error {
+	temp, err := Stage(fsys, path, content, setAttrs)
 	if err != nil {
 		return err
 	}

@@ -17,7 +17,7 @@ func TakeTurn(c *host.Call, path string) (release func(), err error) {
 	if c.Check {
 		return func() {}, nil
 	}
-	w := waiter{call: c, subject: path, patience: forTasks, rank: func(h lock.Holder) rank { return rankAt(c, path, h) }}
+	w := waiter{call: c, subject: path, waitLimits: forTasks, rank: func(h lock.Holder) rank { return rankAt(c, path, h) }}
 	name := turnName(c.FS, path)
 	for {
 		release, waited, err := w.takeTurn(name)
@@ -40,7 +40,7 @@ func TakeTurnAt(c *host.Call, subject string) (release func(), err error) {
 		return func() {}, nil
 	}
 	rankOf := func(h lock.Holder) rank { return rankAnywhere(c, h) }
-	release, _, err = waiter{call: c, subject: subject, patience: forTasks, rank: rankOf}.takeTurn(subject)
+	release, _, err = waiter{call: c, subject: subject, waitLimits: forTasks, rank: rankOf}.takeTurn(subject)
 	return release, err
 }
 

@@ -30,23 +30,23 @@ const (
 	writer
 )
 
-// patience is how long a holder of each rank is waited for.
-type patience [writer + 1]time.Duration
+// waitLimits are how long a holder of each rank is waited for.
+type waitLimits [writer + 1]time.Duration
 
 var (
 	// forTasks is for turns, which a task holds while its `validate` command or its package manager runs.
-	forTasks = patience{reader: 2 * time.Second, unknown: time.Minute, writer: lock.DefaultTimeout}
+	forTasks = waitLimits{reader: 2 * time.Second, unknown: time.Minute, writer: lock.DefaultTimeout}
 	// forPrograms is for the flock on a file, which some programs hold as long as they live.
-	forPrograms = patience{reader: 2 * time.Second, unknown: 20 * time.Second, writer: time.Minute}
+	forPrograms = waitLimits{reader: 2 * time.Second, unknown: 20 * time.Second, writer: time.Minute}
 )
 
 // waiter waits for a lock on behalf of a task.
 type waiter struct {
-	call     *host.Call
-	subject  string
-	patience patience
-	rank     func(lock.Holder) rank
-	// overrules goes on even when the patience for a writer ends, which otherwise fails the task.
+	call       *host.Call
+	subject    string
+	waitLimits waitLimits
+	rank       func(lock.Holder) rank
+	// overrules goes on even when the wait for a writer ends, which otherwise fails the task.
 	overrules bool
 }
 
@@ -75,7 +75,7 @@ func (w waiter) wait(l host.Lock) (waited bool, err error) {
 			}
 			nextLook = time.Since(start) + min(elapsed, longestLookGap)
 		}
-		if elapsed >= w.patience[holderRank] {
+		if elapsed >= w.waitLimits[holderRank] {
 			return waited, w.giveUp(holder, holderRank)
 		}
 		time.Sleep(pause/2 + rand.N(pause))
@@ -84,9 +84,9 @@ func (w waiter) wait(l host.Lock) (waited bool, err error) {
 
 func (w waiter) giveUp(holder string, r rank) error {
 	if r == writer && !w.overrules {
-		return fmt.Errorf("%s was left as it is: it is still locked after %s, by %s", w.subject, w.patience[r], holder)
+		return fmt.Errorf("%s was left as it is: it is still locked after %s, by %s", w.subject, w.waitLimits[r], holder)
 	}
-	w.call.Warnf("Went on without the lock on %s, which was still held after %s by %s.", w.subject, w.patience[r], holder)
+	w.call.Warnf("Went on without the lock on %s, which was still held after %s by %s.", w.subject, w.waitLimits[r], holder)
 	return nil
 }
 

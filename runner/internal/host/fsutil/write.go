@@ -152,7 +152,7 @@ func (w *replacement) refill(seen fs.FileInfo) error {
 
 // finish dresses and validates the temporary file, and puts it in place if check, which runs under the flock of locked, agrees.
 func (w *replacement) finish(locked string, check func() error) (backup string, err error) {
-	if err := w.dress(); err != nil {
+	if err := w.setAttrs(); err != nil {
 		return "", cmp.Or(check(), err) // the old file may have gone
 	}
 	if w.Backup {

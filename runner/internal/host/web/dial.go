@@ -43,18 +43,18 @@ func (k *client) dial(endpoint string) (net.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &patientConn{conn, k.Timeout, ctx, context.AfterFunc(ctx, func() { _ = conn.Close() })}, nil
+	return &idleTimeoutConn{conn, k.Timeout, ctx, context.AfterFunc(ctx, func() { _ = conn.Close() })}, nil
 }
 
-// patientConn fails once nothing has moved for a while, or its task has ended.
-type patientConn struct {
+// idleTimeoutConn fails once nothing has moved for a while, or its task has ended.
+type idleTimeoutConn struct {
 	net.Conn
 	limit   time.Duration
 	ctx     context.Context
 	unwatch func() bool
 }
 
-func (c *patientConn) move(transfer func([]byte) (int, error), p []byte) (int, error) {
+func (c *idleTimeoutConn) move(transfer func([]byte) (int, error), p []byte) (int, error) {
 	if c.limit > 0 {
 		_ = c.SetDeadline(time.Now().Add(c.limit))
 	}
@@ -65,10 +65,10 @@ func (c *patientConn) move(transfer func([]byte) (int, error), p []byte) (int, e
 	return n, err
 }
 
-func (c *patientConn) Read(p []byte) (int, error)  { return c.move(c.Conn.Read, p) }
-func (c *patientConn) Write(p []byte) (int, error) { return c.move(c.Conn.Write, p) }
+func (c *idleTimeoutConn) Read(p []byte) (int, error)  { return c.move(c.Conn.Read, p) }
+func (c *idleTimeoutConn) Write(p []byte) (int, error) { return c.move(c.Conn.Write, p) }
 
-func (c *patientConn) Close() error {
+func (c *idleTimeoutConn) Close() error {
 	c.unwatch()
 	return c.Conn.Close()
 }

@@ -72,7 +72,7 @@ func (k *client) handshake(conn net.Conn, host string) (*tls.Conn, error) {
 	return secured, nil
 }
 
-// abruptConn closes without a farewell, whose failure would spoil a download that is whole.
+// abruptConn closes without a close_notify, whose failure would spoil a download that is whole.
 type abruptConn struct {
 	net.Conn
 	below net.Conn

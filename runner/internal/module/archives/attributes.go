@@ -61,8 +61,8 @@ func (x *extraction) ownerOf(m *member) (uid, gid int) {
 	return local("u", m.Uname, m.Uid, fsutil.UserID), local("g", m.Gname, m.Gid, fsutil.GroupID)
 }
 
-// dress gives a file the member's attributes, under the task's own.
-func (x *extraction) dress(m *member, target string) error {
+// setAttrs gives a file the member's attributes, under the task's own.
+func (x *extraction) setAttrs(m *member, target string) error {
 	info, err := x.call.FS.Lstat(target)
 	if err != nil {
 		return err

@@ -24,8 +24,8 @@ import (
 
 var seeds = flag.Uint64("seeds", 0, "how many trees each comparison with a real program gets")
 
-// trial unpacks the archive DIR/a twice: with the real program into DIR/real/dest, and with the module into DIR/ours/dest.
-type trial struct {
+// comparison unpacks the archive DIR/a twice: with the real program into DIR/real/dest, and with the module into DIR/ours/dest.
+type comparison struct {
 	dir   string
 	isZip bool
 	// prepare fills a dest.
@@ -54,7 +54,7 @@ func need(t *testing.T, programs ...string) {
 }
 
 // compare holds the module to all that the program leaves. Where the program fails, the module must fail and change nothing.
-func (tr trial) compare(t *testing.T) (succeeded bool) {
+func (tr comparison) compare(t *testing.T) (succeeded bool) {
 	t.Helper()
 	start := time.Now()
 	for _, side := range []string{"/real/dest", "/ours/dest"} {
@@ -90,7 +90,7 @@ func (tr trial) compare(t *testing.T) (succeeded bool) {
 }
 
 // comparable returns a side's tree as lines.
-func (tr trial) comparable(t *testing.T, side string, start time.Time) string {
+func (tr comparison) comparable(t *testing.T, side string, start time.Time) string {
 	tree := treetest.Describe(t, tr.dir+side).WithoutTimesSince(start)
 	var lines strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(tree)) {
@@ -103,7 +103,7 @@ func (tr trial) comparable(t *testing.T, side string, start time.Time) string {
 	return lines.String()
 }
 
-func (tr trial) runProgram(t *testing.T) (string, error) {
+func (tr comparison) runProgram(t *testing.T) (string, error) {
 	argv := slices.Concat([]string{"tar", "-x"}, tr.options, []string{"-f", tr.dir + "/a"}, tr.realArgs)
 	if tr.isZip {
 		argv = slices.Concat([]string{"unzip", "-o"}, tr.options, []string{tr.dir + "/a"}, tr.realArgs)
@@ -119,7 +119,7 @@ func (tr trial) runProgram(t *testing.T) (string, error) {
 	return string(said), err
 }
 
-func (tr trial) runModule(t *testing.T, check bool) *value.Map {
+func (tr comparison) runModule(t *testing.T, check bool) *value.Map {
 	args := Args{"src": tr.dir + "/a", "dest": tr.dir + "/ours/dest", "remote_src": true, "extra_opts": append([]string{}, tr.options...)}
 	maps.Copy(args, tr.args)
 	request := Request("unarchive", args)

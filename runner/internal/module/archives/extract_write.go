@@ -16,7 +16,7 @@ import (
 // write gives the folders their attributes even if a member fails, as on a full disk: they were made private.
 func (x *extraction) write() error {
 	sorted := slices.SortedFunc(slices.Values(x.members), func(a, b *member) int { return strings.Compare(a.name, b.name) })
-	return cmp.Or(x.makeMembers(sorted), x.dressFoldersAndLinks(sorted))
+	return cmp.Or(x.makeMembers(sorted), x.setFolderAndLinkAttrs(sorted))
 }
 
 // makeMembers makes every folder first and the links last, so that nothing is written through a link of the archive's own.
@@ -40,11 +40,11 @@ func (x *extraction) makeMembers(sorted []*member) error {
 	return nil
 }
 
-// dressFoldersAndLinks comes after the content, which changes the folders' times and may need a mode that they are to lose.
-func (x *extraction) dressFoldersAndLinks(sorted []*member) (err error) {
+// setFolderAndLinkAttrs comes after the content, which changes the folders' times and may need a mode that they are to lose.
+func (x *extraction) setFolderAndLinkAttrs(sorted []*member) (err error) {
 	for _, m := range slices.Backward(sorted) {
 		if m.undressed {
-			err = cmp.Or(err, x.dress(m, x.pathOf(m.name)))
+			err = cmp.Or(err, x.setAttrs(m, x.pathOf(m.name)))
 		}
 	}
 	return err
@@ -115,13 +115,13 @@ func (x *extraction) writeFile(m *member, content body) error {
 	target := x.pathOf(m.name)
 	_ = x.call.FS.Rmdir(target) // an empty folder gives way
 	if !content.sparse {
-		return fsutil.Replace(x.call.FS, target, content, func(temp string) error { return x.dress(m, temp) })
+		return fsutil.Replace(x.call.FS, target, content, func(temp string) error { return x.setAttrs(m, temp) })
 	}
 	return fsutil.Replace(x.call.FS, target, strings.NewReader(""), func(temp string) error {
 		if err := fillSparse(x.call.FS, temp, content, m.Size); err != nil {
 			return err
 		}
-		return x.dress(m, temp)
+		return x.setAttrs(m, temp)
 	})
 }
 
@@ -137,5 +137,5 @@ func (x *extraction) makeSpecial(m *member) error {
 	if err := fsutil.MakeNode(x.call.FS, target, kind|0o600, deviceOf(m)); err != nil {
 		return err
 	}
-	return x.dress(m, target)
+	return x.setAttrs(m, target)
 }

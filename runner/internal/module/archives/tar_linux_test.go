@@ -42,7 +42,7 @@ func TestTarFormatsBesideTar(t *testing.T) {
 	} {
 		eachSeed(t, name, 2, func(t *testing.T, seed uint64) {
 			// Without the option, tar loses the time of a folder whose content comes much later, as bsdtar has it.
-			require.True(t, trial{dir: seeded(t, seed, script), options: []string{"--delay-directory-restore"}}.compare(t))
+			require.True(t, comparison{dir: seeded(t, seed, script), options: []string{"--delay-directory-restore"}}.compare(t))
 		})
 	}
 }
@@ -58,7 +58,7 @@ func TestTarOptionsBesideTar(t *testing.T) {
 			if strings.Contains(options, "--one-top-level") {
 				script += " --hard-dereference" // tar 1.34 cannot make hard links under this option
 			}
-			trial{dir: seeded(t, seed, script), options: strings.Fields(options)}.compare(t)
+			comparison{dir: seeded(t, seed, script), options: strings.Fields(options)}.compare(t)
 		})
 	}
 }
@@ -67,7 +67,7 @@ func TestTarOverAnotherTreeBesideTar(t *testing.T) {
 	for _, options := range []string{"", "--keep-newer-files", "--skip-old-files", "--keep-directory-symlink"} {
 		eachSeed(t, options, 12, func(t *testing.T, seed uint64) {
 			prepare := func(dest string) { treetest.Generate(t, dest, seed+1000) }
-			trial{dir: seeded(t, seed, "cd src; tar -Scf ../a -- *"), prepare: prepare, options: strings.Fields(options)}.compare(t)
+			comparison{dir: seeded(t, seed, "cd src; tar -Scf ../a -- *"), prepare: prepare, options: strings.Fields(options)}.compare(t)
 		})
 	}
 }
@@ -86,7 +86,7 @@ func TestWhatIsInTheWayBesideTarAndUnzip(t *testing.T) {
 			t.Run(maker[strings.LastIndex(maker, "01 ")+3:]+"/"+there, func(t *testing.T) {
 				dir := t.TempDir()
 				sh(t, dir, maker)
-				trial{dir: dir, isZip: strings.Contains(maker, "zip"), prepare: func(dest string) { sh(t, dest, there) }}.compare(t)
+				comparison{dir: dir, isZip: strings.Contains(maker, "zip"), prepare: func(dest string) { sh(t, dest, there) }}.compare(t)
 			})
 		}
 	}
@@ -108,7 +108,7 @@ func TestWhatGoesToTheHostsTar(t *testing.T) {
 		"a class":        {"tar -cf a src", "--exclude=[[:upper:]]*"},
 	} {
 		eachSeed(t, name, 1, func(t *testing.T, seed uint64) {
-			require.True(t, trial{dir: seeded(t, seed, c.script), options: strings.Fields(c.options), delegated: true}.compare(t))
+			require.True(t, comparison{dir: seeded(t, seed, c.script), options: strings.Fields(c.options), delegated: true}.compare(t))
 		})
 	}
 }

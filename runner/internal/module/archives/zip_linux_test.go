@@ -36,14 +36,14 @@ func TestZipFormatsBesideUnzip(t *testing.T) {
 		"self-extracting": zipped + "cat /bin/true a.zip >b; mv b a.zip; zip -A a.zip; ",
 	} {
 		eachSeed(t, name, 2, func(t *testing.T, seed uint64) {
-			require.True(t, trial{dir: seeded(t, seed, script+"mv a.zip a"), isZip: true, zone: "America/New_York"}.compare(t))
+			require.True(t, comparison{dir: seeded(t, seed, script+"mv a.zip a"), isZip: true, zone: "America/New_York"}.compare(t))
 		})
 	}
 }
 
 func TestZipOptionsBesideUnzip(t *testing.T) {
 	need(t, "zip")
-	for name, tr := range map[string]trial{
+	for name, tr := range map[string]comparison{
 		"-j":         {options: []string{"-qj"}},
 		"include":    {args: Args{"include": "src/*a*"}, realArgs: []string{"src/*a*"}},
 		"exclude":    {args: Args{"exclude": "*.txt,src/lib"}, realArgs: []string{"-x", "*.txt", "src/lib"}},
@@ -63,7 +63,7 @@ func TestZipOverAnotherTreeBesideUnzip(t *testing.T) {
 	need(t, "zip")
 	eachSeed(t, "over", 16, func(t *testing.T, seed uint64) {
 		prepare := func(dest string) { treetest.Generate(t, dest, seed+1000) }
-		trial{dir: seeded(t, seed, "cd src; zip -qry ../a.zip .; mv ../a.zip ../a"), isZip: true, prepare: prepare}.compare(t)
+		comparison{dir: seeded(t, seed, "cd src; zip -qry ../a.zip .; mv ../a.zip ../a"), isZip: true, prepare: prepare}.compare(t)
 	})
 }
 
@@ -102,12 +102,12 @@ func TestMembersFromOtherSystemsBesideUnzip(t *testing.T) {
 	if os.Geteuid() != 0 {
 		t.Skip("some of these folders only root can enter")
 	}
-	require.True(t, trial{dir: zipOf(t, headers...), isZip: true, zone: "Asia/Kolkata"}.compare(t))
+	require.True(t, comparison{dir: zipOf(t, headers...), isZip: true, zone: "Asia/Kolkata"}.compare(t))
 }
 
 func TestACodePageIsLeftToUnzip(t *testing.T) {
 	dir := zipOf(t, zip.FileHeader{Name: "folder\\caf\x82"})
-	require.True(t, trial{dir: dir, isZip: true, delegated: true}.compare(t))
+	require.True(t, comparison{dir: dir, isZip: true, delegated: true}.compare(t))
 }
 
 func TestAPasswordReachesUnzipButNoCommandLine(t *testing.T) {

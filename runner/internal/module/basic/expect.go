@@ -45,7 +45,7 @@ func init() {
 
 func expect(c *host.Call, p *expectParams) (*expectResult, error) {
 	r := &expectResult{Cmd: p.Command}
-	talk, argv, err := p.dialogue(c)
+	dialogue, argv, err := p.newDialogue(c)
 	if errors.Is(err, errNoCommand) {
 		r.RC = new(256) // as in Ansible, where playbooks test it
 	}
@@ -61,9 +61,9 @@ func expect(c *host.Call, p *expectParams) (*expectResult, error) {
 	if err != nil {
 		return r, fmt.Errorf("The command was not found or was not executable: %w", err)
 	}
-	err = talk.hold(c, terminal)
+	err = dialogue.run(c, terminal)
 	status := terminal.End()
-	r.Changed, r.Stdout, r.Timing = true, strings.TrimRight(string(talk.heard), "\r\n"), module.Since(start, c.Zone())
+	r.Changed, r.Stdout, r.Timing = true, strings.TrimRight(string(dialogue.heard), "\r\n"), module.Since(start, c.Zone())
 	if err != nil {
 		return r, err
 	}
@@ -77,20 +77,20 @@ func expect(c *host.Call, p *expectParams) (*expectResult, error) {
 // dialogue is the state of one conversation.
 type dialogue struct {
 	questions []*question
-	patience  time.Duration
+	timeout   time.Duration
 	heard     []byte
 	// answered is how much of heard has been dealt with.
 	answered int
 }
 
-func (p *expectParams) dialogue(c *host.Call) (*dialogue, []string, error) {
+func (p *expectParams) newDialogue(c *host.Call) (*dialogue, []string, error) {
 	d := &dialogue{}
 	if given, set := c.Args.Get("timeout"); given != nil || !set {
 		limit, ok := modspec.ToInt(p.Timeout)
 		if !ok {
 			return nil, nil, fmt.Errorf("argument 'timeout' must be a whole number of seconds or null, not %s", value.Repr(p.Timeout))
 		}
-		d.patience = max(time.Duration(limit)*time.Second, time.Millisecond)
+		d.timeout = max(time.Duration(limit)*time.Second, time.Millisecond)
 	}
 	for pattern, answer := range p.Responses.Fields() {
 		prompt, err := pyre.Compile(pattern, pyre.DotAll)
@@ -111,12 +111,12 @@ func (p *expectParams) dialogue(c *host.Call) (*dialogue, []string, error) {
 }
 
 // hold answers prompts until the program ends.
-func (d *dialogue) hold(c *host.Call, terminal host.Terminal) error {
-	timer := time.NewTimer(d.patience)
+func (d *dialogue) run(c *host.Call, terminal host.Terminal) error {
+	timer := time.NewTimer(d.timeout)
 	defer timer.Stop()
 	for {
 		var expired <-chan time.Time
-		if d.patience > 0 {
+		if d.timeout > 0 {
 			expired = timer.C
 		}
 		select {
@@ -135,7 +135,7 @@ func (d *dialogue) hold(c *host.Call, terminal host.Terminal) error {
 			return err
 		}
 		if d.answered > before {
-			timer.Reset(d.patience)
+			timer.Reset(d.timeout)
 		}
 	}
 }

@@ -125,7 +125,7 @@ func (k *copier) copyTree() error {
 	if err := k.compareTree(); err != nil {
 		return err
 	}
-	if err := errors.Join(k.transfer(), k.dressCopiedDirs()); err != nil {
+	if err := errors.Join(k.transfer(), k.setCopiedDirAttrs()); err != nil {
 		return err
 	}
 	if k.files != 1 || k.onHost {

@@ -138,22 +138,22 @@ func (k *copier) makeDir(path string) error {
 	return err
 }
 
-func (k *copier) placeDir(index int, target string, dress bool) error {
+func (k *copier) placeDir(index int, target string, withAttrs bool) error {
 	if !k.call.FS.IsDir(target) {
 		if k.onHost && k.dirAttrs.Mode == nil && !k.call.Check {
 			k.newDirs = append(k.newDirs, index)
 		}
 		return k.makeDir(target)
 	}
-	if !dress {
+	if !withAttrs {
 		return nil
 	}
-	return k.dress(&k.dirAttrs, k.call.FS.Follow(target))
+	return k.setAttrs(&k.dirAttrs, k.call.FS.Follow(target))
 }
 
-// dressCopiedDirs finishes the directories of remote_src, once they are filled: their modes may forbid writing.
+// setCopiedDirAttrs finishes the directories of remote_src, once they are filled: their modes may forbid writing.
 // As in Ansible, `mode` is then that of the top directory alone.
-func (k *copier) dressCopiedDirs() error {
+func (k *copier) setCopiedDirAttrs() error {
 	for _, index := range k.newDirs {
 		target := tree.Join(k.Dest, k.Entries[index].Name)
 		if err := fsutil.CopyACLs(k.call.FS, k.call.FS.Follow(k.sources[index]), target); err != nil {
@@ -166,7 +166,7 @@ func (k *copier) dressCopiedDirs() error {
 	if !k.onHost || k.preserve {
 		return nil
 	}
-	return k.dress(&k.Attrs, k.call.FS.Follow(k.top))
+	return k.setAttrs(&k.Attrs, k.call.FS.Follow(k.top))
 }
 
 func (k *copier) placeLink(entry *tree.Entry, target string) error {
@@ -179,10 +179,10 @@ func (k *copier) placeLink(entry *tree.Entry, target string) error {
 			return err
 		}
 	}
-	return k.dress(&k.dirAttrs, target)
+	return k.setAttrs(&k.dirAttrs, target)
 }
 
-func (k *copier) dress(attrs *fsutil.Attrs, path string) error {
+func (k *copier) setAttrs(attrs *fsutil.Attrs, path string) error {
 	changes, err := attrs.Apply(k.call, path)
 	k.note(changes, path)
 	return err

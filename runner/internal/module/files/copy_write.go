@@ -92,7 +92,7 @@ func (k *copier) store(index int, content io.Reader) (err error) {
 		}
 		return current != nil && !k.Force || holds(k.call.FS, target, current, entry)
 	}
-	k.result.BackupFile, err = fsutil.Write(k.call, target, &verified{content, sha1.New(), entry.Sum}, options)
+	k.result.BackupFile, err = fsutil.Write(k.call, target, &verifiedReader{content, sha1.New(), entry.Sum}, options)
 	switch settled := errors.Is(err, fsutil.ErrSettled); {
 	case settled && k.Force:
 		return k.keep(entry, target, found)
@@ -130,14 +130,14 @@ func (k *copier) diff(entry *tree.Entry, target, after string) host.Diff {
 	return diff
 }
 
-// verified is content that ends in an error unless it has the checksum that the manifest gave.
-type verified struct {
+// verifiedReader is content that ends in an error unless it has the checksum that the manifest gave.
+type verifiedReader struct {
 	content io.Reader
 	digest  hash.Hash
 	sum     string
 }
 
-func (v *verified) Read(p []byte) (int, error) {
+func (v *verifiedReader) Read(p []byte) (int, error) {
 	n, err := v.content.Read(p)
 	_, _ = v.digest.Write(p[:n])
 	if errors.Is(err, io.EOF) && fsutil.Hex(v.digest) != v.sum {

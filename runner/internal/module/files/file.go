@@ -157,8 +157,8 @@ func (t *fileTask) becomes(state string) {
 	t.shown.Add("state", fsutil.State(t.old), state)
 }
 
-// dress gives path the attributes and times.
-func (t *fileTask) dress(path string) error {
+// setAttrs gives path the attributes and times.
+func (t *fileTask) setAttrs(path string) error {
 	changes, err := t.Apply(t.call, path)
 	if err == nil {
 		err = t.times.apply(t.call, path, &changes)
@@ -176,7 +176,7 @@ func (t *fileTask) regular() error {
 		t.result.Absent = state
 		return fmt.Errorf("file (%s) is %s, cannot continue", t.Path, state)
 	}
-	return t.dress(t.Path)
+	return t.setAttrs(t.Path)
 }
 
 func (t *fileTask) touch() error {
@@ -191,7 +191,7 @@ func (t *fileTask) touch() error {
 	if t.Follow {
 		path = t.call.FS.Follow(path)
 	}
-	if err := t.dress(path); err != nil || !t.result.Changed {
+	if err := t.setAttrs(path); err != nil || !t.result.Changed {
 		return err
 	}
 	t.becomes("touch")
@@ -209,7 +209,7 @@ func (t *fileTask) create() error {
 			return fmt.Errorf("could not touch target: %w", err)
 		}
 		t.becomes("touch")
-		if err = errors.Join(created.Close(), t.dress(t.Path)); err != nil {
+		if err = errors.Join(created.Close(), t.setAttrs(t.Path)); err != nil {
 			_ = t.call.FS.Remove(t.Path)
 		}
 		return err
@@ -232,23 +232,23 @@ func (t *fileTask) directory() error {
 	case !t.old.IsDir():
 		return fmt.Errorf("%s already exists as a %s", t.Path, fsutil.State(t.old))
 	}
-	if err := t.dress(t.Path); err != nil || !t.Recurse {
+	if err := t.setAttrs(t.Path); err != nil || !t.Recurse {
 		return err
 	}
 	shown := t.shown
 	t.shown = fsutil.Changes{}
-	err := t.dressInside(t.Path, map[string]bool{t.call.FS.RealPath(t.Path): true})
+	err := t.setAttrsInside(t.Path, map[string]bool{t.call.FS.RealPath(t.Path): true})
 	t.shown = shown
 	return err
 }
 
-// dressInside dresses all that a folder holds. seen holds the targets of the links that were followed.
-func (t *fileTask) dressInside(folder string, seen map[string]bool) error {
+// setAttrsInside dresses all that a folder holds. seen holds the targets of the links that were followed.
+func (t *fileTask) setAttrsInside(folder string, seen map[string]bool) error {
 	return tree.Walker{Visit: func(path, name string, info fs.FileInfo) error {
 		if name == "." {
 			return nil
 		}
-		if err := errors.Join(t.call.Ctx.Err(), t.dress(path)); err != nil || !t.Follow || !fsutil.IsLink(info) {
+		if err := errors.Join(t.call.Ctx.Err(), t.setAttrs(path)); err != nil || !t.Follow || !fsutil.IsLink(info) {
 			return err
 		}
 		target := t.call.FS.RealPath(path)
@@ -256,10 +256,10 @@ func (t *fileTask) dressInside(folder string, seen map[string]bool) error {
 			return nil
 		}
 		seen[target] = true
-		if err := t.dress(target); err != nil {
+		if err := t.setAttrs(target); err != nil {
 			return err
 		}
-		return t.dressInside(target, seen)
+		return t.setAttrsInside(target, seen)
 	}}.Walk(t.call.FS, folder, ".")
 }
 

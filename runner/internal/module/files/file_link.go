@@ -34,9 +34,9 @@ func (t *fileTask) symlink() error {
 	}
 	switch {
 	case !t.Follow:
-		return t.dress(t.Path)
+		return t.setAttrs(t.Path)
 	case t.call.FS.Exists(t.Path):
-		return t.dress(t.call.FS.RealPath(t.Path))
+		return t.setAttrs(t.call.FS.RealPath(t.Path))
 	case !t.IsZero():
 		t.call.Warnf("Cannot set fs attributes on a non-existent symlink target. Set follow to false to give them to the link.")
 	}
@@ -71,7 +71,7 @@ func (t *fileTask) hardLink() error {
 		if fsutil.State(t.old) != "hard" {
 			return errors.New("src is required for creating new hardlinks")
 		}
-		return t.dress(t.Path)
+		return t.setAttrs(t.Path)
 	}
 	source := t.Src
 	if t.Follow {
@@ -91,7 +91,7 @@ func (t *fileTask) hardLink() error {
 			return err
 		}
 	}
-	return t.dress(t.Path)
+	return t.setAttrs(t.Path)
 }
 
 func (t *fileTask) link(create func(fsys host.FS, target, path string) error, target string) error {

@@ -98,8 +98,8 @@ func (r *receiver) sameTime(item *Item, old fs.FileInfo) bool {
 	return max(gap, -gap) <= r.ModifyWindow
 }
 
-// dress gives the file at path the item's attributes.
-func (r *receiver) dress(item *Item, path string) error {
+// setAttrs gives the file at path the item's attributes.
+func (r *receiver) setAttrs(item *Item, path string) error {
 	entry := &item.Entry
 	if entry.UID >= 0 || entry.GID >= 0 {
 		if err := r.call.FS.Lchown(path, entry.UID, entry.GID); err != nil {

@@ -48,7 +48,7 @@ func (r *receiver) finishFolders() error {
 	for i := range slices.Backward(r.Manifest.Items) {
 		item := &r.Manifest.Items[i]
 		if placed := r.folders[item.Entry.Name]; placed != nil && placed.touched && item.Entry.IsDir() {
-			if err := r.dress(item, r.pathOf(item.Entry.Name)+"/."); err != nil {
+			if err := r.setAttrs(item, r.pathOf(item.Entry.Name)+"/."); err != nil {
 				return err
 			}
 		}
@@ -71,7 +71,7 @@ func (r *receiver) placeFile(index int, old fs.FileInfo) error {
 		return nil
 	}
 	item.Twin = ""
-	if taken, err := r.takeEarlier(item, old); taken {
+	if taken, err := r.linkFromLinkDest(item, old); taken {
 		r.written[name] = true
 		return err
 	}
@@ -112,7 +112,7 @@ func (r *receiver) adjust(item *Item, differences flags) error {
 	if differences == same || r.DryRun {
 		return nil
 	}
-	return r.dress(item, r.pathOf(item.Entry.Name))
+	return r.setAttrs(item, r.pathOf(item.Entry.Name))
 }
 
 // placeOther places a link, device, pipe or socket.
@@ -124,7 +124,7 @@ func (r *receiver) placeOther(item *Item, old fs.FileInfo) error {
 			return r.adjust(item, differences)
 		}
 		differences = r.withContent(differences, item, old)
-	} else if taken, err := r.takeEarlier(item, nil); taken {
+	} else if taken, err := r.linkFromLinkDest(item, nil); taken {
 		return err
 	}
 	r.itemize('c', item, differences)
@@ -141,5 +141,5 @@ func (r *receiver) placeOther(item *Item, old fs.FileInfo) error {
 	if err != nil {
 		return err
 	}
-	return r.dress(item, target)
+	return r.setAttrs(item, target)
 }

@@ -41,7 +41,7 @@ func (r *receiver) transfer(open func(string) (io.ReadCloser, error)) error {
 }
 
 func (r *receiver) stage(item *Item, content io.Reader) error {
-	temp, err := fsutil.Stage(r.call.FS, r.pathOf(item.Entry.Name), content, func(temp string) error { return r.dress(item, temp) })
+	temp, err := fsutil.Stage(r.call.FS, r.pathOf(item.Entry.Name), content, func(temp string) error { return r.setAttrs(item, temp) })
 	if err == nil {
 		r.staged = append(r.staged, stagedFile{temp, item.Entry.Name})
 	}

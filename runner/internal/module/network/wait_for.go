@@ -160,11 +160,11 @@ func (w *watch) look(deadline time.Time) (met bool, err error) {
 		return w.lookAtFile()
 	}
 	// A connection that is cut short would pass for a port that has stopped.
-	patience := seconds(w.ConnectTimeout)
+	timeout := seconds(w.ConnectTimeout)
 	if !w.wantsGone() {
-		patience = min(patience, max(time.Until(deadline), time.Second))
+		timeout = min(timeout, max(time.Until(deadline), time.Second))
 	}
-	conn, err := w.call.Network.Dial(w.call.Ctx, "tcp", w.address, patience)
+	conn, err := w.call.Network.Dial(w.call.Ctx, "tcp", w.address, timeout)
 	w.unresolved, _ = errors.AsType[*net.DNSError](err)
 	if err != nil {
 		return w.wantsGone(), nil

@@ -65,7 +65,7 @@ type Change struct {
 
 func readReport(fsys host.FS, scratch, environmentDir string, out host.Output) Report {
 	var r Report
-	place := newPlaceless(fsys, environmentDir)
+	relative := newRelativePaths(fsys, environmentDir)
 	messages := consoleMessages(out.Stderr, !EndedNormally(out.RC))
 	doc, err := readDocument(fsys, filepath.Join(scratch, reportFile))
 	switch {
@@ -81,14 +81,14 @@ func readReport(fsys host.FS, scratch, environmentDir string, out host.Output) R
 		r.Warnings = []string{"Puppet's report could not be read, so no resources are listed: " + err.Error()}
 	}
 	for i := range r.Resources {
-		place.resource(&r.Resources[i])
+		relative.resource(&r.Resources[i])
 		r.Counts.add(r.Resources[i].Status)
 	}
 	succeeded := out.RC == Unchanged || out.RC == Changed
-	r.addMessages(messages, place, succeeded)
+	r.addMessages(messages, relative, succeeded)
 	if len(r.Errors) == 0 && !succeeded {
 		if words := lastWords(out); words != "" {
-			r.Errors = []string{place.text(words)}
+			r.Errors = []string{relative.text(words)}
 		}
 	}
 	return r
@@ -108,10 +108,10 @@ func (c *Counts) add(status string) {
 }
 
 // addMessages sorts Puppet's messages into warnings and errors, each once.
-func (r *Report) addMessages(messages []string, place placeless, succeeded bool) {
+func (r *Report) addMessages(messages []string, relative relativePaths, succeeded bool) {
 	seen := map[string]bool{}
 	for _, message := range withoutEchoes(messages) {
-		message = place.text(message)
+		message = relative.text(message)
 		if seen[message] || r.Found && strings.HasSuffix(message, ": "+skippedForDependency) {
 			continue
 		}

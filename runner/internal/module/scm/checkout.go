@@ -125,8 +125,8 @@ func (j *checkout) create() error {
 	}
 	_, absent := j.call.FS.Lstat(j.Dest)
 	if err := j.fill(); err != nil {
-		if stuck := j.vacate(j.call.FS, absent == nil); stuck != nil {
-			j.call.Warnf("The failed clone could not be removed: %v", stuck)
+		if removeErr := j.removeClone(j.call.FS, absent == nil); removeErr != nil {
+			j.call.Warnf("The failed clone could not be removed: %v", removeErr)
 		}
 		return err
 	}
@@ -148,8 +148,8 @@ func (j *checkout) fill() error {
 	return j.switchVersion(true)
 }
 
-// vacate removes a clone that failed. The folder itself stays if it was there before.
-func (p *GitParams) vacate(fsys host.FS, keepFolder bool) error {
+// removeClone removes a clone that failed. The folder itself stays if it was there before.
+func (p *GitParams) removeClone(fsys host.FS, keepFolder bool) error {
 	doomed := []string{p.SeparateGitDir, p.Dest}
 	if keepFolder {
 		entries, _ := fsys.ReadDir(p.Dest)

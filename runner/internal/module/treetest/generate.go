@@ -33,7 +33,7 @@ func Generate(t testing.TB, root string, seed uint64) {
 	}
 	// Children come first, since a folder may become read-only.
 	for _, path := range slices.Backward(g.made) {
-		g.dress(path)
+		g.setAttrs(path)
 	}
 }
 
@@ -91,7 +91,7 @@ func (g *generator) write(path string) {
 	require.NoError(g.t, file.Close())
 }
 
-func (g *generator) dress(path string) {
+func (g *generator) setAttrs(path string) {
 	info, err := os.Lstat(path)
 	require.NoError(g.t, err)
 	owner, group := pick(g.random, 0, 0, 1, 4321), pick(g.random, 0, 0, 2, 4321)

@@ -55,13 +55,13 @@ func (run *pluginRun) serve(request string, args *value.Map) (answer any, err er
 		result, err := run.module(text("name"), args)
 		return value.Unsafe{Value: result}, err
 	case "command":
-		return run.chore(session, foreign.Chore{Command: text("line"), Input: text("input")}, wire.Peer{})
+		return run.operate(session, foreign.Operation{Command: text("line"), Input: text("input")}, wire.Peer{})
 	case "put":
-		return run.chore(session, foreign.Chore{Put: text("remote")}, wire.Peer{Open: func(string) (io.ReadCloser, error) { return os.Open(text("local")) }})
+		return run.operate(session, foreign.Operation{Put: text("remote")}, wire.Peer{Open: func(string) (io.ReadCloser, error) { return os.Open(text("local")) }})
 	case "fetch":
-		return run.chore(session, foreign.Chore{Fetch: text("remote")}, wire.Peer{Create: func(string) (io.WriteCloser, error) { return os.Create(text("local")) }})
+		return run.operate(session, foreign.Operation{Fetch: text("remote")}, wire.Peer{Create: func(string) (io.WriteCloser, error) { return os.Create(text("local")) }})
 	case "expand":
-		result, err := run.chore(session, foreign.Chore{Expand: text("path")}, wire.Peer{})
+		result, err := run.operate(session, foreign.Operation{Expand: text("path")}, wire.Peer{})
 		return result.At("path"), err
 	case "tempdir":
 		return run.tempDir(session)
@@ -72,12 +72,12 @@ func (run *pluginRun) serve(request string, args *value.Map) (answer any, err er
 	return nil, fmt.Errorf("hoist cannot serve '%s'", request)
 }
 
-func (run *pluginRun) chore(session conn.Session, chore foreign.Chore, peer wire.Peer) (*value.Map, error) {
-	packed, err := wire.Pack(chore)
+func (run *pluginRun) operate(session conn.Session, operation foreign.Operation, peer wire.Peer) (*value.Map, error) {
+	packed, err := wire.Pack(operation)
 	if err != nil {
 		return nil, err
 	}
-	reply, err := session.Run(run.Ctx, wire.Request{Module: foreign.ChoreName, Payload: packed}, peer)
+	reply, err := session.Run(run.Ctx, wire.Request{Module: foreign.OperationName, Payload: packed}, peer)
 	if err == nil {
 		err = reply.Err()
 	}
@@ -89,7 +89,7 @@ func (run *pluginRun) tempDir(session conn.Session) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	result, err := run.chore(session, foreign.Chore{TempDirs: parents}, wire.Peer{})
+	result, err := run.operate(session, foreign.Operation{TempDirs: parents}, wire.Peer{})
 	if err == nil {
 		run.tempDirs = append(run.tempDirs, value.Str(result.At("path")))
 	}
@@ -105,7 +105,7 @@ func (run *pluginRun) cleanUp() {
 	defer cancel()
 	late.Ctx, run.Context = ctx, &late
 	if session, err := run.Session(); err == nil {
-		_, _ = run.chore(session, foreign.Chore{Remove: run.tempDirs}, wire.Peer{}) // the task's own result stands
+		_, _ = run.operate(session, foreign.Operation{Remove: run.tempDirs}, wire.Peer{}) // the task's own result stands
 	}
 }
 

@@ -30,23 +30,23 @@ func withoutNode(errors []string, nodeName func() string) []string {
 	return plain
 }
 
-// placeless makes the paths under an environment's folder relative to it.
-type placeless struct{ folder *strings.Replacer }
+// relativePaths makes the paths under an environment's folder relative to it.
+type relativePaths struct{ folder *strings.Replacer }
 
-func newPlaceless(fsys host.FS, environmentDir string) placeless {
+func newRelativePaths(fsys host.FS, environmentDir string) relativePaths {
 	if environmentDir == "" {
-		return placeless{strings.NewReplacer()}
+		return relativePaths{strings.NewReplacer()}
 	}
 	pairs := []string{filepath.Clean(environmentDir) + "/", ""}
 	if resolved, err := fsys.Resolve(environmentDir); err == nil {
 		pairs = append(pairs, resolved+"/", "")
 	}
-	return placeless{strings.NewReplacer(pairs...)}
+	return relativePaths{strings.NewReplacer(pairs...)}
 }
 
-func (p placeless) text(text string) string { return p.folder.Replace(text) }
+func (p relativePaths) text(text string) string { return p.folder.Replace(text) }
 
-func (p placeless) resource(r *Resource) {
+func (p relativePaths) resource(r *Resource) {
 	r.File, r.Cause = p.text(r.File), p.text(r.Cause)
 	for i := range r.Changes {
 		r.Changes[i].Message = p.text(r.Changes[i].Message)

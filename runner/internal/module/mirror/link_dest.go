@@ -9,8 +9,8 @@ import (
 	"hoist/runner/internal/host/tree"
 )
 
-// takeEarlier makes the item a hard link to the same file in a --link-dest folder, if there is such.
-func (r *receiver) takeEarlier(item *Item, old fs.FileInfo) (taken bool, err error) {
+// linkFromLinkDest makes the item a hard link to the same file in a --link-dest folder, if there is such.
+func (r *receiver) linkFromLinkDest(item *Item, old fs.FileInfo) (taken bool, err error) {
 	for _, folder := range r.LinkDest {
 		folder = r.call.ExpandPath(folder)
 		if !filepath.IsAbs(folder) {

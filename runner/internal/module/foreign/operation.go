@@ -13,11 +13,11 @@ import (
 	"hoist/runner/internal/protocol/wire"
 )
 
-// ChoreName is what a request asks for when its Payload is a Chore.
-const ChoreName = "foreign_chore"
+// OperationName is what a request asks for when its Payload is an Operation.
+const OperationName = "foreign_operation"
 
-// Chore is what an action plugin does on a host besides running modules. One field but Input is set.
-type Chore struct {
+// Operation is what an action plugin does on a host besides running modules. One field but Input is set.
+type Operation struct {
 	// Command is a line for the shell. The result has rc, stdout and stderr.
 	Command, Input string
 	// Put and Fetch are the path of a file, which the peer streams.
@@ -28,29 +28,29 @@ type Chore struct {
 	Remove   []string
 }
 
-func init() { module.DefineInternal(ChoreName, doChore) }
+func init() { module.DefineInternal(OperationName, operate) }
 
-func doChore(c *host.Call) (any, error) {
-	var chore Chore
-	if err := wire.Unpack(c.Payload, &chore); err != nil {
+func operate(c *host.Call) (any, error) {
+	var operation Operation
+	if err := wire.Unpack(c.Payload, &operation); err != nil {
 		return nil, err
 	}
 	switch {
-	case chore.Command != "":
-		out, err := c.Exec(host.Command{Argv: []string{"/bin/sh", "-c", chore.Command}, Stdin: strings.NewReader(chore.Input)})
+	case operation.Command != "":
+		out, err := c.Exec(host.Command{Argv: []string{"/bin/sh", "-c", operation.Command}, Stdin: strings.NewReader(operation.Input)})
 		return value.NewMap("rc", out.RC, "stdout", value.Bytes(out.Stdout), "stderr", value.Bytes(out.Stderr)), err
-	case chore.Put != "":
-		return nil, put(c, chore.Put)
-	case chore.Fetch != "":
-		return nil, fetch(c, chore.Fetch)
-	case chore.Expand != "":
-		return value.NewMap("path", c.ExpandUser(chore.Expand)), nil
-	case len(chore.TempDirs) > 0:
-		dir, err := tempDir(c, chore.TempDirs)
+	case operation.Put != "":
+		return nil, put(c, operation.Put)
+	case operation.Fetch != "":
+		return nil, fetch(c, operation.Fetch)
+	case operation.Expand != "":
+		return value.NewMap("path", c.ExpandUser(operation.Expand)), nil
+	case len(operation.TempDirs) > 0:
+		dir, err := tempDir(c, operation.TempDirs)
 		return value.NewMap("path", dir), err
-	case len(chore.Remove) > 0:
+	case len(operation.Remove) > 0:
 		var faults []error
-		for _, dir := range chore.Remove {
+		for _, dir := range operation.Remove {
 			faults = append(faults, c.FS.RemoveAll(dir))
 		}
 		return nil, errors.Join(faults...)

@@ -8,8 +8,8 @@ import (
 	"hoist/runner/internal/host"
 )
 
-// dress gives the temporary file its attributes.
-func (w *replacement) dress() error {
+// setAttrs gives the temporary file its attributes.
+func (w *replacement) setAttrs() error {
 	if err := w.inherit(); err != nil {
 		return err
 	}
