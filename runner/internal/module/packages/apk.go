@@ -57,20 +57,20 @@ func apk(h *machine.Host, p *apkParams) (*transactionResult, error) {
 	switch {
 	case p.Upgrade:
 		err = a.transact(a.command("upgrade").If(p.Available, "--available"))
-		a.conclude("packages already upgraded", "upgraded packages")
+		a.setMessage("packages already upgraded", "upgraded packages")
 	case len(names) == 0:
-		a.conclude("package(s) already installed", "updated repository indexes")
+		a.setMessage("package(s) already installed", "updated repository indexes")
 	case p.State == "absent" || p.State == "removed":
 		err = a.removeAll(names)
-		a.conclude("package(s) already removed", "removed "+strings.Join(names, " ")+" package(s)")
+		a.setMessage("package(s) already removed", "removed "+strings.Join(names, " ")+" package(s)")
 	default:
 		err = a.add(names)
-		a.conclude("package(s) already installed", "installed "+strings.Join(names, " ")+" package(s)")
+		a.setMessage("package(s) already installed", "installed "+strings.Join(names, " ")+" package(s)")
 	}
 	return a.result, err
 }
 
-func (a *apkRun) conclude(unchanged, changed string) {
+func (a *apkRun) setMessage(unchanged, changed string) {
 	a.result.Msg = unchanged
 	if a.result.Changed {
 		a.result.Msg = changed
@@ -197,15 +197,15 @@ func (a *apkRun) installed(names []string) (found []string, err error) {
 }
 
 func (a *apkRun) removeAll(names []string) error {
-	doomed, err := a.installed(names)
-	if err != nil || doomed == nil {
+	toRemove, err := a.installed(names)
+	if err != nil || toRemove == nil {
 		return err
 	}
-	if err := a.transact(a.command("del", "--purge").With(doomed...)); err != nil || a.Check {
+	if err := a.transact(a.command("del", "--purge").With(toRemove...)); err != nil || a.Check {
 		return err
 	}
 	// apk ends with 0 when it keeps a package that another needs.
-	kept, err := a.installed(doomed)
+	kept, err := a.installed(toRemove)
 	if kept != nil {
 		return &host.CommandError{Line: "apk del", Output: host.Output{RC: 1, Stderr: "other packages need " + strings.Join(kept, ", ")}}
 	}

@@ -71,17 +71,17 @@ func apt(h *machine.Host, p *aptParams) (*aptResult, error) {
 	isEmptyText := slices.Contains([]any{h.Args.At("name"), h.Args.At("package"), h.Args.At("pkg")}, any(""))
 	isBlank := isEmptyText || len(p.Name) > 0 && len(names) == 0
 	everything := slices.Contains(names, "*")
-	wishes, err := parseWishes(slices.DeleteFunc(names, func(name string) bool { return name == "*" }))
+	specs, err := parseAptSpecs(slices.DeleteFunc(names, func(name string) bool { return name == "*" }))
 	switch {
 	case err != nil:
 		return nil, err
 	case isBlank && p.State != "absent":
-		return nil, noPackage(wish{})
+		return nil, noPackage(aptSpec{})
 	case isBlank:
 		p.Autoremove = false
 	case p.Deb != "" && p.State != "present":
 		return nil, errors.New("deb only supports state=present")
-	case everything && p.State == "latest" && len(wishes) > 0:
+	case everything && p.State == "latest" && len(specs) > 0:
 		return nil, errors.New("unable to install additional packages when upgrading all installed packages")
 	case everything && p.State == "latest":
 		p.Upgrade = "yes"
@@ -94,7 +94,7 @@ func apt(h *machine.Host, p *aptParams) (*aptResult, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := a.ensure(wishes); err != nil {
+	if err := a.ensure(specs); err != nil {
 		a.result.Changed = false
 		return a.result, err
 	}
@@ -119,27 +119,27 @@ func (a *aptRun) prepare() error {
 	return nil
 }
 
-func (a *aptRun) ensure(wishes []wish) error {
+func (a *aptRun) ensure(specs []aptSpec) error {
 	switch {
 	case a.Upgrade != "no":
 		return a.upgradeAll()
 	case a.Deb != "":
 		return a.installFiles()
-	case len(wishes) == 0:
-		return a.tidy()
+	case len(specs) == 0:
+		return a.maintain()
 	case a.State == "absent":
-		return a.removeNamed(wishes)
+		return a.removeNamed(specs)
 	}
-	wishes, err := a.expandNames(wishes)
+	specs, err := a.expandNames(specs)
 	if err != nil {
 		return err
 	}
 	if a.State != "build-dep" {
-		return a.installNamed(wishes)
+		return a.installNamed(specs)
 	}
 	argv := a.installOptions().With("build-dep")
-	for _, w := range wishes {
-		argv = argv.With(w.String())
+	for _, spec := range specs {
+		argv = argv.With(spec.String())
 	}
 	return a.aptGet(argv)
 }

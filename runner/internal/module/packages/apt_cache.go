@@ -18,18 +18,18 @@ type offer struct {
 	installedFrom string
 }
 
-// best returns the version to install for a wish, or "". A version that is asked for overrides the host's pins,
+// best returns the version to install for a spec, or "". A version that is asked for overrides the host's pins,
 // but for those that forbid it or force another.
-func (o *offer) best(w wish) string {
-	if o.candidate != "" && w.accepts(o.candidate) {
+func (o *offer) best(spec aptSpec) string {
+	if o.candidate != "" && spec.accepts(o.candidate) {
 		return o.candidate
 	}
-	if w.operator != "=" || o.priorities[o.candidate] >= forcingPriority {
+	if spec.operator != "=" || o.priorities[o.candidate] >= forcingPriority {
 		return ""
 	}
 	best := ""
 	for _, version := range o.versions {
-		if w.accepts(version) && o.priorities[version] > o.priorities[best] {
+		if spec.accepts(version) && o.priorities[version] > o.priorities[best] {
 			best = version
 		}
 	}

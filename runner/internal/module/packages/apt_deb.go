@@ -67,7 +67,7 @@ func pathsOf(files []debFile) (paths []string) {
 // neededFiles returns the task's files whose version is not installed.
 func (a *aptRun) neededFiles(scratch string) (files []debFile, err error) {
 	for i, source := range splitDebSources(a.Deb) {
-		path, err := a.stage(source, filepath.Join(scratch, strconv.Itoa(i)+".deb"))
+		path, err := a.localPath(source, filepath.Join(scratch, strconv.Itoa(i)+".deb"))
 		if err != nil {
 			return nil, err
 		}
@@ -104,8 +104,8 @@ func splitDebSources(text string) (sources []string) {
 	return sources
 }
 
-// stage returns a path to the package that apt-get takes for a file: absolute, and ending in .deb.
-func (a *aptRun) stage(source, spare string) (string, error) {
+// localPath returns a path to the package that apt-get takes for a file: absolute, and ending in .deb.
+func (a *aptRun) localPath(source, spare string) (string, error) {
 	if strings.Contains(source, "://") {
 		return spare, web.Download(a.Call, source, spare, true)
 	}

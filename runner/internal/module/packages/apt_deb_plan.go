@@ -52,8 +52,8 @@ func (a *aptRun) planNeeds(files []debFile, needed []aptStep) ([]aptStep, error)
 		return steps, nil
 	}
 	forIndirect, err := a.simulate(a.installSteps(files, indirect))
-	if doomed := removedBy(forIndirect); doomed != "" {
-		return nil, fmt.Errorf("Cannot install what the file's dependencies need: %s would have to be removed first", doomed)
+	if toRemove := removedBy(forIndirect); toRemove != "" {
+		return nil, fmt.Errorf("Cannot install what the file's dependencies need: %s would have to be removed first", toRemove)
 	}
 	return steps, err
 }

@@ -55,7 +55,7 @@ func aptKey(h *machine.Host, p *aptKeyParams) (*aptKeyResult, error) {
 	id := ids[0]
 	result := &aptKeyResult{ID: cmp.Or(p.ID, id), KeyID: id, LongID: id[max(0, len(id)-16):], ShortID: id[len(id)-8:]}
 	var settled bool
-	result.Before, settled, err = p.survey(h, ids)
+	result.Before, settled, err = p.listKeyring(h, ids)
 	if settled || err != nil {
 		return result, err
 	}
@@ -63,7 +63,7 @@ func aptKey(h *machine.Host, p *aptKeyParams) (*aptKeyResult, error) {
 		if err := p.change(h, id); err != nil {
 			return result, err
 		}
-		result.After, settled, err = p.survey(h, ids)
+		result.After, settled, err = p.listKeyring(h, ids)
 		if !settled {
 			return result, cmp.Or(err, fmt.Errorf("apt-key ran, but the key %s is still not %s: check that the id is right and the key has not expired", id, p.State))
 		}
@@ -120,8 +120,8 @@ func (p *aptKeyParams) command() machine.Argv {
 	return machine.Argv{"apt-key"}.Option("--keyring", p.Keyring)
 }
 
-// survey lists the keyring, and reports whether it is as the task wants. An expired key may have a renewed copy to add.
-func (p *aptKeyParams) survey(h *machine.Host, wanted []string) (ids []string, settled bool, err error) {
+// listKeyring lists the keyring, and reports whether it is as the task wants. An expired key may have a renewed copy to add.
+func (p *aptKeyParams) listKeyring(h *machine.Host, wanted []string) (ids []string, settled bool, err error) {
 	var out host.Output
 	if p.Keyring == "" || h.FS.Exists(p.Keyring) {
 		out, err = h.Run(p.command().With("adv", "--list-public-keys", "--with-colons", "--fixed-list-mode", "--with-fingerprint", "--with-fingerprint")...)

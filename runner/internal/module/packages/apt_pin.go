@@ -25,20 +25,20 @@ func askAptPath(h *machine.Host, key string) (string, error) {
 	return filepath.Clean(strings.TrimPrefix(words[0], "path=")), nil
 }
 
-// askOffers asks apt for its candidates, given the versions that the wishes name. Those are pins that apt reads after the
+// askOffers asks apt for its candidates, given the versions that the specs name. Those are pins that apt reads after the
 // host's, so they beat a pin on a whole repository, but not one on that very package.
-func (a *aptRun) askOffers(wishes []wish) (map[string]*offer, error) {
+func (a *aptRun) askOffers(specs []aptSpec) (map[string]*offer, error) {
 	var names []string
 	var pins strings.Builder
-	for _, w := range wishes {
-		names = append(names, w.name)
-		if w.operator == "=" {
-			fmt.Fprintf(&pins, "Package: %s\nPin: version %s\nPin-Priority: %d\n\n", a.status.key(w.name), w.version, forcingPriority)
+	for _, spec := range specs {
+		names = append(names, spec.name)
+		if spec.operator == "=" {
+			fmt.Fprintf(&pins, "Package: %s\nPin: version %s\nPin-Priority: %d\n\n", a.status.key(spec.name), spec.version, forcingPriority)
 		}
 	}
 	options := machine.Argv{}.Option("-t", a.DefaultRelease)
 	if pins.Len() == 0 {
-		return a.askPolicyOfSoundLists(options, names)
+		return a.askPolicyOrRefetch(options, names)
 	}
 	folder, err := a.FS.MkdirTemp("", "hoist-pins-")
 	if err != nil {
@@ -51,7 +51,7 @@ func (a *aptRun) askOffers(wishes []wish) (map[string]*offer, error) {
 	if err := a.FS.WriteFile(filepath.Join(folder, "task"), []byte(pins.String()), 0o600); err != nil {
 		return nil, err
 	}
-	return a.askPolicyOfSoundLists(options.With("-o", "Dir::Etc::PreferencesParts="+folder), names)
+	return a.askPolicyOrRefetch(options.With("-o", "Dir::Etc::PreferencesParts="+folder), names)
 }
 
 func (a *aptRun) linkHostPins(folder string) error {
@@ -74,8 +74,8 @@ func (a *aptRun) linkHostPins(folder string) error {
 	return nil
 }
 
-// askPolicyOfSoundLists fetches the package lists again if apt cannot read them.
-func (a *aptRun) askPolicyOfSoundLists(options machine.Argv, names []string) (map[string]*offer, error) {
+// askPolicyOrRefetch fetches the package lists again if apt cannot read them.
+func (a *aptRun) askPolicyOrRefetch(options machine.Argv, names []string) (map[string]*offer, error) {
 	offers, err := askPolicyWith(a.Host, options, names)
 	if err == nil || a.Check {
 		return offers, err

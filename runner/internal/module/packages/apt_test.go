@@ -32,12 +32,12 @@ func TestDebianRelationsAgreeWithDpkg(t *testing.T) {
 	})
 }
 
-func TestWishes(t *testing.T) {
-	wishes, err := parseWishes([]string{"web:i386", "web=1:1.*", "g++>=2"})
+func TestAptSpecs(t *testing.T) {
+	specs, err := parseAptSpecs([]string{"web:i386", "web=1:1.*", "g++>=2"})
 	require.NoError(t, err)
-	assert.Equal(t, []wish{{"web:i386", "", ""}, {"web", "=", "1:1.*"}, {"g++", ">=", "2"}}, wishes)
+	assert.Equal(t, []aptSpec{{"web:i386", "", ""}, {"web", "=", "1:1.*"}, {"g++", ">=", "2"}}, specs)
 	for _, text := range []string{"web==2", "web=", "=2", "web>"} {
-		_, err := parseWishes([]string{text})
+		_, err := parseAptSpecs([]string{text})
 		assert.ErrorContains(t, err, "invalid package spec", text)
 	}
 }

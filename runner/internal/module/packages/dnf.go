@@ -89,7 +89,7 @@ func (d *dnfRun) run(programs []string) error {
 	if d.ConfFile != "" && !d.FS.Exists(d.ConfFile) {
 		return fmt.Errorf("cannot read configuration file %s", d.ConfFile)
 	}
-	if d.holdsAlready() {
+	if d.isSettled() {
 		return nil
 	}
 	// Packages can be large, and /tmp is often in memory.

@@ -86,16 +86,16 @@ func (c *dnfCommand) groups() (specs []string) {
 }
 
 func (c *dnfCommand) remove() error {
-	doomed := c.groups()
+	toRemove := c.groups()
 	for _, spec := range c.Packages {
 		names, err := c.removable(spec)
 		if err != nil {
 			return err
 		}
-		doomed = append(doomed, names...)
+		toRemove = append(toRemove, names...)
 	}
-	if len(doomed) > 0 {
-		if err := c.transact(machine.Argv{"remove"}.With(doomed...)); err != nil {
+	if len(toRemove) > 0 {
+		if err := c.transact(machine.Argv{"remove"}.With(toRemove...)); err != nil {
 			return err
 		}
 	}

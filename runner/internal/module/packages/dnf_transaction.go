@@ -17,7 +17,7 @@ import (
 // transact runs an install, upgrade or removal, and learns what changed from rpm's database.
 func (c *dnfCommand) transact(words machine.Argv) error {
 	if c.Check || c.DownloadOnly {
-		return c.foreseeOrDownload(words)
+		return c.planOrDownload(words)
 	}
 	before, err := c.askRPM("%{NEVRA}", "--all")
 	if err != nil {
@@ -58,15 +58,15 @@ func without(list, other []string) []string {
 	})
 }
 
-func (c *dnfCommand) foreseeOrDownload(words machine.Argv) error {
+func (c *dnfCommand) planOrDownload(words machine.Argv) error {
 	folder, err := c.FS.MkdirTemp(c.scratch, "plan-")
 	if err != nil {
 		return err
 	}
 	if c.isFive {
-		err = c.foreseeDnf5(words, folder)
+		err = c.planDnf5(words, folder)
 	} else {
-		err = c.foreseeYum(words, folder)
+		err = c.planYum(words, folder)
 	}
 	if err != nil || c.Check || !c.result.Changed || c.State == "absent" {
 		return err
@@ -78,8 +78,8 @@ func (c *dnfCommand) foreseeOrDownload(words machine.Argv) error {
 	return c.manage(host.Command{Argv: c.command("-y").Option(destination, c.DownloadDir).With(words...).With("--downloadonly")})
 }
 
-// foreseeDnf5 has dnf5 store the transaction, which is the only form of it that is meant for programs.
-func (c *dnfCommand) foreseeDnf5(words machine.Argv, folder string) error {
+// planDnf5 has dnf5 store the transaction, which is the only form of it that is meant for programs.
+func (c *dnfCommand) planDnf5(words machine.Argv, folder string) error {
 	if err := c.manage(host.Command{Argv: c.command("-y").With(words...).With("--store=" + folder)}); err != nil {
 		return err
 	}
@@ -110,8 +110,8 @@ func (c *dnfCommand) foreseeDnf5(words machine.Argv, folder string) error {
 	return nil
 }
 
-// foreseeYum declines the transaction. yum 3 then ends as it does for an error, but saves what it had resolved.
-func (c *dnfCommand) foreseeYum(words machine.Argv, folder string) error {
+// planYum declines the transaction. yum 3 then ends as it does for an error, but saves what it had resolved.
+func (c *dnfCommand) planYum(words machine.Argv, folder string) error {
 	err := c.manage(host.Command{Argv: c.command("--assumeno", "--setopt=autosavets=True").With(words...), Env: []string{"TMPDIR=" + folder}})
 	saved, _ := c.FS.Glob(filepath.Join(folder, "*.yumtx"))
 	if len(saved) == 0 {

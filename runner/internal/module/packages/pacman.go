@@ -78,14 +78,14 @@ func (r *pacmanRun) run() error {
 	return r.install(names)
 }
 
-// conclude words the result, from templates that take the number of packages.
-func (r *pacmanRun) conclude(nothing, foreseen, done string) {
+// setMessage words the result, from templates that take the number of packages.
+func (r *pacmanRun) setMessage(nothing, planned, done string) {
 	count := len(r.result.Packages)
 	switch {
 	case count == 0:
 		r.result.Msg = nothing
 	case r.Check:
-		r.result.Msg = fmt.Sprintf(foreseen, count)
+		r.result.Msg = fmt.Sprintf(planned, count)
 	default:
 		r.result.Msg = fmt.Sprintf(done, count)
 	}
@@ -114,12 +114,12 @@ func (r *pacmanRun) upgradeAll() error {
 	if err == nil && len(outdated) > 0 {
 		err = r.add(r.UpgradeArgs, "--sync", "--sysupgrade")
 	}
-	r.conclude("Nothing to upgrade", "%d packages would have been upgraded", "System upgraded: %d package(s)")
+	r.setMessage("Nothing to upgrade", "%d packages would have been upgraded", "System upgraded: %d package(s)")
 	return err
 }
 
 func (r *pacmanRun) removeAll(names []string) error {
-	var doomed []string
+	var toRemove []string
 	someUnknown := false
 	for _, name := range names {
 		members, err := r.resolve(name)
@@ -128,7 +128,7 @@ func (r *pacmanRun) removeAll(names []string) error {
 			return err
 		}
 		someUnknown = someUnknown || err != nil
-		doomed = append(doomed, slices.DeleteFunc(members, func(member string) bool { return !r.isInstalled(member) })...)
+		toRemove = append(toRemove, slices.DeleteFunc(members, func(member string) bool { return !r.isInstalled(member) })...)
 	}
 	if someUnknown {
 		if err := r.checkSyncDatabases(); err != nil {
@@ -136,9 +136,9 @@ func (r *pacmanRun) removeAll(names []string) error {
 		}
 	}
 	var removed []pacmanPackage
-	if len(doomed) > 0 {
+	if len(toRemove) > 0 {
 		var err error
-		removed, err = r.transact(r.ExtraArgs, machine.Argv{"--remove"}.If(r.Force, "--nodeps", "--nodeps").With(doomed...)...)
+		removed, err = r.transact(r.ExtraArgs, machine.Argv{"--remove"}.If(r.Force, "--nodeps", "--nodeps").With(toRemove...)...)
 		if err != nil {
 			return err
 		}
@@ -147,6 +147,6 @@ func (r *pacmanRun) removeAll(names []string) error {
 		r.result.Packages = append(r.result.Packages, p.name+"-"+p.version)
 		r.result.Change = &host.Diff{Before: machine.Text(r.result.Packages), After: ""}
 	}
-	r.conclude("package(s) already absent", "Would have removed %d packages", "Removed %d package(s)")
+	r.setMessage("package(s) already absent", "Would have removed %d packages", "Removed %d package(s)")
 	return nil
 }

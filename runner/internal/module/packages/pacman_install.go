@@ -39,7 +39,7 @@ func (r *pacmanRun) install(names []string) (err error) {
 	if err == nil && r.Reason != "" {
 		err = r.setReason(slices.DeleteFunc(named, func(name string) bool { return r.ReasonFor == "new" && r.isInstalled(name) }))
 	}
-	r.conclude("package(s) already installed", "Would have installed %d packages", "Installed %d package(s)")
+	r.setMessage("package(s) already installed", "Would have installed %d packages", "Installed %d package(s)")
 	return err
 }
 
@@ -78,7 +78,7 @@ func (r *pacmanRun) add(extra string, words ...string) error {
 	}
 	var before, after []string
 	for _, p := range added {
-		r.mention(p.name)
+		r.addToResult(p.name)
 		after = append(after, p.name+"-"+p.version)
 		if r.isInstalled(p.name) {
 			before = append(before, p.name+"-"+r.installed[p.name])
@@ -89,8 +89,8 @@ func (r *pacmanRun) add(extra string, words ...string) error {
 	return nil
 }
 
-// mention adds a package to the result, whose list stays sorted.
-func (r *pacmanRun) mention(name string) {
+// addToResult adds a package to the result, whose list stays sorted.
+func (r *pacmanRun) addToResult(name string) {
 	i, found := slices.BinarySearch(r.result.Packages, name)
 	if !found {
 		r.result.Packages = slices.Insert(r.result.Packages, i, name)
@@ -112,7 +112,7 @@ func (r *pacmanRun) setReason(names []string) error {
 	}
 	r.result.Changed = true
 	for _, name := range names {
-		r.mention(name)
+		r.addToResult(name)
 	}
 	return nil
 }

@@ -8,9 +8,9 @@ import (
 	"hoist/runner/internal/module/machine"
 )
 
-// holdsAlready answers the commonest tasks from rpm's database, in a fraction of the time that dnf needs to start.
+// isSettled answers the commonest tasks from rpm's database, in a fraction of the time that dnf needs to start.
 // It is sure only of plain names: each is that of an installed package, or none is installed or provided.
-func (d *dnfRun) holdsAlready() bool {
+func (d *dnfRun) isSettled() bool {
 	if len(d.Name) == 0 || d.UpdateCache || d.UpdateOnly || d.Autoremove || d.State == "latest" || d.InstallRoot != "/" {
 		return false
 	}

@@ -7,9 +7,9 @@ import (
 	"hoist/runner/internal/module/machine"
 )
 
-// tidy is a task that names no package.
-func (a *aptRun) tidy() error {
-	if err := a.mend(); err != nil {
+// maintain is a task that names no package.
+func (a *aptRun) maintain() error {
+	if err := a.fixBroken(); err != nil {
 		return err
 	}
 	if a.Autoclean {
@@ -37,8 +37,8 @@ func (a *aptRun) tidy() error {
 	return nil
 }
 
-// mend is state=fixed when there is nothing to install. Ansible does nothing then, so no package may go.
-func (a *aptRun) mend() error {
+// fixBroken is state=fixed when there is nothing to install. Ansible does nothing then, so no package may go.
+func (a *aptRun) fixBroken() error {
 	if a.State != "fixed" {
 		return nil
 	}
@@ -47,8 +47,8 @@ func (a *aptRun) mend() error {
 	if err != nil || steps == nil {
 		return err
 	}
-	if doomed := removedBy(steps); doomed != "" {
-		a.leaveUndone(fmt.Sprintf("The dependencies stay broken: to mend them, apt would remove %s. Do that with state=absent.", doomed))
+	if toRemove := removedBy(steps); toRemove != "" {
+		a.leaveUndone(fmt.Sprintf("The dependencies stay broken: to mend them, apt would remove %s. Do that with state=absent.", toRemove))
 		return nil
 	}
 	return a.aptGet(a.installOptions().With("--no-remove").With(words...))
