@@ -12,7 +12,8 @@ type Packages interface {
 	// syntax, and so may have a bound on the version. It serves RPM, Apk and Pacman.
 	Provides(c *Call, database PackageDatabase, names ...string) (bool, error)
 	// Transact carries out a transaction by running the command, as Call.Must does. One that fails may be partly done.
-	// It is not called in check mode.
+	// It is not called in check mode. A module learns what changed from Installed, except that dnf 4's driver, which is
+	// the command, answers in a file.
 	Transact(c *Call, transaction Transaction, command Command) (Output, error)
 }
 
@@ -65,7 +66,8 @@ type Package struct {
 // Transaction is what a package manager's command is meant to do. Its resolver may add to that, for dependencies.
 type Transaction struct {
 	Database PackageDatabase
-	// Install is to be present afterwards, and Remove absent. Upgrade is to have its latest version, if it is present.
+	// Install is to be present afterwards, and Remove absent. Upgrade, where it is present, is to have the latest version
+	// that the command allows.
 	Install, Upgrade, Remove []PackageTarget
 	// Purge removes the configuration too, where the database has a state for a package that leaves it.
 	Purge bool

@@ -56,7 +56,7 @@ func apk(h *machine.Host, p *apkParams) (*transactionResult, error) {
 	}
 	switch {
 	case p.Upgrade:
-		err = a.transact(a.command("upgrade").If(p.Available, "--available"))
+		err = a.transact(&host.Transaction{Database: a.database(), Unlisted: true}, a.command("upgrade").If(p.Available, "--available"))
 		a.setMessage("packages already upgraded", "upgraded packages")
 	case len(names) == 0:
 		a.setMessage("package(s) already installed", "updated repository indexes")
@@ -86,22 +86,31 @@ func (a *apkRun) command(words ...string) machine.Argv {
 	return argv.With(words...)
 }
 
+func (a *apkRun) database() host.PackageDatabase {
+	return host.PackageDatabase{Manager: host.Apk, Argv: a.command()}
+}
+
 // state is all that a transaction can change: the installed packages, and the names that were asked for.
 func (a *apkRun) state() ([]string, error) {
-	out, err := a.Run("apk", "info", "-v")
+	packages, err := a.Packages.Installed(a.Call, a.database(), host.PackageQuery{})
 	if err != nil {
 		return nil, err
 	}
 	world, err := a.Read(a.World)
-	return slices.Sorted(strings.FieldsSeq(out.Stdout + " " + world)), err
+	state := strings.Fields(world)
+	for _, p := range packages {
+		state = append(state, p.Label)
+	}
+	slices.Sort(state)
+	return state, err
 }
 
-func (a *apkRun) transact(argv machine.Argv) error {
+func (a *apkRun) transact(transaction *host.Transaction, argv machine.Argv) error {
 	before, err := a.state()
 	if err != nil {
 		return err
 	}
-	out, failure := manage(a.Host, host.Command{Argv: argv.If(a.Check, "--simulate")}, 0, nil)
+	out, failure := runManager(a.Host, transaction, host.Command{Argv: argv.If(a.Check, "--simulate")})
 	a.result.Record(out)
 	// A simulation has no other form than the numbered steps: "(1/2) Installing foo (1.0-r0)".
 	for _, line := range machine.Lines(out.Stdout) {
@@ -143,7 +152,12 @@ func (a *apkRun) add(names []string) error {
 	if len(missing)+len(outdated) == 0 {
 		return nil
 	}
-	if err := a.transact(a.command("add").If(a.State == "latest", "--upgrade").With(missing...).With(outdated...)); err != nil {
+	targets := slices.Concat(missing, outdated)
+	transaction := &host.Transaction{Database: a.database(), Install: unresolved(missing)}
+	if a.State == "latest" {
+		transaction.Upgrade = unresolved(targets)
+	}
+	if err := a.transact(transaction, a.command("add").If(a.State == "latest", "--upgrade").With(targets...)); err != nil {
 		return err
 	}
 	// A package that came as a dependency changes only the world file, which a simulation does not show.
@@ -185,11 +199,11 @@ func (a *apkRun) mayBeOutdated(entry string) (bool, error) {
 
 func (a *apkRun) installed(names []string) (found []string, err error) {
 	for _, name := range names {
-		out, err := a.Ask(a.command("info", "--installed", name)...)
+		isInstalled, err := a.Packages.Provides(a.Call, a.database(), name)
 		if err != nil {
 			return nil, err
 		}
-		if out.RC == 0 {
+		if isInstalled {
 			found = append(found, name)
 		}
 	}
@@ -201,7 +215,8 @@ func (a *apkRun) removeAll(names []string) error {
 	if err != nil || toRemove == nil {
 		return err
 	}
-	if err := a.transact(a.command("del", "--purge").With(toRemove...)); err != nil || a.Check {
+	transaction := &host.Transaction{Database: a.database(), Remove: unresolved(toRemove)}
+	if err := a.transact(transaction, a.command("del", "--purge").With(toRemove...)); err != nil || a.Check {
 		return err
 	}
 	// apk ends with 0 when it keeps a package that another needs.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module/machine"
 	"hoist/runner/internal/protocol/modspec"
 )
@@ -141,12 +142,13 @@ func (a *aptRun) ensure(specs []aptSpec) error {
 	for _, spec := range specs {
 		argv = argv.With(spec.String())
 	}
-	return a.aptGet(argv)
+	return a.aptGet(&host.Transaction{Database: dpkgDatabase, Unlisted: true}, argv)
 }
 
 func (a *aptRun) upgradeAll() error {
 	whole := a.Upgrade == "dist" || a.Upgrade == "full"
-	err := a.aptGet(a.installOptions().If(whole, "dist-upgrade").If(!whole, "upgrade", "--with-new-pkgs").If(a.Autoremove, "--auto-remove"))
+	words := a.installOptions().If(whole, "dist-upgrade").If(!whole, "upgrade", "--with-new-pkgs").If(a.Autoremove, "--auto-remove")
+	err := a.aptGet(&host.Transaction{Database: dpkgDatabase, Unlisted: true}, words)
 	if a.result.Stdout != nil {
 		a.result.Msg = *a.result.Stdout
 	}

@@ -46,7 +46,11 @@ func (a *aptRun) installFiles() error {
 		}
 	}
 	dpkg := machine.Argv{"dpkg"}.With(a.dpkgOptions("")...).If(a.Force, "--force-all").If(a.Check, "--simulate")
-	out, _, err := a.transact(dpkg.With("--install").With(pathsOf(files)...))
+	transaction := &host.Transaction{Database: dpkgDatabase}
+	for _, file := range files {
+		transaction.Install = append(transaction.Install, a.status.target(file.dpkgEntry))
+	}
+	out, _, err := a.transact(transaction, dpkg.With("--install").With(pathsOf(files)...))
 	if err == nil {
 		a.noteChange(out.Stdout)
 	}
@@ -78,7 +82,7 @@ func (a *aptRun) neededFiles(scratch string) (files []debFile, err error) {
 		current := a.status.entries[a.status.keyOf(file.dpkgEntry)]
 		order := 1
 		if current.isUnpacked() {
-			order = compareDebian(file.version, current.version)
+			order = compareDebian(file.Version, current.Version)
 		}
 		file.isDowngrade = order < 0
 		if file.isDowngrade && !a.AllowDowngrade && !a.Force {
@@ -122,10 +126,10 @@ func (a *aptRun) localPath(source, spare string) (string, error) {
 func (a *aptRun) wantsRecommends() bool { return a.InstallRecommends != nil && *a.InstallRecommends }
 
 func (a *aptRun) examine(path string) (debFile, error) {
-	const format = dpkgEntryFormat + `Replaces: ${Replaces}\nDepends: ${Pre-Depends}, ${Depends}\nRecommends: ${Recommends}\n`
+	const format = host.ControlFormat + `Replaces: ${Replaces}\nDepends: ${Pre-Depends}, ${Depends}\nRecommends: ${Recommends}\n`
 	out, err := a.Run("dpkg-deb", "--show", "--showformat="+format, path)
 	file := debFile{dpkgEntry: parseDpkgEntry(out.Stdout), path: path}
-	for name, content := range controlFields(out.Stdout) {
+	for name, content := range host.ControlFields(out.Stdout) {
 		switch {
 		case name == "Replaces":
 			file.replaces = content
@@ -143,7 +147,8 @@ func (a *aptRun) installNeeded(files []debFile, needed []aptStep) error {
 			return fmt.Errorf("Unable to install package: %w", err)
 		}
 	}
-	if err := a.aptGet(a.installSteps(files, needed)); err != nil {
+	transaction := &host.Transaction{Database: dpkgDatabase, Install: targetsOfSteps(needed)}
+	if err := a.aptGet(transaction, a.installSteps(files, needed)); err != nil {
 		return err
 	}
 	automatic := machine.Argv{}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module/machine"
 )
 
@@ -103,11 +104,14 @@ func (a *aptRun) directNeeds(files []debFile, whole []aptStep) ([]aptStep, error
 // or any that a downgrade needs.
 func (a *aptRun) installSteps(files []debFile, steps []aptStep) machine.Argv {
 	upgrades := slices.ContainsFunc(steps, func(step aptStep) bool { return step.from != "" })
-	words := a.installOptions().If(upgrades || hasDowngrade(files), "--no-remove").With("install")
+	return a.installOptions().If(upgrades || hasDowngrade(files), "--no-remove").With("install").With(aptArguments(targetsOfSteps(steps))...)
+}
+
+func targetsOfSteps(steps []aptStep) (targets []host.PackageTarget) {
 	for _, step := range steps {
-		words = words.With(step.name + "=" + step.to)
+		targets = append(targets, host.PackageTarget{Name: step.name, Version: step.to})
 	}
-	return words
+	return targets
 }
 
 func (a *aptRun) refuseSideEffect(files []debFile, step aptStep) error {
@@ -115,7 +119,7 @@ func (a *aptRun) refuseSideEffect(files []debFile, step aptStep) error {
 	switch {
 	case !current.isUnpacked():
 		return nil
-	case step.verb == "Inst" && !a.isAmong(files, step) && step.to != current.version:
+	case step.verb == "Inst" && !a.isAmong(files, step) && step.to != current.Version:
 		return fmt.Errorf("Breaks existing package '%s', which would have to go to version %s", step.name, step.to)
 	case !step.removes():
 		return nil
@@ -131,7 +135,7 @@ func (a *aptRun) refuseSideEffect(files []debFile, step aptStep) error {
 // Replaces must have its real name, and it must not itself rule the file out. A file for all architectures is ruled out
 // only through what it provides.
 func (f debFile) takesOver(installed *dpkgEntry) bool {
-	rulesOut := slices.ContainsFunc(parseDebRelations(installed.conflicts), func(r debRelation) bool { return f.isProviderOf(r.name) }) ||
-		f.arch != "all" && namesPackage(installed.conflicts, f.dpkgEntry)
+	rulesOut := slices.ContainsFunc(parseDebRelations(installed.Conflicts), func(r debRelation) bool { return f.isProviderOf(r.name) }) ||
+		f.Arch != "all" && namesPackage(installed.Conflicts, f.dpkgEntry)
 	return namesPackage(f.replaces, installed) && !rulesOut
 }

@@ -9,9 +9,9 @@ import (
 	"hoist/runner/internal/module/machine"
 )
 
-// runApt runs apt-get or dpkg to its end, even if the task is cancelled.
-func runApt(h *machine.Host, argv ...string) (host.Output, error) {
-	return h.Must(host.Command{Argv: argv, Env: []string{"DEBIAN_FRONTEND=noninteractive", "DEBIAN_PRIORITY=critical"}, Finish: true, Stream: true})
+// runApt is runManager for apt-get or dpkg.
+func runApt(h *machine.Host, transaction *host.Transaction, argv ...string) (host.Output, error) {
+	return runManager(h, transaction, host.Command{Argv: argv, Env: []string{"DEBIAN_FRONTEND=noninteractive", "DEBIAN_PRIORITY=critical"}})
 }
 
 func (a *aptRun) dpkgOptions(prefix string) (argv machine.Argv) {
@@ -70,16 +70,28 @@ func (a *aptRun) simulate(words machine.Argv) ([]aptStep, error) {
 	return parseAptSteps(out.Stdout), err
 }
 
-// aptGet runs apt-get, as a simulation in check mode.
-func (a *aptRun) aptGet(words machine.Argv) error {
-	out, changed, err := a.transact(a.aptGetCommand().If(a.Check, "--simulate").With(words...))
-	if a.Check || slices.Contains(words, "autoclean") {
+// aptGet runs apt-get, as a simulation in check mode. The transaction is nil for autoclean, which only deletes downloads.
+func (a *aptRun) aptGet(transaction *host.Transaction, words machine.Argv) error {
+	out, changed, err := a.transact(transaction, a.aptGetCommand().If(a.Check, "--simulate").With(words...))
+	if a.Check || transaction == nil {
 		changed = len(parseAptSteps(out.Stdout)) > 0
 	}
 	if err == nil && changed {
 		a.noteChange(aptPlan(out.Stdout))
 	}
 	return err
+}
+
+// aptArguments returns the targets as apt-get takes them.
+func aptArguments(targets []host.PackageTarget) (words []string) {
+	for _, target := range targets {
+		if target.Version == "" {
+			words = append(words, target.Name)
+		} else {
+			words = append(words, target.Name+"="+target.Version)
+		}
+	}
+	return words
 }
 
 func (a *aptRun) noteChange(description string) {
@@ -94,7 +106,7 @@ func (a *aptRun) noteChange(description string) {
 }
 
 // transact runs apt-get or dpkg, and reports whether dpkg's database changed.
-func (a *aptRun) transact(argv machine.Argv) (out host.Output, changed bool, err error) {
+func (a *aptRun) transact(transaction *host.Transaction, argv machine.Argv) (out host.Output, changed bool, err error) {
 	err = installLocks.whenFree(a.Host, a.LockTimeout, func() error {
 		// Read anew: what the last holder of the lock did is not this task's change.
 		before, err := readDpkgStatus(a.Host)
@@ -102,7 +114,7 @@ func (a *aptRun) transact(argv machine.Argv) (out host.Output, changed bool, err
 			return err
 		}
 		err = a.underPolicy(func() (err error) {
-			out, err = runApt(a.Host, argv...)
+			out, err = runApt(a.Host, transaction, argv...)
 			return err
 		})
 		if err != nil || a.Check {

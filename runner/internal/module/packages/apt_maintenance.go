@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module/machine"
 )
 
@@ -13,7 +14,7 @@ func (a *aptRun) maintain() error {
 		return err
 	}
 	if a.Autoclean {
-		if err := a.aptGet(machine.Argv{"autoclean"}); err != nil {
+		if err := a.aptGet(nil, machine.Argv{"autoclean"}); err != nil {
 			return err
 		}
 	}
@@ -24,7 +25,7 @@ func (a *aptRun) maintain() error {
 	// Ansible ends a task after its first job, so a playbook in which autoremove is the second has never removed anything.
 	isSecondJob := a.Autoclean || !a.isAboutPackages() && (a.Clean || a.UpdateCache || a.CacheValidTime != 0)
 	if !isSecondJob {
-		return a.aptGet(words)
+		return a.aptGet(&host.Transaction{Database: dpkgDatabase, Purge: a.Purge, Unlisted: true}, words)
 	}
 	const advice = "as in Ansible, it removes nothing beside autoclean, clean or a cache update. Give it a task of its own."
 	steps, err := a.simulate(words)
@@ -51,7 +52,7 @@ func (a *aptRun) fixBroken() error {
 		a.leaveUndone(fmt.Sprintf("The dependencies stay broken: to mend them, apt would remove %s. Do that with state=absent.", toRemove))
 		return nil
 	}
-	return a.aptGet(a.installOptions().With("--no-remove").With(words...))
+	return a.aptGet(&host.Transaction{Database: dpkgDatabase, Unlisted: true}, a.installOptions().With("--no-remove").With(words...))
 }
 
 // leaveUndone is for a removal that Ansible would not make. The play goes on as it does there, but the task is not ok.

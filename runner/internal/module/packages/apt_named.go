@@ -6,11 +6,13 @@ import (
 	"slices"
 	"strings"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module/machine"
 )
 
 func (a *aptRun) removeNamed(specs []aptSpec) error {
 	var toRemove []string
+	transaction := &host.Transaction{Database: dpkgDatabase, Purge: a.Purge, Unlisted: a.Autoremove}
 	for _, pattern := range specs {
 		matches := []aptSpec{pattern}
 		if isGlob(pattern.name) {
@@ -18,15 +20,16 @@ func (a *aptRun) removeNamed(specs []aptSpec) error {
 		}
 		for _, spec := range matches {
 			entry := a.status.find(spec.name)
-			if entry.isUnpacked() && spec.accepts(entry.version) || a.Purge && entry.hasFiles() && !entry.isUnpacked() {
+			if entry.isUnpacked() && spec.accepts(entry.Version) || a.Purge && entry.hasFiles() && !entry.isUnpacked() {
 				toRemove = append(toRemove, a.status.key(spec.name))
+				transaction.Remove = append(transaction.Remove, a.status.target(entry))
 			}
 		}
 	}
 	if toRemove == nil {
 		return nil
 	}
-	return a.aptGet(machine.Argv{}.If(a.Purge, "--purge").If(a.Autoremove, "--auto-remove").With("remove").With(toRemove...))
+	return a.aptGet(transaction, machine.Argv{}.If(a.Purge, "--purge").If(a.Autoremove, "--auto-remove").With("remove").With(toRemove...))
 }
 
 func (a *aptRun) installNamed(specs []aptSpec) error {
@@ -42,7 +45,8 @@ func (a *aptRun) installNamed(specs []aptSpec) error {
 		return a.fixBroken()
 	}
 	options := a.installOptions().If(a.OnlyUpgrade, "--only-upgrade").If(a.State == "fixed", "--fix-broken").If(a.Autoremove, "--auto-remove")
-	return a.aptGet(options.With("install").With(targets...))
+	transaction := &host.Transaction{Database: dpkgDatabase, Install: targets, Unlisted: a.Autoremove || a.State == "fixed"}
+	return a.aptGet(transaction, options.With("install").With(aptArguments(targets)...))
 }
 
 // expandNames replaces each pattern with the real packages that it covers.
@@ -93,11 +97,11 @@ func (a *aptRun) realMatches(pattern aptSpec, known []string) ([]aptSpec, error)
 // A version with a wildcard asks for the best that matches.
 func (a *aptRun) isSettled(spec aptSpec) bool {
 	entry := a.status.find(spec.name)
-	return entry.isInstalled() && spec.accepts(entry.version) && !isGlob(spec.version) && (a.State != "latest" || spec.operator == "=")
+	return entry.isInstalled() && spec.accepts(entry.Version) && !isGlob(spec.version) && (a.State != "latest" || spec.operator == "=")
 }
 
 // choose returns what to tell apt-get to install. It holds only names that apt knows, so none is read as a pattern or an order to remove.
-func (a *aptRun) choose(specs []aptSpec) (targets []string, err error) {
+func (a *aptRun) choose(specs []aptSpec) (targets []host.PackageTarget, err error) {
 	specs = slices.DeleteFunc(slices.Clone(specs), a.isSettled)
 	if len(specs) == 0 {
 		return nil, nil
@@ -116,27 +120,27 @@ func (a *aptRun) choose(specs []aptSpec) (targets []string, err error) {
 	return targets, nil
 }
 
-func (a *aptRun) chooseOne(spec aptSpec, offered *offer) ([]string, error) {
+func (a *aptRun) chooseOne(spec aptSpec, offered *offer) ([]host.PackageTarget, error) {
 	if offered == nil {
 		return nil, noPackage(spec)
 	}
 	entry, best := a.status.find(spec.name), offered.best(spec)
 	// The configuration of a package that is gone from the repositories still gives it a version.
 	onlyLeftovers := len(offered.versions) == 1 && offered.candidate == "" && entry.hasFiles() && !entry.isUnpacked()
-	isMet := entry.isInstalled() && spec.accepts(entry.version)
+	isMet := entry.isInstalled() && spec.accepts(entry.Version)
 	switch {
 	case offered.versions == nil || onlyLeftovers && !a.OnlyUpgrade:
 		return a.chooseProvider(spec)
 	case a.OnlyUpgrade && !entry.isUnpacked():
 		return nil, nil
-	case isMet && (best == "" || best == entry.version):
+	case isMet && (best == "" || best == entry.Version):
 		return nil, nil
-	case isMet && a.State != "latest" && compareDebian(best, entry.version) < 0:
+	case isMet && a.State != "latest" && compareDebian(best, entry.Version) < 0:
 		return nil, nil
 	case best == "":
 		return nil, fmt.Errorf("no available installation candidate for %s", spec)
 	}
-	return []string{a.status.key(spec.name) + "=" + best}, nil
+	return []host.PackageTarget{{Name: a.status.key(spec.name), Version: best}}, nil
 }
 
 func noPackage(spec aptSpec) error {
@@ -144,7 +148,7 @@ func noPackage(spec aptSpec) error {
 }
 
 // chooseProvider leaves a virtual name to apt-get, which takes the only provider or lists them all in its error.
-func (a *aptRun) chooseProvider(spec aptSpec) ([]string, error) {
+func (a *aptRun) chooseProvider(spec aptSpec) ([]host.PackageTarget, error) {
 	providers, err := askCandidateProviders(a.Host, a.DefaultRelease, spec.name)
 	if err != nil {
 		return nil, err
@@ -164,7 +168,7 @@ func (a *aptRun) chooseProvider(spec aptSpec) ([]string, error) {
 	if a.OnlyUpgrade {
 		return nil, nil
 	}
-	return []string{spec.String()}, nil
+	return []host.PackageTarget{{Name: spec.String()}}, nil
 }
 
 // markManual keeps autoremove away from packages that came as dependencies and are now asked for by name.

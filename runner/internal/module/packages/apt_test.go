@@ -28,7 +28,7 @@ func TestDebianRelationsAgreeWithDpkg(t *testing.T) {
 		operator := rapid.SampledFrom([]string{"<<", "<=", "=", ">=", ">>"}).Draw(t, "operator")
 		field := "other | web:any (" + operator + rapid.SampledFrom([]string{"", " "}).Draw(t, "gap") + bound + "), last"
 		holds := exec.Command("dpkg", "--compare-versions", have, operator, bound).Run() == nil
-		assert.Equal(t, holds, namesPackage(field, &dpkgEntry{name: "web", version: have}))
+		assert.Equal(t, holds, namesPackage(field, &dpkgEntry{Name: "web", Version: have}))
 	})
 }
 

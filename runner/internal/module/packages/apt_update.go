@@ -20,7 +20,7 @@ func (r updateRetries) update(h *machine.Host, lockTimeout int) error {
 	for try := 1; ; try++ {
 		err := listLocks.whenFree(h, lockTimeout, func() error {
 			// Without Error-Mode, apt-get ends with 0 when a mirror is unreachable.
-			_, err := runApt(h, "apt-get", "-q", "-oAPT::Update::Error-Mode=any", "update")
+			_, err := runApt(h, nil, "apt-get", "-q", "-oAPT::Update::Error-Mode=any", "update")
 			return err
 		})
 		if err == nil || errors.As(err, new(aptLockError)) {

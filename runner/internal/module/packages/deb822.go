@@ -1,6 +1,7 @@
 package packages
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/url"
@@ -159,10 +160,7 @@ func (p *deb822Params) render() string {
 			continue
 		}
 		for _, line := range machine.Lines(strings.TrimSpace(content)) {
-			if line = strings.TrimSpace(line); line == "" {
-				line = "."
-			}
-			text.WriteString("\n    " + line)
+			text.WriteString("\n    " + cmp.Or(strings.TrimSpace(line), "."))
 		}
 		text.WriteString("\n")
 	}

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/host/web"
 	"hoist/runner/internal/module/machine"
@@ -50,7 +51,8 @@ type dnfRun struct {
 
 // dnfTargets are a task's names, by kind.
 type dnfTargets struct {
-	Packages []string `json:"packages"`
+	// Specs are names, with or without a version, and patterns.
+	Specs []string `json:"packages"`
 	// Groups are groups, environments and modules, without their @.
 	Groups []string `json:"groups"`
 	// Files are paths on the host.
@@ -147,7 +149,7 @@ func (d *dnfRun) sortTargets() error {
 		case isFile:
 			d.Files = append(d.Files, name)
 		default:
-			d.Packages = append(d.Packages, name)
+			d.Specs = append(d.Specs, name)
 		}
 	}
 	return nil
@@ -168,7 +170,26 @@ func (d *dnfRun) fetch(address string) (string, error) {
 	return file, web.Download(d.Call, address, file, d.ValidateCerts)
 }
 
-// askRPM returns the format, filled in for each package that a query finds.
-func (d *dnfRun) askRPM(format string, query ...string) ([]string, error) {
-	return queryRPM(d.Host, format, machine.Argv{}.If(d.InstallRoot != "/", "--root", d.InstallRoot).With(query...)...)
+func (d *dnfRun) database() host.PackageDatabase {
+	if d.InstallRoot == "/" {
+		return host.PackageDatabase{Manager: host.RPM}
+	}
+	return host.PackageDatabase{Manager: host.RPM, Root: d.InstallRoot}
+}
+
+// installedNames returns the name of each installed package that one of the labels selects.
+func (d *dnfRun) installedNames(labels ...string) (names []string, err error) {
+	packages, err := d.Packages.Installed(d.Call, d.database(), host.PackageQuery{Names: labels})
+	for _, p := range packages {
+		names = append(names, p.Name)
+	}
+	return names, err
+}
+
+// groups returns the task's groups as dnf's command line takes them.
+func (d *dnfRun) groups() (specs []string) {
+	for _, name := range d.Groups {
+		specs = append(specs, "@"+name)
+	}
+	return specs
 }

@@ -6,8 +6,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
+	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"hoist/runner/internal/host"
@@ -51,9 +52,54 @@ func python3Of(fsys host.FS, script string) machine.Argv {
 	return strings.Fields(command)
 }
 
+func (d *dnfRun) changesPackages() bool {
+	return d.List == "" && !d.DownloadOnly && (len(d.Name) > 0 || d.Autoremove)
+}
+
+// wholeTransaction says what the driver is meant to do. It is nil if that is to change no package.
+func (d *dnfRun) wholeTransaction() *host.Transaction {
+	if !d.changesPackages() {
+		return nil
+	}
+	names := slices.Concat(d.Files, d.groups(), d.Specs)
+	transaction := &host.Transaction{Database: d.database(), Unlisted: d.Autoremove}
+	if d.State == "absent" {
+		transaction.Remove = unresolved(names)
+		return transaction
+	}
+	if d.State == "latest" && slices.Contains(names, "*") {
+		transaction.Unlisted = true
+		names = slices.DeleteFunc(names, func(name string) bool { return name == "*" })
+	}
+	if !d.UpdateOnly {
+		transaction.Install = unresolved(names)
+	}
+	if d.UpdateOnly || d.State == "latest" {
+		transaction.Upgrade = unresolved(names)
+	}
+	return transaction
+}
+
+// writeDriver puts the folder dnf4 in the scratch folder.
+func (d *dnfRun) writeDriver() error {
+	return fs.WalkDir(dnf4Driver, "dnf4", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		if entry.IsDir() {
+			return d.FS.Mkdir(filepath.Join(d.scratch, name), 0o700)
+		}
+		source, err := dnf4Driver.ReadFile(name)
+		if err != nil {
+			return err
+		}
+		return d.FS.WriteFile(filepath.Join(d.scratch, name), source, 0o600)
+	})
+}
+
 // runLibrary does the whole task in one transaction.
 func (d *dnfRun) runLibrary(python machine.Argv) error {
-	if d.List == "" && !d.DownloadOnly && (len(d.Name) > 0 || d.Autoremove) && d.Process.Geteuid() != 0 {
+	if d.changesPackages() && d.Process.Geteuid() != 0 {
 		return errors.New("This command has to be run under the root user.")
 	}
 	answer, said, err := d.askLibrary(python)
@@ -84,11 +130,11 @@ func (d *dnfRun) askLibrary(python machine.Argv) (answer dnf4Answer, said string
 		return answer, "", err
 	}
 	taskFile, answerFile := filepath.Join(d.scratch, "task.json"), filepath.Join(d.scratch, "answer.json")
-	if err := errors.Join(os.CopyFS(d.scratch, dnf4Driver), d.FS.WriteFile(taskFile, task, 0o600)); err != nil {
+	if err := errors.Join(d.writeDriver(), d.FS.WriteFile(taskFile, task, 0o600)); err != nil {
 		return answer, "", err
 	}
 	command := host.Command{Argv: python.With("-B", filepath.Join(d.scratch, "dnf4"), taskFile, answerFile)}
-	out, err := manage(d.Host, command, d.LockTimeout, isLockHeld)
+	out, err := d.runDnf(d.wholeTransaction(), command)
 	said = strings.TrimSpace(out.Stderr)
 	if isLockHeld(out) {
 		return answer, said, fmt.Errorf("dnf's lock was still held after %d s (lock_timeout): %s", d.LockTimeout, said)

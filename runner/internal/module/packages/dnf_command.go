@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module/machine"
 )
 
@@ -78,16 +79,9 @@ func (c *dnfCommand) dropUnknownRepositories() error {
 	return err
 }
 
-func (c *dnfCommand) groups() (specs []string) {
-	for _, name := range c.Groups {
-		specs = append(specs, "@"+name)
-	}
-	return specs
-}
-
 func (c *dnfCommand) remove() error {
 	toRemove := c.groups()
-	for _, spec := range c.Packages {
+	for _, spec := range c.Specs {
 		names, err := c.removable(spec)
 		if err != nil {
 			return err
@@ -95,12 +89,13 @@ func (c *dnfCommand) remove() error {
 		toRemove = append(toRemove, names...)
 	}
 	if len(toRemove) > 0 {
-		if err := c.transact(machine.Argv{"remove"}.With(toRemove...)); err != nil {
+		transaction := &host.Transaction{Database: c.database(), Remove: unresolved(toRemove), Unlisted: c.Autoremove}
+		if err := c.transact(transaction, machine.Argv{"remove"}.With(toRemove...)); err != nil {
 			return err
 		}
 	}
 	if c.Autoremove {
-		return c.transact(machine.Argv{"autoremove"})
+		return c.transact(&host.Transaction{Database: c.database(), Unlisted: true}, machine.Argv{"autoremove"})
 	}
 	return nil
 }
@@ -124,9 +119,9 @@ func (c *dnfCommand) removable(spec string) ([]string, error) {
 
 func (c *dnfCommand) install() error {
 	latest := c.State == "latest"
-	upgradesAll := latest && slices.Contains(c.Packages, "*")
-	c.Packages = slices.DeleteFunc(c.Packages, func(spec string) bool { return latest && spec == "*" })
-	upgrades := slices.Concat(c.groups(), c.Packages)
+	upgradesAll := latest && slices.Contains(c.Specs, "*")
+	c.Specs = slices.DeleteFunc(c.Specs, func(spec string) bool { return latest && spec == "*" })
+	upgrades := slices.Concat(c.groups(), c.Specs)
 	if c.UpdateOnly {
 		upgrades = append(upgrades, c.Files...)
 	} else if err := c.installMissing(); err != nil {
@@ -136,9 +131,9 @@ func (c *dnfCommand) install() error {
 	upgrade := c.verb("upgrade").If(c.isFive, "--skip-unavailable").If(c.Security, "--security").If(c.Bugfix, "--bugfix")
 	switch {
 	case upgradesAll:
-		return c.transact(upgrade)
+		return c.transact(&host.Transaction{Database: c.database(), Unlisted: true}, upgrade)
 	case (latest || c.UpdateOnly) && len(upgrades) > 0:
-		return c.transact(upgrade.With(upgrades...))
+		return c.transact(&host.Transaction{Database: c.database(), Upgrade: unresolved(upgrades)}, upgrade.With(upgrades...))
 	}
 	return nil
 }
@@ -149,7 +144,7 @@ func (c *dnfCommand) verb(name string) machine.Argv {
 
 func (c *dnfCommand) installMissing() error {
 	missing := c.groups()
-	for _, spec := range slices.Concat(c.Files, c.Packages) {
+	for _, spec := range slices.Concat(c.Files, c.Specs) {
 		needed, err := c.isNeeded(spec)
 		if err != nil {
 			return err
@@ -161,7 +156,17 @@ func (c *dnfCommand) installMissing() error {
 	if missing == nil {
 		return nil
 	}
-	return c.transact(c.verb("install").If(c.SkipBroken && c.isFive, "--skip-unavailable").With(missing...))
+	transaction := &host.Transaction{Database: c.database(), Install: unresolved(missing)}
+	return c.transact(transaction, c.verb("install").If(c.SkipBroken && c.isFive, "--skip-unavailable").With(missing...))
+}
+
+// isInstalled takes a package's label, or the path of one of its files.
+func (c *dnfCommand) isInstalled(label string) (bool, error) {
+	if label[0] == '/' {
+		return c.Packages.Provides(c.Call, c.database(), label)
+	}
+	names, err := c.installedNames(label)
+	return len(names) > 0, err
 }
 
 // isNeeded is false for a package that is installed, or that would replace a later version unasked.
@@ -172,16 +177,17 @@ func (c *dnfCommand) isNeeded(spec string) (bool, error) {
 	var offered []listedPackage
 	label := spec
 	if slices.Contains(c.Files, spec) {
-		lines, err := c.askRPM("%{NAME} %{EPOCHNUM} %{VERSION} %{RELEASE} %{ARCH} file", "--nosignature", "--package", spec)
+		const format = "%{NAME} %{EPOCHNUM} %{VERSION} %{RELEASE} %{ARCH} file"
+		lines, err := host.QueryRPM(c.Call, c.database().Root, format, "--nosignature", "--package", spec)
 		offered = parsePackages(lines)
 		if len(offered) != 1 {
 			return false, cmp.Or(err, fmt.Errorf("%s is not a package", spec))
 		}
 		label = offered[0].Name + "-" + offered[0].Version + "-" + offered[0].Release + "." + offered[0].Arch
 	}
-	installed, err := c.askRPM("%{NAME}", machine.Argv{}.If(label[0] == '/', "--whatprovides").With(label)...)
+	installed, err := c.isInstalled(label)
 	switch {
-	case len(installed) > 0 || err != nil && label[0] != '/':
+	case installed || err != nil && label[0] != '/':
 		return false, err
 	case !c.isFive || c.AllowDowngrade:
 		return true, nil

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-
-	"hoist/runner/internal/module/machine"
 )
 
 // isSettled answers the commonest tasks from rpm's database, in a fraction of the time that dnf needs to start.
@@ -19,15 +17,15 @@ func (d *dnfRun) isSettled() bool {
 	}) {
 		return false
 	}
-	installed, err := d.askRPM("%{NAME}", d.Name...)
+	installed, err := d.installedNames(d.Name...)
 	if err != nil {
 		return false
 	}
 	if d.State == "present" {
 		return !d.mayHideInstalled() && len(without(d.Name, installed)) == 0
 	}
-	providers, err := d.askRPM("%{NAME}", machine.Argv{"--whatprovides"}.With(d.Name...)...)
-	if err != nil || len(installed)+len(providers) > 0 {
+	isProvided, err := d.Packages.Provides(d.Call, d.database(), d.Name...)
+	if err != nil || len(installed) > 0 || isProvided {
 		return false
 	}
 	for _, name := range d.Name {

@@ -9,22 +9,23 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"hoist/runner/internal/host"
 	"hoist/runner/internal/module/machine"
 )
 
 // transact runs an install, upgrade or removal, and learns what changed from rpm's database.
-func (c *dnfCommand) transact(words machine.Argv) error {
+func (c *dnfCommand) transact(transaction *host.Transaction, words machine.Argv) error {
 	if c.Check || c.DownloadOnly {
 		return c.planOrDownload(words)
 	}
-	before, err := c.askRPM("%{NEVRA}", "--all")
+	before, err := c.installedLabels()
 	if err != nil {
 		return err
 	}
-	failure := c.manage(host.Command{Argv: c.command("-y").With(words...)})
-	after, err := c.askRPM("%{NEVRA}", "--all")
+	_, failure := c.runDnf(transaction, host.Command{Argv: c.command("-y").With(words...)})
+	after, err := c.installedLabels()
 	if err == nil {
 		c.report("Installed: ", without(after, before))
 		c.report("Removed: ", without(before, after))
@@ -35,9 +36,26 @@ func (c *dnfCommand) transact(words machine.Argv) error {
 // isLockHeld knows the status with which dnf, yum and the driver of dnf 4 end when another process has the lock.
 func isLockHeld(out host.Output) bool { return out.RC == 200 }
 
-func (c *dnfCommand) manage(command host.Command) error {
-	_, err := manage(c.Host, command, c.LockTimeout, isLockHeld)
-	return err
+// runDnf is runManager, again for as long as the program finds its lock held.
+func (d *dnfRun) runDnf(transaction *host.Transaction, command host.Command) (host.Output, error) {
+	deadline := time.Now().Add(time.Duration(d.LockTimeout) * time.Second)
+	for {
+		out, err := runManager(d.Host, transaction, command)
+		if !isLockHeld(out) || time.Now().After(deadline) {
+			return out, err
+		}
+		if err := host.Sleep(d.Ctx, lockPoll); err != nil {
+			return out, err
+		}
+	}
+}
+
+func (c *dnfCommand) installedLabels() (labels []string, err error) {
+	packages, err := c.Packages.Installed(c.Call, c.database(), host.PackageQuery{})
+	for _, p := range packages {
+		labels = append(labels, p.Label)
+	}
+	return labels, err
 }
 
 func (c *dnfCommand) report(label string, packages []string) {
@@ -75,12 +93,13 @@ func (c *dnfCommand) planOrDownload(words machine.Argv) error {
 	if c.isFive {
 		destination = "--setopt=destdir="
 	}
-	return c.manage(host.Command{Argv: c.command("-y").Option(destination, c.DownloadDir).With(words...).With("--downloadonly")})
+	_, err = c.runDnf(nil, host.Command{Argv: c.command("-y").Option(destination, c.DownloadDir).With(words...).With("--downloadonly")})
+	return err
 }
 
 // planDnf5 has dnf5 store the transaction, which is the only form of it that is meant for programs.
 func (c *dnfCommand) planDnf5(words machine.Argv, folder string) error {
-	if err := c.manage(host.Command{Argv: c.command("-y").With(words...).With("--store=" + folder)}); err != nil {
+	if _, err := c.runDnf(nil, host.Command{Argv: c.command("-y").With(words...).With("--store=" + folder)}); err != nil {
 		return err
 	}
 	text, err := c.FS.ReadFile(filepath.Join(folder, "transaction.json"))
@@ -112,7 +131,7 @@ func (c *dnfCommand) planDnf5(words machine.Argv, folder string) error {
 
 // planYum declines the transaction. yum 3 then ends as it does for an error, but saves what it had resolved.
 func (c *dnfCommand) planYum(words machine.Argv, folder string) error {
-	err := c.manage(host.Command{Argv: c.command("--assumeno", "--setopt=autosavets=True").With(words...), Env: []string{"TMPDIR=" + folder}})
+	_, err := c.runDnf(nil, host.Command{Argv: c.command("--assumeno", "--setopt=autosavets=True").With(words...), Env: []string{"TMPDIR=" + folder}})
 	saved, _ := c.FS.Glob(filepath.Join(folder, "*.yumtx"))
 	if len(saved) == 0 {
 		return err

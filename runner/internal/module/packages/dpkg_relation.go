@@ -45,9 +45,9 @@ func (r debRelation) allows(version string) bool {
 
 // namesPackage reports whether a field has the package by its own name, at its version.
 func namesPackage(field string, e *dpkgEntry) bool {
-	return slices.ContainsFunc(parseDebRelations(field), func(r debRelation) bool { return r.name == e.name && r.allows(e.version) })
+	return slices.ContainsFunc(parseDebRelations(field), func(r debRelation) bool { return r.name == e.Name && r.allows(e.Version) })
 }
 
 func (e *dpkgEntry) isProviderOf(name string) bool {
-	return slices.ContainsFunc(parseDebRelations(e.provides), func(r debRelation) bool { return r.name == withoutArch(name) })
+	return slices.ContainsFunc(parseDebRelations(e.Provides), func(r debRelation) bool { return r.name == withoutArch(name) })
 }

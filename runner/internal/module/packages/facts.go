@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/machine"
 	"hoist/runner/internal/protocol/modspec"
@@ -23,7 +23,13 @@ type factsParams struct {
 type lister func(*machine.Host) ([]*value.Map, error)
 
 func listers() map[string]lister {
-	return map[string]lister{"apk": listApk, "apt": listApt, "pacman": listPacman, "portage": listPortage, "rpm": listRPM}
+	return map[string]lister{
+		"apk":     listerOf("apk", host.Apk, apkFact),
+		"apt":     listApt,
+		"pacman":  listerOf("pacman", host.Pacman, pacmanFact),
+		"portage": listerOf("qlist", host.Portage, portageFact),
+		"rpm":     listerOf("rpm", host.RPM, rpmFact),
+	}
 }
 
 func init() {
@@ -35,14 +41,16 @@ func init() {
 
 func (p *factsParams) managers() (names []string, err error) {
 	for _, name := range p.Manager {
-		switch name = strings.ToLower(name); name {
+		name = strings.ToLower(name)
+		switch name {
 		case "auto", "pkg", "pkg5", "pkgng", "pkg_info", "openbsd_pkg": // Linux has none of the BSDs' managers
 		case "dnf", "dnf5", "yum", "zypper":
 			names = append(names, "rpm")
 		default:
-			if names = append(names, name); listers()[name] == nil {
+			if listers()[name] == nil {
 				return nil, fmt.Errorf("Unsupported package managers requested: %s", name)
 			}
+			names = append(names, name)
 		}
 	}
 	if slices.Contains(p.Manager, "auto") {
@@ -94,7 +102,7 @@ func listApt(h *machine.Host) (list []*value.Map, err error) {
 	}
 	for _, name := range names {
 		e := status.entries[name]
-		list = append(list, value.NewMap("name", name, "version", e.version, "arch", e.arch, "category", e.section, "origin", origins[name]))
+		list = append(list, value.NewMap("name", name, "version", e.Version, "arch", e.Arch, "category", e.Category, "origin", origins[name]))
 	}
 	return list, nil
 }
@@ -117,74 +125,44 @@ func originsOf(h *machine.Host, names []string) (map[string]string, error) {
 	return origins, err
 }
 
-// linesOf runs a program, if the host has it.
-func linesOf(h *machine.Host, argv ...string) ([]string, error) {
-	if !h.Has(argv[0]) {
-		return nil, nil
-	}
-	out, err := h.Run(argv...)
-	return machine.Lines(out.Stdout), err
-}
-
-func listRPM(h *machine.Host) (list []*value.Map, err error) {
-	lines, err := linesOf(h, "rpm", "-qa", "--qf", `%{NAME} %{VERSION} %{RELEASE} %{EPOCH} %{ARCH}\n`)
-	for _, line := range lines {
-		if f := strings.Fields(strings.ReplaceAll(line, "(none)", "None")); len(f) == 5 {
-			list = append(list, value.NewMap("name", f[0], "version", f[1], "release", f[2], "epoch", f[3], "arch", f[4]))
+// listerOf lists a manager's database, if the host has the program. fact may return nil, to leave a package out.
+func listerOf(program string, manager host.PackageManager, fact func(host.Package) *value.Map) lister {
+	return func(h *machine.Host) (list []*value.Map, err error) {
+		if !h.Has(program) {
+			return nil, nil
 		}
-	}
-	return list, err
-}
-
-func listApk(h *machine.Host) (list []*value.Map, err error) {
-	lines, err := linesOf(h, "apk", "info", "-v")
-	for _, line := range lines {
-		if parts := strings.Split(line, "-"); len(parts) >= 3 {
-			last := len(parts) - 1
-			list = append(list, value.NewMap("name", strings.Join(parts[:last-1], "-"), "version", parts[last-1], "release", parts[last]))
-		}
-	}
-	return list, err
-}
-
-func listPortage(h *machine.Host) (list []*value.Map, err error) {
-	lines, err := linesOf(h, "qlist", "-I", "--format", "%{CATEGORY} %{PN} %{PV} %{PR} %{SLOT}")
-	for _, line := range lines {
-		if f := strings.Fields(line); len(f) == 5 {
-			list = append(list, value.NewMap("category", f[0], "name", f[1], "version", f[2], "ebuild_revision", f[3], "slots", f[4]))
-		}
-	}
-	return list, err
-}
-
-// listPacman reads pacman's database, because `pacman -Qi` is laid out for people.
-func listPacman(h *machine.Host) (list []*value.Map, err error) {
-	if !h.Has("pacman") {
-		return nil, nil
-	}
-	database, err := h.Run("pacman-conf", "DBPath")
-	if err != nil {
-		return nil, err
-	}
-	files, err := h.FS.Glob(filepath.Join(strings.TrimSpace(database.Stdout), "local/*/desc"))
-	for _, file := range files {
-		text, err := h.FS.ReadFile(file)
-		if err != nil {
-			return nil, err
-		}
-		fields := map[string]string{}
-		for paragraph := range strings.SplitSeq(string(text), "\n\n") {
-			name, content, _ := strings.Cut(paragraph, "\n")
-			fields[name] = content
-		}
-		var provides any
-		if names := strings.Fields(fields["%PROVIDES%"]); len(names) > 0 {
-			for i := range names {
-				names[i], _, _ = strings.Cut(names[i], "=")
+		packages, err := h.Packages.Installed(h.Call, host.PackageDatabase{Manager: manager}, host.PackageQuery{Details: true})
+		for _, p := range packages {
+			if fields := fact(p); fields != nil {
+				list = append(list, fields)
 			}
-			provides = value.Strings(names)
 		}
-		list = append(list, value.NewMap("name", fields["%NAME%"], "version", fields["%VERSION%"], "arch", fields["%ARCH%"], "provides", provides))
+		return list, err
 	}
-	return list, err
+}
+
+func rpmFact(p host.Package) *value.Map {
+	return value.NewMap("name", p.Name, "version", p.Version, "release", p.Release, "epoch", cmp.Or(p.Epoch, "None"), "arch", cmp.Or(p.Arch, "None"))
+}
+
+func apkFact(p host.Package) *value.Map {
+	if p.Version == "" {
+		return nil
+	}
+	return value.NewMap("name", p.Name, "version", p.Version, "release", p.Release)
+}
+
+func portageFact(p host.Package) *value.Map {
+	return value.NewMap("category", p.Category, "name", p.Name, "version", p.Version, "ebuild_revision", p.Release, "slots", p.Slot)
+}
+
+func pacmanFact(p host.Package) *value.Map {
+	var provides any
+	if names := strings.Fields(p.Provides); len(names) > 0 {
+		for i := range names {
+			names[i], _, _ = strings.Cut(names[i], "=")
+		}
+		provides = value.Strings(names)
+	}
+	return value.NewMap("name", p.Name, "version", p.Version, "arch", p.Arch, "provides", provides)
 }

@@ -9,17 +9,20 @@ import (
 
 const lockPoll = 500 * time.Millisecond
 
-// manage runs a package manager to its end, even if the task is cancelled, and again for as long as it finds its lock held.
-func manage(h *machine.Host, command host.Command, timeoutSeconds int, isLocked func(host.Output) bool) (host.Output, error) {
+// runManager runs a package manager to its end, even if the task is cancelled. The transaction is nil for a command
+// that installs and removes none of the system's packages. In check mode the command must be a simulation.
+func runManager(h *machine.Host, transaction *host.Transaction, command host.Command) (host.Output, error) {
 	command.Finish, command.Stream = true, true
-	deadline := time.Now().Add(time.Duration(timeoutSeconds) * time.Second)
-	for {
-		out, err := h.Must(command)
-		if err == nil || isLocked == nil || !isLocked(out) || time.Now().After(deadline) {
-			return out, err
-		}
-		if err := host.Sleep(h.Ctx, lockPoll); err != nil {
-			return out, err
-		}
+	if transaction == nil || h.Check {
+		return h.Must(command)
 	}
+	return h.Packages.Transact(h.Call, *transaction, command)
+}
+
+// unresolved returns targets whose packages and versions are left to the resolver.
+func unresolved(names []string) (targets []host.PackageTarget) {
+	for _, name := range names {
+		targets = append(targets, host.PackageTarget{Name: name})
+	}
+	return targets
 }

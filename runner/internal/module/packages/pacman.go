@@ -46,7 +46,7 @@ func pacman(h *machine.Host, p *pacmanParams) (*transactionResult, error) {
 	err := r.run()
 	// pacman may stop halfway, with some packages changed.
 	if err != nil && r.installed != nil && !h.Check {
-		after, unknown := r.versions()
+		after, unknown := r.versions(host.PackageQuery{})
 		r.result.Changed = r.result.Changed || unknown == nil && !maps.Equal(r.installed, after)
 	}
 	return r.result, err
@@ -66,7 +66,7 @@ func (r *pacmanRun) run() error {
 		r.result.Msg = cmp.Or(r.result.Msg, "Nothing to do")
 		return nil
 	}
-	r.installed, err = r.versions()
+	r.installed, err = r.versions(host.PackageQuery{})
 	switch {
 	case err != nil:
 		return err
@@ -135,7 +135,7 @@ func (r *pacmanRun) removeAll(names []string) error {
 			return err
 		}
 	}
-	var removed []pacmanPackage
+	var removed []host.PackageTarget
 	if len(toRemove) > 0 {
 		var err error
 		removed, err = r.transact(r.ExtraArgs, machine.Argv{"--remove"}.If(r.Force, "--nodeps", "--nodeps").With(toRemove...)...)
@@ -144,7 +144,7 @@ func (r *pacmanRun) removeAll(names []string) error {
 		}
 	}
 	for _, p := range removed {
-		r.result.Packages = append(r.result.Packages, p.name+"-"+p.version)
+		r.result.Packages = append(r.result.Packages, p.Name+"-"+p.Version)
 		r.result.Change = &host.Diff{Before: machine.Text(r.result.Packages), After: ""}
 	}
 	r.setMessage("package(s) already absent", "Would have removed %d packages", "Removed %d package(s)")

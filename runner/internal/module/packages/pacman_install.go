@@ -52,8 +52,8 @@ func (r *pacmanRun) targetsOf(name string, outdated []string) (members, targets 
 	}
 	if !isPacmanFile(name) && strings.ContainsAny(name, "<>=") {
 		// The installed version may meet a bound that no repository's does, or miss one that a repository's meets.
-		out, unknown := r.Ask(r.Executable, "--deptest", bare)
-		isMet := unknown == nil && out.RC == 0
+		isProvided, unknown := r.Packages.Provides(r.Call, r.database(), bare)
+		isMet := unknown == nil && isProvided
 		if isMet && !slices.ContainsFunc(members, func(member string) bool { return slices.Contains(outdated, member) }) {
 			return slices.DeleteFunc(members, func(member string) bool { return !r.isInstalled(member) }), nil, nil
 		}
@@ -78,10 +78,10 @@ func (r *pacmanRun) add(extra string, words ...string) error {
 	}
 	var before, after []string
 	for _, p := range added {
-		r.addToResult(p.name)
-		after = append(after, p.name+"-"+p.version)
-		if r.isInstalled(p.name) {
-			before = append(before, p.name+"-"+r.installed[p.name])
+		r.addToResult(p.Name)
+		after = append(after, p.Name+"-"+p.Version)
+		if r.isInstalled(p.Name) {
+			before = append(before, p.Name+"-"+r.installed[p.Name])
 		}
 	}
 	r.result.Change.Before = fmt.Sprint(r.result.Change.Before, machine.Text(before))
@@ -102,7 +102,7 @@ func (r *pacmanRun) setReason(names []string) error {
 	if r.Reason == "dependency" {
 		kind = "deps"
 	}
-	right, err := r.versions("--" + kind)
+	right, err := r.versions(host.PackageQuery{Reason: kind})
 	names = slices.DeleteFunc(names, func(name string) bool { return right[name] != "" })
 	if err != nil || len(names) == 0 {
 		return err

@@ -10,8 +10,6 @@ import (
 	"hoist/runner/internal/module/machine"
 )
 
-type pacmanPackage struct{ name, version string }
-
 func (r *pacmanRun) command(extra string, words ...string) (machine.Argv, error) {
 	options, err := shell.Split(extra)
 	if err != nil {
@@ -20,22 +18,8 @@ func (r *pacmanRun) command(extra string, words ...string) (machine.Argv, error)
 	return machine.Argv{r.Executable, "--noconfirm", "--noprogressbar"}.With(options...).With(words...), err
 }
 
-// query returns the columns of each line that `pacman --query` prints. That ends with 1 both when it finds nothing and
-// when it fails, so then the databases that it reads are checked.
-func (r *pacmanRun) query(checkDatabases func() error, filters ...string) (rows [][]string, err error) {
-	out, err := r.Ask(machine.Argv{r.Executable, "--query", "--color=never"}.With(filters...)...)
-	if err == nil && out.RC != 0 {
-		err = checkDatabases()
-	}
-	for _, line := range machine.Lines(out.Stdout) {
-		rows = append(rows, strings.Fields(line))
-	}
-	return rows, err
-}
-
-func (r *pacmanRun) checkLocalDatabase() error {
-	_, err := r.Run(r.Executable, "--deptest")
-	return err
+func (r *pacmanRun) database() host.PackageDatabase {
+	return host.PackageDatabase{Manager: host.Pacman, Argv: []string{r.Executable}}
 }
 
 // checkSyncDatabases looks past pacman's status, which is 0 even if a repository's database is missing or damaged.
@@ -53,17 +37,15 @@ func (r *pacmanRun) checkSyncDatabases() error {
 	return nil
 }
 
-// versions returns the installed packages that pass the filters.
-func (r *pacmanRun) versions(filters ...string) (map[string]string, error) {
-	rows, err := r.query(r.checkLocalDatabase, filters...)
+// versions returns the installed packages that a query selects.
+func (r *pacmanRun) versions(query host.PackageQuery) (map[string]string, error) {
+	packages, err := r.Packages.Installed(r.Call, r.database(), query)
 	if err != nil {
 		return nil, err
 	}
 	versions := map[string]string{}
-	for _, columns := range rows {
-		if len(columns) == 2 {
-			versions[columns[0]] = columns[1]
-		}
+	for _, p := range packages {
+		versions[p.Name] = p.Version
 	}
 	return versions, nil
 }
@@ -72,8 +54,13 @@ func (r *pacmanRun) isInstalled(name string) bool { return r.installed[name] != 
 
 // outdated returns the packages that have a later version, and that neither IgnorePkg, IgnoreGroup nor Usage holds back.
 func (r *pacmanRun) outdated() (names []string, err error) {
-	rows, err := r.query(r.checkSyncDatabases, "--upgrades")
-	for _, columns := range rows {
+	out, err := r.Ask(r.Executable, "--query", "--color=never", "--upgrades")
+	// A query ends with 1 both when it finds nothing and when it fails.
+	if err == nil && out.RC != 0 {
+		err = r.checkSyncDatabases()
+	}
+	for _, line := range machine.Lines(out.Stdout) {
+		columns := strings.Fields(line)
 		// NAME OLD -> NEW. A fifth column marks a package that is held back.
 		if len(columns) == 4 && columns[2] == "->" {
 			names = append(names, columns[0])
@@ -83,19 +70,19 @@ func (r *pacmanRun) outdated() (names []string, err error) {
 }
 
 // plan returns the packages that a command would install or remove.
-func (r *pacmanRun) plan(argv machine.Argv) (packages []pacmanPackage, err error) {
+func (r *pacmanRun) plan(argv machine.Argv) (packages []host.PackageTarget, err error) {
 	const mark = "target:"
 	out, err := r.Run(argv.With("--print-format", mark+" %n %v")...)
 	for _, line := range machine.Lines(out.Stdout) {
 		if columns := strings.Fields(line); len(columns) == 3 && columns[0] == mark {
-			packages = append(packages, pacmanPackage{columns[1], columns[2]})
+			packages = append(packages, host.PackageTarget{Name: columns[1], Version: columns[2]})
 		}
 	}
 	return packages, err
 }
 
 // transact runs a command if it has anything to do, and returns its plan.
-func (r *pacmanRun) transact(extra string, words ...string) ([]pacmanPackage, error) {
+func (r *pacmanRun) transact(extra string, words ...string) ([]host.PackageTarget, error) {
 	argv, err := r.command(extra, words...)
 	if err != nil {
 		return nil, err
@@ -106,7 +93,14 @@ func (r *pacmanRun) transact(extra string, words ...string) ([]pacmanPackage, er
 		return nil, err
 	}
 	if !r.Check {
-		out, err := manage(r.Host, host.Command{Argv: argv.If(words[0] == "--remove" && r.RemoveNoSave, "--nosave")}, 0, nil)
+		transaction := &host.Transaction{Database: r.database()}
+		if words[0] == "--remove" {
+			transaction.Remove = planned
+			argv = argv.If(r.RemoveNoSave, "--nosave")
+		} else {
+			transaction.Install = planned
+		}
+		out, err := runManager(r.Host, transaction, host.Command{Argv: argv})
 		r.result.Record(out)
 		if err != nil {
 			return nil, err
@@ -131,7 +125,7 @@ func (r *pacmanRun) resolve(name string) (members []string, err error) {
 	}
 	packages, err := r.plan(machine.Argv{r.Executable, "--noconfirm", operation, "--nodeps", "--nodeps", name})
 	for _, p := range packages {
-		members = append(members, p.name)
+		members = append(members, p.Name)
 	}
 	return members, err
 }

@@ -119,13 +119,14 @@ func (r *pipRun) run(argv machine.Argv, env ...string) (host.Output, error) {
 	if r.BreakPackages {
 		command.Env = append(command.Env, "PIP_BREAK_SYSTEM_PACKAGES=1")
 	}
-	return manage(r.Host, command, 0, nil)
+	return runManager(r.Host, nil, command)
 }
 
 func (r *pipRun) ensureVenv() (err error) {
 	r.venv = *r.Virtualenv
 	if !filepath.IsAbs(r.venv) {
-		if r.venv, err = filepath.Abs(filepath.Join(r.Chdir, r.venv)); err != nil {
+		r.venv, err = filepath.Abs(filepath.Join(r.Chdir, r.venv))
+		if err != nil {
 			return err
 		}
 	}

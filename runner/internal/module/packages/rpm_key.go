@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/machine"
 	"hoist/runner/internal/module/textfile"
@@ -59,7 +60,7 @@ type importedKey struct {
 // findRPMKeys looks for the primary keys among those that rpm trusts, and returns the ids of those that it lacks.
 // rpm before version 6 names a key by 8 digits, which another key may share, so the keys themselves are compared.
 func findRPMKeys(h *machine.Host, keys []pgpKey) (imported []importedKey, missing []string, err error) {
-	answers, err := queryRPM(h, "%{NAME}-%{VERSION}-%{RELEASE} %{DESCRIPTION}", "gpg-pubkey")
+	answers, err := host.QueryRPM(h.Call, "", "%{NAME}-%{VERSION}-%{RELEASE} %{DESCRIPTION}", "gpg-pubkey")
 	if err != nil {
 		return nil, nil, err
 	}
