@@ -3,8 +3,8 @@ package host
 // Packages is the set of the system's installed packages. Modules learn it and change it in no other way.
 //
 // These are not behind it, and are plain programs and files: pip; repositories, with their keys and caches; marks such
-// as hold and automatic; and what a resolver is asked, such as a simulation, a candidate or dnf's `list`.
-// A resolver reads the real database for itself.
+// as hold, automatic and apk's world file; and what a resolver is asked, such as a simulation, a candidate or dnf's
+// `list`. A resolver reads the real database for itself.
 type Packages interface {
 	// Installed returns the packages that a query selects, in the database's order.
 	Installed(c *Call, database PackageDatabase, query PackageQuery) ([]Package, error)

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/machine"
 	"hoist/runner/internal/module/moduletest"
@@ -26,8 +27,10 @@ type Files = map[string]string
 // System is a make-believe system.
 type System struct {
 	Root string
-	t    *testing.T
-	log  string
+	// Packages, if set, replaces the package databases.
+	Packages host.Packages
+	t        *testing.T
+	log      string
 }
 
 // New makes a system that holds the given files.
@@ -68,7 +71,11 @@ func (s *System) Calls() []string {
 func (s *System) send(name string, args Args, check bool) *value.Map {
 	request := moduletest.Request(name, args)
 	request.Check, request.Diff = check, true
-	return module.RunOn(s.t.Context(), rootedAt(s.Root), request, wire.Peer{})
+	on := rootedAt(s.Root)
+	if s.Packages != nil {
+		on.Packages = s.Packages
+	}
+	return module.RunOn(s.t.Context(), on, request, wire.Peer{})
 }
 
 func (s *System) expect(result *value.Map, changed bool) *value.Map {
