@@ -53,7 +53,9 @@ func aptCacheCommand() machine.Argv {
 // parsePolicy reads the table of apt-cache policy, in which a line's depth tells a version from the lists that have it.
 func parsePolicy(text string) map[string]*offer {
 	const listDepth = "       "
-	offers, current, underInstalled := map[string]*offer{}, &offer{priorities: map[string]int{}}, false
+	offers := map[string]*offer{}
+	current := &offer{priorities: map[string]int{}}
+	underInstalled := false
 	for _, line := range machine.Lines(text) {
 		line, isInstalled := strings.CutPrefix(line, " *** ")
 		words := strings.Fields(line)
@@ -66,10 +68,12 @@ func parsePolicy(text string) map[string]*offer {
 			current.candidate = words[1]
 		case strings.HasPrefix(line, listDepth):
 			if underInstalled {
-				current.installedFrom, underInstalled = strings.Join(words[1:], " "), false
+				current.installedFrom = strings.Join(words[1:], " ")
+				underInstalled = false
 			}
 		case isInstalled || strings.HasPrefix(line, "     "):
-			current.versions, underInstalled = append(current.versions, words[0]), isInstalled
+			underInstalled = isInstalled
+			current.versions = append(current.versions, words[0])
 			current.priorities[words[0]], _ = strconv.Atoi(words[1])
 		}
 	}

@@ -154,7 +154,8 @@ func (p *aptKeyParams) receive(h *machine.Host, id string) (err error) {
 	proxy := cmp.Or(h.Getenv("HTTPS_PROXY"), h.Getenv("https_proxy"), h.Getenv("HTTP_PROXY"), h.Getenv("http_proxy"))
 	argv := p.command().With("adv", "--no-tty", "--keyserver", p.Keyserver).Option("--keyserver-options=http-proxy=", proxy).With("--recv-keys", id)
 	for range 5 {
-		if err = h.Apply(argv...); err == nil {
+		err = h.Apply(argv...)
+		if err == nil {
 			return nil
 		}
 	}

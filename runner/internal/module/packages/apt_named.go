@@ -157,7 +157,8 @@ func (a *aptRun) chooseProvider(spec aptSpec) ([]host.PackageTarget, error) {
 		return nil, noPackage(spec)
 	}
 	// Where several architectures have the provider, apt-get takes the native one.
-	if native := slices.DeleteFunc(slices.Clone(providers), func(name string) bool { return name != withoutArch(name) }); len(native) > 0 {
+	native := slices.DeleteFunc(slices.Clone(providers), func(name string) bool { return name != withoutArch(name) })
+	if len(native) > 0 {
 		providers = native
 	}
 	entry := a.status.find(providers[0])

@@ -80,7 +80,11 @@ func (a *aptRun) askPolicyOrRefetch(options machine.Argv, names []string) (map[s
 	if err == nil || a.Check {
 		return offers, err
 	}
-	if _, unreadable := a.Run("apt-cache", "stats"); unreadable == nil || (updateRetries{Retries: 1}).update(a.Host, a.LockTimeout) != nil {
+	if _, unreadable := a.Run("apt-cache", "stats"); unreadable == nil {
+		return nil, err
+	}
+	once := updateRetries{Retries: 1}
+	if failure := once.update(a.Host, a.LockTimeout); failure != nil {
 		return nil, err
 	}
 	return askPolicyWith(a.Host, options, names)

@@ -18,8 +18,10 @@ func parseAptSpecs(names []string) ([]aptSpec, error) {
 	for i, text := range names {
 		name, version, versioned := strings.Cut(text, "=")
 		specs[i] = aptSpec{name: strings.TrimSpace(strings.TrimSuffix(name, ">")), version: strings.TrimSpace(version)}
+		hasBadVersion := versioned && (specs[i].version == "" || strings.Contains(version, "="))
+		hasBadName := specs[i].name == "" || !versioned && specs[i].name != text
 		switch {
-		case strings.Contains(version, "=") || specs[i].name == "" || versioned == (specs[i].version == "") || !versioned && specs[i].name != text:
+		case hasBadName || hasBadVersion:
 			return nil, fmt.Errorf("invalid package spec: %s", text)
 		case strings.HasSuffix(name, ">"):
 			specs[i].operator = ">="

@@ -49,7 +49,8 @@ func readDpkgStatus(h *machine.Host) (*dpkgStatus, error) {
 }
 
 func (s *dpkgStatus) key(name string) string {
-	switch bare, arch, _ := strings.Cut(name, ":"); arch {
+	bare, arch, _ := strings.Cut(name, ":")
+	switch arch {
 	case "", s.arch, "all", "any", "native":
 		return bare
 	}

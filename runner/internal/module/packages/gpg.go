@@ -41,7 +41,8 @@ func normalKeyID(text string) (string, bool) {
 // parseKeyList reads the output of gpg --with-colons.
 func parseKeyList(text string) (keys []pgpKey) {
 	for _, line := range machine.Lines(text) {
-		switch fields := strings.Split(line, ":"); {
+		fields := strings.Split(line, ":")
+		switch {
 		case len(fields) > 4 && (fields[0] == "pub" || fields[0] == "sub"):
 			keys = append(keys, pgpKey{id: fields[4], primary: fields[0] == "pub", expired: fields[1] == "e"})
 		case len(fields) > 9 && fields[0] == "fpr" && keys != nil:
