@@ -20,6 +20,7 @@ type Host struct {
 	Kernel   Kernel
 	Packages Packages
 	Accounts Accounts
+	Units    Units
 }
 
 // Real returns the machine that this process runs on.
@@ -32,6 +33,7 @@ func Real() Host {
 		Kernel:   realKernel{},
 		Packages: realPackages{},
 		Accounts: realAccounts{},
+		Units:    realUnits{},
 	}
 }
 

@@ -86,7 +86,7 @@ func scriptedService(h *machine.Host, p *serviceParams) (*serviceResult, error) 
 	}
 	result := &serviceResult{Name: p.Name, Enabled: p.Enabled}
 	if p.Enabled != nil {
-		result.Changed, err = s.ensureEnabled(*p.Enabled, machine.Argv{}.If(s.openRC, p.Runlevel))
+		result.Changed, err = s.ensureEnabled(*p.Enabled, machine.Argv{}.If(s.isOpenRC(), p.Runlevel))
 	}
 	if err != nil || p.State == "" {
 		return result, err

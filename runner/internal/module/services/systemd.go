@@ -2,8 +2,8 @@
 package services
 
 import (
+	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"hoist/runner/internal/base/value"
@@ -47,6 +47,7 @@ func init() {
 type unit struct {
 	*machine.Host
 	*systemdParams
+	target host.Unit
 	result *systemdResult
 	found  bool
 }
@@ -56,6 +57,7 @@ func systemd(h *machine.Host, p *systemdParams) (*systemdResult, error) {
 		return nil, fmt.Errorf("a unit's name cannot be a glob pattern: %s", p.Name)
 	}
 	u := &unit{Host: h, systemdParams: p, result: &systemdResult{Status: value.NewMap()}}
+	u.target = host.Unit{Manager: host.Systemd, Name: p.Name, Scope: p.Scope, Arguments: machine.Argv{}.If(p.NoBlock, "--no-block").If(p.Force, "--force")}
 	steps := []func() error{u.reloadManager}
 	if p.Name != "" || p.State != "" || p.Enabled != nil || p.Masked != nil {
 		u.result.Name = p.Name
@@ -69,24 +71,19 @@ func systemd(h *machine.Host, p *systemdParams) (*systemdResult, error) {
 	return u.result, nil
 }
 
-func (u *unit) systemctl(words ...string) (host.Output, error) {
-	command := host.Command{Argv: machine.Argv{"systemctl"}.If(u.Scope != "system", "--"+u.Scope).
-		If(u.NoBlock, "--no-block").If(u.Force, "--force").With(words...)}
-	if u.Getenv("XDG_RUNTIME_DIR") == "" {
-		// sudo starts no session, and the user's manager is found through this folder.
-		command.Env = []string{"XDG_RUNTIME_DIR=/run/user/" + strconv.Itoa(u.Process.Geteuid())}
+// run has systemctl carry out a verb. A failure comes back as an output with a status other than 0.
+func (u *unit) run(target host.Unit, verb string) (host.Output, error) {
+	out, err := u.Units.Act(u.Call, host.UnitAction{Unit: target, Verb: verb}, target.Command(u.Call, verb))
+	if _, failed := errors.AsType[*host.CommandError](err); failed {
+		return out, nil
 	}
-	return u.Exec(command)
-}
-
-func (u *unit) onUnit(verb string, options ...string) (host.Output, error) {
-	return u.systemctl(machine.Argv{verb}.With(options...).If(strings.HasPrefix(u.Name, "-"), "--").With(u.Name)...)
+	return out, err
 }
 
 // act runs a verb that changes the unit. failure is the message's format, with the verb and the name.
 func (u *unit) act(verb, failure string) error {
 	if !u.Check {
-		out, err := u.onUnit(verb)
+		out, err := u.run(u.target, verb)
 		if err != nil {
 			return err
 		}
@@ -110,8 +107,10 @@ func (u *unit) reloadManager() error {
 	if u.Check {
 		return nil
 	}
+	manager := u.target
+	manager.Name = ""
 	for _, verb := range (machine.Argv{}).If(u.DaemonReload, "daemon-reload").If(u.DaemonReexec, "daemon-reexec") {
-		out, err := u.systemctl(verb)
+		out, err := u.run(manager, verb)
 		switch {
 		case err != nil:
 			return err
@@ -128,21 +127,21 @@ func (u *unit) inspect() error {
 	if u.Name == "" {
 		return machine.CheckName("name", u.Name)
 	}
-	out, err := u.onUnit("show")
+	properties, err := u.Units.Properties(u.Call, u.target)
 	if err != nil {
 		return err
 	}
-	status := parseProperties(out.Stdout)
+	status, _ := value.From(properties.Values).(*value.Map)
 	u.result.Status = status
 	switch load := status.At("LoadState"); {
 	case load == nil:
-		err = u.inspectFiles(out)
+		err = u.inspectFiles(properties.BusError)
 	case load != "not-found" && load != "masked" && status.Has("LoadError"):
 		err = fmt.Errorf("Error loading unit file '%s': %s", u.Name, status.At("LoadError"))
 	default:
 		u.found = load != "not-found"
 	}
-	if !u.found && u.FS.Exists(scriptPath(u.Name)) {
+	if !u.found && u.FS.Exists(u.target.ScriptPath()) {
 		u.found = true
 		u.Warnf("%s is an init script that systemd has not loaded.", u.Name)
 	}
@@ -150,46 +149,21 @@ func (u *unit) inspect() error {
 }
 
 // inspectFiles looks for a unit that no running manager can describe: a template, or any in a chroot or the global scope.
-func (u *unit) inspectFiles(show host.Output) error {
-	out, err := u.onUnit("is-enabled")
-	state := strings.TrimSpace(out.Stdout)
-	if u.found = state != "" && state != "not-found"; u.found || err != nil || u.Scope == "global" || u.isOffline() {
+func (u *unit) inspectFiles(busError error) error {
+	state, err := u.Units.FileState(u.Call, u.target)
+	u.found = state != "" && state != "not-found"
+	if u.found || err != nil || u.Scope == "global" || u.isOffline() {
 		return err
 	}
-	if show.RC != 0 && strings.Contains(show.Stderr, "bus") {
-		return &host.CommandError{Line: "systemctl show " + u.Name, Output: show}
-	}
-	return nil
-}
-
-// parseProperties reads `systemctl show`. Only a command, which is in braces, can span lines.
-func parseProperties(text string) *value.Map {
-	properties := map[string]string{}
-	open := ""
-	for _, line := range machine.Lines(text) {
-		key, content, isProperty := strings.Cut(line, "=")
-		switch {
-		case open != "":
-			key = open
-			properties[key] += "\n" + line
-		case isProperty:
-			properties[key] = strings.TrimSpace(content)
-		}
-		open = ""
-		if content = properties[key]; strings.HasPrefix(key, "Exec") && strings.HasPrefix(content, "{") && !strings.HasSuffix(content, "}") {
-			open = key
-		}
-	}
-	status, _ := value.From(properties).(*value.Map)
-	return status
+	return busError
 }
 
 func (u *unit) ensureMasked() error {
 	if u.Masked == nil {
 		return nil
 	}
-	out, err := u.onUnit("is-enabled")
-	if err != nil || (strings.TrimSpace(out.Stdout) == "masked") == *u.Masked {
+	state, err := u.Units.FileState(u.Call, u.target)
+	if err != nil || (state == "masked") == *u.Masked {
 		return err
 	}
 	return u.act(either(*u.Masked, "mask", "unmask"), "Failed to %s the service (%s)")
@@ -202,15 +176,12 @@ func (u *unit) ensureEnabled() error {
 	if !u.found {
 		return notFound(u.Name)
 	}
-	out, err := u.onUnit("is-enabled", "--full")
+	enabled, err := u.Units.IsEnabled(u.Call, u.target, "")
 	if err != nil {
 		return err
 	}
-	// An alias or an indirect unit has no state of its own: it is enabled if links are listed after the word.
-	state, links, _ := strings.Cut(strings.TrimSpace(out.Stdout), "\n")
-	enabled := out.RC == 0 && state != "enabled-runtime" && (links != "" || state != "indirect" && state != "alias") ||
-		out.RC == 1 && state == "" && u.Scope == "system" && hasLink(u.Host, "S", "?", u.Name)
-	if u.result.Enabled = u.Enabled; enabled == *u.Enabled {
+	u.result.Enabled = u.Enabled
+	if enabled == *u.Enabled {
 		return nil
 	}
 	return u.act(either(*u.Enabled, "enable", "disable"), "Unable to %s service %s")

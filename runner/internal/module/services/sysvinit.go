@@ -59,9 +59,9 @@ func sysvinit(h *machine.Host, p *sysvinitParams) (*sysvinitResult, error) {
 }
 
 func (s *script) ensureState(state string) (scriptStep, error) {
-	running, err := s.isRunning()
+	status, err := s.Units.ScriptStatus(s.Call, s.unit)
 	// A restart stops even a service that seems down, because a script's status is not always right.
-	verb := either(state == "restarted", "restart", verbFor(state, running))
+	verb := either(state == "restarted", "restart", verbFor(state, status.Running))
 	if err != nil || verb == "" {
 		return scriptStep{}, err
 	}

@@ -29,6 +29,7 @@ func rootedAt(root string) host.Host {
 		Kernel:   machine.Kernel,
 		Packages: machine.Packages,
 		Accounts: machine.Accounts,
+		Units:    machine.Units,
 	}
 }
 
