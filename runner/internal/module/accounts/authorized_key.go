@@ -72,13 +72,15 @@ func (p *authorizedKeyParams) keys(h *machine.Host) ([]keyLine, error) {
 	text := p.Key
 	if strings.HasPrefix(text, "http") || strings.HasPrefix(text, "file:") {
 		var err error
-		if text, err = h.Fetch(strings.TrimSpace(text), p.ValidateCerts); err != nil {
+		text, err = h.Fetch(strings.TrimSpace(text), p.ValidateCerts)
+		if err != nil {
 			return nil, fmt.Errorf("cannot get the key: %w", err)
 		}
 	}
 	var keys []keyLine
 	for _, line := range machine.Lines(strings.TrimPrefix(text, textfile.BOM)) {
-		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+		line = strings.TrimSpace(line)
+		if line == "" || line[0] == '#' {
 			continue
 		}
 		key := parseKeyLine(line)

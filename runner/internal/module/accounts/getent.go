@@ -97,7 +97,8 @@ func (p *getentParams) parse(text string) *value.Map {
 			continue
 		}
 		key := fields[0]
-		if rows[key] = append(rows[key], value.Strings(fields[1:])); len(rows[key]) == 1 {
+		rows[key] = append(rows[key], value.Strings(fields[1:]))
+		if len(rows[key]) == 1 {
 			entries.Set(key, rows[key][0])
 		} else {
 			entries.Set(key, value.NewList(rows[key]...))

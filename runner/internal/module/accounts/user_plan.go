@@ -38,12 +38,14 @@ func (a *account) wantedGroups() (*groupChoice, error) {
 	}
 	choice := &groupChoice{all: all}
 	if a.Group != nil {
-		if choice.primary, err = findGroup(a.Host, all, *a.Group); err != nil {
+		choice.primary, err = findGroup(a.Host, all, *a.Group)
+		if err != nil {
 			return nil, err
 		}
 	}
 	for key := range strings.SplitSeq(strings.Join(a.Groups, ","), ",") {
-		if key = strings.TrimSpace(key); key == "" {
+		key = strings.TrimSpace(key)
+		if key == "" {
 			continue
 		}
 		found, err := findGroup(a.Host, all, key)

@@ -29,7 +29,8 @@ func (a *account) add(groups *groupChoice) error {
 	tools := toolsOf(a.Host, a.Local)
 	argv := a.useraddCommand(tools, namesake != nil)
 	if tools == busyBox {
-		if argv, err = a.adduserCommand(groups.primary, namesake); err != nil {
+		argv, err = a.adduserCommand(groups.primary, namesake)
+		if err != nil {
 			return err
 		}
 	}

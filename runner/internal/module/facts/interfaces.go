@@ -65,7 +65,8 @@ func (p *probe) interfaces() []*link {
 		if l.index == 0 {
 			continue
 		}
-		if links = append(links, l); hasEthtool {
+		links = append(links, l)
+		if hasEthtool {
 			asking.Go(func() error {
 				l.Offload = parseOffload(p.output("ethtool", "-k", name), p.output("ethtool", "-T", name))
 				return nil

@@ -41,7 +41,8 @@ func (p *probe) localFact(path string) (any, error) {
 		if err != nil {
 			return nil, fmt.Errorf("Could not execute fact script (%s): %w", path, err)
 		}
-		if text = out.Stdout; out.RC != 0 {
+		text = out.Stdout
+		if out.RC != 0 {
 			return nil, fmt.Errorf("Failure executing fact script (%s), rc: %d, err: %s", path, out.RC, out.Stderr)
 		}
 	}
@@ -54,7 +55,8 @@ func (p *probe) localFact(path string) (any, error) {
 	}
 	for title, section := range sections.Clone().Fields() {
 		options, _ := section.(*value.Map)
-		if options, err = interpolate(options); err != nil {
+		options, err = interpolate(options)
+		if err != nil {
 			return nil, fmt.Errorf("error loading facts as ini - please check content: %s (%w)", path, err)
 		}
 		sections.Set(title, options)
@@ -132,7 +134,8 @@ func (p *probe) foreignFacts(argv ...string) (facts any, ran bool) {
 	if err != nil {
 		return nil, false
 	}
-	if facts, err = value.ParseJSON(out.Stdout); err != nil {
+	facts, err = value.ParseJSON(out.Stdout)
+	if err != nil {
 		p.warnf("What %s printed is not JSON, so its facts are missing: %v", argv[0], err)
 	}
 	return facts, true

@@ -108,7 +108,8 @@ func (p *mountParams) read(c *host.Call) ([]sourcedMount, error) {
 	seen := map[string]bool{}
 	for _, source := range sources {
 		resolved, _ := c.FS.Resolve(source)
-		if resolved = cmp.Or(resolved, source); seen[resolved] {
+		resolved = cmp.Or(resolved, source)
+		if seen[resolved] {
 			continue
 		}
 		seen[resolved] = true
@@ -162,7 +163,8 @@ func (p *mountParams) measure(c *host.Call, m *sourcedMount) error {
 		defer cancel()
 	}
 	var finished bool
-	if m.Usage, finished = start(func() *Usage { return tree{fsys: c.FS}.usageOf(point) })(ctx); finished {
+	m.Usage, finished = start(func() *Usage { return tree{fsys: c.FS}.usageOf(point) })(ctx)
+	if finished {
 		return nil
 	}
 	problem := fmt.Sprintf("Timed out getting mount size for mount %s (type %s)", m.Point, m.Type)

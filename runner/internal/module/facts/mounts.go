@@ -96,7 +96,8 @@ func (p *probe) mounted(measure func(path string) *Usage) []mountFact {
 		m := &mounts[i]
 		m.UUID = cmp.Or(uuidOf(m.Device), "N/A")
 		var finished bool
-		if m.Usage, finished = waits[i](ctx); !finished {
+		m.Usage, finished = waits[i](ctx)
+		if !finished {
 			m.Note = "Could not get extra information due to timeout"
 			p.warnf("Timeout exceeded when getting mount info for %s", m.Point)
 		}

@@ -29,7 +29,8 @@ func (p *probe) processors() any {
 	var listed, siblings int
 	for _, line := range lines {
 		key, text, _ := strings.Cut(line, ":")
-		switch key, text = strings.TrimSpace(key), strings.TrimSpace(text); key {
+		key, text = strings.TrimSpace(key), strings.TrimSpace(text)
+		switch key {
 		case "processor":
 			listed++
 			fallthrough

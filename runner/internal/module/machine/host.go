@@ -98,11 +98,13 @@ func (a Argv) Option(flag string, v any) Argv {
 	case string:
 		text, given = v, v != ""
 	case *string:
-		if given = v != nil; given {
+		given = v != nil
+		if given {
 			text = *v
 		}
 	case *int:
-		if given = v != nil; given {
+		given = v != nil
+		if given {
 			text = fmt.Sprint(*v)
 		}
 	}

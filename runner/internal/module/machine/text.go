@@ -33,7 +33,8 @@ func CheckName(parameter, name string) error {
 func Names(parameter string, names []string) ([]string, error) {
 	var kept []string
 	for _, name := range names {
-		if name = strings.TrimSpace(name); name == "" {
+		name = strings.TrimSpace(name)
+		if name == "" {
 			continue
 		}
 		if err := CheckName(parameter, name); err != nil {

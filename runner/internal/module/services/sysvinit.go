@@ -45,7 +45,8 @@ func sysvinit(h *machine.Host, p *sysvinitParams) (*sysvinitResult, error) {
 	}
 	result := &sysvinitResult{Name: p.Name}
 	if p.Enabled != nil {
-		if result.Changed, err = s.ensureEnabled(*p.Enabled, p.Runlevels); err != nil {
+		result.Changed, err = s.ensureEnabled(*p.Enabled, p.Runlevels)
+		if err != nil {
 			return result, err
 		}
 	}

@@ -130,7 +130,8 @@ func (p *alternativesParams) plan(h *machine.Host, group *choices) (steps []mach
 	}
 	if p.Path != "" && (current == nil || p.differs(group, current)) {
 		install, err := p.install(h, group)
-		if steps = append(steps, install); err != nil {
+		steps = append(steps, install)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -148,7 +149,8 @@ func (p *alternativesParams) plan(h *machine.Host, group *choices) (steps []mach
 func (p *alternativesParams) differs(group *choices, current *choice) bool {
 	followers := map[string]string{}
 	for _, s := range p.Subcommands {
-		if followers[s.Name] = s.Path; cmp.Or(group.followerLinks[s.Name], s.Link) != s.Link {
+		followers[s.Name] = s.Path
+		if cmp.Or(group.followerLinks[s.Name], s.Link) != s.Link {
 			return true
 		}
 	}

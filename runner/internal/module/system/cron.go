@@ -104,7 +104,8 @@ func (p *cronParams) apply(table *crontab, before string, save func(after string
 	}
 	after := machine.Text(machine.Lines(strings.TrimRight(machine.Text(lines), "\n")))
 	if p.Backup {
-		if result.BackupFile, err = table.backUp(before); err != nil {
+		result.BackupFile, err = table.backUp(before)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -126,7 +127,8 @@ func (p *cronParams) edit(h *machine.Host, lines []string) ([]string, error) {
 	}
 	var entry []string
 	if p.State == "present" {
-		if entry = append([]string{jobMarker + p.Name}, machine.Lines(p.jobLine())...); len(entry) > 2 {
+		entry = append([]string{jobMarker + p.Name}, machine.Lines(p.jobLine())...)
+		if len(entry) > 2 {
 			h.Warnf("Job should not contain line breaks: cron reads each line as a job.")
 		}
 	}
@@ -163,7 +165,8 @@ func (p *cronParams) editVariable(lines []string) ([]string, error) {
 	}
 	at := 0
 	if anchor := p.InsertAfter + p.InsertBefore; anchor != "" {
-		if at = slices.IndexFunc(lines, sets(anchor)); at < 0 {
+		at = slices.IndexFunc(lines, sets(anchor))
+		if at < 0 {
 			return nil, fmt.Errorf("Variable named '%s' not found.", anchor)
 		}
 	}

@@ -69,7 +69,8 @@ func hostname(h *machine.Host, p *hostnameParams) (*hostnameResult, error) {
 		return nil, err
 	}
 	result := &hostnameResult{Name: p.Name}
-	if result.Changed = before != p.Name; result.Changed {
+	result.Changed = before != p.Name
+	if result.Changed {
 		result.Change = &host.Diff{Before: "hostname = " + before + "\n", After: "hostname = " + p.Name + "\n"}
 	}
 	fqdn := facts.FQDN(h.Ctx, h.Network, runningName(h))
@@ -88,7 +89,8 @@ func (n naming) rename(h *machine.Host, name string) (before string, err error) 
 		return "", errors.New("name cannot be longer than 64 characters")
 	}
 	running := runningName(h)
-	if before = n.stored.get(h); before != name && n.systemd {
+	before = n.stored.get(h)
+	if before != name && n.systemd {
 		err = h.Apply("hostnamectl", "--pretty", "--static", "set-hostname", name)
 	} else if before != name {
 		err = n.stored.set(h, name)

@@ -40,7 +40,8 @@ func modprobe(h *machine.Host, p *modprobeParams) (*modprobeResult, error) {
 		return nil, fmt.Errorf("%q is not the name of a kernel module", p.Name)
 	}
 	result := &modprobeResult{modprobeParams: p}
-	if result.Changed, err = p.ensureLoaded(h, params); err != nil || p.Persistent == "disabled" {
+	result.Changed, err = p.ensureLoaded(h, params)
+	if err != nil || p.Persistent == "disabled" {
 		return result, err
 	}
 	var load, options []string
