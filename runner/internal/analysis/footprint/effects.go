@@ -32,7 +32,8 @@ func (e *Effects) Record(task *playbook.Task, at Location) {
 	if delegate := task.Setting(playbook.DelegateTo); delegate == "localhost" || delegate == "127.0.0.1" {
 		at = OnController // even over ssh, it has the controller's files
 	}
-	if !changesController(task, at) {
+	// Even a push may leave a file here, such as rsync's log, and a file that is wrongly called missing fails the check.
+	if !changesController(task, at) && !task.Module.Spec.Has(modspec.ChangesController) {
 		return
 	}
 	text := Text(task.Args)
