@@ -154,3 +154,18 @@ func inspect[T any](ctx context.Context, options Options, look func(*call) (T, e
 	}
 	return nothing, &Error{Text: err.Error(), ExitCode: code}
 }
+
+// inspectPlaybooks is inspect with the playbooks ready to load, even if the inventory has no host for them.
+func inspectPlaybooks[T any](ctx context.Context, options Options, look func(*call, *launch.Launch) (T, error)) (T, error) {
+	return inspect(ctx, options, func(c *call) (nothing T, err error) {
+		if len(c.options.Playbooks) == 0 {
+			return nothing, errors.New("runner: Plan and Check take Options.Playbooks, and no Role or AdHoc")
+		}
+		if err := c.openProject(ctx); err != nil {
+			return nothing, err
+		}
+		run := launch.New(c.request())
+		defer run.Close()
+		return look(c, run)
+	})
+}

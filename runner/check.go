@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"cmp"
 	"context"
 
 	"hoist/runner/internal/analysis/lint"
@@ -48,17 +47,10 @@ type PythonUse struct {
 // Check reports every fault of Options.Playbooks that shows without connecting to a host, as `hoist check` does.
 // RetryFailed plays no part. An error means that the check could not be made, and is an [*Error] or the context's.
 func Check(ctx context.Context, options Options) (CheckReport, error) {
-	return inspect(ctx, options, func(c *call) (CheckReport, error) {
-		run, err := c.openPlaybooks(ctx)
-		if err != nil {
-			return CheckReport{}, err
-		}
-		defer run.Close()
-		return c.check(run), nil
-	})
+	return inspectPlaybooks(ctx, options, (*call).check)
 }
 
-func (c *call) check(run *launch.Launch) CheckReport {
+func (c *call) check(run *launch.Launch) (CheckReport, error) {
 	hostsOf := func(play *playbook.Play) ([]string, error) {
 		outline, err := run.Engine.Outline(play)
 		if err != nil {
@@ -67,8 +59,7 @@ func (c *call) check(run *launch.Launch) CheckReport {
 		return outline.Hosts, nil
 	}
 	checker := lint.New(lint.Options{
-		Vars: run.Vars, Loader: run.Loader, HostsOf: hostsOf, PluginChecks: launch.PluginChecks,
-		Connection: cmp.Or(run.Login.Connection, run.Project.Config.Transport),
+		Vars: run.Vars, Loader: run.Loader, HostsOf: hostsOf, PluginChecks: launch.PluginChecks, Connection: run.Login.Connection,
 	})
 	// The plan is made of a second load, which has the run's own tags. The checker has told of that load's faults.
 	run.Loader.Recover = func(error) {}
@@ -80,7 +71,7 @@ func (c *call) check(run *launch.Launch) CheckReport {
 			plays = append(plays, planChecked(run, book, checker)...)
 		}
 	}
-	return c.checkReport(checker.Report(), plays)
+	return c.checkReport(checker.Report(), plays), nil
 }
 
 func planChecked(run *launch.Launch, book *playbook.Playbook, checker *lint.Checker) []PlannedPlay {

@@ -2,7 +2,6 @@ package runner
 
 import (
 	"context"
-	"errors"
 
 	"hoist/runner/internal/project/playbook"
 	"hoist/runner/internal/run/launch"
@@ -35,40 +34,20 @@ type PlannedTask struct {
 // Plan decides the pre-phase of each play in Options.Playbooks and runs nothing, as `hoist plan` does.
 // RetryFailed plays no part. Names are not masked. An error is an [*Error], or the context's.
 func Plan(ctx context.Context, options Options) ([]PlannedPlay, error) {
-	return inspect(ctx, options, func(c *call) ([]PlannedPlay, error) {
-		run, err := c.openPlaybooks(ctx)
-		if err != nil {
-			return nil, err
-		}
-		defer run.Close()
-		return planPlaybooks(run)
-	})
-}
-
-// openPlaybooks readies the playbooks for loading, even if the inventory has no host for them.
-func (c *call) openPlaybooks(ctx context.Context) (*launch.Launch, error) {
-	if len(c.options.Playbooks) == 0 {
-		return nil, errors.New("runner: Plan and Check take Options.Playbooks, and no Role or AdHoc")
-	}
-	if err := c.openProject(ctx); err != nil {
-		return nil, err
-	}
-	return launch.New(c.request()), nil
-}
-
-func planPlaybooks(run *launch.Launch) ([]PlannedPlay, error) {
-	plays := []PlannedPlay{}
-	err := run.Each(func(book *playbook.Playbook) error {
-		for _, play := range book.Plays {
-			planned, err := planPlay(run, play)
-			if err != nil {
-				return err
+	return inspectPlaybooks(ctx, options, func(_ *call, run *launch.Launch) ([]PlannedPlay, error) {
+		plays := []PlannedPlay{}
+		err := run.Each(func(book *playbook.Playbook) error {
+			for _, play := range book.Plays {
+				planned, err := planPlay(run, play)
+				if err != nil {
+					return err
+				}
+				plays = append(plays, planned)
 			}
-			plays = append(plays, planned)
-		}
-		return nil
+			return nil
+		})
+		return plays, err
 	})
-	return plays, err
 }
 
 func planPlay(run *launch.Launch, play *playbook.Play) (PlannedPlay, error) {

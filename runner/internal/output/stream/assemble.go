@@ -31,7 +31,7 @@ func chosen(cfg *config.Config, options Options) (stdout string, others []string
 
 // assembly is a stream while it gets its sinks.
 type assembly struct {
-	*stream
+	*Stream
 	cfg      *config.Config
 	options  Options
 	settings reporter.Settings
@@ -43,8 +43,8 @@ type assembly struct {
 	pluginPrints bool
 }
 
-func (s *stream) assemble(cfg *config.Config, options Options) error {
-	a := &assembly{stream: s, cfg: cfg, options: options}
+func (s *Stream) assemble(cfg *config.Config, options Options) error {
+	a := &assembly{Stream: s, cfg: cfg, options: options}
 	a.settings = reporter.Settings{Secrets: options.Secrets, Verbosity: options.Verbosity, Check: options.Check, TreeDir: options.TreeDir}
 	a.printers = []*reporter.Printer{reporter.NewPrinter(s.console, reporter.Console, cfg, a.settings)}
 	a.openLog()

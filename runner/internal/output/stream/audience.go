@@ -47,7 +47,7 @@ func revealDebug(masked, original event.Event) event.Event {
 }
 
 // showsHostText reports whether a sink may show or keep, of this event, text that came from a host.
-func (s *stream) showsHostText(e event.Event) bool {
+func (s *Stream) showsHostText(e event.Event) bool {
 	switch e := e.(type) {
 	case *event.Result:
 		wentWell := e.Status == event.OK || e.Status == event.Skipped
@@ -66,7 +66,7 @@ func (s *stream) showsHostText(e event.Event) bool {
 	return false
 }
 
-func (s *stream) showsAll() bool {
+func (s *Stream) showsAll() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return !s.terse || s.plugins != nil && s.plugins.Running()

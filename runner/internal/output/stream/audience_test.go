@@ -10,7 +10,7 @@ import (
 )
 
 func TestVaultsAreOpenedOnlyForTextThatShows(t *testing.T) {
-	terse, verbose := &stream{terse: true}, &stream{}
+	terse, verbose := &Stream{terse: true}, &Stream{}
 	assert.False(t, terse.showsHostText(&event.Result{Changed: true}))
 	assert.True(t, terse.showsHostText(&event.Result{Status: event.Failed}))
 	assert.True(t, terse.showsHostText(&event.Result{Diffs: []*value.Map{value.NewMap()}}))

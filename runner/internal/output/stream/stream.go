@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"slices"
 	"sync"
 
 	"hoist/runner/internal/base/event"
@@ -52,15 +53,7 @@ type Plugins interface {
 }
 
 // Stream is a sink that any goroutine may use.
-type Stream interface {
-	event.Sink
-	// Flush writes buffered output now, as is needed before a prompt.
-	Flush()
-	// Close flushes, and returns what went wrong in writing logs and report files. Later events are dropped.
-	Close() error
-}
-
-type stream struct {
+type Stream struct {
 	secrets *secret.Set
 	console *screen.Console
 	// terse says that no sink but plugins, which may be nil, looks into a result that went well.
@@ -75,7 +68,7 @@ type stream struct {
 }
 
 // New returns a stream with the reporters that the configuration and options ask for.
-func New(cfg *config.Config, options Options) (Stream, error) {
+func New(cfg *config.Config, options Options) (*Stream, error) {
 	if options.Stdout == nil {
 		options.Stdout = os.Stdout
 	}
@@ -87,7 +80,7 @@ func New(cfg *config.Config, options Options) (Stream, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &stream{secrets: options.Secrets, plugins: options.Plugins, console: screen.NewConsole(options.Stdout, options.Stderr, colors)}
+	s := &Stream{secrets: options.Secrets, plugins: options.Plugins, console: screen.NewConsole(options.Stdout, options.Stderr, colors)}
 	if options.Live {
 		s.leaveTerminal = prompt.ShareTerminal(s.console)
 	}
@@ -111,14 +104,15 @@ func palette(cfg *config.Config, stdout io.Writer) (screen.Palette, error) {
 	})
 }
 
-func (s *stream) add(sink event.Sink, a reporter.Audience) {
+func (s *Stream) add(sink event.Sink, a reporter.Audience) {
 	s.outlets = append(s.outlets, outlet{sink, a})
 	if closer, ok := sink.(io.Closer); ok {
 		s.closers = append(s.closers, closer)
 	}
 }
 
-func (s *stream) Emit(e event.Event) {
+// Emit implements event.Sink.
+func (s *Stream) Emit(e event.Event) {
 	e = mask.NoLog(e)
 	if e == nil {
 		return
@@ -137,14 +131,16 @@ func (s *stream) Emit(e event.Event) {
 	}
 }
 
-func (s *stream) Flush() { s.console.Flush() }
+// Flush writes buffered output now, as is needed before a prompt.
+func (s *Stream) Flush() { s.console.Flush() }
 
-func (s *stream) Close() error {
+// Close flushes, and returns what went wrong in writing logs and report files. Later events are dropped.
+func (s *Stream) Close() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	var errs []error
-	for i := len(s.closers) - 1; i >= 0; i-- {
-		errs = append(errs, s.closers[i].Close())
+	for _, closer := range slices.Backward(s.closers) {
+		errs = append(errs, closer.Close())
 	}
 	s.closers = nil
 	s.closed = true

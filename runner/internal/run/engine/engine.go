@@ -10,9 +10,7 @@ import (
 	"time"
 
 	"hoist/runner/internal/base/event"
-	"hoist/runner/internal/base/secret"
 	"hoist/runner/internal/base/value"
-	"hoist/runner/internal/conn"
 	"hoist/runner/internal/project/playbook"
 	"hoist/runner/internal/project/vars"
 	"hoist/runner/internal/run/driver"
@@ -30,30 +28,17 @@ const (
 
 // Options are what a run needs.
 type Options struct {
-	Vars     *vars.Manager
-	Loader   *playbook.Loader
-	Sessions task.Sessions
-	Events   event.Sink
-	Secrets  *secret.Set
+	// The engine sets the runner's Lock.
+	*task.Runner
 
-	Forks, Verbosity int
-	Check, Diff      bool
-	// Stream asks for commands' lines as they come.
-	Stream bool
-	// Connection is that of the command line or the configuration. Login is the rest of what the command line says of it.
-	Connection string
-	Login      conn.Options
+	Forks int
 	// StartAt is the name, or a pattern of the name, of the first task to run. Step asks before each task.
 	StartAt string
 	Step    bool
 	// HostTimeout bounds the time that one host's tasks take over a play, if it is not zero.
 	HostTimeout time.Duration
 
-	// RunName names the run, once its first playbook has started.
-	RunName func() string
-
-	NoHoist     bool
-	LockTimeout time.Duration
+	NoHoist bool
 	// Owed lists, by host, the handlers that an earlier run left undone. The engine removes those that it takes up.
 	Owed map[string][]event.Debt
 }
@@ -71,12 +56,8 @@ type Engine struct {
 // New returns an engine.
 func New(o Options) *Engine {
 	e := &Engine{options: o, lock: &projectLock{timeout: o.LockTimeout, events: o.Events}, tally: tally.New(), started: o.StartAt == ""}
-	runner := &task.Runner{
-		Vars: o.Vars, Loader: o.Loader, Sessions: o.Sessions, Events: o.Events, Secrets: o.Secrets,
-		Check: o.Check, Diff: o.Diff, Stream: o.Stream, Verbosity: o.Verbosity,
-		Connection: o.Connection, Login: o.Login, RunName: o.RunName, Lock: e.lock, LockTimeout: o.LockTimeout,
-	}
-	e.driver = &driver.Driver{Runner: runner, Tally: e.tally, Forks: max(o.Forks, 1), HostTimeout: o.HostTimeout, Step: o.Step, Debts: o.Owed}
+	o.Lock = e.lock
+	e.driver = &driver.Driver{Runner: o.Runner, Tally: e.tally, Forks: max(o.Forks, 1), HostTimeout: o.HostTimeout, Step: o.Step, Debts: o.Owed}
 	return e
 }
 

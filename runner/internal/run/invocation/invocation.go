@@ -34,7 +34,7 @@ type Invocation struct {
 	Config  *config.Config
 	Secrets secret.Set
 
-	stream stream.Stream
+	stream *stream.Stream
 	python *python.Runtime
 }
 

@@ -21,19 +21,15 @@ func (inv *Invocation) StartRunOutput(options stream.Options) error {
 	return nil
 }
 
-func (inv *Invocation) openStream(cfg *config.Config, options stream.Options) error {
+func (inv *Invocation) openStream(cfg *config.Config, options stream.Options) (err error) {
 	options.Stdout, options.Stderr, options.Sinks = inv.Output, inv.Output, inv.Sinks
 	options.Secrets, options.Verbosity = &inv.Secrets, inv.Verbosity
-	opened, err := stream.New(cfg, options)
-	if err != nil {
-		return err
-	}
-	inv.stream = opened
-	return nil
+	inv.stream, err = stream.New(cfg, options)
+	return err
 }
 
 // events returns where warnings and errors go. Outside a run, that is a console with no callbacks.
-func (inv *Invocation) events() stream.Stream {
+func (inv *Invocation) events() *stream.Stream {
 	if inv.stream != nil {
 		return inv.stream
 	}

@@ -4,35 +4,24 @@ import (
 	"cmp"
 	"context"
 
-	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/project"
 	"hoist/runner/internal/project/config"
-	"hoist/runner/internal/project/vault"
 	"hoist/runner/internal/run/python"
 )
 
-// Sources choose a project's hosts, variables and vault passwords. Each is as in [project.Options].
-type Sources struct {
-	Inventory  []string
-	Limit      string
-	ExtraVars  []string
-	Vars       *value.Map
-	Vault      vault.Sources
-	FlushCache bool
-}
+// Sources choose a project's hosts, variables and vault passwords. OpenProject fills in the other options.
+type Sources = project.Options
 
 // OpenProject may prompt for vault passwords, and runs password and inventory scripts.
 func (inv *Invocation) OpenProject(ctx context.Context, s Sources) (*project.Project, error) {
-	return project.Open(ctx, project.Options{
-		Config: inv.Config, Secrets: &inv.Secrets, Events: inv.events(),
-		Inventory: s.Inventory, Limit: s.Limit, ExtraVars: s.ExtraVars, Vars: s.Vars, Vault: s.Vault, FlushCache: s.FlushCache,
-		Plugins: func(p *project.Project) project.Plugins {
-			plugins := inv.Python()
-			plugins.Events, plugins.Keyring, plugins.Loader = p.Events, p.Keyring, p.Loader
-			plugins.ExtraVars, plugins.FlushCache = p.ExtraVars, s.FlushCache
-			return plugins
-		},
-	})
+	s.Config, s.Secrets, s.Events = inv.Config, &inv.Secrets, inv.events()
+	s.Plugins = func(p *project.Project) project.Plugins {
+		plugins := inv.Python()
+		plugins.Events, plugins.Keyring, plugins.Loader = p.Events, p.Keyring, p.Loader
+		plugins.ExtraVars, plugins.FlushCache = p.ExtraVars, s.FlushCache
+		return plugins
+	}
+	return project.Open(ctx, s)
 }
 
 // Python returns the runtime of the user's plugins, which the output, the project and the run share.

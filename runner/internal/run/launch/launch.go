@@ -21,6 +21,7 @@ import (
 	_ "hoist/runner/internal/run/action/all" // registers the native modules
 	"hoist/runner/internal/run/engine"
 	"hoist/runner/internal/run/python"
+	"hoist/runner/internal/run/task"
 )
 
 // Request says what to run, and how. A zero field leaves the setting to the configuration.
@@ -59,6 +60,7 @@ func New(r Request) *Launch {
 	p, settings := r.Project, r.Project.Config
 	r.Forks, r.Diff = cmp.Or(r.Forks, settings.Forks), r.Diff || settings.DiffAlways
 	r.Tags, r.SkipTags = slices.Concat(settings.TagsRun, r.Tags), slices.Concat(settings.TagsSkip, r.SkipTags)
+	r.Login.Connection = cmp.Or(r.Login.Connection, settings.Transport)
 	r.Login.Events, r.Login.Secret = p.Events, p.Secrets.AddPassword
 	r.Login.Changed = r.Python.NoteChange
 	l := &Launch{Request: r, pool: conn.NewPool(settings, r.Login)}
@@ -75,11 +77,12 @@ func New(r Request) *Launch {
 		Modules: r.Python,
 	}
 	l.Engine = engine.New(engine.Options{
-		Vars: l.Vars, Loader: l.Loader, Sessions: l.pool, Events: p.Events, Secrets: p.Secrets,
-		Forks: r.Forks, Verbosity: r.Verbosity, Check: r.Check, Diff: r.Diff, Stream: r.Stream,
-		Connection: cmp.Or(r.Login.Connection, settings.Transport), Login: r.Login,
-		StartAt: r.StartAt, Step: r.Step, HostTimeout: r.HostTimeout, NoHoist: r.NoHoist, LockTimeout: r.LockTimeout, Owed: r.Owed,
-		RunName: r.runName,
+		Runner: &task.Runner{
+			Vars: l.Vars, Loader: l.Loader, Sessions: l.pool, Events: p.Events, Secrets: p.Secrets,
+			Verbosity: r.Verbosity, Check: r.Check, Diff: r.Diff, Stream: r.Stream,
+			Connection: r.Login.Connection, Login: r.Login, RunName: r.runName, LockTimeout: r.LockTimeout,
+		},
+		Forks: r.Forks, StartAt: r.StartAt, Step: r.Step, HostTimeout: r.HostTimeout, NoHoist: r.NoHoist, Owed: r.Owed,
 	})
 	return l
 }
