@@ -96,11 +96,13 @@ func (c *call) checkReport(found *lint.Report, plays []PlannedPlay) CheckReport 
 	if c.options.Terminal != nil {
 		level = secret.Console
 	}
-	report := CheckReport{
-		Errors: found.Count(lint.Error), Warnings: found.Count(lint.Warning),
-		Findings: []Finding{}, Python: []PythonUse{}, Plays: plays,
-	}
+	report := CheckReport{Findings: []Finding{}, Python: []PythonUse{}, Plays: plays}
 	for _, f := range found.Findings {
+		if f.Severity == lint.Error {
+			report.Errors++
+		} else {
+			report.Warnings++
+		}
 		report.Findings = append(report.Findings, Finding{
 			Severity: string(f.Severity), File: f.Pos.File, Line: f.Pos.Line, Doubt: f.Doubt,
 			Message: c.inv.Secrets.MaskAt(level, f.Message), Hint: c.inv.Secrets.MaskAt(level, f.Hint),

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"encoding/json"
 	"fmt"
 	"strings"
 
@@ -15,26 +14,9 @@ import (
 const varsVersion = 1
 
 type shownVariables struct {
-	Version   int             `json:"version"`
-	Host      string          `json:"host"`
-	Variables []shownVariable `json:"variables"`
-}
-
-type shownVariable struct {
-	Name        string            `json:"name"`
-	Where       string            `json:"where,omitempty"`
-	Value       json.RawMessage   `json:"value,omitempty"`
-	Problem     string            `json:"problem,omitempty"`
-	Definitions []shownDefinition `json:"definitions"`
-}
-
-type shownDefinition struct {
-	File string `json:"file,omitempty"`
-	Line int    `json:"line,omitempty"`
-	Rank string `json:"rank"`
-	// Effect is wins, merged or overridden.
-	Effect  string          `json:"effect"`
-	Written json.RawMessage `json:"written"`
+	Version   int               `json:"version"`
+	Host      string            `json:"host"`
+	Variables []origin.Variable `json:"variables"`
 }
 
 func (a *app) varsCommand() *cobra.Command {
@@ -55,11 +37,15 @@ func (a *app) varsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			shown := show(args[0], variables)
-			if asJSON {
-				return a.printJSON(shown)
+			for _, v := range variables {
+				for i, d := range v.Definitions {
+					v.Definitions[i].File = fromHere(d.File)
+				}
 			}
-			return a.print("%s", shown.text())
+			if asJSON {
+				return a.printJSON(shownVariables{Version: varsVersion, Host: args[0], Variables: variables})
+			}
+			return a.print("%s", variablesText(variables))
 		},
 	}
 	addProjectFlags(command, &question.Sources)
@@ -71,23 +57,9 @@ func (a *app) varsCommand() *cobra.Command {
 	return command
 }
 
-func show(host string, variables []origin.Variable) *shownVariables {
-	shown := &shownVariables{Version: varsVersion, Host: host, Variables: []shownVariable{}}
-	for _, v := range variables {
-		entry := shownVariable{Name: v.Name, Where: v.Where, Value: json.RawMessage(v.Value), Problem: v.Problem}
-		for _, d := range v.Definitions {
-			entry.Definitions = append(entry.Definitions, shownDefinition{
-				File: fromHere(d.Pos.File), Line: d.Pos.Line, Rank: d.Rank, Effect: d.Effect, Written: json.RawMessage(d.Written),
-			})
-		}
-		shown.Variables = append(shown.Variables, entry)
-	}
-	return shown
-}
-
-func (s *shownVariables) text() string {
+func variablesText(variables []origin.Variable) string {
 	var out strings.Builder
-	for _, v := range s.Variables {
+	for _, v := range variables {
 		heading := v.Name
 		if v.Where != "" {
 			heading += " (in " + v.Where + ")"

@@ -25,7 +25,7 @@ type Effects struct {
 func (e *Effects) Record(task *playbook.Task, at Location) {
 	sets := namedSets(task)
 	e.SetVariables(sets.Variables...)
-	if name, plain := Argument(task, modspec.VariableName).(string); plain {
+	if name, plain := argument(task, modspec.VariableName).(string); plain {
 		e.SetVariables(name)
 	}
 	e.anyVariable = e.anyVariable || sets.Anything
@@ -52,7 +52,7 @@ func mayBringFolders(task *playbook.Task, text string) bool {
 	case !spec.Has(modspec.RunsCommand):
 		return false
 	}
-	line := interpolation().ReplaceAllString(Text(Argument(task, modspec.Command, modspec.Argv)), gap)
+	line := interpolation().ReplaceAllString(Text(argument(task, modspec.Command, modspec.Argv)), gap)
 	return strings.Contains(text, "galaxy") || strings.Contains(text, "git ") || isInstall(line)
 }
 

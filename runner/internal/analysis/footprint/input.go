@@ -42,7 +42,7 @@ func InputOf(task *playbook.Task) *Input {
 		}
 		return nil
 	}
-	if Argument(task, modspec.SourceOnHost) == true {
+	if argument(task, modspec.SourceOnHost) == true {
 		return nil
 	}
 	param := params[given]
@@ -83,9 +83,9 @@ func mayBeOnHost(task *playbook.Task) bool {
 	if task.Module.Spec.ParamsFor(modspec.SourceOnHost) == nil {
 		return false
 	}
-	flag := Argument(task, modspec.SourceOnHost)
+	flag := argument(task, modspec.SourceOnHost)
 	on, plain := value.ParseBool(flag)
-	return on || !plain && flag != nil || Argument(task, modspec.SourceOnController) != nil || !writesAllArguments(task)
+	return on || !plain && flag != nil || argument(task, modspec.SourceOnController) != nil || !WritesAllArguments(task)
 }
 
 // Delimiters returns those of Jinja's delimiters that a task sets for its template, and whether they are sure.

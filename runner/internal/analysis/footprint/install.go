@@ -25,15 +25,15 @@ func (s *Step) onlyInstalls() bool {
 		return true
 	}
 	// With no shell, what is not known of a line can only be arguments.
-	hasShell := !native(s.Task).Has(modspec.NoShell) && Argument(s.Task, modspec.Argv) == nil
+	hasShell := !native(s.Task).Has(modspec.NoShell) && argument(s.Task, modspec.Argv) == nil
 	return !slices.ContainsFunc(s.commandLines(), func(line string) bool { return !isInstall(line) || hasShell && hasOpenGap(line) })
 }
 
 // commandLines returns the command that the step runs as a partial text, for each item.
 func (s *Step) commandLines() []string {
-	argv := Argument(s.Task, modspec.Argv)
+	argv := argument(s.Task, modspec.Argv)
 	if argv == nil {
-		return s.partialTexts(Argument(s.Task, modspec.Command))
+		return s.partialTexts(argument(s.Task, modspec.Command))
 	}
 	var lines []string
 	for _, item := range s.items() {
@@ -53,7 +53,7 @@ func (s *Step) commandLines() []string {
 // installerPaths takes each word of an installer's line for a path that it may write, and its working folder too.
 // The playbook's own folder counts only for a pull, since every script starts there.
 func (s *Step) installerPaths() (paths []string) {
-	for _, chdir := range s.partialTexts(Argument(s.Task, modspec.WorkingFolder)) {
+	for _, chdir := range s.partialTexts(argument(s.Task, modspec.WorkingFolder)) {
 		folder := s.batch.Absolute(knownPart(chdir))
 		for _, line := range s.commandLines() {
 			words := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t\n'\";&|=()<>", r) })
@@ -81,7 +81,7 @@ func (s *Step) FetchesFromHost() string {
 	if !s.Installs {
 		return ""
 	}
-	texts := slices.Concat(s.partialTexts(Argument(s.Task, modspec.URL)), s.commandLines())
+	texts := slices.Concat(s.partialTexts(argument(s.Task, modspec.URL)), s.commandLines())
 	var named []string
 	for _, found := range remotes().FindAllStringSubmatch(strings.Join(texts, " "), -1) {
 		named = append(named, found[1]+found[2])

@@ -29,7 +29,7 @@ func namedSets(task *playbook.Task) Sets {
 	if native(task).Has(modspec.SetsArguments) {
 		sets.Variables = task.Args.Keys()
 		sets.Anything = task.ArgSets != nil || slices.ContainsFunc(sets.Variables, value.HasMarkers)
-		sets.Facts = Argument(task, modspec.AsFacts) != nil
+		sets.Facts = argument(task, modspec.AsFacts) != nil
 	}
 	if task.Register != "" {
 		sets.Variables = append(sets.Variables, task.Register)
@@ -68,7 +68,7 @@ func (s *Step) Sets() *Sets {
 // loadVarsFile reads the file of variables that is the step's one argument, or returns nil if that is not sure.
 func (s *Step) loadVarsFile() *value.Map {
 	task, writers := s.Task, s.batch.writers
-	file := Argument(task, modspec.VarsFile)
+	file := argument(task, modspec.VarsFile)
 	if file == nil || task.Args.Len() != 1 || task.Loop != nil || task.ArgSets != nil {
 		return nil
 	}

@@ -22,8 +22,8 @@ func native(task *playbook.Task) *modspec.Spec {
 	return task.Module.Spec
 }
 
-// Argument returns what the task itself writes for the first of its parameters that has one of the uses, or nil.
-func Argument(task *playbook.Task, uses ...modspec.Use) any {
+// argument returns what the task itself writes for the first of its parameters that has one of the uses, or nil.
+func argument(task *playbook.Task, uses ...modspec.Use) any {
 	for _, param := range task.Module.Spec.ParamsFor(uses...) {
 		if v := param.In(task.Args); v != nil {
 			return v
@@ -44,8 +44,8 @@ func mayBeGiven(task *playbook.Task, name string) bool {
 	return task.ArgSets != nil
 }
 
-// writesAllArguments reports whether a task gets no argument but those in its own text.
-func writesAllArguments(task *playbook.Task) bool {
+// WritesAllArguments reports whether a task gets no argument but those in its own text.
+func WritesAllArguments(task *playbook.Task) bool {
 	return task.ArgSets == nil && task.ModuleDefaults == nil
 }
 
@@ -68,7 +68,7 @@ func changesController(task *playbook.Task, at Location) bool {
 		return false
 	}
 	spares := module.Spec.SparesController
-	return spares == nil || !writesAllArguments(task) || !spares(task.Args)
+	return spares == nil || !WritesAllArguments(task) || !spares(task.Args)
 }
 
 // ChangesInventory reports whether a task adds hosts or groups.

@@ -68,10 +68,10 @@ func (s *Step) KeepsToMachine() bool {
 	if !native(task).Has(modspec.FilesOnly) || task.ArgSets != nil {
 		return false
 	}
-	if task.Setting(playbook.DelegateFacts) != nil || Argument(task, modspec.Command) != nil {
+	if task.Setting(playbook.DelegateFacts) != nil || argument(task, modspec.Command) != nil {
 		return false
 	}
-	address := Argument(task, modspec.URL)
+	address := argument(task, modspec.URL)
 	return address == nil || !slices.ContainsFunc(s.partialTexts(address), func(text string) bool {
 		return strings.Contains(text, "://") || strings.HasPrefix(text, gap)
 	})

@@ -50,13 +50,13 @@ type Checker struct {
 func New(options Options) *Checker {
 	c := &Checker{
 		options: options, vars: options.Vars, loader: *options.Loader,
-		python: map[PythonUse]bool{}, read: map[string]bool{}, seen: map[any]bool{},
+		findings: findings{}, python: map[PythonUse]bool{}, read: map[string]bool{}, seen: map[any]bool{},
 	}
 	c.loader.Tags.Everything = len(c.loader.Tags.Only)+len(c.loader.Tags.Skip) == 0
 	c.loader.Recover = func(err error) { c.loadFault(err, c.at) }
 	c.loader.Events = event.SinkFunc(func(e event.Event) {
 		if warning, ok := e.(*event.Warning); ok {
-			c.findings.add(Warning, diag.Errorf(warning.Pos, "%s", warning.Text))
+			c.findings.add(Warning, diag.Errorf(warning.Pos, "%s", warning.Text), "")
 		}
 	})
 	return c
@@ -67,7 +67,7 @@ func (c *Checker) Playbook(name string) {
 	c.at = reach{}
 	book, err := c.loader.Load(name)
 	if err != nil {
-		c.findings.add(Error, err)
+		c.Fault(err)
 		return
 	}
 	for _, play := range book.Plays {
@@ -76,7 +76,7 @@ func (c *Checker) Playbook(name string) {
 }
 
 // Fault adds an error that the caller found.
-func (c *Checker) Fault(err error) { c.findings.add(Error, err) }
+func (c *Checker) Fault(err error) { c.findings.add(Error, err, "") }
 
 func (c *Checker) play(play *playbook.Play) {
 	w := &walker{Checker: c, play: c.vars.Play(play, nil), entered: map[string]bool{}, files: map[string]bool{}}
@@ -86,10 +86,10 @@ func (c *Checker) play(play *playbook.Play) {
 	} else {
 		c.report(reach{}, play.Pos, err)
 	}
+	w.batch = &footprint.Batch{Vars: c.vars, Play: w.play, Connection: c.options.Connection}
 	for _, name := range hosts {
-		w.hosts = append(w.hosts, c.vars.Host(name))
+		w.batch.Hosts = append(w.batch.Hosts, c.vars.Host(name))
 	}
-	w.batch = &footprint.Batch{Vars: c.vars, Play: w.play, Hosts: w.hosts, Connection: c.options.Connection}
 	w.heading()
 	w.block(play.Setup, reach{})
 	w.block(play.Body, reach{})
@@ -98,14 +98,6 @@ func (c *Checker) play(play *playbook.Play) {
 		w.guesses[i]()
 	}
 	w.notifications()
-}
-
-// Report ends the check.
-func (c *Checker) Report() *Report {
-	for _, judge := range c.later {
-		judge()
-	}
-	return newReport(c.findings, c.python)
 }
 
 // reach says how sure it is that the run comes somewhere.
@@ -138,9 +130,9 @@ func (c *Checker) report(at reach, pos diag.Pos, err error) {
 	if err == nil {
 		return
 	}
-	if err = diag.At(pos, err); at.doubt == "" {
-		c.findings.add(Error, err)
-	} else {
-		c.findings.addDoubted(err, at.doubt)
+	severity := Error
+	if at.doubt != "" {
+		severity = Warning
 	}
+	c.findings.add(severity, diag.At(pos, err), at.doubt)
 }

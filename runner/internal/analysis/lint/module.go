@@ -3,6 +3,7 @@ package lint
 import (
 	"slices"
 
+	"hoist/runner/internal/analysis/footprint"
 	"hoist/runner/internal/base/diag"
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/project/playbook"
@@ -23,7 +24,7 @@ func (w *walker) module(task *playbook.Task, at reach) {
 		w.report(at.ifConditional(), task.Pos, playbook.MissingModule(task.ActionName(), task.Args.Pos))
 	default:
 		args := w.withoutOmittable(task, at)
-		for _, err := range module.Spec.CheckWritten(args, task.ArgSets == nil && task.ModuleDefaults == nil) {
+		for _, err := range module.Spec.CheckWritten(args, footprint.WritesAllArguments(task)) {
 			w.report(at, task.Args.Pos, err)
 		}
 		w.passedOn(task, at)

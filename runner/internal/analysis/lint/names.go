@@ -29,7 +29,7 @@ func (w *walker) render(task *playbook.Task, v any) candidates {
 	if !value.HasMarkers(footprint.Text(v)) {
 		return candidates{[]any{v}, []*value.Map{nil}, true}
 	}
-	found, seen := candidates{sure: w.hosts != nil}, map[string]bool{}
+	found, seen := candidates{sure: w.batch.Hosts != nil}, map[string]bool{}
 	for _, scope := range w.scopes(task) {
 		for _, item := range w.items(task, scope, &found) {
 			rendered, ok := w.resolve(scope, item, v, &found)

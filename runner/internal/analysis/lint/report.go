@@ -41,44 +41,20 @@ type Report struct {
 	Python   []PythonUse
 }
 
-// Count returns how many findings have a severity.
-func (r *Report) Count(severity Severity) (count int) {
-	for _, finding := range r.Findings {
-		if finding.Severity == severity {
-			count++
-		}
-	}
-	return count
-}
-
 type findingKey struct {
 	pos     diag.Pos
 	message string
 }
 
 // findings holds each fault once, however many ways lead to it, with its worst severity.
-type findings struct{ byKey map[findingKey]Finding }
+type findings map[findingKey]Finding
 
-func (f *findings) add(severity Severity, err error) { f.put(describe(severity, err)) }
-
-func (f *findings) addDoubted(err error, doubt string) {
-	finding := describe(Warning, err)
-	finding.Doubt = doubt
-	f.put(finding)
-}
-
-func describe(severity Severity, err error) Finding {
+func (f findings) add(severity Severity, err error, doubt string) {
 	message, _, _ := strings.Cut(err.Error(), "\nSearched in:")
-	return Finding{Severity: severity, Pos: diag.PosOf(err), Message: strings.TrimSpace(message), Hint: diag.HintOf(err)}
-}
-
-func (f *findings) put(finding Finding) {
-	if f.byKey == nil {
-		f.byKey = map[findingKey]Finding{}
-	}
+	finding := Finding{Severity: severity, Pos: diag.PosOf(err), Message: strings.TrimSpace(message), Hint: diag.HintOf(err), Doubt: doubt}
 	key := findingKey{diag.Pos{File: finding.Pos.File, Line: finding.Pos.Line}, finding.Message}
-	if f.byKey[key].Severity != Error {
-		f.byKey[key] = finding
+	if f[key].Severity != Error {
+		f[key] = finding
 	}
 }
 
@@ -86,12 +62,16 @@ func comparePos(a, b diag.Pos) int {
 	return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Col, b.Col))
 }
 
-func newReport(found findings, python map[PythonUse]bool) *Report {
+// Report ends the check.
+func (c *Checker) Report() *Report {
+	for _, judge := range c.later {
+		judge()
+	}
 	return &Report{
-		Findings: slices.SortedFunc(maps.Values(found.byKey), func(a, b Finding) int {
+		Findings: slices.SortedFunc(maps.Values(c.findings), func(a, b Finding) int {
 			return cmp.Or(comparePos(a.Pos, b.Pos), cmp.Compare(a.Message, b.Message))
 		}),
-		Python: slices.SortedFunc(maps.Keys(python), func(a, b PythonUse) int {
+		Python: slices.SortedFunc(maps.Keys(c.python), func(a, b PythonUse) int {
 			return cmp.Or(comparePos(a.Pos, b.Pos), cmp.Compare(a.Name, b.Name))
 		}),
 	}

@@ -15,7 +15,6 @@ import (
 type walker struct {
 	*Checker
 	play  *vars.Play
-	hosts []*vars.Host
 	batch *footprint.Batch
 
 	handlers []*playbook.Task
@@ -35,7 +34,7 @@ func (w *walker) heading() {
 	w.expressions(templar, value.NewList(play.VarsFiles...), reach{})
 	w.layers(templar, play.Vars, w.vars.Extra)
 	w.layers(templar, play.Prompts...)
-	for _, host := range w.hosts {
+	for _, host := range w.batch.Hosts {
 		layers, err := w.vars.Inventory.Layers(w.vars.Inventory.Host(host.Name), []string{play.Dir})
 		w.report(reach{}, play.Pos, err)
 		w.layers(templar, layers...)
@@ -92,7 +91,7 @@ func (w *walker) templar(task *playbook.Task) *template.Templar {
 
 // scopes returns the task's variables for each host, or those of no host if the play has none.
 func (w *walker) scopes(task *playbook.Task) []*vars.Scope {
-	hosts := w.hosts
+	hosts := w.batch.Hosts
 	if hosts == nil {
 		hosts = []*vars.Host{nil}
 	}

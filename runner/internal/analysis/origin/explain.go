@@ -84,7 +84,7 @@ func (q *Query) Answer() ([]Variable, error) {
 	for _, at := range q.places {
 		at.scope.ResolvePasswords(q.Secrets)
 	}
-	var all []Variable
+	all := []Variable{}
 	seen := map[string]bool{}
 	for i, at := range q.places {
 		for _, name := range q.names(at) {
@@ -102,7 +102,7 @@ func (q *Query) Answer() ([]Variable, error) {
 			}
 		}
 	}
-	if all == nil && q.Name != "" {
+	if len(all) == 0 && q.Name != "" {
 		return nil, diag.Errorf(diag.Pos{}, "Nothing defines '%s' for %s before the run", q.Name, q.Host).
 			WithHint(diag.Suggest(q.Name, q.places[0].scope.Names()))
 	}

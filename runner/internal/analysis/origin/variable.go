@@ -1,33 +1,35 @@
 package origin
 
 import (
+	"encoding/json"
 	"math"
 	"strings"
 
-	"hoist/runner/internal/base/diag"
 	"hoist/runner/internal/base/secret"
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/project/vars"
 )
 
-// Variable is one variable at one place.
+// Variable is one variable at one place. Its JSON is that of `hoist vars --json`.
 type Variable struct {
-	Name string
+	Name string `json:"name"`
 	// Where names the play, role or task, unless it is the first play.
-	Where string
-	// Value is JSON. Problem is set instead if there is none.
-	Value, Problem string
-	Definitions    []Definition
+	Where string `json:"where,omitempty"`
+	// Problem is set if there is no Value.
+	Value       json.RawMessage `json:"value,omitempty"`
+	Problem     string          `json:"problem,omitempty"`
+	Definitions []Definition    `json:"definitions"`
 }
 
 // Definition is one place that sets a variable.
 type Definition struct {
-	Pos  diag.Pos
-	Rank string
+	File string `json:"file,omitempty"`
+	Line int    `json:"line,omitempty"`
+	Rank string `json:"rank"`
 	// Effect is wins, merged or overridden.
-	Effect string
-	// Written is the value before it is rendered, as JSON.
-	Written string
+	Effect string `json:"effect"`
+	// Written is the value before it is rendered.
+	Written json.RawMessage `json:"written"`
 }
 
 func byName(a, b Variable) int { return strings.Compare(a.Name, b.Name) }
@@ -72,7 +74,7 @@ func (q *Query) describe(scope *vars.Scope, name string, definitions []vars.Defi
 		} else if merging {
 			effect = "merged"
 		}
-		variable.Definitions = append(variable.Definitions, Definition{d.Pos, d.Rank, effect, q.json(d.Value)})
+		variable.Definitions = append(variable.Definitions, Definition{d.Pos.File, d.Pos.Line, d.Rank, effect, q.json(d.Value)})
 	}
 	return variable
 }
@@ -110,7 +112,7 @@ func (q *Query) mask(text string) string {
 	return q.Secrets.Mask(text)
 }
 
-func (q *Query) json(v any) string { return value.JSON(q.printable(v), value.JSONOptions{}) }
+func (q *Query) json(v any) []byte { return []byte(value.JSON(q.printable(v), value.JSONOptions{})) }
 
 // printableKey masks a key that a template made of a secret, and keeps it apart from the others.
 func (q *Query) printableKey(key any, others *value.Map) any {
