@@ -18,7 +18,7 @@ const leastStepTimeout = 30 * time.Second
 type connection struct {
 	pool  *Pool
 	route route
-	link  *opening[link.Link]
+	link  *link.Opening[link.Link]
 	// sudoIsTimed is set once sudo has listed a timeout, or has refused to list its rules.
 	sudoIsTimed atomic.Bool
 
@@ -37,7 +37,7 @@ type connection struct {
 
 // agent is one user's agent on a connection.
 type agent struct {
-	*opening[*boot.Agent]
+	*link.Opening[*boot.Agent]
 	identity identity
 	users    int
 	askSudo  sync.Once
@@ -46,7 +46,7 @@ type agent struct {
 // open needs p.mu.
 func (p *Pool) open(r route) *connection {
 	c := &connection{pool: p, route: r, agents: map[identity]*agent{}}
-	c.link = startOpening(p.alive, c.dial)
+	c.link = link.StartOpening(p.alive, c.dial)
 	p.connections[r] = c
 	return c
 }
@@ -68,9 +68,9 @@ func (c *connection) close() {
 	agents := c.agents
 	c.agents = map[identity]*agent{}
 	c.pool.mu.Unlock()
-	c.link.close()
+	c.link.Close()
 	for _, a := range agents {
-		a.close()
+		a.Close()
 	}
 }
 
@@ -79,15 +79,15 @@ func (c *connection) agent(s *session, via link.Link) *agent {
 	c.pool.mu.Lock()
 	defer c.pool.mu.Unlock()
 	a := c.agents[s.identity]
-	if a != nil && a.broken() {
+	if a != nil && a.Broken() {
 		if a.users == 0 {
-			go a.close()
+			go a.Close()
 		}
 		a = nil
 	}
 	if a == nil {
 		start := func(ctx context.Context) (*boot.Agent, error) { return boot.Start(ctx, c.bootSpec(s, via)) }
-		a = &agent{opening: startOpening(c.pool.alive, start), identity: s.identity}
+		a = &agent{Opening: link.StartOpening(c.pool.alive, start), identity: s.identity}
 		c.agents[s.identity] = a
 		c.machine.shared = c.machine.shared || c.pool.isGuest(s.identity)
 	}
@@ -100,14 +100,14 @@ func (c *connection) release(a *agent) {
 	defer c.pool.mu.Unlock()
 	a.users--
 	if a.users == 0 && c.agents[a.identity] != a {
-		go a.close()
+		go a.Close()
 	}
 }
 
 // dismissIdle frees the sessions that idle agents hold.
 func (c *connection) dismissIdle(ctx context.Context) {
 	c.pool.mu.Lock()
-	idle := c.takeIdle(func(a *agent) bool { return a.opened() })
+	idle := c.takeIdle(func(a *agent) bool { return a.Ended() })
 	c.pool.mu.Unlock()
 	for _, a := range idle {
 		a.stop(ctx)
@@ -127,10 +127,10 @@ func (c *connection) takeIdle(unwanted func(*agent) bool) (idle []*agent) {
 
 // stop waits for an idle agent to exit.
 func (a *agent) stop(ctx context.Context) {
-	if a.opened() && a.err == nil {
-		a.resource.Stop(ctx)
+	if a.Opened() {
+		a.Resource.Stop(ctx)
 	}
-	a.close()
+	a.Close()
 }
 
 func (p *Pool) isGuest(id identity) bool {

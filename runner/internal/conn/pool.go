@@ -94,7 +94,7 @@ func (p *Pool) connectionIfRoom(r route) *connection {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	c := p.connections[r]
-	if c != nil && c.link.broken() {
+	if c != nil && c.link.Broken() {
 		p.retire(c)
 		c = nil
 	}

@@ -42,21 +42,21 @@ func (c *connection) startIdleTimer() {
 // loginIsOutdated reports whether ssh would log in again for a task, and perhaps to another effect.
 // A task on any host may bear on that: it may change a jump host, a directory service or a firewall.
 func (c *connection) loginIsOutdated(ctx context.Context, t task) bool {
-	if c.login == nil || c.login.Persists() > 0 || !c.link.began.Before(t.began) {
+	if c.login == nil || c.login.Persists() > 0 || !c.link.Began.Before(t.began) {
 		return false
 	}
-	return c.pool.changedSince(c.link.began, wire.Anywhere, c.machine, t) || c.login.Moved(ctx)
+	return c.pool.changedSince(c.link.Began, wire.Anywhere, c.machine, t) || c.login.Moved(ctx)
 }
 
 // agentIsOutdated reports whether an agent is known not to do for a task. The agent itself looks at the files that it watches.
 func (c *connection) agentIsOutdated(ctx context.Context, s *session, via link.Link, a *agent, t task) bool {
-	running := a.resource
-	if !a.began.Before(t.began) {
+	running := a.Resource
+	if !a.Began.Before(t.began) {
 		return false
 	}
 	// A file that changed while the agent was starting may have been read before that.
-	return running.LastChange.After(a.began) ||
-		c.pool.changedSince(a.began, running.Unwatched, c.machine, t) ||
+	return running.LastChange.After(a.Began) ||
+		c.pool.changedSince(a.Began, running.Unwatched, c.machine, t) ||
 		c.isTimed(ctx, s, via, a, running)
 }
 

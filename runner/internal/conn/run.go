@@ -58,7 +58,7 @@ func withLink[T any](ctx context.Context, s *session, t task, work func(*connect
 			return none, err
 		}
 		defer s.pool.release(c)
-		via, err := c.link.await(ctx)
+		via, err := c.link.Await(ctx)
 		if err != nil {
 			return none, err
 		}
@@ -91,7 +91,7 @@ func (s *session) runInAgent(
 ) (wire.Reply, error) {
 	a := c.agent(s, via)
 	defer c.release(a)
-	running, err := a.await(ctx)
+	running, err := a.Await(ctx)
 	if err != nil && via.Err() != nil {
 		return wire.Reply{}, notStartedError{err}
 	} else if err != nil {
@@ -106,7 +106,7 @@ func (s *session) runInAgent(
 		c.replace(a)
 		return wire.Reply{}, errRenew
 	}
-	request.IfCurrent = a.began.Before(t.began)
+	request.IfCurrent = a.Began.Before(t.began)
 	result, err := running.Run(ctx, request, peer)
 	if errors.Is(err, wire.ErrDeclined) && request.IfCurrent {
 		c.replace(a)

@@ -75,17 +75,8 @@ func Spawn(cmd *exec.Cmd) (Process, error) {
 	return c, nil
 }
 
-func (c *child) hasExited() bool {
-	select {
-	case <-c.exited:
-		return true
-	default:
-		return false
-	}
-}
-
 func (c *child) Read(p []byte) (int, error) {
-	if c.hasExited() {
+	if isClosed(c.exited) {
 		_ = c.stdout.SetReadDeadline(time.Now().Add(outputGrace))
 	}
 	n, err := c.stdout.Read(p)
@@ -111,7 +102,7 @@ func (c *child) Wait(ctx context.Context) (int, error) {
 }
 
 func (c *child) Terminate() {
-	if c.hasExited() {
+	if isClosed(c.exited) {
 		return
 	}
 	pid := c.cmd.Process.Pid

@@ -1,6 +1,7 @@
 package link
 
 import (
+	"cmp"
 	"strings"
 	"sync"
 )
@@ -13,12 +14,7 @@ type Tail struct {
 	data  []byte
 }
 
-func (t *Tail) limit() int {
-	if t.Limit == 0 {
-		return 4096
-	}
-	return t.Limit
-}
+func (t *Tail) limit() int { return cmp.Or(t.Limit, 4096) }
 
 func (t *Tail) Write(p []byte) (int, error) {
 	t.mu.Lock()

@@ -9,9 +9,9 @@ import (
 	"net"
 	"slices"
 	"strings"
-	"time"
 
 	"hoist/runner/internal/base/diag"
+	"hoist/runner/internal/conn/link"
 )
 
 // bastionKey is a ProxyJump, and the file that describes its hosts.
@@ -19,31 +19,9 @@ type bastionKey struct{ hops, file string }
 
 // bastion is the one connection that all hosts behind a jump host share.
 type bastion struct {
-	ready  chan struct{}
-	cancel context.CancelFunc
-	client *client
-	err    error
-	began  time.Time
+	*link.Opening[*client]
 	// users counts the logins that go through it, or are trying to. The dialer's lock guards it.
 	users int
-}
-
-func (b *bastion) broken() bool {
-	select {
-	case <-b.ready:
-		return b.err != nil || b.client.Err() != nil
-	default:
-		return false
-	}
-}
-
-func (b *bastion) connected() bool {
-	select {
-	case <-b.ready:
-		return !b.broken()
-	default:
-		return false
-	}
 }
 
 // bastion returns the connection to the last host of the login's ProxyJump. The caller leaves it.
@@ -58,28 +36,23 @@ func (l *login) bastion(ctx context.Context) (*bastion, error) {
 	l.dropIfOutdated(ctx, key)
 	l.mu.Lock()
 	b := l.bastions[key]
-	if b == nil || b.broken() {
-		shared, cancel := context.WithCancel(context.WithoutCancel(ctx))
-		b = &bastion{ready: make(chan struct{}), cancel: cancel, began: time.Now()}
-		l.bastions[key] = b
-		go func() {
-			defer close(b.ready)
-			defer cancel()
-			b.client, b.err = l.connectBastion(shared, key)
-			if b.err != nil {
-				b.err = fmt.Errorf("the jump host %s: %w", key.hops, b.err)
+	if b == nil || b.Broken() {
+		b = &bastion{Opening: link.StartOpening(context.WithoutCancel(ctx), func(shared context.Context) (*client, error) {
+			connected, err := l.connectBastion(shared, key)
+			if err != nil {
+				return nil, fmt.Errorf("the jump host %s: %w", key.hops, err)
 			}
-		}()
+			return connected, nil
+		})}
+		l.bastions[key] = b
 	}
 	b.users++
 	l.mu.Unlock()
-	select {
-	case <-b.ready:
-		return b, b.err // one that failed has nothing to close
-	case <-ctx.Done():
+	if _, err := b.Await(ctx); err != nil {
 		l.leave(b)
-		return nil, ctx.Err()
+		return nil, err
 	}
+	return b, nil
 }
 
 func (d *Dialer) leave(b *bastion) {
@@ -93,7 +66,7 @@ func (d *Dialer) leave(b *bastion) {
 func (d *Dialer) closeIfDone(b *bastion) {
 	if _, outdated := d.outdated[b]; outdated && b.users == 0 {
 		delete(d.outdated, b)
-		go b.client.Close()
+		go b.Close()
 	}
 }
 
@@ -102,11 +75,11 @@ func (d *Dialer) dropIfOutdated(ctx context.Context, key bastionKey) {
 	d.mu.Lock()
 	b := d.bastions[key]
 	d.mu.Unlock()
-	if b == nil || !b.connected() {
+	if b == nil || !b.Opened() || b.Broken() {
 		return
 	}
-	changed := d.Changed != nil && d.Changed(b.client.Address(), b.began)
-	if !changed && !b.client.Moved(ctx) {
+	changed := d.Changed != nil && d.Changed(b.Resource.Address(), b.Began)
+	if !changed && !b.Resource.Moved(ctx) {
 		return
 	}
 	d.mu.Lock()
@@ -201,12 +174,9 @@ func (d *Dialer) Close() {
 	clear(d.outdated)
 	d.mu.Unlock()
 	for _, b := range open {
-		b.cancel()
+		b.Cancel()
 	}
 	for _, b := range open {
-		<-b.ready
-		if b.err == nil {
-			b.client.Close()
-		}
+		b.Close()
 	}
 }

@@ -32,8 +32,8 @@ func (l *login) attemptThroughBastion(ctx context.Context) (*client, error) {
 	if err != nil {
 		return nil, err
 	}
-	l.origin.jump = b.client
-	connected, err := l.attemptBy(ctx, func(ctx context.Context) (net.Conn, error) { return l.dialThrough(ctx, b.client) })
+	l.origin.jump = b.Resource
+	connected, err := l.attemptBy(ctx, func(ctx context.Context) (net.Conn, error) { return l.dialThrough(ctx, b.Resource) })
 	if err != nil {
 		l.leave(b)
 		return nil, err
