@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"hoist/runner/internal/output/grouping"
 	"hoist/runner/internal/output/runreport"
 )
 
@@ -31,19 +32,17 @@ type cell struct {
 }
 
 func newMatrix(s *runreport.Report) matrix {
-	var m matrix
-	alike := map[string]*row{}
+	var alike grouping.Index[string, row]
 	for _, host := range s.Machines {
 		key := make([]byte, len(host.Marks))
 		for i, mark := range host.Marks {
 			key[i] = byte(mark)
 		}
-		if alike[string(key)] == nil {
-			alike[string(key)] = &row{first: host}
-			m.Rows = append(m.Rows, alike[string(key)])
-		}
-		alike[string(key)].Hosts = append(alike[string(key)].Hosts, host.Name)
+		r := alike.At(string(key))
+		r.first = cmp.Or(r.first, host)
+		r.Hosts = append(r.Hosts, host.Name)
 	}
+	m := matrix{Rows: alike.All}
 	slices.SortStableFunc(m.Rows, func(a, b *row) int {
 		return cmp.Or(cmp.Compare(b.first.Worst, a.first.Worst), cmp.Compare(len(b.Hosts), len(a.Hosts)))
 	})

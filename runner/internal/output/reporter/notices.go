@@ -49,7 +49,7 @@ func (n *notices) Emit(e event.Event) {
 		n.prePhaseStart = time.Now()
 		n.note("pre-phase starts: setup runs once, before any host is changed")
 	case *event.PrePhaseEnd:
-		n.prePhaseEnd(e)
+		n.note("pre-phase %s after %.2fs", choose(e.Failed, "failed", "ends"), time.Since(n.prePhaseStart).Seconds())
 	case *event.LockWait:
 		n.note("waiting for the lock on %s, held by %s", e.Path, e.Holder)
 	case *event.LockHeld:
@@ -76,10 +76,6 @@ func (n *notices) message(m *event.Message) {
 	} else if m.Verbosity <= n.Verbosity {
 		n.Write(screen.Text(screen.Verbose, m.Text).OnStderr(n.cfg.VerboseToStderr || n.dataOnStdout))
 	}
-}
-
-func (n *notices) prePhaseEnd(e *event.PrePhaseEnd) {
-	n.note("pre-phase %s after %.2fs", choose(e.Failed, "failed", "ends"), time.Since(n.prePhaseStart).Seconds())
 }
 
 func (n *notices) listStopped() {

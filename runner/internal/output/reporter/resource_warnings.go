@@ -10,11 +10,8 @@ import (
 	"hoist/runner/internal/output/screen"
 )
 
-const (
-	// maxWarnings bounds the new warnings of one result, and the repeated ones of a playbook.
-	maxWarnings     = 50
-	maxWarningHosts = 10
-)
+// maxWarnings bounds the new warnings of one result, and the repeated ones of a playbook.
+const maxWarnings = 50
 
 // hostWarnings remembers who has had each warning that was shown, so that one which 200 hosts share takes two lines.
 type hostWarnings struct {
@@ -59,10 +56,9 @@ func (l *resourceLog) listRepeatedWarnings() {
 	shown := l.limit(len(repeated), maxWarnings)
 	for _, text := range repeated[:shown] {
 		hosts := slices.Sorted(maps.Keys(l.warnings.hosts[text]))
-		named := l.limit(len(hosts), maxWarningHosts)
-		who := strings.Join(hosts[:named], ", ")
-		if named < len(hosts) {
-			who += fmt.Sprintf(" and %d more", len(hosts)-named)
+		who := event.SomeOf(hosts)
+		if l.Verbosity > 0 {
+			who = strings.Join(hosts, ", ")
 		}
 		l.say(screen.Warning, fmt.Sprintf("warning on %d hosts (%s)", len(hosts), who), text)
 	}

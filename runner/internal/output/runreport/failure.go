@@ -54,18 +54,6 @@ type setting struct {
 	labels []string
 }
 
-// failures gathers the failures of a run. The zero value is ready.
-type failures struct {
-	grouping.Index[failureKey, taskFailures]
-}
-
-func (f *failures) add(key failureKey, statement grouping.Statement, where setting) {
-	known := f.At(key)
-	known.failureKey = key
-	known.statements = append(known.statements, statement)
-	known.settings = append(known.settings, where)
-}
-
 // saysNothing tells the messages that a command has for any exit status.
 func saysNothing(message string) bool {
 	return slices.Contains([]string{"", "non-zero return code", "The command exited with a non-zero return code."}, message)
@@ -105,10 +93,10 @@ func hostOf(line *record.Line) grouping.Host {
 	return grouping.Host{Name: line.Host, Address: line.Address}
 }
 
-// with returns the failures that have one of the fates, those on most hosts first.
-func (f *failures) with(fates ...string) []*Failure {
+// failuresWith returns the failures that have one of the fates, those on most hosts first.
+func (r *reader) failuresWith(fates ...string) []*Failure {
 	var found []*Failure
-	for _, task := range f.All {
+	for _, task := range r.failures.All {
 		if slices.Contains(fates, task.fate) {
 			for _, cause := range grouping.Causes(task.statements) {
 				found = append(found, task.byItems(cause)...)

@@ -78,7 +78,10 @@ func (r *reader) fail(line, result *record.Line) {
 		resource := r.resourcesByNumber[number]
 		return resource != nil && event.ResourceStatus(resource.Status) == event.ResourceFailed
 	})
-	r.failures.add(key, statementOf(line, byResources), setting{name: r.nameAt(result), labels: labels})
+	known := r.failures.At(key)
+	known.failureKey = key
+	known.statements = append(known.statements, statementOf(line, byResources))
+	known.settings = append(known.settings, setting{name: r.nameAt(result), labels: labels})
 }
 
 // conclude accounts for the hosts that the record leaves in a task, or never comes to.

@@ -30,7 +30,7 @@ type reader struct {
 
 	resourcesByNumber           map[int]*record.Resource
 	resources                   grouping.Resources
-	failures                    failures
+	failures                    grouping.Index[failureKey, taskFailures]
 	hostWarnings                []grouping.Statement
 	unended, stops, diffs, lost groups
 }
@@ -62,8 +62,8 @@ func Read(path string) (*Report, error) {
 	}
 	r.enter("", r.Took)
 	r.conclude()
-	r.Failures = r.failures.with(FateFailed, FateUnreachable)
-	r.Tolerated = r.failures.with(FateIgnored, FateRescued)
+	r.Failures = r.failuresWith(FateFailed, FateUnreachable)
+	r.Tolerated = r.failuresWith(FateIgnored, FateRescued)
 	r.Unended = r.unended.largestFirst()
 	r.Stops = r.stops.largestFirst()
 	r.Diffs = r.diffs.largestFirst()

@@ -65,9 +65,6 @@ func ShowsColor(w io.Writer) bool {
 // Columns implements Screen.
 func (c *Console) Columns() int { return c.columns }
 
-// Colored implements Screen.
-func (c *Console) Colored() bool { return c.palette != nil }
-
 // Write implements Screen. Lines keep their order across the two streams.
 func (c *Console) Write(line Line) {
 	c.mu.Lock()

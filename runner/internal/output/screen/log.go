@@ -33,9 +33,6 @@ func OpenLog(path string) (*Log, error) {
 // Columns implements Screen.
 func (*Log) Columns() int { return minColumns }
 
-// Colored implements Screen.
-func (*Log) Colored() bool { return false }
-
 // Write implements Screen.
 func (l *Log) Write(line Line) {
 	if line.Spacing || len(line.Spans) == 0 {

@@ -52,8 +52,6 @@ type Screen interface {
 	Write(Line)
 	// Columns is the width that banners fill.
 	Columns() int
-	// Colored reports whether tones show.
-	Colored() bool
 }
 
 const minColumns = 79
