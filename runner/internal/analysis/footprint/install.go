@@ -1,11 +1,10 @@
 package footprint
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"hoist/runner/internal/base/once"
 	"hoist/runner/internal/base/shell"
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/project/playbook"
@@ -72,9 +71,7 @@ func (s *Step) installerPaths() (paths []string) {
 }
 
 // remotes finds the host in scheme://user@host/path and in user@host:path.
-var remotes = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:://|^|[\s'"])(?:[^\s/@]+@)?([\w.-]+):|://(?:[^\s/@]+@)?([\w.-]+)/`)
-})
+var remotes = once.Regexp(`(?:://|^|[\s'"])(?:[^\s/@]+@)?([\w.-]+):|://(?:[^\s/@]+@)?([\w.-]+)/`)
 
 // FetchesFromHost returns the host of the batch that an install names as its source, or "".
 func (s *Step) FetchesFromHost() string {

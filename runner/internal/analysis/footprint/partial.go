@@ -2,10 +2,9 @@ package footprint
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
-	"sync"
 
+	"hoist/runner/internal/base/once"
 	"hoist/runner/internal/base/value"
 )
 
@@ -20,12 +19,10 @@ const (
 const maxKnownItems = 100
 
 var (
-	interpolation = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)\{\{.*?\}\}`) })
-	quoting       = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\|\s*(quote|map\(['"]quote['"]\)\s*\|\s*join\(['"] ['"]\))\s*\}\}$`)
-	})
+	interpolation = once.Regexp(`(?s)\{\{.*?\}\}`)
+	quoting       = once.Regexp(`\|\s*(quote|map\(['"]quote['"]\)\s*\|\s*join\(['"] ['"]\))\s*\}\}$`)
 	// An operator outside brackets may leave a part of the expression unquoted.
-	bracketed = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)^\{\{\s*(\(.*\)|[\w.]+)\s*(\|[^~+]*)$`) })
+	bracketed = once.Regexp(`(?s)^\{\{\s*(\(.*\)|[\w.]+)\s*(\|[^~+]*)$`)
 )
 
 // partialTexts renders as much of an argument as is known before the run, for each item of the step's loop.

@@ -2,12 +2,11 @@ package lint
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"hoist/runner/internal/analysis/footprint"
+	"hoist/runner/internal/base/once"
 	pypath "hoist/runner/internal/base/py/path"
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/project/playbook"
@@ -86,7 +85,7 @@ func (w *walker) items(task *playbook.Task, scope *vars.Scope, found *candidates
 	return all
 }
 
-var templateTags = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)\{\{.*?\}\}|\{%.*%\}`) })
+var templateTags = once.Regexp(`(?s)\{\{.*?\}\}|\{%.*%\}`)
 
 // guessed is a file that a name which is not known may mean.
 type guessed struct {

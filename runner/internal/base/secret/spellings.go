@@ -4,13 +4,12 @@ import (
 	"encoding/base64"
 	"fmt"
 	"net/url"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
+	"hoist/runner/internal/base/once"
 	"hoist/runner/internal/base/value"
 )
 
@@ -122,8 +121,8 @@ func encodedWithin(text string) []string {
 }
 
 var (
-	tagSyntax     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)\{\{.*?\}\}|\{%.*?%\}|\{#.*?#\}`) })
-	literalSyntax = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`'[^'\n]*'|"[^"\n]*"|\b\d+\b`) })
+	tagSyntax     = once.Regexp(`(?s)\{\{.*?\}\}|\{%.*?%\}|\{#.*?#\}`)
+	literalSyntax = once.Regexp(`'[^'\n]*'|"[^"\n]*"|\b\d+\b`)
 )
 
 // BetweenTags splits a template at its tags.

@@ -2,10 +2,10 @@ package value
 
 import (
 	"math/big"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
+
+	"hoist/runner/internal/base/once"
 )
 
 // ParseLiteral is Python's ast.literal_eval, for numbers, strings, True, False, None, lists, tuples and dicts.
@@ -65,9 +65,7 @@ func (p *literalParser) sequence(end string, depth int) (items []any, comma, ok 
 	return items, comma || len(items) > 1, true
 }
 
-var literalWord = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^[-+]?(?:[\d_]*\.?[\d_]*\d\.?[eE][-+]\d+|[\w.]+)`)
-})
+var literalWord = once.Regexp(`^[-+]?(?:[\d_]*\.?[\d_]*\d\.?[eE][-+]\d+|[\w.]+)`)
 
 func (p *literalParser) item(depth int) (any, bool) {
 	switch {

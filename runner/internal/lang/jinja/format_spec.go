@@ -5,12 +5,11 @@ import (
 	"fmt"
 	"math"
 	"math/big"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
 
+	"hoist/runner/internal/base/once"
 	"hoist/runner/internal/base/value"
 )
 
@@ -26,9 +25,7 @@ type formatSpec struct {
 	verb      byte
 }
 
-var specPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?s)^(?:(.)?([<>=^]))?([-+ ])?(z)?(#)?(0)?(\d{0,9})([,_])?(?:\.(\d{1,6}))?([a-zA-Z%])?$`)
-})
+var specPattern = once.Regexp(`(?s)^(?:(.)?([<>=^]))?([-+ ])?(z)?(#)?(0)?(\d{0,9})([,_])?(?:\.(\d{1,6}))?([a-zA-Z%])?$`)
 
 func parseSpec(text string, numeric bool) (formatSpec, error) {
 	m := specPattern().FindStringSubmatch(text)

@@ -2,13 +2,12 @@ package yaml
 
 import (
 	"reflect"
-	"regexp"
 	"strings"
-	"sync"
 
 	"gopkg.in/yaml.v3"
 
 	"hoist/runner/internal/base/diag"
+	"hoist/runner/internal/base/once"
 )
 
 // A failure is what the parser found, and what it was reading at the time.
@@ -17,7 +16,7 @@ type failure struct {
 	at, since        diag.Pos
 }
 
-var errorPrefix = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^yaml: (line \d+: )?`) })
+var errorPrefix = once.Regexp(`^yaml: (line \d+: )?`)
 
 // failureOf reads the marks from the decoder's private state, because its error has no column and often the wrong line.
 // If a new release moves them, the failure has no place, and this package's tests say so.
@@ -93,8 +92,8 @@ func (s *source) explain(f *failure) error {
 }
 
 var (
-	bareBraces = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*(- +)*([\w.-]+:\s+)?\{[{%]`) })
-	bareQuotes = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*(- +)*([\w.-]+:\s+)?["']`) })
+	bareBraces = once.Regexp(`^\s*(- +)*([\w.-]+:\s+)?\{[{%]`)
+	bareQuotes = once.Regexp(`^\s*(- +)*([\w.-]+:\s+)?["']`)
 )
 
 func (s *source) hint(f *failure, pos diag.Pos) string {

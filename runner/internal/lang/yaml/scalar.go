@@ -8,9 +8,9 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
+	"hoist/runner/internal/base/once"
 	"hoist/runner/internal/base/value"
 )
 
@@ -24,9 +24,7 @@ const (
 	tagBinary = "!!binary"
 )
 
-func whole(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:` + pattern + `)$`) })
-}
+func whole(pattern string) func() *regexp.Regexp { return once.Regexp(`^(?:` + pattern + `)$`) }
 
 // The plain scalars of YAML 1.1, as far as PyYAML recognises them.
 var (

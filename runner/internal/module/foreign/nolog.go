@@ -2,11 +2,10 @@ package foreign
 
 import (
 	_ "embed"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"hoist/runner/internal/base/once"
 	"hoist/runner/internal/base/value"
 )
 
@@ -19,7 +18,7 @@ const NoLogFile = "hoist_no_log.py"
 var NoLogSource []byte
 
 // A line may lack its end, if the module was killed as it wrote.
-var declaration = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`<hoist:no_log>(.*)\n?`) })
+var declaration = once.Regexp(`<hoist:no_log>(.*)\n?`)
 
 // cutNoLogValues takes out of stderr what NoLogSource wrote there.
 func cutNoLogValues(stderr string) (values []string, rest string) {

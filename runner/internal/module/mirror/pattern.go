@@ -5,8 +5,9 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
-	"sync"
 	"unicode/utf8"
+
+	"hoist/runner/internal/base/once"
 )
 
 var errPattern = errors.New("only rsync knows what it matches")
@@ -91,9 +92,7 @@ func translateWildcards(text string) (string, error) {
 	return out.String(), nil
 }
 
-var classSyntax = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^\[(?:[!^]\]?|\]|\[:[a-z]+:\]|[^\]\\])(?:\[:[a-z]+:\]|[^\]\\])*\]`)
-})
+var classSyntax = once.Regexp(`^\[(?:[!^]\]?|\]|\[:[a-z]+:\]|[^\]\\])(?:\[:[a-z]+:\]|[^\]\\])*\]`)
 
 // translateClass spells out the members of a [class], which never include the slash.
 func translateClass(written string) (string, error) {

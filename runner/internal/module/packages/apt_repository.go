@@ -4,11 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"hoist/runner/internal/base/once"
 	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/machine"
@@ -67,7 +66,7 @@ func aptRepository(h *machine.Host, p *aptRepositoryParams) (*aptRepositoryResul
 }
 
 // notInFileNames matches what is in brackets, and a scheme.
-var notInFileNames = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[[^\]]+\]|\w+://`) })
+var notInFileNames = once.Regexp(`\[[^\]]+\]|\w+://`)
 
 // source returns the line that the task means, and the text that its file is named after.
 func (p *aptRepositoryParams) source(h *machine.Host) (source sourceLine, stem string, err error) {

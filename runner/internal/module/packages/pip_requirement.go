@@ -3,11 +3,11 @@ package packages
 import (
 	"cmp"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
+
+	"hoist/runner/internal/base/once"
 )
 
 // requirement is a package's name and the clauses on its version. A path or URL has no name.
@@ -17,12 +17,8 @@ type requirement struct {
 }
 
 var (
-	requirementPattern = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^\s*([\w.-]+)\s*(?:\[[^]]*\])?\s*\(?([<>=!~][^;)]*)?\)?\s*(?:;.*)?$`)
-	})
-	pythonVersionPattern = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^v?(?:(\d+)!)?(\d+(?:\.\d+)*)(?:[-_.]?(a|b|c|rc|pre)[a-z]*[-_.]?(\d*))?([-_.]?(?:post|rev|r)[-_.]?(\d*)|-(\d+))?([-_.]?dev[-_.]?(\d*))?`)
-	})
+	requirementPattern   = once.Regexp(`^\s*([\w.-]+)\s*(?:\[[^]]*\])?\s*\(?([<>=!~][^;)]*)?\)?\s*(?:;.*)?$`)
+	pythonVersionPattern = once.Regexp(`^v?(?:(\d+)!)?(\d+(?:\.\d+)*)(?:[-_.]?(a|b|c|rc|pre)[a-z]*[-_.]?(\d*))?([-_.]?(?:post|rev|r)[-_.]?(\d*)|-(\d+))?([-_.]?dev[-_.]?(\d*))?`)
 )
 
 func startsClause(text string) bool { return strings.IndexAny(strings.TrimSpace(text), "<>=!~") == 0 }

@@ -1,11 +1,10 @@
 package puppet
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"hoist/runner/internal/base/once"
 	"hoist/runner/internal/host"
 )
 
@@ -15,7 +14,7 @@ const (
 )
 
 // rubyCrash matches the first line of what Ruby prints as it dies: "FILE:LINE:in METHOD: MESSAGE".
-var rubyCrash = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\S+:\d+:in .*: `) })
+var rubyCrash = once.Regexp(`^\S+:\d+:in .*: `)
 
 // consoleMessages splits stderr into Puppet's warnings and errors, each with its label. It alone has those of the compiler.
 // In a run that ended badly, Ruby's own error is one more.

@@ -3,12 +3,11 @@ package puppet
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
+	"hoist/runner/internal/base/once"
 	"hoist/runner/internal/host"
 )
 
@@ -89,7 +88,7 @@ func readHostSettings(c *host.Call, run host.Command) hostSettings {
 	}
 }
 
-var hostSetting = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(noop|report|log_level)\s*=`) })
+var hostSetting = once.Regexp(`\b(noop|report|log_level)\s*=`)
 
 // mayDifferFromDefaults spares the usual host the question: no packaging's puppet.conf has one of the settings, and no option.
 func mayDifferFromDefaults(c *host.Call, run host.Command) bool {

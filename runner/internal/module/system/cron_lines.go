@@ -2,11 +2,10 @@ package system
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"hoist/runner/internal/base/once"
 	"hoist/runner/internal/module/textfile"
 )
 
@@ -14,14 +13,10 @@ import (
 const jobMarker = "#Ansible: "
 
 // cronVariable matches a line that sets one. Its name may be indented or quoted, and have blanks after it.
-var cronVariable = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^\s*(?:"([^"=]+)"|'([^'=]+)'|([^\s=#][^\s=]*))\s*=`)
-})
+var cronVariable = once.Regexp(`^\s*(?:"([^"=]+)"|'([^'=]+)'|([^\s=#][^\s=]*))\s*=`)
 
 // cronJob matches the start of a job, which may be commented out.
-var cronJob = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^[\s#]*-?(@\w+|[\d*~H]\S*\s+[\d*~H]\S*(\s+\S+){3})\s`)
-})
+var cronJob = once.Regexp(`^[\s#]*-?(@\w+|[\d*~H]\S*\s+[\d*~H]\S*(\s+\S+){3})\s`)
 
 // plainCronLine drops what a Windows editor adds. cron takes both for part of the line, which breaks it.
 func plainCronLine(line string) string { return textfile.Bare(strings.TrimPrefix(line, textfile.BOM)) }

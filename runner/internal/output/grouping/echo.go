@@ -1,16 +1,16 @@
 package grouping
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"hoist/runner/internal/base/once"
 )
 
 // maxEchoed is how many lines of a message are looked for in the output.
 const maxEchoed = 64
 
-var folders = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`/?(?:[\w.@+-]+/)+`) })
+var folders = once.Regexp(`/?(?:[\w.@+-]+/)+`)
 
 // gist is a line less its label and its paths' folders, which a module may drop when it quotes its command.
 func gist(line string) string {

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"hoist/runner/internal/base/once"
 )
 
 // incidental finds, as its pattern's first group, something that says nothing of a cause.
@@ -55,7 +57,7 @@ var incidentals = sync.OnceValue(func() []incidental {
 	}
 })
 
-var timeAndWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[0-2]\d[0-5]\d([0-5]\d)?-[a-z]+$`) })
+var timeAndWord = once.Regexp(`^[0-2]\d[0-5]\d([0-5]\d)?-[a-z]+$`)
 
 // isDatedName tells a name such as a backup's from one that Ruby has just made up. A host's day may be the one before ours, or after.
 func isDatedName(found string, when time.Time) bool {

@@ -2,13 +2,12 @@ package reporter
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"hoist/runner/internal/base/event"
+	"hoist/runner/internal/base/once"
 	"hoist/runner/internal/output/screen"
 )
 
@@ -127,7 +126,7 @@ func (l *resourceLog) describe(who string, resource event.Resource) {
 	}
 }
 
-var checksum = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\{\w+\}[0-9a-f]{12})[0-9a-f]{20,}$`) })
+var checksum = once.Regexp(`^(\{\w+\}[0-9a-f]{12})[0-9a-f]{20,}$`)
 
 func (l *resourceLog) changesOf(resource event.Resource) string {
 	if len(resource.Changes) == 0 {

@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"hoist/runner/internal/base/once"
 )
 
-var urlPassword = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`://[^/@\s]+@`) })
+var urlPassword = once.Regexp(`://[^/@\s]+@`)
 
 // redact hides the credentials in URLs.
 func redact(text string) string { return urlPassword().ReplaceAllString(text, "://********@") }

@@ -7,12 +7,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"hoist/runner/internal/base/diag"
+	"hoist/runner/internal/base/once"
 	pypath "hoist/runner/internal/base/py/path"
 	"hoist/runner/internal/base/value"
 )
@@ -23,7 +22,7 @@ const (
 	rootFolder   = "ansible_collections"
 )
 
-var collectionName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z_]\w*\.[A-Za-z_]\w*$`) })
+var collectionName = once.Regexp(`^[A-Za-z_]\w*\.[A-Za-z_]\w*$`)
 
 func isCollectionName(name string) bool { return collectionName().MatchString(name) }
 

@@ -3,18 +3,16 @@ package galaxy
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
+
+	"hoist/runner/internal/base/once"
 )
 
 var (
-	semanticVersion = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^\d+\.\d+\.\d+(-[0-9A-Za-z.-]+)?(\+[0-9A-Za-z.-]+)?$`)
-	})
-	clauseSyntax = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(==|!=|>=|<=|>|<|=|)\s*(\*|\d[\w.+-]*)$`) })
+	semanticVersion = once.Regexp(`^\d+\.\d+\.\d+(-[0-9A-Za-z.-]+)?(\+[0-9A-Za-z.-]+)?$`)
+	clauseSyntax    = once.Regexp(`^(==|!=|>=|<=|>|<|=|)\s*(\*|\d[\w.+-]*)$`)
 )
 
 func splitVersion(version string) (release, pre string) {

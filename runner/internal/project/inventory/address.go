@@ -4,10 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
+
+	"hoist/runner/internal/base/once"
 )
 
 // maxExpansion stops a mistyped range before it uses up memory.
@@ -15,9 +15,7 @@ const maxExpansion = 1_000_000
 
 const letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
-var rangeSyntax = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)\[([0-9a-f]+:[0-9a-f]+|[a-z]:[a-z])(:[0-9]+)?\]`)
-})
+var rangeSyntax = once.Regexp(`(?i)\[([0-9a-f]+:[0-9a-f]+|[a-z]:[a-z])(:[0-9]+)?\]`)
 
 // ParseAddress splits name:port or [address]:port. Anything else is returned whole, with port 0.
 func ParseAddress(text string) (host string, port int) {

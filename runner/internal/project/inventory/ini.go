@@ -3,19 +3,18 @@ package inventory
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 
 	"hoist/runner/internal/base/diag"
+	"hoist/runner/internal/base/once"
 	"hoist/runner/internal/base/shell"
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/lang/yaml"
 )
 
 var (
-	sectionSyntax = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\[([^\s:\]]+)(?::(\w+))?\]\s*(?:#.*)?$`) })
-	childSyntax   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([^\s:\]]+)\s*(?:#.*)?$`) })
+	sectionSyntax = once.Regexp(`^\[([^\s:\]]+)(?::(\w+))?\]\s*(?:#.*)?$`)
+	childSyntax   = once.Regexp(`^([^\s:\]]+)\s*(?:#.*)?$`)
 )
 
 // iniParser reads a file of [group], [group:vars] and [group:children] sections.

@@ -5,20 +5,19 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"hoist/runner/internal/base/diag"
+	"hoist/runner/internal/base/once"
 	pyre "hoist/runner/internal/base/py/re"
 	"hoist/runner/internal/lang/yaml"
 )
 
 var (
-	termSyntax      = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:\[[^\]]*\]|[^\s:\[\]])+`) })
-	subscriptSyntax = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(.+)\[(?:(-?\d+)|(\d+)[:-](\d*))\]$`) })
+	termSyntax      = once.Regexp(`(?:\[[^\]]*\]|[^\s:\[\]])+`)
+	subscriptSyntax = once.Regexp(`^(.+)\[(?:(-?\d+)|(\d+)[:-](\d*))\]$`)
 )
 
 // Match returns the hosts that any of the patterns, taken as one, select. It ignores the limit. The slice is the caller's.

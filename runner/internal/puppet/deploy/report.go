@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"regexp"
 	"strings"
 	"sync"
 	"unicode"
@@ -12,6 +11,7 @@ import (
 	"github.com/hashicorp/go-multierror"
 
 	"hoist/runner/internal/base/diag"
+	"hoist/runner/internal/base/once"
 )
 
 // A reporter calls the options' functions one at a time, with text that is safe to show.
@@ -53,7 +53,7 @@ func (r *reporter) advance() {
 }
 
 // credentials matches up to the last @, since people do not encode that in a password.
-var credentials = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(\w+)://([^/\s]*|[^/\s:@]*:[^\s]*)@`) })
+var credentials = once.Regexp(`(\w+)://([^/\s]*|[^/\s:@]*:[^\s]*)@`)
 
 // noteSecrets tells of the password in a URL, as written and as meant.
 func (r *reporter) noteSecrets(address string) {

@@ -6,11 +6,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
-	"sync"
 
 	"hoist/runner/internal/base/diag"
+	"hoist/runner/internal/base/once"
 	pypath "hoist/runner/internal/base/py/path"
 )
 
@@ -28,8 +27,8 @@ type setting struct {
 }
 
 var (
-	sectionLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\[(\w+)\]$`) })
-	settingLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\w+)\s*=\s*["']?(.*?)\s*["']?$`) })
+	sectionLine = once.Regexp(`^\[(\w+)\]$`)
+	settingLine = once.Regexp(`^(\w+)\s*=\s*["']?(.*?)\s*["']?$`)
 )
 
 // Read reads the environment in dir, which need not have the file.

@@ -9,11 +9,11 @@ import (
 	"errors"
 	"io"
 	"math/big"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/smallstep/pkcs7"
+
+	"hoist/runner/internal/base/once"
 )
 
 // Pattern matches an encrypted value, in a syntax that Go and Ruby share. Its last alternative is a damaged value,
@@ -21,8 +21,8 @@ import (
 const Pattern = `ENC\[(?:\w+,|\s*MI)[A-Za-z0-9+/=\s]+\]|ENC\[PKCS7,\s*[A-Za-z0-9+/][^\]]*\]?`
 
 var (
-	pattern    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(Pattern) })
-	wellFormed = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^ENC\[(?:\w+,)?[A-Za-z0-9+/= ]+\]$`) })
+	pattern    = once.Regexp(Pattern)
+	wellFormed = once.Regexp(`^ENC\[(?:\w+,)?[A-Za-z0-9+/= ]+\]$`)
 )
 
 // The reasons why a value cannot be decrypted.

@@ -3,14 +3,12 @@ package hiera
 import (
 	"maps"
 	"os"
-	"regexp"
 	"strings"
-	"sync"
+
+	"hoist/runner/internal/base/once"
 )
 
-var assignment = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`#.*|\$(\w+)\s*=\s*(?:'([^'\n]*)'|"([^"$\n]*)"|([a-z]\w*))`)
-})
+var assignment = once.Regexp(`#.*|\$(\w+)\s*=\s*(?:'([^'\n]*)'|"([^"$\n]*)"|([a-z]\w*))`)
 
 // readAssignments returns the plain texts that manifests/ gives each variable, as in `node default { $role = 'db' }`.
 // What it misses, the watch finds on the host.

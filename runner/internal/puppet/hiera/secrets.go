@@ -1,15 +1,13 @@
 package hiera
 
 import (
-	"regexp"
 	"strings"
-	"sync"
+
+	"hoist/runner/internal/base/once"
 )
 
 // fixedInterpolation matches %{literal('x')} and %{}, which Hiera replaces by the same text on every host.
-var fixedInterpolation = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`%\{\s*(?:literal\(["']([^"']*)["']\))?\s*\}`)
-})
+var fixedInterpolation = once.Regexp(`%\{\s*(?:literal\(["']([^"']*)["']\))?\s*\}`)
 
 // withPieces returns a secret, and what is left of it once Hiera has filled in each %{...}.
 func withPieces(plain string) []string {

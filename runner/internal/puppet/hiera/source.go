@@ -2,10 +2,10 @@ package hiera
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"hoist/runner/internal/base/once"
 )
 
 // A template is the text of a datadir, a path or a glob, cut at its variables.
@@ -35,7 +35,7 @@ func (t template) fill(variable func(piece) string) string {
 	return out.String()
 }
 
-var interpolation = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`%\{([^}]*)\}`) })
+var interpolation = once.Regexp(`%\{([^}]*)\}`)
 
 func parseTemplate(text string) (template, error) {
 	var parsed template

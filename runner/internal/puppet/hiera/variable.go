@@ -3,10 +3,10 @@ package hiera
 import (
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"hoist/runner/internal/base/once"
 )
 
 // NameKind says which of a host's names a variable holds.
@@ -49,10 +49,10 @@ func (k NameKind) variable() string {
 const keySegment = `(?:\s*"[^"]+"\s*|\s*'[^']+'\s*|[^'".]+)`
 
 var (
-	segmentSyntax  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(keySegment) })
-	variableSyntax = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^` + keySegment + `(?:\.` + keySegment + `)*$`) })
-	callSyntax     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\w+\(["'].+["']\)$`) })
-	getvarSyntax   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z_]\w*(?:\.|$)`) })
+	segmentSyntax  = once.Regexp(keySegment)
+	variableSyntax = once.Regexp(`^` + keySegment + `(?:\.` + keySegment + `)*$`)
+	callSyntax     = once.Regexp(`^\w+\(["'].+["']\)$`)
+	getvarSyntax   = once.Regexp(`^[a-z_]\w*(?:\.|$)`)
 )
 
 // normalize drops what does not change a variable's meaning: the leading "::", spaces and needless quotes.

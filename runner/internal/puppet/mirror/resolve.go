@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/go-git/go-git/v5/plumbing"
+
+	"hoist/runner/internal/base/once"
 )
 
 // Head names the remote's default branch.
@@ -24,7 +24,7 @@ const (
 )
 
 // described matches what git describe prints, which ends in a commit.
-var described = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`-\d+-g[0-9a-f]{4,40}$`) })
+var described = once.Regexp(`-\d+-g[0-9a-f]{4,40}$`)
 
 // ErrNoSuchRef says that the remote has no branch, tag or commit of a name.
 var ErrNoSuchRef = errors.New("the repository has no such branch, tag or commit")

@@ -3,10 +3,9 @@ package puppetfile
 import (
 	"fmt"
 	"path"
-	"regexp"
-	"sync"
 
 	"hoist/runner/internal/base/diag"
+	"hoist/runner/internal/base/once"
 )
 
 // Kind says where a module comes from.
@@ -46,10 +45,8 @@ func (m Module) Path() string { return path.Join(m.Parent, m.Name) }
 func (m Module) Slug() string { return m.Owner + "-" + m.Name }
 
 var (
-	titlePattern   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:(\w+)[-/])?(\w+)$`) })
-	versionPattern = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(0|[1-9]\d*)(\.(0|[1-9]\d*)){2}(-[0-9A-Za-z-]+(\.[0-9A-Za-z-]+)*)?(\+[0-9A-Za-z-]+(\.[0-9A-Za-z-]+)*)?$`)
-	})
+	titlePattern   = once.Regexp(`^(?:(\w+)[-/])?(\w+)$`)
+	versionPattern = once.Regexp(`^(0|[1-9]\d*)(\.(0|[1-9]\d*)){2}(-[0-9A-Za-z-]+(\.[0-9A-Za-z-]+)*)?(\+[0-9A-Za-z-]+(\.[0-9A-Za-z-]+)*)?$`)
 )
 
 // SplitTitle reads name, owner/name or owner-name.

@@ -3,12 +3,11 @@ package files
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
+	"hoist/runner/internal/base/once"
 	"hoist/runner/internal/base/shell"
 	"hoist/runner/internal/conn"
 )
@@ -55,7 +54,7 @@ func (p *syncParams) rsyncFlags(check bool) ([]string, error) {
 }
 
 // Short options, none of which takes a value.
-var shortSwitches = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^-[^-efBMT@\W]+$`) })
+var shortSwitches = once.Regexp(`^-[^-efBMT@\W]+$`)
 
 // withoutQuiet leaves -q out, since only rsync's output says whether anything changed.
 func withoutQuiet(words []string) (kept []string) {

@@ -3,20 +3,17 @@ package files
 import (
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"hoist/runner/internal/base/once"
 	"hoist/runner/internal/base/shell"
 	"hoist/runner/internal/conn"
 	"hoist/runner/internal/host"
 )
 
 // A command before rsync that has one of these may change the shell in which rsync starts, so it cannot run apart.
-var shellState = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(^|[;&|({]|\bthen|\belse|\bdo)\s*(cd|pushd|umask|ulimit|export|unset|source|\.|eval|exec|alias|\w+=\S*)($|[\s;&|])|\|\|`)
-})
+var shellState = once.Regexp(`(^|[;&|({]|\bthen|\belse|\bdo)\s*(cd|pushd|umask|ulimit|export|unset|source|\.|eval|exec|alias|\w+=\S*)($|[\s;&|])|\|\|`)
 
 // readRsyncPath settles who runs the host's end. The native code knows [COMMAND &&] [sudo [-u USER]] rsync.
 func (t *transfer) readRsyncPath(line string) (err error) {

@@ -4,11 +4,10 @@ import (
 	"bytes"
 	"fmt"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"hoist/runner/internal/base/once"
 	"hoist/runner/internal/module/foreign"
 )
 
@@ -16,12 +15,8 @@ import (
 const includeMark = "#<<INCLUDE_ANSIBLE_MODULE_COMMON>>"
 
 var (
-	importsUtils = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?:from|import) +(?:ansible\.|ansible_collections\.\w+\.\w+\.plugins\.|\.\.+ *)module_utils\b`)
-	})
-	isPowerShell = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?im)^# POWERSHELL_COMMON|^#(?:Ansible)?Requires +-`)
-	})
+	importsUtils = once.Regexp(`(?:from|import) +(?:ansible\.|ansible_collections\.\w+\.\w+\.plugins\.|\.\.+ *)module_utils\b`)
+	isPowerShell = once.Regexp(`(?im)^# POWERSHELL_COMMON|^#(?:Ansible)?Requires +-`)
 )
 
 // Source is a module's file.

@@ -3,12 +3,11 @@ package lookups
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
+	"hoist/runner/internal/base/once"
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/lang/jinja"
 	"hoist/runner/internal/lang/template"
@@ -28,10 +27,9 @@ func init() {
 	}, template.Rearranges)
 }
 
-var shortSequence = sync.OnceValue(func() *regexp.Regexp {
-	const number = `0?x?[0-9a-f]+`
-	return regexp.MustCompile(`(?i)^(?:(?P<start>` + number + `)-)?(?P<end>` + number + `)(?:/(?P<stride>` + number + `))?(?::(?P<format>.+))?$`)
-})
+const sequenceNumber = `0?x?[0-9a-f]+`
+
+var shortSequence = once.Regexp(`(?i)^(?:(?P<start>` + sequenceNumber + `)-)?(?P<end>` + sequenceNumber + `)(?:/(?P<stride>` + sequenceNumber + `))?(?::(?P<format>.+))?$`)
 
 // sequenceOptions reads [start-]end[/stride][:format], or key=value pairs.
 func sequenceOptions(c *call, term string) (*value.Map, error) {

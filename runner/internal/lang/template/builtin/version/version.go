@@ -5,10 +5,9 @@ import (
 	"fmt"
 	"math"
 	"math/big"
-	"regexp"
 	"strings"
-	"sync"
 
+	"hoist/runner/internal/base/once"
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/lang/jinja"
 )
@@ -29,21 +28,17 @@ func (s Scheme) Compare(a, b string) (int, error) {
 	return jinja.Compare(x, y)
 }
 
-func pattern(text string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(text) })
-}
-
 const (
 	semverNumber = `(0|[1-9]\d*)`
 	semverLabel  = `(?:0|[1-9]\d*|\d*[a-zA-Z-][0-9a-zA-Z-]*)`
 )
 
 var (
-	looseParts = pattern(`\d+|[a-z]+|[^\da-z.]+`)
-	strictForm = pattern(`^(\d+)\.(\d+)(?:\.(\d+))?(?:([ab])(\d+))?\n?$`)
-	semverForm = pattern(`^` + semverNumber + `\.` + semverNumber + `\.` + semverNumber +
+	looseParts = once.Regexp(`\d+|[a-z]+|[^\da-z.]+`)
+	strictForm = once.Regexp(`^(\d+)\.(\d+)(?:\.(\d+))?(?:([ab])(\d+))?\n?$`)
+	semverForm = once.Regexp(`^` + semverNumber + `\.` + semverNumber + `\.` + semverNumber +
 		`(?:-(` + semverLabel + `(?:\.` + semverLabel + `)*))?(?:\+[0-9a-zA-Z-]+(?:\.[0-9a-zA-Z-]+)*)?\n?$`)
-	pep440Form = pattern(`^v?(?:(\d+)!)?(\d+(?:\.\d+)*)` +
+	pep440Form = once.Regexp(`^v?(?:(\d+)!)?(\d+(?:\.\d+)*)` +
 		`(?:[-_.]?(alpha|a|beta|b|preview|pre|c|rc)[-_.]?(\d*))?` +
 		`(-(\d+)|[-_.]?(?:post|rev|r)[-_.]?(\d*))?([-_.]?dev[-_.]?(\d*))?(?:\+([a-z0-9]+(?:[-_.][a-z0-9]+)*))?$`)
 )
