@@ -62,7 +62,7 @@ func Equal(a, b any) bool {
 		b, ok := b.(DateTime)
 		return ok && a.Aware == b.Aware && a.Time.Equal(b.Time)
 	}
-	if x, y := exactNumber(a), exactNumber(b); x != nil || y != nil {
+	if x, y := ExactNumber(a), ExactNumber(b); x != nil || y != nil {
 		return x != nil && y != nil && x.Cmp(y) == 0
 	}
 	return (a == nil || reflect.TypeOf(a).Comparable()) && a == b
@@ -80,10 +80,11 @@ func equalMaps(a, b *Map) bool {
 	return true
 }
 
-func exactNumber(v any) *big.Float {
+// ExactNumber returns any number without rounding it, or nil for NaN and for what is no number.
+func ExactNumber(v any) *big.Float {
 	switch v := v.(type) {
 	case bool:
-		return exactNumber(hashable(v))
+		return ExactNumber(hashable(v))
 	case int:
 		return new(big.Float).SetInt64(int64(v))
 	case *big.Int:

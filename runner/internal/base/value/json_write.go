@@ -89,7 +89,7 @@ func (w *jsonWriter) object(m *Map, depth int) {
 	if w.SortKeys {
 		entries = slices.Clone(entries)
 		slices.SortStableFunc(entries, func(a, b entry) int {
-			if x, y := exactNumber(a.key), exactNumber(b.key); x != nil && y != nil {
+			if x, y := ExactNumber(a.key), ExactNumber(b.key); x != nil && y != nil {
 				return x.Cmp(y)
 			}
 			return strings.Compare(Str(a.key), Str(b.key))

@@ -109,10 +109,8 @@ func literalNumber(word string) (any, bool) {
 	if strings.Trim(digits, "0123456789_") == "" && digits[0] == '0' && strings.Trim(digits, "0_") != "" {
 		return nil, false // Python 3 has no 0644
 	}
-	if n, ok := new(big.Int).SetString(word, 0); ok && n.IsInt64() {
-		return int(n.Int64()), true
-	} else if ok {
-		return n, true
+	if n, ok := new(big.Int).SetString(word, 0); ok {
+		return Integer(n), true
 	}
 	f, err := strconv.ParseFloat(strings.ReplaceAll(word, "_", ""), 64)
 	return f, err == nil && !strings.ContainsAny(word, "xX")

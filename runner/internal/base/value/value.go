@@ -12,6 +12,7 @@
 package value
 
 import (
+	"math/big"
 	"strings"
 	"time"
 
@@ -165,4 +166,12 @@ func ParseBool(v any) (result, ok bool) {
 		}
 	}
 	return false, false
+}
+
+// Integer returns n as a value: an int if it fits.
+func Integer(n *big.Int) any {
+	if n.IsInt64() {
+		return int(n.Int64())
+	}
+	return n
 }

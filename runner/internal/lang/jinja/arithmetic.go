@@ -207,7 +207,7 @@ func bigArithmetic(operator string, x, y *big.Int) (any, error) {
 			z = remainder
 		}
 	}
-	return Integer(z), nil
+	return value.Integer(z), nil
 }
 
 func errIntegerTooLarge() error {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"math/big"
 	"slices"
 	"strings"
@@ -124,18 +123,11 @@ func isNumber(v any) bool {
 }
 
 func compareNumbers(a, b any) (int, error) {
-	var exact [2]big.Float
-	for i, v := range [...]any{a, b} {
-		if f, isFloat := v.(float64); !isFloat {
-			n, _ := BigInt(v)
-			exact[i].SetInt(n)
-		} else if math.IsNaN(f) {
-			return 0, errUnordered
-		} else {
-			exact[i].SetFloat64(f)
-		}
+	x, y := value.ExactNumber(a), value.ExactNumber(b)
+	if x == nil || y == nil {
+		return 0, errUnordered
 	}
-	return exact[0].Cmp(&exact[1]), nil
+	return x.Cmp(y), nil
 }
 
 func compareSequences(operator string, a, b []any) (int, error) {

@@ -6,6 +6,8 @@ import (
 	"math"
 	"math/big"
 	"strconv"
+
+	"hoist/runner/internal/base/value"
 )
 
 func init() {
@@ -70,7 +72,7 @@ func roundHalfEven(v any, digits int) any {
 	digits = min(max(digits, -5000), 400)
 	switch {
 	case isInteger && digits >= 0:
-		return Integer(n)
+		return value.Integer(n)
 	case !isInteger && (math.IsNaN(f) || math.IsInf(f, 0)):
 		return f
 	case !isInteger && digits >= 0:
@@ -91,7 +93,7 @@ func roundHalfEven(v any, digits int) any {
 	}
 	rounded.Mul(rounded, unit)
 	if isInteger {
-		return Integer(rounded)
+		return value.Integer(rounded)
 	}
 	result, _ := Float(rounded)
 	return math.Copysign(result, f)

@@ -23,7 +23,7 @@ func numberAttribute(v any, name string) (any, bool) {
 	case !isInteger:
 		return floatMethods.bind(v, name)
 	case name == "real" || name == "numerator":
-		return Integer(n), true
+		return value.Integer(n), true
 	case name == "imag":
 		return 0, true
 	case name == "denominator":
@@ -40,9 +40,9 @@ func integerMethod(names, parameters string, run func(c *Call, n *big.Int) (any,
 }
 
 func init() {
-	integerMethod("conjugate", "", func(_ *Call, n *big.Int) (any, error) { return Integer(n), nil })
+	integerMethod("conjugate", "", func(_ *Call, n *big.Int) (any, error) { return value.Integer(n), nil })
 	integerMethod("is_integer", "", func(*Call, *big.Int) (any, error) { return true, nil })
-	integerMethod("as_integer_ratio", "", func(_ *Call, n *big.Int) (any, error) { return value.Tuple{Integer(n), 1}, nil })
+	integerMethod("as_integer_ratio", "", func(_ *Call, n *big.Int) (any, error) { return value.Tuple{value.Integer(n), 1}, nil })
 	integerMethod("bit_length", "", func(_ *Call, n *big.Int) (any, error) { return n.BitLen(), nil })
 	integerMethod("bit_count", "", func(_ *Call, n *big.Int) (any, error) {
 		count := 0
@@ -71,7 +71,7 @@ func init() {
 		if ratio == nil {
 			return nil, errors.New("cannot convert infinity or NaN to integer ratio")
 		}
-		return value.Tuple{Integer(ratio.Num()), Integer(ratio.Denom())}, nil
+		return value.Tuple{value.Integer(ratio.Num()), value.Integer(ratio.Denom())}, nil
 	})
 }
 
@@ -80,19 +80,19 @@ func bitwise(c *Call, n *big.Int) (any, error) {
 	c.expect(ok, "other", "an integer")
 	switch z := new(big.Int); {
 	case c.function.Name == "__and__":
-		return Integer(z.And(n, other)), nil
+		return value.Integer(z.And(n, other)), nil
 	case c.function.Name == "__or__":
-		return Integer(z.Or(n, other)), nil
+		return value.Integer(z.Or(n, other)), nil
 	case c.function.Name == "__xor__":
-		return Integer(z.Xor(n, other)), nil
+		return value.Integer(z.Xor(n, other)), nil
 	case other.Sign() < 0:
 		return nil, errors.New("negative shift count")
 	case c.function.Name == "__rshift__":
-		return Integer(z.Rsh(n, uint(c.Int("other")))), nil
+		return value.Integer(z.Rsh(n, uint(c.Int("other")))), nil
 	case c.Int("other") > maxIntegers-n.BitLen():
 		return nil, errIntegerTooLarge()
 	default:
-		return Integer(z.Lsh(n, uint(c.Int("other")))), nil
+		return value.Integer(z.Lsh(n, uint(c.Int("other")))), nil
 	}
 }
 
@@ -131,7 +131,7 @@ func fromBytes(c *Call, _ *big.Int) (any, error) {
 	if c.Bool("signed") && len(data) > 0 && data[0] >= 0x80 {
 		n.Sub(n, new(big.Int).Lsh(big.NewInt(1), uint(len(data)*8)))
 	}
-	return Integer(n), nil
+	return value.Integer(n), nil
 }
 
 func floatHex(c *Call) (any, error) {

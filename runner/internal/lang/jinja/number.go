@@ -20,14 +20,6 @@ func BigInt(v any) (*big.Int, bool) {
 	return n, ok
 }
 
-// Integer returns n as a value: an int if it fits.
-func Integer(n *big.Int) any {
-	if n.IsInt64() {
-		return int(n.Int64())
-	}
-	return n
-}
-
 // Float reads any number as a float.
 func Float(v any) (float64, bool) {
 	switch v := v.(type) {
@@ -64,7 +56,7 @@ func ToFloat(v any) (float64, error) {
 // ToInt is Python's int() of plain data. The base applies to text; 0 reads it from the prefix.
 func ToInt(v any, base int) (any, error) {
 	if n, ok := BigInt(v); ok {
-		return Integer(n), nil
+		return value.Integer(n), nil
 	}
 	if f, ok := v.(float64); ok {
 		return truncate(f)
@@ -87,7 +79,7 @@ func truncate(f float64) (any, error) {
 		return int(f), nil
 	}
 	n, _ := big.NewFloat(f).Int(nil)
-	return Integer(n), nil
+	return value.Integer(n), nil
 }
 
 func parseInteger(text string, base int) (any, bool) {
@@ -114,7 +106,7 @@ func parseInteger(text string, base int) (any, bool) {
 		return nil, false
 	}
 	if n, ok := new(big.Int).SetString(sign+digits, base); ok {
-		return Integer(n), true
+		return value.Integer(n), true
 	}
 	return nil, false
 }

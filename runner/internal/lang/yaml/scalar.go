@@ -107,10 +107,7 @@ func readInt(text string) (any, bool) {
 	if negative {
 		total.Neg(total)
 	}
-	if total.IsInt64() {
-		return int(total.Int64()), true
-	}
-	return total, true
+	return value.Integer(total), true
 }
 
 func readFloat(text string) (any, bool) {

@@ -122,10 +122,8 @@ func (d *decoder) text() string {
 
 func (d *decoder) bigInt() any {
 	if digits := d.text(); len(digits) <= maxDigits {
-		if n, ok := new(big.Int).SetString(digits, 16); ok && n.IsInt64() {
-			return int(n.Int64())
-		} else if ok {
-			return n
+		if n, ok := new(big.Int).SetString(digits, 16); ok {
+			return value.Integer(n)
 		}
 	}
 	d.fail(errMalformed)

@@ -55,7 +55,7 @@ func randomInRange(source *pyrandom.Random, start, end, step *big.Int) (any, err
 		return nil, fmt.Errorf("empty range from %s to %s in steps of %s", start, end, step)
 	}
 	n := source.BelowBig(count)
-	return jinja.Integer(n.Add(start, n.Mul(n, step))), nil
+	return value.Integer(n.Add(start, n.Mul(n, step))), nil
 }
 
 func shuffle(c *call) (any, error) {

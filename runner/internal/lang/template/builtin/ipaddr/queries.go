@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"hoist/runner/internal/lang/jinja"
+	"hoist/runner/internal/base/value"
 )
 
 // A query answers with a value, with nil or false where it does not apply, or with an error.
@@ -27,7 +27,7 @@ var queries = map[string]query{
 	"network_wildcard":      func(a address) any { return fmt.Sprint(a.network(), a.hostMask()) },
 	"prefix":                func(a address) any { return a.Bits() },
 	"version":               func(a address) any { return a.version() },
-	"size":                  func(a address) any { return jinja.Integer(powerOfTwo(a.hostBits())) },
+	"size":                  func(a address) any { return value.Integer(powerOfTwo(a.hostBits())) },
 	"size_usable":           usableSize,
 	"type":                  kind,
 	"int":                   asNumber,
@@ -100,7 +100,7 @@ func usableSize(a address) any {
 	if a.hostBits() <= 1 {
 		return 2 * a.hostBits()
 	}
-	return jinja.Integer(new(big.Int).Sub(powerOfTwo(a.hostBits()), big.NewInt(2)))
+	return value.Integer(new(big.Int).Sub(powerOfTwo(a.hostBits()), big.NewInt(2)))
 }
 
 func kind(a address) any {
@@ -114,7 +114,7 @@ func asNumber(a address) any {
 	if a.hasPrefix {
 		return fmt.Sprintf("%s/%d", toNumber(a.Addr()), a.Bits())
 	}
-	return jinja.Integer(toNumber(a.Addr()))
+	return value.Integer(toNumber(a.Addr()))
 }
 
 func reverseName(a address) any {

@@ -108,7 +108,7 @@ func absolute(args []any) (any, error) {
 		return math.Abs(f), nil
 	}
 	n, _ := jinja.BigInt(args[0])
-	return jinja.Integer(new(big.Int).Abs(n)), nil
+	return value.Integer(new(big.Int).Abs(n)), nil
 }
 
 func rounding(round func(float64) float64) func([]any) (any, error) {
@@ -133,7 +133,7 @@ func sum(args []any) (any, error) {
 		total.Add(total, term)
 	}
 	if exact {
-		return jinja.Integer(total.Num()), nil
+		return value.Integer(total.Num()), nil
 	}
 	f, _ := total.Float64()
 	return f, nil

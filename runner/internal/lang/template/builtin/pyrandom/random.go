@@ -7,13 +7,13 @@ import (
 	"crypto/sha512"
 	"encoding/binary"
 	"fmt"
-	"math"
 	"math/big"
 	mathrand "math/rand/v2"
 	"slices"
 
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/lang/jinja"
+	"hoist/runner/internal/lang/template/builtin/pyset"
 )
 
 // Random is a generator for one goroutine.
@@ -59,25 +59,14 @@ func seedNumber(seed any) (*big.Int, error) {
 		digest := sha512.Sum512([]byte(seed))
 		return new(big.Int).SetBytes(append([]byte(seed), digest[:]...)), nil
 	case float64:
-		if exact := new(big.Rat); exact.SetFloat64(math.Abs(seed)) != nil {
-			return floatHash(exact, seed < 0), nil
+		if hash, finite := pyset.Hash(seed); finite {
+			return new(big.Int).SetUint64(hash), nil
 		}
 	}
 	if n, ok := jinja.BigInt(seed); ok {
 		return new(big.Int).Abs(n), nil
 	}
 	return nil, fmt.Errorf("a seed must be a number or text, not %s", value.TypeName(seed))
-}
-
-// floatHash is Python's hash of a fraction, read as an unsigned word.
-func floatHash(size *big.Rat, negative bool) *big.Int {
-	prime := big.NewInt(1<<61 - 1)
-	hash := new(big.Int).ModInverse(size.Denom(), prime)
-	hash.Mod(hash.Mul(hash, size.Num()), prime)
-	if negative {
-		hash.SetUint64(uint64(min(-hash.Int64(), -2)))
-	}
-	return hash
 }
 
 // BelowBig returns a number from 0 up to a positive limit, which is excluded.

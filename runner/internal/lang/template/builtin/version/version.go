@@ -49,7 +49,7 @@ func number(text string) any {
 		return text
 	}
 	n, _ := new(big.Int).SetString("0"+text, 10)
-	return jinja.Integer(n)
+	return value.Integer(n)
 }
 
 // Loose accepts any text. A number and a word in the same place have no order.
