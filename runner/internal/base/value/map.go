@@ -125,6 +125,22 @@ func (m *Map) At(key string) any {
 	return v
 }
 
+// StrOr returns the Str of the value under a key, or fallback if that is missing or null.
+func (m *Map) StrOr(key, fallback string) string {
+	if v := m.At(key); v != nil {
+		return Str(v)
+	}
+	return fallback
+}
+
+// BoolOr returns the value under a key as ParseBool reads it, or fallback if it is no boolean.
+func (m *Map) BoolOr(key string, fallback bool) bool {
+	if flag, ok := ParseBool(m.At(key)); ok {
+		return flag
+	}
+	return fallback
+}
+
 // Has reports whether a string key is present.
 func (m *Map) Has(key string) bool { return m.findString(key) >= 0 }
 
@@ -191,6 +207,24 @@ func (m *Map) Keys() []string {
 		keys = append(keys, key)
 	}
 	return keys
+}
+
+// RawKeys returns the keys as they are, in order.
+func (m *Map) RawKeys() []any {
+	keys := make([]any, m.Len())
+	for i := range keys {
+		keys[i] = m.entries[i].key
+	}
+	return keys
+}
+
+// Values returns the values, in order.
+func (m *Map) Values() []any {
+	values := make([]any, m.Len())
+	for i := range values {
+		values[i] = m.entries[i].value
+	}
+	return values
 }
 
 // Clone returns a shallow copy, which is never nil.

@@ -231,11 +231,7 @@ func Iterate(v any) ([]any, error) {
 	case value.Tuple:
 		return forceAll(content), nil
 	case *value.Map:
-		keys := make([]any, content.Len())
-		for i := range keys {
-			keys[i], _ = content.Entry(i)
-		}
-		return keys, nil
+		return content.RawKeys(), nil
 	case value.View:
 		return value.Strings(content.Names()).Items, nil
 	case Range:

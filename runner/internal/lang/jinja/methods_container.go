@@ -104,13 +104,7 @@ func addDictReaders() {
 	dictMethods.add("keys", "self", inPlace, func(c *Call) (any, error) { return value.NewList(c.Items("self")...), nil })
 	dictMethods.add("items", "self", inPlace, func(c *Call) (any, error) { return value.NewList(pairsOf(c.Map("self"))...), nil })
 	dictMethods.add("copy", "self", inPlace, func(c *Call) (any, error) { return c.Map("self").Clone(), nil })
-	dictMethods.add("values", "self", inPlace, func(c *Call) (any, error) {
-		list := value.NewList()
-		for _, v := range c.Map("self").All() {
-			list.Items = append(list.Items, v)
-		}
-		return list, nil
-	})
+	dictMethods.add("values", "self", inPlace, func(c *Call) (any, error) { return value.NewList(c.Map("self").Values()...), nil })
 	dictMethods.add("get", "self, key, default=None", inPlace|tookUndefined, func(c *Call) (any, error) {
 		if v, ok := item(c.Input(), must(asKey(c.Arg("key")))); ok {
 			return v, nil

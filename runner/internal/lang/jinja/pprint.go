@@ -100,7 +100,7 @@ func withSortedKeys(v any) any {
 	if !ok {
 		return v
 	}
-	keys, _ := Iterate(m)
+	keys := m.RawKeys()
 	slices.SortStableFunc(keys, func(a, b any) int {
 		if order, err := Compare(a, b); err == nil {
 			return order

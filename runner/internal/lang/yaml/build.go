@@ -180,11 +180,7 @@ func (b *builder) pairs(node *yaml.Node) (any, error) {
 
 func (b *builder) set(node *yaml.Node) (any, error) {
 	members, err := b.mapping(node)
-	list := value.NewList()
-	for key := range members.All() {
-		list.Items = append(list.Items, key)
-	}
-	return list, err
+	return value.NewList(members.RawKeys()...), err
 }
 
 func (b *builder) mapping(node *yaml.Node) (*value.Map, error) {

@@ -168,10 +168,7 @@ func (o *representer) collection(tag string, items []any, depth int) (*outNode, 
 
 // entries lists keys and values in turn. Keys that Python cannot compare with each other keep their order.
 func (o DumpOptions) entries(m *value.Map) []any {
-	var keys []any
-	for key := range m.All() {
-		keys = append(keys, key)
-	}
+	keys := m.RawKeys()
 	if !o.KeepOrder && !slices.ContainsFunc(keys, func(key any) bool { return keyKind(key) != keyKind(keys[0]) }) {
 		slices.SortStableFunc(keys, compareKeys)
 	}

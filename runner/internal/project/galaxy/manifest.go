@@ -109,14 +109,14 @@ func readGalaxyFile(path string) (Info, error) {
 		return Info{}, cmp.Or[error](err, diag.Errorf(diag.Pos{File: path}, "%s must hold a mapping", path))
 	}
 	optional := func(key string) *string {
-		if text := field(fields, key); text != "" {
+		if text := fields.StrOr(key, ""); text != "" {
 			return &text
 		}
 		return nil
 	}
 	list := func(key string) []string { return append([]string{}, value.Strs(fields.At(key))...) } // JSON must have [], not null
 	info := Info{
-		Namespace: field(fields, "namespace"), Name: field(fields, "name"), Version: field(fields, "version"),
+		Namespace: fields.StrOr("namespace", ""), Name: fields.StrOr("name", ""), Version: fields.StrOr("version", ""),
 		Authors: list("authors"), Readme: optional("readme"), Tags: list("tags"), Description: optional("description"),
 		License: list("license"), LicenseFile: optional("license_file"), Dependencies: map[string]string{},
 		Repository: optional("repository"), Documentation: optional("documentation"), Homepage: optional("homepage"),
@@ -124,7 +124,7 @@ func readGalaxyFile(path string) (Info, error) {
 	}
 	dependencies, _ := fields.At("dependencies").(*value.Map)
 	for _, name := range dependencies.Keys() {
-		info.Dependencies[name] = cmp.Or(field(dependencies, name), "*")
+		info.Dependencies[name] = cmp.Or(dependencies.StrOr(name, ""), "*")
 	}
 	return info, nil
 }

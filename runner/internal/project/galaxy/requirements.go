@@ -46,14 +46,6 @@ type Collection struct {
 
 func loadYAML(path string) (any, error) { return (&yaml.Loader{}).LoadFile(path) }
 
-// field returns a scalar as text, and "" for null.
-func field(m *value.Map, key string) string {
-	if m.At(key) == nil {
-		return ""
-	}
-	return value.Str(m.At(key))
-}
-
 // ReadRequirements reads a list of roles, or a mapping of `roles` and `collections`.
 func ReadRequirements(path string) (Requirements, error) {
 	return readRequirements(path, nil)
@@ -98,7 +90,7 @@ func readRoles(entries *value.List, files []string) ([]Role, error) {
 	var roles []Role
 	for i, entry := range entries.Items {
 		fields, _ := entry.(*value.Map)
-		include := field(fields, "include")
+		include := fields.StrOr("include", "")
 		if include == "" {
 			role, err := ParseRole(entry)
 			if err != nil {
@@ -126,8 +118,8 @@ func readRoles(entries *value.List, files []string) ([]Role, error) {
 func ParseRole(entry any) (Role, error) {
 	var role Role
 	if fields, isMap := entry.(*value.Map); isMap {
-		name := cmp.Or(field(fields, "role"), field(fields, "name"))
-		role = Role{Name: name, Source: cmp.Or(field(fields, "src"), name), Version: field(fields, "version"), SCM: field(fields, "scm")}
+		name := cmp.Or(fields.StrOr("role", ""), fields.StrOr("name", ""))
+		role = Role{Name: name, Source: cmp.Or(fields.StrOr("src", ""), name), Version: fields.StrOr("version", ""), SCM: fields.StrOr("scm", "")}
 	} else if text, isText := value.Text(entry); isText && strings.Count(text, ",") <= 2 {
 		parts := append(strings.Split(strings.TrimSpace(text), ","), "", "")
 		role = Role{Source: parts[0], Version: parts[1], Name: parts[2]}
@@ -169,7 +161,7 @@ func readCollections(entries *value.List) ([]Collection, error) {
 		if value.Truthy(fields.At("signatures")) {
 			return nil, diag.Errorf(fields.PosOf("signatures"), "hoist cannot honour signatures: it checks collections by checksum only")
 		}
-		c := Collection{Name: field(fields, "name"), Version: field(fields, "version"), Kind: field(fields, "type"), Server: field(fields, "source")}
+		c := Collection{Name: fields.StrOr("name", ""), Version: fields.StrOr("version", ""), Kind: fields.StrOr("type", ""), Server: fields.StrOr("source", "")}
 		if c.Server != "" && (c.Name == "" || c.Kind != "" && c.Kind != "galaxy") {
 			c.Name, c.Server = c.Server, ""
 		}

@@ -37,7 +37,7 @@ func FindRole(name string, paths []string) (InstalledRole, bool) {
 		if path := filepath.Join(dir, name); pypath.IsDir(path) {
 			content, err := loadYAML(filepath.Join(path, installInfo))
 			info, _ := content.(*value.Map)
-			return InstalledRole{Name: name, Path: path, Managed: err == nil, Version: field(info, "version")}, true
+			return InstalledRole{Name: name, Path: path, Managed: err == nil, Version: info.StrOr("version", "")}, true
 		}
 	}
 	return InstalledRole{Name: name, Path: filepath.Join(paths[0], name)}, false

@@ -35,20 +35,6 @@ func (d *draft) templar(vars *value.Map) *template.Templar {
 	return d.options.Templates.For(mapScope{vars}, dirsOf([]string{d.path}))
 }
 
-func flagOf(settings *value.Map, key string, fallback bool) bool {
-	if flag, ok := value.ParseBool(settings.At(key)); ok {
-		return flag
-	}
-	return fallback
-}
-
-func textOf(settings *value.Map, key, fallback string) string {
-	if settings.At(key) == nil {
-		return fallback
-	}
-	return value.Str(settings.At(key))
-}
-
 func (d *draft) warnOfUnknownKeys(settings *value.Map, known []string) {
 	for _, key := range settings.Keys() {
 		if !slices.Contains(known, key) {
@@ -73,10 +59,10 @@ func (d *draft) readConstructed(settings *value.Map) error {
 func (d *draft) newConstructor(settings *value.Map) (*constructor, error) {
 	d.warnOfUnknownKeys(settings, constructedKeys)
 	c := &constructor{
-		draft: d, files: newVarsFiles(d.options), strict: flagOf(settings, "strict", false),
-		leadingSeparator: flagOf(settings, "leading_separator", true), useVars: flagOf(settings, "use_vars_plugins", false),
+		draft: d, files: newVarsFiles(d.options), strict: settings.BoolOr("strict", false),
+		leadingSeparator: settings.BoolOr("leading_separator", true), useVars: settings.BoolOr("use_vars_plugins", false),
 	}
-	if flagOf(settings, "use_extra_vars", d.options.Config.InventoryUseExtraVars) {
+	if settings.BoolOr("use_extra_vars", d.options.Config.InventoryUseExtraVars) {
 		c.extraVars = d.options.ExtraVars
 	}
 	for key, section := range map[string]**value.Map{"compose": &c.compose, "groups": &c.conditions} {
@@ -166,7 +152,7 @@ func (c *constructor) joinKeyedGroups(h *Host, entry *value.Map, templar *templa
 	if err != nil && !errors.Is(err, template.ErrOmitted) {
 		return c.tolerate(err)
 	}
-	prefix, separator := textOf(entry, "prefix", ""), textOf(entry, "separator", "_")
+	prefix, separator := entry.StrOr("prefix", ""), entry.StrOr("separator", "_")
 	names, err := keyedNames(key, entry, separator)
 	if errors.Is(err, errEmptyKey) {
 		return c.tolerate(err)
@@ -196,7 +182,7 @@ func keyedNames(key any, entry *value.Map, separator string) ([]string, error) {
 	isBlank := func(v any) bool { return v == nil || v == "" }
 	spell := func(v any) string {
 		if isBlank(v) {
-			return textOf(entry, "default_value", value.Str(v))
+			return entry.StrOr("default_value", value.Str(v))
 		}
 		return value.Str(v)
 	}
@@ -209,7 +195,7 @@ func keyedNames(key any, entry *value.Map, separator string) ([]string, error) {
 		return names, nil
 	case *value.Map:
 		for name, item := range key.Fields() {
-			if !isBlank(item) || flagOf(entry, "trailing_separator", true) {
+			if !isBlank(item) || entry.BoolOr("trailing_separator", true) {
 				name += separator + spell(item)
 			}
 			names = append(names, name)

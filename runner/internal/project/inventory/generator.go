@@ -15,7 +15,7 @@ func (d *draft) readGenerator(settings *value.Map) error {
 		return diag.Errorf(settings.Pos, "the generator plugin needs the mappings hosts and layers")
 	}
 	picks := []*value.Map{value.NewMap()}
-	if flagOf(settings, "use_extra_vars", d.options.Config.InventoryUseExtraVars) {
+	if settings.BoolOr("use_extra_vars", d.options.Config.InventoryUseExtraVars) {
 		picks[0] = d.options.ExtraVars
 	}
 	for name, items := range layers.Fields() {

@@ -39,7 +39,7 @@ func Ask(ctx context.Context, manager *vars.Manager, secrets *secret.Set, play *
 		if err != nil {
 			return nil, diag.At(written.Pos, err)
 		}
-		if text, isText := answer.(string); isText && option(question, "unsafe", false) {
+		if text, isText := answer.(string); isText && question.BoolOr("unsafe", false) {
 			answer = value.Unsafe{Value: text}
 		} else if isText {
 			answer = value.Trust(text, written.Pos)
@@ -58,13 +58,6 @@ func DefaultAnswers(play *playbook.Play) *value.Map {
 	return answers
 }
 
-func option(question *value.Map, key string, otherwise bool) bool {
-	if flag, ok := value.ParseBool(question.At(key)); ok {
-		return flag
-	}
-	return otherwise
-}
-
 func answerTo(ctx context.Context, question *value.Map, events event.Sink, secrets *secret.Set) (any, error) {
 	fallback := question.At("default")
 	if !prompt.Interactive() {
@@ -81,14 +74,14 @@ func answerTo(ctx context.Context, question *value.Map, events event.Sink, secre
 	if fallback != nil {
 		text += " [" + value.Str(fallback) + "]"
 	}
-	read, private := prompt.Line, option(question, "private", true)
+	read, private := prompt.Line, question.BoolOr("private", true)
 	if private {
 		read = prompt.Password
 	}
 	for {
 		answer, err := read(ctx, text+": ")
 		again := answer
-		if err == nil && option(question, "confirm", false) {
+		if err == nil && question.BoolOr("confirm", false) {
 			again, err = read(ctx, "confirm "+text+": ")
 		}
 		switch {

@@ -124,14 +124,10 @@ func itemsToDict(c *call) (any, error) {
 
 // records returns the elements of a list, or the values of a dict.
 func records(v any) (items []any, ok bool) {
-	dict, isDict := jinja.Open(v).(*value.Map)
-	if !isDict {
-		return value.Items(jinja.Open(v))
+	if dict, isDict := jinja.Open(v).(*value.Map); isDict {
+		return dict.Values(), true
 	}
-	for _, item := range dict.All() {
-		items = append(items, item)
-	}
-	return items, true
+	return value.Items(jinja.Open(v))
 }
 
 func subelements(c *call) (any, error) {

@@ -87,11 +87,7 @@ func mapValues(current any) (any, error) {
 	if !ok {
 		return nil, nil
 	}
-	list := value.NewList()
-	for _, v := range m.All() {
-		list.Items = append(list.Items, v)
-	}
-	return list, nil
+	return value.NewList(m.Values()...), nil
 }
 
 func slice(start, stop, stride any) expr {

@@ -28,7 +28,7 @@ var functions = map[string]function{
 	"ends_with":   {"string string", func(a []any) (any, error) { return strings.HasSuffix(a[0].(string), a[1].(string)), nil }},
 	"floor":       {"number", rounding(math.Floor)},
 	"join":        {"string strings", join},
-	"keys":        {"object", keys},
+	"keys":        {"object", func(a []any) (any, error) { return value.NewList(a[0].(*value.Map).RawKeys()...), nil }},
 	"length":      {"string|array|object", func(a []any) (any, error) { return jinja.Len(a[0]) }},
 	"map":         {"expref array", mapEach},
 	"max":         {"numbers|strings", extreme(true)},
@@ -151,11 +151,6 @@ func average(args []any) (any, error) {
 
 func join(args []any) (any, error) {
 	return strings.Join(value.Strs(args[1]), args[0].(string)), nil
-}
-
-func keys(args []any) (any, error) {
-	items, err := jinja.Iterate(args[0])
-	return value.NewList(items...), err
 }
 
 func mapEach(args []any) (any, error) {

@@ -39,8 +39,8 @@ var sources = map[string]source{
 }
 
 func settings(c *call) (values []any, err error) {
-	onMissing := text(c.Options, "on_missing", "error")
-	kind, plugin := text(c.Options, "plugin_type", ""), strings.TrimPrefix(text(c.Options, "plugin_name", ""), "ansible.builtin.")
+	onMissing := c.Options.StrOr("on_missing", "error")
+	kind, plugin := c.Options.StrOr("plugin_type", ""), strings.TrimPrefix(c.Options.StrOr("plugin_name", ""), "ansible.builtin.")
 	if !slices.Contains([]string{"error", "warn", "skip"}, onMissing) {
 		return nil, fmt.Errorf("Invalid value '%s' for on_missing: valid values are error, warn, skip", onMissing)
 	} else if (kind == "") != (plugin == "") {

@@ -57,7 +57,7 @@ func csvfile(c *call, term string) ([]any, error) {
 }
 
 func csvDelimiter(options *value.Map) (rune, error) {
-	written := text(options, "delimiter", "TAB")
+	written := options.StrOr("delimiter", "TAB")
 	if written == "TAB" {
 		return '\t', nil
 	} else if utf8.RuneCountInString(written) != 1 {

@@ -63,8 +63,8 @@ func renderTemplate(c *call, name string) ([]any, error) {
 	}
 	v, err := c.Templar.RenderFileValue(path, template.FileOptions{
 		Name: name, Vars: vars,
-		VariableStart: text(c.Options, "variable_start_string", ""), VariableEnd: text(c.Options, "variable_end_string", ""),
-		CommentStart: text(c.Options, "comment_start_string", ""), CommentEnd: text(c.Options, "comment_end_string", ""),
+		VariableStart: c.Options.StrOr("variable_start_string", ""), VariableEnd: c.Options.StrOr("variable_end_string", ""),
+		CommentStart: c.Options.StrOr("comment_start_string", ""), CommentEnd: c.Options.StrOr("comment_end_string", ""),
 		NoTrimBlocks: !flag(c.Options, "trim_blocks", true), KeepText: !flag(c.Options, "convert_data", true),
 	})
 	if jinja.IsMissing(err) {

@@ -33,7 +33,7 @@ type treeWalk struct {
 
 func filetree(c *call) (entries []any, err error) {
 	walk := treeWalk{call: c, seen: map[string]bool{}}
-	if pattern := text(c.Options, "exclude", ""); pattern != "" {
+	if pattern := c.Options.StrOr("exclude", ""); pattern != "" {
 		walk.exclude, err = pyre.Compile(pattern, 0)
 		if err != nil {
 			return nil, err

@@ -30,7 +30,7 @@ func splitINITerm(term string) (key string, inline *value.Map, err error) {
 			option = name
 			inline.Set(option, v)
 		} else if option != "" {
-			inline.Set(option, text(inline, option, "")+" "+word)
+			inline.Set(option, inline.StrOr(option, "")+" "+word)
 		} else {
 			key = strings.TrimSpace(key + " " + word)
 		}
@@ -50,11 +50,11 @@ type iniSection struct {
 }
 
 func openSection(c *call) (*iniSection, error) {
-	s := &iniSection{name: text(c.Options, "section", "global"), interpolate: flag(c.Options, "interpolation", true)}
+	s := &iniSection{name: c.Options.StrOr("section", "global"), interpolate: flag(c.Options, "interpolation", true)}
 	s.CaseSensitive = flag(c.Options, "case_sensitive", false)
 	s.AllowBare = flag(c.Options, "allow_no_value", flag(c.Options, "allow_none", false))
-	first, fileName := "", text(c.Options, "file", "ansible.ini")
-	switch kind := text(c.Options, "type", "ini"); kind {
+	first, fileName := "", c.Options.StrOr("file", "ansible.ini")
+	switch kind := c.Options.StrOr("type", "ini"); kind {
 	case "ini":
 	case "properties":
 		first, s.name = "java_properties", "java_properties"

@@ -55,17 +55,9 @@ func flag(options *value.Map, name string, fallback bool) bool {
 	return fallback
 }
 
-// text reads an option as text.
-func text(options *value.Map, name, fallback string) string {
-	if v := options.At(name); v != nil {
-		return value.Str(v)
-	}
-	return fallback
-}
-
 // integer reads a whole number, which may be written as text.
 func integer(options *value.Map, name string, fallback int) (int, error) {
-	written := strings.TrimSpace(text(options, name, strconv.Itoa(fallback)))
+	written := strings.TrimSpace(options.StrOr(name, strconv.Itoa(fallback)))
 	base := 10
 	if strings.HasPrefix(strings.ToLower(written), "0x") {
 		base = 0
@@ -105,9 +97,9 @@ func splitTerm(c *call, term string) (words string, pairs *value.Map, err error)
 
 // readEncoded reads the file that the options `file` and `encoding` describe.
 func readEncoded(c *call, options *value.Map, defaultName string) (string, error) {
-	data, err := readFile(c, text(options, "file", defaultName))
+	data, err := readFile(c, options.StrOr("file", defaultName))
 	if err != nil {
 		return "", err
 	}
-	return jinja.Decode(data, text(options, "encoding", "utf-8"), "strict")
+	return jinja.Decode(data, options.StrOr("encoding", "utf-8"), "strict")
 }

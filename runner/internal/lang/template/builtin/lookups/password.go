@@ -60,7 +60,7 @@ func password(c *call, term string) ([]any, error) {
 	} else {
 		stored, err = keepCredential(c, path, options)
 	}
-	scheme := text(options, "encrypt", "")
+	scheme := options.StrOr("encrypt", "")
 	if err != nil || scheme == "" {
 		return []any{stored.password}, err
 	}
@@ -133,7 +133,7 @@ func complete(before *credential, options *value.Map) (stored credential, err er
 	if err != nil {
 		return stored, err
 	}
-	scheme, ident := text(options, "encrypt", ""), text(options, "ident", "")
+	scheme, ident := options.StrOr("encrypt", ""), options.StrOr("ident", "")
 	if ident != "" && stored.ident != "" && ident != stored.ident {
 		return stored, fmt.Errorf("The ident parameter provided (%s) does not match the stored one (%s)", ident, stored.ident)
 	}
@@ -159,7 +159,7 @@ func newPassword(options *value.Map) (string, error) {
 	case options.At("seed") == nil:
 		return pyrandom.Secure().Text(alphabet, length), nil
 	}
-	random, err := pyrandom.New(text(options, "seed", ""))
+	random, err := pyrandom.New(options.StrOr("seed", ""))
 	if err != nil {
 		return "", err
 	}

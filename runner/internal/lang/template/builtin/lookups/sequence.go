@@ -95,7 +95,7 @@ func sequence(c *call, term string) (items []any, err error) {
 	} else if numbers.Len() > jinja.MaxItems {
 		return nil, errTooMany
 	}
-	format := text(options, "format", "%d")
+	format := options.StrOr("format", "%d")
 	for i := range numbers.Len() {
 		item, err := jinja.Percent(format, numbers.Start+i*numbers.Step)
 		if err != nil {

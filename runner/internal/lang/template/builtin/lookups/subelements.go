@@ -55,9 +55,7 @@ func ownersOf(term any) (owners []any, ok bool) {
 	if !ok {
 		return value.Items(term)
 	} else if !wasSkipped(dict) {
-		for _, owner := range dict.All() {
-			owners = append(owners, owner)
-		}
+		owners = dict.Values()
 	}
 	return owners, true
 }

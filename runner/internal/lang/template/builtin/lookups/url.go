@@ -41,7 +41,7 @@ func urlOptions(c *call) (*value.Map, error) {
 }
 
 func urlRequest(options *value.Map) (request web.Request, err error) {
-	seconds, err := strconv.ParseFloat(text(options, "timeout", "10"), 64)
+	seconds, err := strconv.ParseFloat(options.StrOr("timeout", "10"), 64)
 	headers, isDict := options.At("headers").(*value.Map)
 	switch {
 	case err != nil:
@@ -53,14 +53,14 @@ func urlRequest(options *value.Map) (request web.Request, err error) {
 	}
 	request = web.Request{
 		Options: web.Options{
-			Agent: text(options, "http_agent", "ansible-httpget"), Decompress: true,
+			Agent: options.StrOr("http_agent", "ansible-httpget"), Decompress: true,
 			UseProxy: flag(options, "use_proxy", true), UseNetrc: flag(options, "use_netrc", true),
 			ValidateCerts: flag(options, "validate_certs", true), ForceBasicAuth: flag(options, "force_basic_auth", false),
 			Ciphers: splitAll(options.At("ciphers"), ","), Unredirected: splitAll(options.At("unredirected_headers"), ","),
 		},
 		Header: http.Header{}, Timeout: time.Duration(seconds * float64(time.Second)),
-		Username: text(options, "username", ""), Password: text(options, "password", ""),
-		CAPath: text(options, "ca_path", ""), UnixSocket: text(options, "unix_socket", ""),
+		Username: options.StrOr("username", ""), Password: options.StrOr("password", ""),
+		CAPath: options.StrOr("ca_path", ""), UnixSocket: options.StrOr("unix_socket", ""),
 	}
 	if flag(options, "force", false) {
 		request.Header.Set("Cache-Control", "no-cache")
@@ -68,7 +68,7 @@ func urlRequest(options *value.Map) (request web.Request, err error) {
 	for name, v := range headers.Fields() {
 		request.Header.Set(name, value.Str(v))
 	}
-	switch follow := text(options, "follow_redirects", "urllib2"); follow {
+	switch follow := options.StrOr("follow_redirects", "urllib2"); follow {
 	case "urllib2", "all", "safe", "yes", "True":
 	case "none", "no", "False":
 		request.Follow = web.FollowNone
