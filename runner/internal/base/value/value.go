@@ -175,3 +175,23 @@ func Integer(n *big.Int) any {
 	}
 	return n
 }
+
+// Convert returns a new *Map or *List with convert applied to each element of a mapping or a sequence. Any other value stays as it is.
+func Convert(v any, convert func(any) any) any {
+	if m, ok := v.(*Map); ok {
+		converted := NewMap()
+		for key, item := range m.All() {
+			converted.SetKey(key, convert(item))
+		}
+		return converted
+	}
+	items, ok := Items(v)
+	if !ok {
+		return v
+	}
+	converted := make([]any, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return NewList(converted...)
+}

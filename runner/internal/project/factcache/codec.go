@@ -32,9 +32,9 @@ func encode(v any) any {
 		// Ansible would take a host's own key of this name for its marker, and could be led to trust the host's text.
 		v = v.Clone()
 		v.Delete(typeKey)
-		return mapChildren(v, encode)
+		return value.Convert(v, encode)
 	}
-	return mapChildren(v, encode)
+	return value.Convert(v, encode)
 }
 
 // decode drops Ansible's tags: nothing from the cache is trusted as a template.
@@ -53,25 +53,5 @@ func decode(v any) any {
 			return value.DateTime{Time: moment, Aware: layout == awareLayout}
 		}
 	}
-	return mapChildren(v, decode)
-}
-
-// mapChildren copies a map or list with convert applied to each element.
-func mapChildren(v any, convert func(any) any) any {
-	if object, ok := v.(*value.Map); ok && object != nil {
-		converted := value.NewMap()
-		for key, item := range object.All() {
-			converted.SetKey(key, convert(item))
-		}
-		return converted
-	}
-	items, isList := value.Items(v)
-	if !isList {
-		return v
-	}
-	converted := make([]any, len(items))
-	for i, item := range items {
-		converted[i] = convert(item)
-	}
-	return value.NewList(converted...)
+	return value.Convert(v, decode)
 }

@@ -67,8 +67,9 @@ func (c *Cache) Load(host string) (*value.Map, error) {
 		return nil, fmt.Errorf("the fact cache cannot be read: %w", err)
 	}
 	text, _ := parseObject(string(data)).At(payloadKey).(string)
-	facts, ok := decode(parseObject(text)).(*value.Map)
-	if !ok || facts == nil {
+	payload := parseObject(text)
+	facts, ok := decode(payload).(*value.Map)
+	if !ok || payload == nil {
 		return nil, errors.Join(fmt.Errorf("the cache file %s was corrupt and is removed: run the command again", path), os.Remove(path))
 	}
 	return facts, nil

@@ -195,20 +195,10 @@ func trust(v any, pos diag.Pos) any {
 		return value.Trust(v, pos)
 	case value.Bytes:
 		return value.Trust(string(v), pos)
-	case *value.Map:
-		trusted := &value.Map{Pos: pos}
-		for key, item := range v.All() {
-			trusted.SetKey(key, trust(item, pos))
-		}
-		return trusted
 	}
-	items, isList := value.Items(v)
-	if !isList {
-		return v
+	trusted := value.Convert(v, func(item any) any { return trust(item, pos) })
+	if m, ok := trusted.(*value.Map); ok {
+		m.Pos = pos
 	}
-	trusted := make([]any, len(items))
-	for i, item := range items {
-		trusted[i] = trust(item, pos)
-	}
-	return value.NewList(trusted...)
+	return trusted
 }

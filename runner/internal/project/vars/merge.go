@@ -15,11 +15,7 @@ func asMap(v any) *value.Map {
 	if inner == nil {
 		return nil
 	}
-	marked := value.NewMap()
-	for key, item := range inner.All() {
-		marked.SetKey(key, value.Unsafe{Value: item})
-	}
-	return marked
+	return value.Convert(inner, func(item any) any { return value.Unsafe{Value: item} }).(*value.Map)
 }
 
 // merged returns high, over low where both are mappings.

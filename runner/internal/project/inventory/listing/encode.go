@@ -84,18 +84,6 @@ func plain(v any, mark marker) any {
 		if value.HasMarkers(v) {
 			return mark("__ansible_unsafe", v)
 		}
-	case *value.Map:
-		copied := value.NewMap()
-		for key, item := range v.All() {
-			copied.SetKey(key, plain(item, mark))
-		}
-		return copied
-	case *value.List, value.Tuple:
-		copied := value.NewList()
-		for _, item := range value.Listify(v) {
-			copied.Items = append(copied.Items, plain(item, mark))
-		}
-		return copied
 	}
-	return v
+	return value.Convert(v, func(item any) any { return plain(item, mark) })
 }

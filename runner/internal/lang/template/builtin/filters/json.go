@@ -70,15 +70,7 @@ func withTextKeys(v any) any {
 		}
 		return spelled
 	}
-	items, ok := value.Items(v)
-	if !ok {
-		return v
-	}
-	converted := make(value.Tuple, len(items))
-	for i, item := range items {
-		converted[i] = withTextKeys(item)
-	}
-	return converted
+	return value.Convert(v, withTextKeys)
 }
 
 // checkJSON refuses what JSON has no form for, which value.JSON would write as text.

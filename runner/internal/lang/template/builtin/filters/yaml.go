@@ -88,15 +88,9 @@ func (known copies) of(v any) any {
 	var duplicate any
 	switch opened := jinja.Open(v).(type) {
 	case value.Tuple:
-		return value.Tuple(known.ofEach(opened))
-	case *value.List:
-		duplicate = value.NewList(known.ofEach(opened.Items)...)
-	case *value.Map:
-		m := value.NewMap()
-		for key, item := range opened.All() {
-			m.SetKey(key, known.of(item))
-		}
-		duplicate = m
+		return value.Tuple(value.Listify(value.Convert(opened, known.of)))
+	case *value.List, *value.Map:
+		duplicate = value.Convert(opened, known.of)
 	default:
 		return opened
 	}
@@ -107,12 +101,4 @@ func (known copies) of(v any) any {
 		known[v] = duplicate
 	}
 	return known[v]
-}
-
-func (known copies) ofEach(items []any) []any {
-	duplicates := make([]any, len(items))
-	for i, item := range items {
-		duplicates[i] = known.of(item)
-	}
-	return duplicates
 }
