@@ -4,6 +4,8 @@ package diag
 import (
 	"errors"
 	"fmt"
+	"strings"
+	"unicode/utf8"
 )
 
 // Pos is a place in a file. Lines and columns count from 1; zero means unknown.
@@ -15,6 +17,13 @@ type Pos struct {
 
 // Known reports whether the position names a file.
 func (p Pos) Known() bool { return p.File != "" }
+
+// PosAt returns the place of a byte offset in text.
+func PosAt(text string, offset int, file string) Pos {
+	before := text[:min(offset, len(text))]
+	line := before[strings.LastIndexByte(before, '\n')+1:]
+	return Pos{File: file, Line: strings.Count(before, "\n") + 1, Col: utf8.RuneCountInString(line) + 1}
+}
 
 func (p Pos) String() string {
 	switch {

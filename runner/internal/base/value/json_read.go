@@ -8,6 +8,8 @@ import (
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"hoist/runner/internal/base/diag"
 )
 
 // MaxDepth bounds the nesting of any parsed or received value.
@@ -42,9 +44,8 @@ func (r *jsonReader) fail(problem string) error {
 	if r.at >= len(r.text) {
 		problem = "the JSON text ends too early"
 	}
-	before := r.text[:r.at]
-	line := before[strings.LastIndexByte(before, '\n')+1:]
-	return fmt.Errorf("%s at line %d, column %d", problem, strings.Count(before, "\n")+1, utf8.RuneCountInString(line)+1)
+	pos := diag.PosAt(r.text, r.at, "")
+	return fmt.Errorf("%s at line %d, column %d", problem, pos.Line, pos.Col)
 }
 
 func (r *jsonReader) skip(characters string) (moved bool) {

@@ -25,3 +25,8 @@ func SplitLines(text string, keepEnds bool) []string {
 	}
 	return lines
 }
+
+// UnixNewlines reads line ends as Python's text files do: CR LF and a lone CR become LF.
+func UnixNewlines(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
+}

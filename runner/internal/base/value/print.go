@@ -35,6 +35,14 @@ func Str(v any) string {
 	return Repr(v)
 }
 
+// AsText is Str, except that bytes are read as text.
+func AsText(v any) string {
+	if data, ok := v.(Bytes); ok {
+		return string(data)
+	}
+	return Str(v)
+}
+
 // Repr is Python's repr().
 func Repr(v any) string {
 	switch v := v.(type) {

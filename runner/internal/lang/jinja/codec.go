@@ -3,7 +3,6 @@ package jinja
 import (
 	"encoding/hex"
 	"strings"
-	"unicode/utf8"
 
 	"golang.org/x/net/idna"
 
@@ -33,7 +32,7 @@ func init() {
 func Encode(text, name, onError string) (string, error) {
 	switch codec.Squeeze(name) {
 	case "idna":
-		if !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf }) {
+		if isASCII(text) {
 			return text, nil
 		}
 		return idna.New(idna.MapForLookup(), idna.Transitional(true), idna.StrictDomainName(false)).ToASCII(text)

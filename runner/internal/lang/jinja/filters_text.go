@@ -82,12 +82,7 @@ func truncateFilter(c *Call) (any, error) {
 }
 
 func urlEncodeFilter(c *Call) (any, error) {
-	quote := func(v any) string {
-		if b, ok := v.(value.Bytes); ok {
-			v = string(b)
-		}
-		return url.QueryEscape(value.Str(v))
-	}
+	quote := func(v any) string { return url.QueryEscape(value.AsText(v)) }
 	pairs, isList := value.Items(c.Input())
 	if m, ok := c.Input().(*value.Map); ok {
 		pairs = pairsOf(m)

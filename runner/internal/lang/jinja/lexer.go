@@ -57,13 +57,6 @@ type lexer struct {
 	next [openLineComment + 1]span
 }
 
-func normalizeNewlines(text string) string {
-	if !strings.Contains(text, "\r") {
-		return text
-	}
-	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
-}
-
 func lexTemplate(text string, syntax *Syntax) []token {
 	if !syntax.KeepTrailingNewline {
 		text = strings.TrimSuffix(text, "\n")

@@ -167,7 +167,7 @@ func checkAnyText(t *testing.T, text string) {
 	_, err := evaluate(text, syntax, value.NewMap("x", value.NewList(1, "a")), false)
 	if _, malformed := errors.AsType[*SyntaxError](err); malformed {
 		line := diag.PosOf(err).Line
-		require.True(t, line >= 1 && line <= 1+strings.Count(normalizeNewlines(text), "\n"), "%q: line %d", text, line)
+		require.True(t, line >= 1 && line <= 1+strings.Count(value.UnixNewlines(text), "\n"), "%q: line %d", text, line)
 	}
 	require.NotContains(t, fmt.Sprint(err), "cannot handle these arguments", "%q", text)
 }

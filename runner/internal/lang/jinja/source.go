@@ -2,7 +2,6 @@ package jinja
 
 import (
 	"strings"
-	"unicode/utf8"
 
 	"hoist/runner/internal/base/diag"
 )
@@ -33,9 +32,9 @@ func (s site) pos() diag.Pos {
 	}
 	pos := s.source.origin
 	if s.source.wholeFile {
-		before := s.source.text[:s.tag.start]
-		pos.Line = max(pos.Line, 1) + strings.Count(before, "\n")
-		pos.Col = utf8.RuneCountInString(before[strings.LastIndexByte(before, '\n')+1:]) + 1
+		within := diag.PosAt(s.source.text, s.tag.start, "")
+		pos.Line = max(pos.Line, 1) + within.Line - 1
+		pos.Col = within.Col
 	}
 	return pos
 }

@@ -2,6 +2,7 @@ package jinja
 
 import (
 	"hoist/runner/internal/base/diag"
+	"hoist/runner/internal/base/value"
 )
 
 // Template is a compiled template or expression. It is immutable, and may run in many goroutines at once.
@@ -48,7 +49,7 @@ func CompileExpression(text string, origin Origin, syntax Syntax) (*Template, er
 }
 
 func compile(kind, text string, origin Origin, syntax *Syntax, parse func(*parser)) (t *Template, err error) {
-	src := &source{text: normalizeNewlines(text), origin: origin.Pos, wholeFile: origin.WholeFile, secret: origin.Secret}
+	src := &source{text: value.UnixNewlines(text), origin: origin.Pos, wholeFile: origin.WholeFile, secret: origin.Secret}
 	if err := syntax.validate(); err != nil {
 		return nil, diag.Errorf(origin.Pos, "Syntax error in %s: %w", kind, &SyntaxError{err.Error()})
 	}

@@ -1,9 +1,10 @@
 package yaml
 
 import (
-	"fmt"
 	"strconv"
 	"strings"
+
+	"hoist/runner/internal/base/value"
 )
 
 const plain = 0
@@ -164,13 +165,8 @@ func escape(r rune) string {
 			return `\` + string(`0abtnvfre"\NLP`[i])
 		}
 	}
-	switch {
-	case r <= 0xff:
-		return fmt.Sprintf(`\x%02X`, r)
-	case r <= 0xffff:
-		return fmt.Sprintf(`\u%04X`, r)
-	}
-	return fmt.Sprintf(`\U%08X`, r)
+	escaped := value.EscapeRune(r)
+	return escaped[:2] + strings.ToUpper(escaped[2:]) // libyaml writes the digits in capitals
 }
 
 func (w scalarWriter) block(style byte) {

@@ -26,10 +26,10 @@ func DecodeText(data []byte, path string) (string, error) {
 	}
 	text := strings.TrimPrefix(string(data), byteOrderMark)
 	if at := strings.IndexByte(text, 0); at >= 0 {
-		return "", encodingError(posAt(text, at, path), "it holds a NUL byte, so it is binary or its encoding is UTF-16")
+		return "", encodingError(diag.PosAt(text, at, path), "it holds a NUL byte, so it is binary or its encoding is UTF-16")
 	}
 	if !utf8.ValidString(text) {
-		return "", encodingError(posAt(text, firstInvalid(text), path), "it has another encoding, such as Latin-1")
+		return "", encodingError(diag.PosAt(text, firstInvalid(text), path), "it has another encoding, such as Latin-1")
 	}
 	return text, nil
 }
@@ -45,11 +45,4 @@ func firstInvalid(text string) int {
 		}
 	}
 	return len(text)
-}
-
-// posAt returns the place of a byte offset in text.
-func posAt(text string, offset int, file string) diag.Pos {
-	before := text[:min(offset, len(text))]
-	line := before[strings.LastIndexByte(before, '\n')+1:]
-	return diag.Pos{File: file, Line: strings.Count(before, "\n") + 1, Col: utf8.RuneCountInString(line) + 1}
 }

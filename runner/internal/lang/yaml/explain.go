@@ -31,7 +31,7 @@ func failureOf(decoder *yaml.Decoder, err error, text string) *failure {
 		f.context = context.String()
 	}
 	if offset := field(state, "problem_offset"); offset.CanInt() && offset.Int() > 0 {
-		f.at = posAt(text, int(offset.Int()), "")
+		f.at = diag.PosAt(text, int(offset.Int()), "")
 	}
 	if strings.HasPrefix(f.problem, "unknown anchor") {
 		f.at = markPos(field(reflect.ValueOf(decoder), "parser", "event", "start_mark"))

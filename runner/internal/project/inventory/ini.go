@@ -69,7 +69,7 @@ func isComment(line string) bool { return line == "" || line[0] == '#' || line[0
 func (d *draft) parseINI(text string) error {
 	p := &iniParser{draft: d, current: d.ungrouped, declared: map[string]bool{}, waiting: map[string][]*group{}}
 	p.readEntry, d.matchesAnything = p.readHost, true
-	for i, line := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n") {
+	for i, line := range strings.Split(value.UnixNewlines(text), "\n") {
 		p.pos = diag.Pos{File: d.path, Line: i + 1}
 		if err := p.readLine(strings.TrimSpace(line)); err != nil {
 			return diag.At(p.pos, err)

@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"hoist/runner/internal/base/diag"
+	"hoist/runner/internal/base/value"
 )
 
 // Dialect holds the choices that configparser leaves to its caller.
@@ -62,7 +63,7 @@ func Parse(text, path, firstSection string, dialect Dialect) (File, error) {
 	if firstSection != "" {
 		r.openSection(firstSection)
 	}
-	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, "\ufeff"))
+	text = value.UnixNewlines(strings.TrimPrefix(text, "\ufeff"))
 	for i, line := range strings.Split(text, "\n") {
 		pos := diag.Pos{File: path, Line: i + 1}
 		if fault := r.readLine(line, pos); fault != "" {

@@ -30,12 +30,8 @@ func encrypt(c *template.Call) (any, error) {
 		return nil, errors.New("hoist does not support wrap_object: leave it out to get the vault text")
 	}
 	salt := ""
-	switch given := c.Arg("salt").(type) {
-	case nil:
-	case value.Bytes:
-		salt = string(given)
-	default:
-		salt = value.Str(given)
+	if given := c.Arg("salt"); given != nil {
+		salt = value.AsText(given)
 	}
 	ciphertext, err := secretOf(c).Encrypt([]byte(c.Text("data")), salt)
 	return string(ciphertext), err

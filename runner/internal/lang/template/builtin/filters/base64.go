@@ -5,19 +5,20 @@ import (
 	"errors"
 	"strings"
 
+	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/lang/jinja"
 )
 
 func init() {
 	Register("b64encode", "string, encoding='utf-8', urlsafe=False", func(c *call) (any, error) {
-		data, err := jinja.Encode(textOf(c.Input()), c.Text("encoding"), "strict")
+		data, err := jinja.Encode(value.AsText(c.Input()), c.Text("encoding"), "strict")
 		if c.Bool("urlsafe") {
 			return base64.URLEncoding.EncodeToString([]byte(data)), err
 		}
 		return base64.StdEncoding.EncodeToString([]byte(data)), err
 	})
 	Register("b64decode", "string, encoding='utf-8', urlsafe=False", func(c *call) (any, error) {
-		text := textOf(c.Input())
+		text := value.AsText(c.Input())
 		if c.Bool("urlsafe") {
 			text = strings.NewReplacer("-", "+", "_", "/").Replace(text)
 		}

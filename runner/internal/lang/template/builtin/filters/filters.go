@@ -32,14 +32,6 @@ func phrase(format string, args ...any) *diag.Error {
 	return &diag.Error{Msg: fmt.Sprintf(format, args...)}
 }
 
-// textOf is Python's str(), except that bytes are decoded.
-func textOf(v any) string {
-	if data, ok := v.(value.Bytes); ok {
-		return string(data)
-	}
-	return value.Str(v)
-}
-
 // textOr returns a string argument, or otherwise if it is None.
 func textOr(c *call, name, otherwise string) string {
 	if c.Arg(name) == nil {

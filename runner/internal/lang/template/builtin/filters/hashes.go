@@ -18,6 +18,7 @@ import (
 	_ "golang.org/x/crypto/blake2s"
 	_ "golang.org/x/crypto/ripemd160" //nolint:staticcheck // weak, but hashlib has it
 
+	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/lang/template"
 	"hoist/runner/internal/lang/template/builtin/passhash"
 )
@@ -43,7 +44,7 @@ func digest(name string, data any) (any, error) {
 		return nil, fmt.Errorf("unsupported hash type %s: use one of %s", name, strings.Join(slices.Sorted(maps.Keys(algorithms)), ", "))
 	}
 	hash := algorithm.New()
-	hash.Write([]byte(textOf(data)))
+	hash.Write([]byte(value.AsText(data)))
 	return hex.EncodeToString(hash.Sum(nil)), nil
 }
 
@@ -54,7 +55,7 @@ func toUUID(c *call) (any, error) {
 	if err != nil || len(namespace) != size {
 		return nil, phrase("Invalid value '%s' for 'namespace': it is not a UUID", c.Str("namespace"))
 	}
-	id := sha1.Sum(append(namespace, textOf(c.Input())...))
+	id := sha1.Sum(append(namespace, value.AsText(c.Input())...))
 	id[6], id[8] = id[6]&0x0f|0x50, id[8]&0x3f|0x80
 	return fmt.Sprintf("%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:size]), nil
 }

@@ -25,7 +25,7 @@ func regexReplace(c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	result, replaced, err := re.Sub(c.Text("replacement"), textOf(c.Input()), c.Int("count"))
+	result, replaced, err := re.Sub(c.Text("replacement"), value.AsText(c.Input()), c.Int("count"))
 	if err == nil && c.Bool("mandatory_count") && c.Int("mandatory_count") != replaced {
 		err = fmt.Errorf("'%s' should match %d times, but matches %d times", re, c.Int("mandatory_count"), replaced)
 	}
@@ -37,7 +37,7 @@ func regexFindAll(c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	matches, err := re.FindAll(textOf(c.Input()))
+	matches, err := re.FindAll(value.AsText(c.Input()))
 	found := make([]any, len(matches))
 	for i, match := range matches {
 		if re.Groups() <= 1 {
@@ -65,7 +65,7 @@ func regexSearch(c *call) (any, error) {
 			return nil, err
 		}
 	}
-	match, err := re.Search(textOf(c.Input()))
+	match, err := re.Search(value.AsText(c.Input()))
 	if match == nil {
 		return nil, err
 	} else if len(groups) == 0 {
@@ -98,7 +98,7 @@ func groupNumber(re *pyre.Regexp, reference string) (int, error) {
 }
 
 func regexEscape(c *call) (any, error) {
-	text := textOf(c.Input())
+	text := value.AsText(c.Input())
 	switch kind := c.Str("re_type"); kind {
 	case "python":
 		return pyre.Escape(text), nil

@@ -16,7 +16,7 @@ func init() {
 		if c.Input() == nil {
 			return shell.Quote(""), nil
 		}
-		return shell.Quote(textOf(c.Input())), nil
+		return shell.Quote(value.AsText(c.Input())), nil
 	})
 	Register("split", "value, sep=None, maxsplit=-1", func(c *call) (any, error) {
 		return c.Apply(jinja.TextMethod("split"), []any{c.Text("value"), c.Arg("sep"), c.Arg("maxsplit")}, nil)

@@ -47,7 +47,7 @@ func runCommand(c *call, line string) (output []byte, err error) {
 
 // splitLines splits at the three kinds of line end.
 func splitLines(text string) (lines []string) {
-	for line := range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)) {
+	for line := range strings.Lines(value.UnixNewlines(text)) {
 		lines = append(lines, strings.TrimSuffix(line, "\n"))
 	}
 	return lines

@@ -40,14 +40,6 @@ func init() {
 	}, jinja.Lazy|jinja.AcceptsUndefined)
 }
 
-// textOf is Python's str(), except that bytes are read as text.
-func textOf(c *template.Call, name string) string {
-	if data, ok := c.Arg(name).(value.Bytes); ok {
-		return string(data)
-	}
-	return c.Str(name)
-}
-
 func matches(c *template.Call, kind string) (bool, error) {
 	re, err := pyre.Compile(c.Text("pattern"), pyre.IgnoreCase.If(c.Bool("ignorecase"))|pyre.Multiline.If(c.Bool("multiline")))
 	if err != nil {
@@ -57,7 +49,7 @@ func matches(c *template.Call, kind string) (bool, error) {
 	if at < 0 {
 		return false, fmt.Errorf("match_type must be search, match or fullmatch, not '%s'", kind)
 	}
-	match, err := [...]func(string) (*pyre.Match, error){re.Search, re.Match, re.FullMatch}[at](textOf(c, "value"))
+	match, err := [...]func(string) (*pyre.Match, error){re.Search, re.Match, re.FullMatch}[at](value.AsText(c.Arg("value")))
 	return match != nil, err
 }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/lang/template"
 	"hoist/runner/internal/lang/template/builtin/version"
 )
@@ -22,7 +23,7 @@ func compareVersions(c *template.Call) (bool, error) {
 	case !c.Bool("version"):
 		return false, errors.New("Version parameter to compare against cannot be empty")
 	}
-	order, err := scheme.Compare(textOf(c, "value"), textOf(c, "version"))
+	order, err := scheme.Compare(value.AsText(c.Arg("value")), value.AsText(c.Arg("version")))
 	if err != nil {
 		err = fmt.Errorf("Version comparison failed: %w", err)
 	}
