@@ -1,6 +1,10 @@
 package diag
 
-import "strings"
+import (
+	"os"
+	"path/filepath"
+	"strings"
+)
 
 // Nearest returns the candidate that name most likely misspells, or "".
 func Nearest(name string, candidates []string) string {
@@ -49,4 +53,16 @@ func distance(a, b string) int {
 		older, previous, row = previous, row, older
 	}
 	return previous[len(b)]
+}
+
+// SuggestFile is Suggest among what the folders hold. One that cannot be listed suggests nothing.
+func SuggestFile(name string, folders ...string) string {
+	var neighbours []string
+	for _, folder := range folders {
+		entries, _ := os.ReadDir(folder)
+		for _, entry := range entries {
+			neighbours = append(neighbours, entry.Name())
+		}
+	}
+	return Suggest(filepath.Base(name), neighbours)
 }

@@ -1,7 +1,6 @@
 package template
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -58,16 +57,9 @@ func (a *analyzer) loaded(load jinja.Use, syntax jinja.Syntax, folders []string)
 	if !plain {
 		return
 	}
-	var tried []string
-	for _, folder := range folders {
-		path := filepath.Join(folder, name)
-		if info, err := os.Stat(path); err == nil && !info.IsDir() {
-			a.file(fileKey{path, syntax, false}, folders)
-			return
-		}
-		tried = append(tried, path)
-	}
-	if !load.Guarded {
-		a.Errors = append(a.Errors, diag.At(load.Pos(), notFound(name, tried)))
+	if path, err := findLoaded(name, folders); err == nil {
+		a.file(fileKey{path, syntax, false}, folders)
+	} else if !load.Guarded {
+		a.Errors = append(a.Errors, diag.At(load.Pos(), err))
 	}
 }

@@ -130,18 +130,15 @@ func (t *Templar) loader(folders []string, syntax jinja.Syntax) func(string) (*j
 		if slices.Contains(strings.Split(name, "/"), "..") {
 			return nil, notFound(name, nil).WithHint("A template cannot load another from above the folders that are searched.")
 		}
-		var tried []string
-		for _, folder := range folders {
-			path := filepath.Join(folder, name)
-			if info, err := os.Stat(path); err != nil || info.IsDir() {
-				tried = append(tried, path)
-			} else if c, err := t.engine.file(fileKey{path, syntax, false}); err != nil {
-				return nil, err
-			} else {
-				return c.Template, nil
-			}
+		path, err := findLoaded(name, folders)
+		if err != nil {
+			return nil, err
 		}
-		return nil, notFound(name, tried)
+		c, err := t.engine.file(fileKey{path, syntax, false})
+		if err != nil {
+			return nil, err
+		}
+		return c.Template, nil
 	}
 }
 

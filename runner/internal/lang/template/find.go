@@ -65,9 +65,7 @@ func candidates(folders []string, subfolder, name string) []string {
 	}
 	var paths []string
 	for _, folder := range folders {
-		if absolute, err := filepath.Abs(folder); err == nil {
-			folder = absolute
-		}
+		folder = pypath.Abs(folder)
 		paths = append(paths, pypath.Join(folder, subfolder, name), pypath.Join(folder, name))
 	}
 	return paths
@@ -96,21 +94,31 @@ func (t *Templar) FindTree(name string) (string, error) {
 	}
 	var paths []string
 	for _, folder := range append(folders, t.PlaybookFolder()) {
-		if absolute, err := filepath.Abs(folder); err == nil {
-			folder = absolute
-		}
-		paths = append(paths, cleaned(pypath.Join(folder, name)))
+		paths = append(paths, cleaned(pypath.Join(pypath.Abs(folder), name)))
 	}
 	return firstFound(name, paths)
 }
 
 func firstFound(name string, paths []string) (string, error) {
 	for _, path := range paths {
-		if _, err := os.Stat(path); err == nil {
+		if pypath.Exists(path) {
 			return path, nil
 		}
 	}
 	return "", notFound(name, paths)
+}
+
+// findLoaded finds the file that a template includes, imports or extends.
+func findLoaded(name string, folders []string) (string, error) {
+	var tried []string
+	for _, folder := range folders {
+		path := filepath.Join(folder, name)
+		if info, err := os.Stat(path); err == nil && !info.IsDir() {
+			return path, nil
+		}
+		tried = append(tried, path)
+	}
+	return "", notFound(name, tried)
 }
 
 // PlaybookFolder is where commands run, and where the names of files to be made start.
@@ -123,20 +131,16 @@ func (t *Templar) PlaybookFolder() string {
 
 func notFound(name string, tried []string) *diag.Error {
 	err := &diag.Error{Msg: "Could not find or access '" + name + "'", Cause: fs.ErrNotExist}
-	var listed, neighbours []string
+	var listed, folders []string
 	for _, path := range tried {
-		if slices.Contains(listed, path) {
-			continue
-		}
-		listed = append(listed, path)
-		entries, _ := os.ReadDir(filepath.Dir(path)) // a folder that is not there suggests nothing
-		for _, entry := range entries {
-			neighbours = append(neighbours, entry.Name())
+		if !slices.Contains(listed, path) {
+			listed = append(listed, path)
+			folders = append(folders, filepath.Dir(path))
 		}
 	}
 	if len(listed) > 0 && listed[0] != name {
 		err.Msg += "\nSearched in:\n\t" + strings.Join(listed, "\n\t")
 	}
 	err.Msg += " on the Ansible Controller"
-	return err.WithHint(diag.Suggest(filepath.Base(name), neighbours))
+	return err.WithHint(diag.SuggestFile(name, folders...))
 }

@@ -21,10 +21,7 @@ func ExpandPath(path, base string) string {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(base, path)
 	}
-	if absolute, err := filepath.Abs(path); err == nil {
-		return absolute
-	}
-	return path
+	return pypath.Abs(path)
 }
 
 func expandPaths(paths []string, base string) []string {

@@ -75,7 +75,7 @@ func (in *Installer) placeCollection(ctx context.Context, c *candidate, root str
 			return err
 		}
 		// The destination may lie inside the source, as with -p collections.
-		if inner, err := filepath.Rel(absolute(dir), root); err == nil && filepath.IsLocal(inner) {
+		if inner, err := filepath.Rel(pypath.Abs(dir), root); err == nil && filepath.IsLocal(inner) {
 			info.buildIgnore = append(info.buildIgnore, inner)
 		}
 		if err := in.assemble(dir, info, built); err != nil {
@@ -89,12 +89,7 @@ func (in *Installer) placeCollection(ctx context.Context, c *candidate, root str
 	return err
 }
 
-func absolute(path string) string {
-	full, _ := filepath.Abs(path)
-	return cmp.Or(full, path)
-}
-
 func isWithin(path, dir string) bool {
-	relative, err := filepath.Rel(dir, absolute(path))
+	relative, err := filepath.Rel(dir, pypath.Abs(path))
 	return err == nil && filepath.IsLocal(relative)
 }

@@ -56,7 +56,7 @@ func (r *reader) parse(ctx context.Context, source string) (*draft, []fault) {
 	}
 	r.noPlugins = skipped == len(r.Config.InventoryEnabled)
 	if isMissing(source) {
-		sure = append(sure, fault{err: diag.Errorf(diag.Pos{}, "%s: %w", source, fs.ErrNotExist).WithHint(suggestNeighbour(source))})
+		sure = append(sure, fault{err: diag.Errorf(diag.Pos{}, "%s: %w", source, fs.ErrNotExist).WithHint(diag.SuggestFile(source, filepath.Dir(source)))})
 	}
 	if len(sure)+len(unsure) == 0 {
 		return nil, []fault{{err: fmt.Errorf("none of the enabled plugins (%s) reads it", strings.Join(r.Config.InventoryEnabled, ", "))}}
@@ -67,15 +67,6 @@ func (r *reader) parse(ctx context.Context, source string) (*draft, []fault) {
 func isMissing(source string) bool {
 	_, err := os.Stat(source)
 	return errors.Is(err, fs.ErrNotExist) && !isHostList(source)
-}
-
-func suggestNeighbour(path string) string {
-	entries, _ := os.ReadDir(filepath.Dir(path))
-	names := make([]string, len(entries))
-	for i, entry := range entries {
-		names[i] = entry.Name()
-	}
-	return diag.Suggest(filepath.Base(path), names)
 }
 
 func (d *draft) readAs(ctx context.Context, plugin string) error {

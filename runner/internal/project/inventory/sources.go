@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -53,11 +52,7 @@ func absoluteSources(sources []string) []string {
 }
 
 func isHostList(source string) bool {
-	if !strings.Contains(source, ",") {
-		return false
-	}
-	_, err := os.Stat(source)
-	return err != nil
+	return strings.Contains(source, ",") && !pypath.Exists(source)
 }
 
 func readSources(ctx context.Context, options *Options) (*graph, error) {

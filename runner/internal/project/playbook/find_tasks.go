@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"hoist/runner/internal/base/diag"
+	pypath "hoist/runner/internal/base/py/path"
 )
 
 // includer is an include or an import that led to a place.
@@ -89,7 +90,7 @@ func isInRole(folder string) bool {
 	for _, root := range []string{folder, filepath.Dir(folder)} {
 		for _, main := range []string{"tasks/main", "meta/main"} {
 			path := filepath.Join(root, main)
-			if exists(path+".yml") || exists(path+".yaml") || exists(path) {
+			if pypath.Exists(path+".yml") || pypath.Exists(path+".yaml") || pypath.Exists(path) {
 				return true
 			}
 		}

@@ -36,7 +36,7 @@ func (l *Loader) LoadPlay(entry *value.Map, dir string) (*Play, error) {
 
 // FindPlaybook returns the absolute path of a playbook that is named from folder.
 func (l *Loader) FindPlaybook(folder, name string, pos diag.Pos) (string, error) {
-	if path := under(folder, name); exists(path) && !pypath.IsDir(path) {
+	if path := under(folder, name); pypath.Exists(path) && !pypath.IsDir(path) {
 		return path, nil
 	}
 	if root, _, rest := l.inCollection(folder, name); root != "" {

@@ -115,11 +115,6 @@ func descend(c *Context, path string, pos diag.Pos) error {
 	return nil
 }
 
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
 func isFile(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && !info.IsDir()
@@ -139,20 +134,16 @@ func under(folder, name string) string {
 
 // notFound names what is missing, each folder that was tried, and the nearest name there.
 func notFound(pos diag.Pos, what, name string, folders []string) *diag.Error {
-	var tried, neighbours []string
+	var tried []string
 	for _, folder := range folders {
 		folder = filepath.Dir(under(folder, name))
 		if !slices.Contains(tried, folder) {
 			tried = append(tried, folder)
-			found, _ := os.ReadDir(folder)
-			for _, entry := range found {
-				neighbours = append(neighbours, entry.Name())
-			}
 		}
 	}
 	err := diag.Errorf(pos, "%s '%s' was not found in %s", what, name, strings.Join(tried, ":"))
 	err.Cause = fs.ErrNotExist
-	return err.WithHint(diag.Suggest(filepath.Base(name), neighbours))
+	return err.WithHint(diag.SuggestFile(name, tried...))
 }
 
 func isMissing(err error) bool { return errors.Is(err, fs.ErrNotExist) }

@@ -9,6 +9,8 @@ import (
 	"sync"
 
 	"github.com/go-git/go-git/v5/plumbing"
+
+	pypath "hoist/runner/internal/base/py/path"
 )
 
 // A Mirror is the local copy of one repository. Its methods take turns.
@@ -37,14 +39,9 @@ func (a *attempt) once(step func() error) error {
 	return a.err
 }
 
-func (m *Mirror) exists() bool {
-	_, err := os.Stat(m.Dir)
-	return err == nil
-}
-
 // list returns the remote's refs. A first clone tells them too, all but HEAD, at which it may only guess.
 func (m *Mirror) list(ctx context.Context, withHead bool) (Refs, error) {
-	if !withHead && !m.listed.made && (m.cloned.made || !m.exists()) {
+	if !withHead && !m.listed.made && (m.cloned.made || !pypath.Exists(m.Dir)) {
 		if err := m.clone(ctx); err != nil {
 			return Refs{}, err
 		}
@@ -80,7 +77,7 @@ func (m *Mirror) clone(ctx context.Context) error {
 // update brings the mirror level with the remote. A fetch fails on the locks that a killed one left, so a clone follows.
 func (m *Mirror) update(ctx context.Context) error {
 	return m.fetched.once(func() error {
-		if m.exists() && m.set.client.fetch(ctx, m.remote, m.Dir, "+refs/*:refs/*") == nil {
+		if pypath.Exists(m.Dir) && m.set.client.fetch(ctx, m.remote, m.Dir, "+refs/*:refs/*") == nil {
 			return nil
 		}
 		return m.clone(ctx)

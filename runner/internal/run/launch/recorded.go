@@ -11,6 +11,7 @@ import (
 
 	"hoist/runner/internal/base/diag"
 	"hoist/runner/internal/base/event"
+	pypath "hoist/runner/internal/base/py/path"
 	"hoist/runner/internal/output/record"
 	"hoist/runner/internal/project/inventory"
 	"hoist/runner/internal/run/engine"
@@ -71,7 +72,7 @@ func (r *Recorded) header(request *Request) record.Header {
 	}
 	for _, path := range request.Playbooks {
 		// A name that is no file is a collection's playbook. Links stay as they are: `current` may lead to a new release each time.
-		if absolute, err := filepath.Abs(path); err == nil && exists(path) {
+		if absolute, err := filepath.Abs(path); err == nil && pypath.Exists(path) {
 			path = absolute
 		}
 		header.Playbooks = append(header.Playbooks, path)
@@ -81,11 +82,6 @@ func (r *Recorded) header(request *Request) record.Header {
 		header.User = account.Username
 	}
 	return header
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 // Run runs a request that was prepared, and returns the exit code. An error is a fault that ended the run.

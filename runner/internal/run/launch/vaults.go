@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	pypath "hoist/runner/internal/base/py/path"
 	"hoist/runner/internal/base/secret"
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/project/playbook"
@@ -34,7 +35,7 @@ func (l *Launch) noteVaults(play *playbook.Play) {
 func (l *Launch) noteLaterPlaybooks() {
 	for i, name := range l.Playbooks {
 		path, err := filepath.Abs(name)
-		if i > 0 && err == nil && exists(path) {
+		if i > 0 && err == nil && pypath.Exists(path) {
 			l.noteVaultsAround(filepath.Dir(path))
 			l.noteVarsFiles(filepath.Dir(path), value.NewList("{{ name }}.yml", "{{ name }}.yaml"))
 		}

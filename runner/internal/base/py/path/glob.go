@@ -40,6 +40,12 @@ func GlobIn(folder, pattern string) []string {
 	return found
 }
 
+// Exists reports whether there is something at name. A link counts if what it leads to does.
+func Exists(name string) bool {
+	_, err := os.Stat(name)
+	return err == nil
+}
+
 // IsFile reports whether name is a regular file, or a link to one.
 func IsFile(name string) bool {
 	info, err := os.Stat(name)

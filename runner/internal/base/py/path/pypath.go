@@ -4,6 +4,7 @@ package pypath
 import (
 	"os"
 	"path"
+	"path/filepath"
 	"strings"
 
 	"hoist/runner/internal/base/nss"
@@ -47,6 +48,14 @@ func Norm(name string) string {
 		return "/" + path.Clean(name)
 	}
 	return path.Clean(name)
+}
+
+// Abs returns name as a clean, absolute path, or as it is if the working folder has gone.
+func Abs(name string) string {
+	if absolute, err := filepath.Abs(name); err == nil {
+		return absolute
+	}
+	return name
 }
 
 // Real returns name as an absolute path with every link resolved. What it leads to need not exist.

@@ -61,7 +61,7 @@ func (w *treeWalk) folder(root, relative string) error {
 			}
 		}
 		path := filepath.Join(relative, name)
-		if info, err := os.Stat(pypath.Join(root, path)); err == nil && info.IsDir() {
+		if pypath.IsDir(pypath.Join(root, path)) {
 			folders = append(folders, path)
 		} else {
 			others = append(others, path)
