@@ -192,10 +192,10 @@ func Contains(container, needle any) (bool, error) {
 		}
 	case *value.Map:
 		_, found := content.GetKey(needle)
-		return found, checkHashable(needle)
+		return found, CheckHashable(needle)
 	case value.View:
 		_, found := content.Lookup(text)
-		return found && isText, checkHashable(needle)
+		return found && isText, CheckHashable(needle)
 	case Range:
 		if n, ok := smallInt(needle); ok {
 			return content.has(n), nil
@@ -221,14 +221,14 @@ func indexOf(items []any, needle any) (int, error) {
 	return -1, nil
 }
 
-// checkHashable refuses plain data that Python does not accept as a key.
-func checkHashable(key any) error {
+// CheckHashable refuses plain data that Python does not accept as a key.
+func CheckHashable(key any) error {
 	switch key := key.(type) {
 	case *value.List, *value.Map:
 		return fmt.Errorf("unhashable type: '%s'", value.TypeName(key))
 	case value.Tuple:
 		for _, part := range key {
-			if err := checkHashable(part); err != nil {
+			if err := CheckHashable(part); err != nil {
 				return err
 			}
 		}

@@ -96,7 +96,7 @@ func (e *subscript) eval(f *frame) (any, error) {
 	}
 	var part any
 	if _, isSlice := e.key.(*sliceBounds); isSlice {
-		part, err = slice(owner, key.(value.Tuple))
+		part, err = Slice(owner, key.(value.Tuple))
 	} else {
 		part, err = f.run.settle(GetItem(owner, key), nil)
 	}
@@ -159,7 +159,7 @@ func asKey(v any) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return key, checkHashable(key)
+	return key, CheckHashable(key)
 }
 
 func holds(e expression, f *frame) (bool, error) {

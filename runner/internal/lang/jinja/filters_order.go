@@ -78,13 +78,13 @@ func extremeFilter(c *Call) (any, error) {
 // uniqueFilter also takes lists and dicts. If there are any, text is compared with its case.
 func uniqueFilter(c *Call) (any, error) {
 	items, key := c.Items("value"), sortKey(c, c.Arg("attribute"), nil)
-	if c.Arg("attribute") == nil && slices.ContainsFunc(items, func(v any) bool { return checkHashable(peek(v)) != nil }) {
+	if c.Arg("attribute") == nil && slices.ContainsFunc(items, func(v any) bool { return CheckHashable(peek(v)) != nil }) {
 		key = force
 	}
 	seen, kept := value.NewMap(), value.NewList()
 	for _, element := range items {
 		identity := must(Plain(key(element)))
-		if checkHashable(identity) != nil {
+		if CheckHashable(identity) != nil {
 			identity = value.Tuple{nil, value.JSON(identity, value.JSONOptions{SortKeys: true})}
 		}
 		// Values that are written alike in JSON may still differ, so each bucket is searched.

@@ -22,7 +22,7 @@ func init() {
 	filters.add("first last", "value", inPlace, firstOrLast)
 	filters.add("reverse", "value", inPlace, func(c *Call) (any, error) {
 		if text, ok := peek(c.Input()).(string); ok {
-			return slice(text, value.Tuple{nil, nil, -1})
+			return Slice(text, value.Tuple{nil, nil, -1})
 		}
 		return value.NewList(reversed(c.Items("value"))...), nil
 	})

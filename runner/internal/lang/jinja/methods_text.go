@@ -249,3 +249,6 @@ func translate(c *Call, text string) (any, error) {
 	}
 	return out.String(), nil
 }
+
+// TextMethod returns a method of str as a function whose first argument is the text.
+func TextMethod(name string) *Func { return textMethods[name] }

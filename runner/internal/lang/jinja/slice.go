@@ -9,8 +9,8 @@ import (
 	"hoist/runner/internal/base/value"
 )
 
-// slice is Python's v[start:stop:step].
-func slice(v any, bounds value.Tuple) (any, error) {
+// Slice is Python's v[start:stop:step].
+func Slice(v any, bounds value.Tuple) (any, error) {
 	if u, ok := v.(*Undefined); ok {
 		return absent(u, nil), nil
 	}

@@ -93,7 +93,7 @@ func member(container, key any) (v any, found bool, err error) {
 // keyOf returns v as the key of a dict.
 func keyOf(v any) (any, error) {
 	key, err := jinja.Plain(v)
-	if err == nil && !hashable(key) {
+	if err == nil && jinja.CheckHashable(key) != nil {
 		err = wrongType(key, "unhashable type: '%s'")
 	}
 	return key, err

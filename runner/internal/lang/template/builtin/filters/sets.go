@@ -79,13 +79,3 @@ func fingerprint(v any) string {
 	}
 	return strings.Join(parts, ",")
 }
-
-func hashable(v any) bool {
-	switch v := v.(type) {
-	case *value.List, *value.Map:
-		return false
-	case value.Tuple:
-		return !slices.ContainsFunc(v, func(item any) bool { return !hashable(item) })
-	}
-	return true
-}

@@ -1,8 +1,6 @@
 package jmespath
 
 import (
-	"errors"
-
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/lang/jinja"
 )
@@ -90,39 +88,13 @@ func mapValues(current any) (any, error) {
 	return value.NewList(m.Values()...), nil
 }
 
-func slice(start, stop, stride any) expr {
+func slice(bounds value.Tuple) expr {
 	return func(current any) (any, error) {
 		items, ok := value.Items(current)
-		step, given := stride.(int)
-		switch {
-		case !ok:
+		if !ok {
 			return nil, nil
-		case !given:
-			step = 1
-		case step == 0:
-			return nil, errors.New("slice step cannot be zero")
 		}
-		low, high := 0, len(items)
-		from, to := low, high
-		step = max(min(step, high+1), -high-1)
-		if step < 0 {
-			low, high = -1, high-1
-			from, to = high, low
-		}
-		bound := func(written any, otherwise int) int {
-			n, given := written.(int)
-			if !given {
-				return otherwise
-			} else if n < 0 {
-				n += len(items)
-			}
-			return max(low, min(n, high))
-		}
-		result := value.NewList()
-		for i, end := bound(start, from), bound(stop, to); (end-i)*step > 0; i += step {
-			result.Items = append(result.Items, items[i])
-		}
-		return result, nil
+		return jinja.Slice(value.NewList(items...), bounds)
 	}
 }
 

@@ -182,7 +182,7 @@ func (p *parser) subscript() expr {
 	if count == 1 {
 		return index(bounds[0].(int))
 	}
-	return pipe(slice(bounds[0], bounds[1], bounds[2]), project(p.projected(powerStar)))
+	return pipe(slice(bounds[:]), project(p.projected(powerStar)))
 }
 
 func (p *parser) list(closing string) []expr {
