@@ -5,6 +5,7 @@
 package lock
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -124,9 +125,7 @@ func acquire(ctx context.Context, c *contender, path string, options Options) (*
 
 // wait polls, because a blocking flock can be neither cancelled nor told that an ancestor took the lock.
 func wait(ctx context.Context, c *contender, path string, options Options) error {
-	if options.Timeout == 0 {
-		options.Timeout = DefaultTimeout
-	}
+	options.Timeout = cmp.Or(options.Timeout, DefaultTimeout)
 	start, reported := time.Now(), ""
 	for pause := firstPause; ; pause = min(2*pause, longestPause) {
 		taken, err := c.take()

@@ -3,6 +3,7 @@
 package secret
 
 import (
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -109,12 +110,7 @@ func shorter(text string, characters int) bool {
 
 // isKeyword tells a boolean or a null that is written as text.
 func isKeyword(text string) bool {
-	for _, word := range []string{"true", "false", "null", "none"} {
-		if strings.EqualFold(text, word) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc([]string{"true", "false", "null", "none"}, func(word string) bool { return strings.EqualFold(text, word) })
 }
 
 // Empty reports whether Mask would change no text.

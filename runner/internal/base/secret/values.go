@@ -15,12 +15,11 @@ func IsPasswordName(name string) bool {
 	if !strings.HasPrefix(name, "ansible_") || strings.Contains(name, "_ask_") {
 		return false
 	}
-	for _, suffix := range []string{"_pass", "_password", "_passphrase", "_private_key"} {
-		if strings.HasSuffix(name, suffix) {
-			return true
-		}
-	}
-	return false
+	return hasAnySuffix(name, "_pass", "_password", "_passphrase", "_private_key")
+}
+
+func hasAnySuffix(text string, suffixes ...string) bool {
+	return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(text, suffix) })
 }
 
 // MentionsPassword reports whether text, which need not parse, may set a password variable.

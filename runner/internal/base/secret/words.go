@@ -67,13 +67,7 @@ func readWords(line string, found func(string)) {
 }
 
 func namesPassword(word string) bool {
-	word = strings.ToLower(word)
-	for _, suffix := range []string{"pass", "passwd", "password", "passphrase", "secret", "token"} {
-		if strings.HasSuffix(word, suffix) {
-			return true
-		}
-	}
-	return false
+	return hasAnySuffix(strings.ToLower(word), "pass", "passwd", "password", "passphrase", "secret", "token")
 }
 
 func readMadeUp(word string, found func(string)) {

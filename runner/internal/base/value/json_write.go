@@ -1,6 +1,7 @@
 package value
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/big"
@@ -23,9 +24,7 @@ type JSONOptions struct {
 
 // JSON writes v as Python's json.dumps does. What JSON lacks is written as its text.
 func JSON(v any, options JSONOptions) string {
-	if options.KeySep == "" {
-		options.KeySep = ": "
-	}
+	options.KeySep = cmp.Or(options.KeySep, ": ")
 	if options.ItemSep == "" {
 		options.ItemSep = ", "
 		if options.Pretty {

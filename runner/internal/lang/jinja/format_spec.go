@@ -1,6 +1,7 @@
 package jinja
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -78,9 +79,6 @@ func formatValue(v any, spec string) (string, error) {
 }
 
 func (s formatSpec) pad(text string, usual byte) (string, error) {
-	if s.fill == "" {
-		s.fill = " "
-	}
 	switch s.align {
 	case '<':
 		usual = 'l'
@@ -89,7 +87,7 @@ func (s formatSpec) pad(text string, usual byte) (string, error) {
 	case '^':
 		usual = '^'
 	}
-	return pad(text, s.width, s.fill, usual)
+	return pad(text, s.width, cmp.Or(s.fill, " "), usual)
 }
 
 func (s formatSpec) text(text string) (string, error) {

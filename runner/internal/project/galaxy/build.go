@@ -2,12 +2,9 @@ package galaxy
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -16,6 +13,8 @@ import (
 	"hoist/runner/internal/base/atomicfile"
 	pypath "hoist/runner/internal/base/py/path"
 	pyre "hoist/runner/internal/base/py/re"
+	"hoist/runner/internal/host"
+	"hoist/runner/internal/host/fsutil"
 )
 
 var (
@@ -99,14 +98,9 @@ func describeFile(dir, name string) (fileEntry, error) {
 	if !pypath.IsFile(path) {
 		return entry, fmt.Errorf("the collection's %s is missing, or is not a regular file", name)
 	}
-	file, err := os.Open(path)
-	if err != nil {
-		return entry, err
-	}
-	hash := sha256.New()
-	_, err = io.Copy(hash, file)
-	entry.Type, entry.ChecksumType, entry.Checksum = "file", new("sha256"), new(hex.EncodeToString(hash.Sum(nil)))
-	return entry, errors.Join(err, file.Close())
+	sum, err := fsutil.Checksum(host.Real().FS, path, "sha256")
+	entry.Type, entry.ChecksumType, entry.Checksum = "file", new("sha256"), &sum
+	return entry, err
 }
 
 // verifiedFiles returns what a built collection lists, which is all of it that gets installed.

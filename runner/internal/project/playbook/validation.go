@@ -1,6 +1,7 @@
 package playbook
 
 import (
+	"cmp"
 	"path/filepath"
 	"strings"
 
@@ -29,9 +30,7 @@ func (l *load) roleValidation(role *Role, meta *value.Map, entryPoint string, c 
 			return nil, err
 		}
 	}
-	if entryPoint == "" {
-		entryPoint = "main"
-	}
+	entryPoint = cmp.Or(entryPoint, "main")
 	spec := mapAt(specs, "argument_specs", entryPoint)
 	if spec.Len() == 0 {
 		return nil, nil

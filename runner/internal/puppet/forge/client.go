@@ -14,6 +14,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"hoist/runner/internal/base/await"
 	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/web"
@@ -39,7 +41,7 @@ type Client struct {
 	// authorization goes to base's scheme, host and port alone.
 	authorization string
 	env           []string
-	slots         chan struct{}
+	slots         *semaphore.Weighted
 }
 
 // New makes a client. A token with no scheme of its own is a Bearer token. env adds to the process's environment, for proxies.
@@ -56,7 +58,7 @@ func New(address, token string, env []string) (*Client, error) {
 	if slices.Contains([]string{"forge.puppet.com", "forge.puppetlabs.com", "forgeapi.puppet.com", "forgeapi.puppetlabs.com"}, base.Host) {
 		base = &url.URL{Scheme: "https", Host: strings.TrimPrefix(Public, "https://"), User: base.User}
 	}
-	c := &Client{base: base, authorization: strings.TrimSpace(token), env: env, slots: make(chan struct{}, connections)}
+	c := &Client{base: base, authorization: strings.TrimSpace(token), env: env, slots: semaphore.NewWeighted(connections)}
 	switch {
 	case strings.ContainsFunc(c.authorization, func(r rune) bool { return r < ' ' || r > '~' }):
 		return nil, errors.New("the Forge's token has a character that a header cannot carry")
@@ -76,12 +78,10 @@ func (c *Client) URL() string { return c.base.String() }
 
 // get passes the body of a 200 answer to read. It follows redirects itself, to decide who is shown the token.
 func (c *Client) get(ctx context.Context, address *url.URL, read func(io.Reader) error) error {
-	select {
-	case c.slots <- struct{}{}:
-		defer func() { <-c.slots }()
-	case <-ctx.Done():
-		return context.Cause(ctx)
+	if err := c.slots.Acquire(ctx, 1); err != nil {
+		return err
 	}
+	defer c.slots.Release(1)
 	for attempt, redirects := 1, 0; ; {
 		response, err := c.send(ctx, address)
 		if err != nil {

@@ -24,6 +24,7 @@ import (
 	githttp "github.com/go-git/go-git/v5/plumbing/transport/http"
 	"github.com/go-git/go-git/v5/plumbing/transport/server"
 	"golang.org/x/net/http/httpproxy"
+	"golang.org/x/sync/semaphore"
 
 	"hoist/runner/internal/base/nss"
 	"hoist/runner/internal/host"
@@ -32,12 +33,12 @@ import (
 
 // library is the client where there is no git. It only clones, so a mirror that lacks something is made anew.
 type library struct {
-	slots    slots
+	slots    *semaphore.Weighted
 	overHTTP func() transport.Transport
 }
 
 func newLibrary(getenv func(string) string) *library {
-	return &library{slots: make(slots, connections), overHTTP: sync.OnceValue(func() transport.Transport {
+	return &library{slots: semaphore.NewWeighted(connections), overHTTP: sync.OnceValue(func() transport.Transport {
 		setting := func(name string) string { return cmp.Or(getenv(name), getenv(strings.ToUpper(name))) }
 		proxies := httpproxy.Config{HTTPProxy: setting("http_proxy"), HTTPSProxy: setting("https_proxy"), NoProxy: setting("no_proxy")}
 		return githttp.NewClient(&http.Client{Transport: &http.Transport{
@@ -62,11 +63,10 @@ func (localLoader) Load(endpoint *transport.Endpoint) (storer.Storer, error) {
 
 // talk calls use with what the remote advertises, unless it is empty.
 func (l *library) talk(ctx context.Context, from address, use func(transport.UploadPackSession, *packp.AdvRefs) error) error {
-	release, err := l.slots.take(ctx)
-	if err != nil {
+	if err := l.slots.Acquire(ctx, 1); err != nil {
 		return err
 	}
-	defer release()
+	defer l.slots.Release(1)
 	session, err := l.connect(from)
 	if err != nil {
 		return fmt.Errorf("%w (git is not installed, so its settings and ssh's play no part)", err)

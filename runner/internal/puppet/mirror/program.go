@@ -14,6 +14,8 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"golang.org/x/sync/semaphore"
 )
 
 const (
@@ -31,7 +33,7 @@ const (
 type program struct {
 	path                  string
 	env                   []string
-	general, daemon, http slots
+	general, daemon, http *semaphore.Weighted
 	rewritesURLs          func() bool
 }
 
@@ -44,8 +46,10 @@ func newProgram(path string, env []string) *program {
 		return slices.Contains(foreign, name)
 	})
 	env = append(env, "LC_ALL=C", "GIT_TERMINAL_PROMPT=0", "GIT_DEFAULT_REF_FORMAT=files")
-	p := &program{path: path, env: env}
-	p.general, p.daemon, p.http = make(slots, connections), make(slots, daemonConnections), make(slots, httpConnections)
+	p := &program{
+		path: path, env: env,
+		general: semaphore.NewWeighted(connections), daemon: semaphore.NewWeighted(daemonConnections), http: semaphore.NewWeighted(httpConnections),
+	}
 	p.rewritesURLs = sync.OnceValue(func() bool {
 		_, err := p.run(context.Background(), command{args: []string{"config", "--get-regexp", `^url\..*\.insteadof$`}})
 		return err == nil

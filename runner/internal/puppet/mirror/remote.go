@@ -20,11 +20,10 @@ func (p *program) talk(ctx context.Context, from address, limit time.Duration, a
 	case isHTTP(from.url) && !p.rewritesURLs():
 		pool = p.http
 	}
-	release, err := pool.take(ctx)
-	if err != nil {
+	if err := pool.Acquire(ctx, 1); err != nil {
 		return nil, err
 	}
-	defer release()
+	defer pool.Release(1)
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("git did not finish in %.0f minutes", limit.Minutes()))
 	defer cancel()
 	return p.run(ctx, withPassword(from, command{args: args}))

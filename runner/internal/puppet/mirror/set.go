@@ -77,15 +77,3 @@ type Refs struct {
 	// head is the full name of the branch that HEAD names, if it names one.
 	head string
 }
-
-// slots bounds how many goroutines do something at once.
-type slots chan struct{}
-
-func (s slots) take(ctx context.Context) (release func(), err error) {
-	select {
-	case s <- struct{}{}:
-		return func() { <-s }, nil
-	case <-ctx.Done():
-		return nil, context.Cause(ctx)
-	}
-}
