@@ -25,14 +25,8 @@ type constructor struct {
 	files                             *varsFiles
 }
 
-// mapScope is a map as a template's variables.
-type mapScope struct{ *value.Map }
-
-func (s mapScope) Lookup(name string) (any, bool) { return s.Get(name) }
-func (s mapScope) Names() []string                { return s.Keys() }
-
 func (d *draft) templar(vars *value.Map) *template.Templar {
-	return d.options.Templates.For(mapScope{vars}, dirsOf([]string{d.path}))
+	return d.options.Templates.For(nil, dirsOf([]string{d.path})).With(vars)
 }
 
 func (d *draft) warnOfUnknownKeys(settings *value.Map, known []string) {

@@ -28,7 +28,7 @@ func (d *draft) readScript(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return d.readListing(listing, func(host string) (*value.Map, error) { return d.runScript(ctx, "--host", host) })
+	return d.readListing(ctx, listing)
 }
 
 // runScript returns the JSON object that the script prints, or nil if it prints nothing.
@@ -86,8 +86,8 @@ func (d *draft) unwrap(v any) any {
 	return v
 }
 
-// readListing reads the flat form that scripts print. Without _meta, askHost gives each host's variables.
-func (d *draft) readListing(listing *value.Map, askHost func(name string) (*value.Map, error)) error {
+// readListing reads the flat form that scripts print. Without _meta, the script is asked for each host's variables.
+func (d *draft) readListing(ctx context.Context, listing *value.Map) error {
 	for name, definition := range listing.Fields() {
 		if name == "_meta" {
 			continue
@@ -106,9 +106,9 @@ func (d *draft) readListing(listing *value.Map, askHost func(name string) (*valu
 		if !isMap && hostvars.At(h.Name) != nil {
 			return fmt.Errorf("the variables of host '%s' from %s must be an object", h.Name, d.path)
 		}
-		if !hasMeta && askHost != nil {
+		if !hasMeta {
 			var err error
-			vars, err = askHost(h.Name)
+			vars, err = d.runScript(ctx, "--host", h.Name)
 			if err != nil {
 				return err
 			}

@@ -23,7 +23,7 @@ func mapAt(v any, keys ...string) *value.Map {
 // roleValidation returns the task that checks a role's arguments, if its entry point has a spec.
 func (l *load) roleValidation(role *Role, meta *value.Map, entryPoint string, c *Context) (*Task, error) {
 	var specs any = meta
-	if path := firstFile(filepath.Join(role.Path, "meta", "argument_specs"), ".yml", ".yaml", ".json"); path != "" {
+	if path := firstFile(filepath.Join(role.Path, "meta", "argument_specs")); path != "" {
 		var err error
 		specs, err = l.Files.LoadFile(path)
 		if err != nil {
@@ -68,7 +68,7 @@ func (l *load) playValidation(entry *value.Map, c *Context) (*Task, error) {
 		return nil, err
 	}
 	stem := strings.TrimSuffix(pos.File, filepath.Ext(pos.File)) + ".meta"
-	path := firstFile(stem, ".yml", ".yaml", ".json")
+	path := firstFile(stem)
 	if path == "" {
 		return nil, diag.Syntaxf(pos, "A playbook meta file is required. Considered: %s.yml, .yaml and .json", stem)
 	}
@@ -87,8 +87,8 @@ func (l *load) playValidation(entry *value.Map, c *Context) (*Task, error) {
 	), pos)
 }
 
-func firstFile(stem string, extensions ...string) string {
-	for _, extension := range extensions {
+func firstFile(stem string) string {
+	for _, extension := range roleExtensions {
 		if isFile(stem + extension) {
 			return stem + extension
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/project/inventory"
 	"hoist/runner/internal/project/playbook"
 )
 
@@ -129,14 +130,7 @@ func (v hostVars) Lookup(name string) (any, bool) {
 	return scope, true
 }
 
-func (v hostVars) Names() []string {
-	hosts := v.play.manager.Inventory.Hosts()
-	names := make([]string, len(hosts))
-	for i, host := range hosts {
-		names[i] = host.Name
-	}
-	return names
-}
+func (v hostVars) Names() []string { return inventory.Names(v.play.manager.Inventory.Hosts()) }
 
 // shownSearchPath leaves out the playbook's folder at the end, if it has come before.
 func (s *Scope) shownSearchPath() []string {

@@ -70,16 +70,9 @@ func Conceal(path string, ciphertext []byte) error {
 // wipe overwrites a file with zeros, unless another name still leads to it.
 func wipe(file *os.File) error {
 	info, err := file.Stat()
-	if err != nil || linkCount(info) > 0 {
+	if err != nil || info.Sys().(*syscall.Stat_t).Nlink > 0 {
 		return err
 	}
 	_, err = file.WriteAt(make([]byte, info.Size()), 0)
 	return errors.Join(err, file.Sync())
-}
-
-func linkCount(info fs.FileInfo) int {
-	if stat, ok := info.Sys().(*syscall.Stat_t); ok {
-		return int(stat.Nlink)
-	}
-	return 1
 }

@@ -33,7 +33,7 @@ func Deploy(ctx context.Context, options Options, sources []Source) ([]Snapshot,
 	if options.Memory.began.IsZero() {
 		options.Memory.began = time.Now()
 	}
-	d := &deployment{options: options, cache: cache, reporter: newReporter(options)}
+	d := &deployment{options: options, cache: cache, reporter: &reporter{options: options, warned: map[string]bool{}}}
 	d.mirrors = mirror.NewSet(cache.path(mirrorsDir), cache.scratch, cache.files, options.Env, &options.Memory.refs)
 	plans, err := d.planAll(ctx, sources)
 	if ctx.Err() != nil {

@@ -22,10 +22,6 @@ type reporter struct {
 	done, total int
 }
 
-func newReporter(options Options) *reporter {
-	return &reporter{options: options, warned: map[string]bool{}}
-}
-
 func (r *reporter) warnf(format string, args ...any) {
 	text := showable(fmt.Sprintf(format, args...))
 	r.mutex.Lock()
