@@ -149,7 +149,7 @@ func TestAScopeTellsWhichSideOfTheFactsAVariableIsOn(t *testing.T) {
 func TestALoopsVariablesBeatEveryLevel(t *testing.T) {
 	scope := innermost(t, config.Default()).scope(t, "a")
 	carried := value.NewMap("item", "carried")
-	inLoop := scope.With(value.NewMap("item", 1)).With(value.NewMap("index", 0)).Under(carried)
+	inLoop := scope.With(value.NewMap("item", 1)).With(value.NewMap("index", 0)).WithSetByLoop(carried)
 	carried.Set("EXTRA_VARS", "carried")
 	assert.Equal(t, "[1, 0, 'carried']", value.Repr(evaluate(t, inLoop, "[item, index, EXTRA_VARS]")))
 	assert.Equal(t, false, evaluate(t, scope, "item is defined"))

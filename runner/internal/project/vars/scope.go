@@ -21,11 +21,11 @@ type Scope struct {
 	// hostOnly scopes are those of hostvars, which know nothing of the play but its folder.
 	hostOnly bool
 	// viewer is the host whose hostvars those are, and promised is what it sees there ahead of time.
-	viewer          *Host
-	promised        []*Promise
-	searchPath      []string
-	locals, carried *value.Map
-	fallback        func(name string) (any, bool)
+	viewer            *Host
+	promised          []*Promise
+	searchPath        []string
+	locals, setByLoop *value.Map
+	fallback          func(name string) (any, bool)
 	// namesFiles is set for rendering the names in vars_files.
 	namesFiles bool
 }
@@ -70,10 +70,11 @@ func (s *Scope) With(vars *value.Map) *Scope {
 	return &next
 }
 
-// Under returns the scope with vars above all others but those of With. It keeps vars, and sees later changes to it.
-func (s *Scope) Under(vars *value.Map) *Scope {
+// WithSetByLoop returns the scope with what the earlier items of a loop have set, above all others but those of With.
+// It keeps vars, and sees later changes to it.
+func (s *Scope) WithSetByLoop(vars *value.Map) *Scope {
 	next := *s
-	next.carried = vars
+	next.setByLoop = vars
 	return &next
 }
 
@@ -114,7 +115,7 @@ func (s *Scope) Defined(name string) (winner any, found bool) {
 	if v, ok := s.locals.Get(name); ok {
 		return v, true
 	}
-	if v, ok := s.carried.Get(name); ok {
+	if v, ok := s.setByLoop.Get(name); ok {
 		return v, true
 	}
 	if v, ok := s.magic(name); ok {
@@ -213,7 +214,7 @@ func (s *Scope) eachLayer(visit func(rank string, layer *value.Map) bool) {
 
 // Names lists every variable in the order of first definition, from the lowest precedence up, as Ansible's varnames does.
 func (s *Scope) Names() []string {
-	layers := []*value.Map{s.manager.Run, s.carried, s.locals}
+	layers := []*value.Map{s.manager.Run, s.setByLoop, s.locals}
 	s.eachLayer(func(_ string, layer *value.Map) bool {
 		layers = append(layers, layer)
 		return true

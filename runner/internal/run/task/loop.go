@@ -137,7 +137,7 @@ func (l *preparedLoop) progress(i int) *value.Map {
 // runItem runs one item and tells of it. It sees, and adds to, what the items before it have set. last says that break_when ends the loop.
 func (j *runningJob) runItem(loop *preparedLoop, i int, scope *vars.Scope, setSoFar *value.Map) (r *Result, last bool) {
 	plain, marked := loop.variables(i)
-	it := j.newItem(scope.Under(setSoFar).With(marked))
+	it := j.newItem(scope.WithSetByLoop(setSoFar).With(marked))
 	it.loopVars = marked
 	r = it.run()
 	r.cutOff = r.Stops() && j.interrupted()
@@ -148,7 +148,7 @@ func (j *runningJob) runItem(loop *preparedLoop, i int, scope *vars.Scope, setSo
 	label := loop.items[i]
 	if written := j.Task.Loop; written.Label != nil || written.BreakWhen != nil {
 		var err error
-		label, last, err = labelAndBreak(j.newTemplar(scope.Under(setSoFar).With(marked)), written, label)
+		label, last, err = labelAndBreak(j.newTemplar(scope.WithSetByLoop(setSoFar).With(marked)), written, label)
 		if err != nil {
 			it.conclude(r, err)
 		}
