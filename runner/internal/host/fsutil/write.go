@@ -150,7 +150,8 @@ func (w *replacement) refill(seen fs.FileInfo) error {
 	return w.fill(content, seen)
 }
 
-// finish dresses and validates the temporary file, and puts it in place if check, which runs under the flock of locked, agrees.
+// finish gives the temporary file its attributes, validates it, and puts it in place if check agrees.
+// check runs under the flock of locked.
 func (w *replacement) finish(locked string, check func() error) (backup string, err error) {
 	if err := w.setAttrs(); err != nil {
 		return "", cmp.Or(check(), err) // the old file may have gone

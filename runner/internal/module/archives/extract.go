@@ -45,8 +45,8 @@ type member struct {
 	twinName string
 	twin     *member
 	state    state
-	// undressed marks a folder or link that is in place, and gets its attributes at the end.
-	undressed bool
+	// awaitsAttrs marks a folder or link that is in place, and gets its attributes at the end.
+	awaitsAttrs bool
 }
 
 func (m *member) isDir() bool { return m.Typeflag == tar.TypeDir }

@@ -34,7 +34,7 @@ func (x *extraction) makeMembers(sorted []*member) error {
 			}
 		}
 		if m.state != kept && m.Typeflag == tar.TypeSymlink {
-			m.undressed = true
+			m.awaitsAttrs = true
 		}
 	}
 	return nil
@@ -43,7 +43,7 @@ func (x *extraction) makeMembers(sorted []*member) error {
 // setFolderAndLinkAttrs comes after the content, which changes the folders' times and may need a mode that they are to lose.
 func (x *extraction) setFolderAndLinkAttrs(sorted []*member) (err error) {
 	for _, m := range slices.Backward(sorted) {
-		if m.undressed {
+		if m.awaitsAttrs {
 			err = cmp.Or(err, x.setAttrs(m, x.pathOf(m.name)))
 		}
 	}
@@ -63,7 +63,7 @@ func (x *extraction) makeFolders(sorted []*member) error {
 			if err := x.makeFolder(m); err != nil {
 				return err
 			}
-			m.undressed = true
+			m.awaitsAttrs = true
 		}
 	}
 	return nil

@@ -242,7 +242,7 @@ func (t *fileTask) directory() error {
 	return err
 }
 
-// setAttrsInside dresses all that a folder holds. seen holds the targets of the links that were followed.
+// setAttrsInside is setAttrs for all that a folder holds. seen holds the targets of the links that were followed.
 func (t *fileTask) setAttrsInside(folder string, seen map[string]bool) error {
 	return tree.Walker{Visit: func(path, name string, info fs.FileInfo) error {
 		if name == "." {
