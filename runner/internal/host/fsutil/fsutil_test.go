@@ -81,7 +81,7 @@ func TestUpdateWritesThroughALinkOnlyWhatDiffers(t *testing.T) {
 	for _, step := range []struct {
 		mode string
 		want Updated
-	}{{"u+x,go=", Updated{Changed: true, Written: true}}, {"0700", Updated{}}, {"0600", Updated{Changed: true}}} {
+	}{{"u+x,go=", Updated{Changed: true}}, {"0700", Updated{}}, {"0600", Updated{Changed: true}}} {
 		got, err := Update(c, root+"/link", []byte("x"), WriteOptions{Attrs: &Attrs{Mode: step.mode}})
 		require.NoError(t, err)
 		assert.Equal(t, step.want, got)

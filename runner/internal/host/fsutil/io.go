@@ -46,3 +46,22 @@ func TempDir(c *host.Call, usual ...string) string {
 	}
 	return "."
 }
+
+// ReadExactly is io.LimitReader for content that must all be there. short gives the error for an end after got bytes.
+func ReadExactly(in io.Reader, size int64, short func(got int64) error) io.Reader {
+	return &exactReader{rest: io.LimitedReader{R: in, N: size}, size: size, short: short}
+}
+
+type exactReader struct {
+	rest  io.LimitedReader
+	size  int64
+	short func(got int64) error
+}
+
+func (r *exactReader) Read(buffer []byte) (int, error) {
+	n, err := r.rest.Read(buffer)
+	if errors.Is(err, io.EOF) && r.rest.N > 0 {
+		err = r.short(r.size - r.rest.N)
+	}
+	return n, err
+}

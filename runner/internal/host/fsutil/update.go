@@ -35,10 +35,9 @@ func ReadIfExists(fsys host.FS, path string) (content string, exists bool, err e
 
 // Updated is what Update did, or would do.
 type Updated struct {
-	// Changed is true if the content or an attribute differed; Written only for the content.
-	Changed, Written bool
-	BackupFile       string
-	Diff             []host.Diff
+	// Changed is true if the content or an attribute differed.
+	Changed bool
+	Diff    []host.Diff
 }
 
 // Update makes the file at path, or behind a link there, hold content and have options.Attrs.
@@ -55,11 +54,10 @@ func Update(c *host.Call, path string, content []byte, options WriteOptions) (up
 func (f *File) Update(text string, options WriteOptions) (Updated, error) {
 	c, path := f.guard.call, f.guard.path
 	if !f.Exists || f.Text != text {
-		backup, err := f.Write(text, options)
-		if err != nil {
-			return Updated{BackupFile: backup}, err
+		if _, err := f.Write(text, options); err != nil {
+			return Updated{}, err
 		}
-		return Updated{Changed: true, Written: true, BackupFile: backup, Diff: TextDiff(c, path, f.Text, text)}, nil
+		return Updated{Changed: true, Diff: TextDiff(c, path, f.Text, text)}, nil
 	}
 	if options.Attrs == nil {
 		return Updated{}, nil

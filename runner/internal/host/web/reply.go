@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"hoist/runner/internal/base/py/codec"
+	"hoist/runner/internal/host/fsutil"
 )
 
 // ReplyError says that a request was sent, and no proper answer came.
@@ -137,26 +138,15 @@ func bodyOf(response *http.Response, in *bufio.Reader, method string) io.Reader 
 		}
 		response.ContentLength = length
 	}
-	return &exactReader{io.LimitedReader{R: in, N: response.ContentLength}, response.ContentLength}
+	size := response.ContentLength
+	return fsutil.ReadExactly(in, size, func(got int64) error {
+		return cutShort(fmt.Sprintf("Incomplete read: the server sent %d of %d bytes", got, size))
+	})
 }
 
 type failingReader struct{ err error }
 
 func (r failingReader) Read([]byte) (int, error) { return 0, r.err }
-
-// exactReader fails if it ends before its size.
-type exactReader struct {
-	rest io.LimitedReader
-	size int64
-}
-
-func (r *exactReader) Read(p []byte) (int, error) {
-	n, err := r.rest.Read(p)
-	if errors.Is(err, io.EOF) && r.rest.N > 0 {
-		err = cutShort(fmt.Sprintf("Incomplete read: the server sent %d of %d bytes", r.size-r.rest.N, r.size))
-	}
-	return n, err
-}
 
 // Parameter returns one of those that follow a header's first word, such as charset. mime would refuse the whole for one flaw.
 func Parameter(header, name string) string { return parseTerms(header, ';')[name] }

@@ -56,6 +56,24 @@ func readFile(fsys host.FS, path string, info fs.FileInfo) (*file, error) {
 	return f, err
 }
 
+// NewPerms returns the permissions that a new file in a folder may have: those of its default ACL, or else the umask's.
+func NewPerms(fsys host.FS, folder string) uint32 {
+	data, _ := fsys.Xattr(folder+"/.", defaultAttribute)
+	inherited := decode(data)
+	if inherited == nil {
+		return 0o777 &^ host.Umask()
+	}
+	perms := map[uint16]uint32{}
+	for _, e := range inherited {
+		perms[e.tag] = uint32(e.perm)
+	}
+	group, hasMask := perms[tagMask]
+	if !hasMask {
+		group = perms[tagOwningGroup]
+	}
+	return perms[tagOwner]<<6 | group<<3 | perms[tagOther]
+}
+
 func decode(data []byte) (l list) {
 	order := binary.LittleEndian
 	for at := 4; at+8 <= len(data); at += 8 {

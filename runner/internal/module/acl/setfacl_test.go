@@ -23,13 +23,13 @@ func TestAgreesWithSetfacl(t *testing.T) {
 		}
 		ours, theirs := dir+"/ours", dir+"/theirs"
 		treetest.Generate(t, ours+"/top", seed)
-		treetest.Run(t, dir, "cp", "-a", ours, theirs)
+		Program(t, dir, "cp", "-a", ours, theirs)
 		random := rand.New(rand.NewPCG(seed, 1))
 		for step := range 12 {
 			args, flags := randomEdit(random)
 			args["path"] = ours + "/top"
 			before := treetest.Describe(t, theirs)
-			treetest.Run(t, theirs, "setfacl", append(flags, "top")...)
+			Program(t, theirs, "setfacl", append(flags, "top")...)
 			after := treetest.Describe(t, theirs)
 			result := Run(t, "acl", args)
 			what := fmt.Sprintf("seed %d, step %d: setfacl %v", seed, step, flags)

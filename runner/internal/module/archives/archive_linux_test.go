@@ -22,9 +22,9 @@ func contents(t *testing.T, root, format string) map[string]string {
 	t.Helper()
 	out := t.TempDir()
 	if format == "zip" {
-		treetest.Run(t, out, "unzip", root+"/a")
+		Program(t, out, "unzip", root+"/a")
 	} else {
-		treetest.Run(t, out, "tar", "-xf", root+"/a")
+		Program(t, out, "tar", "-xf", root+"/a")
 	}
 	return Snapshot(t, out)
 }
@@ -35,7 +35,7 @@ func TestTarGetsOutOfAnArchiveWhatItGetsOutOfItsOwn(t *testing.T) {
 		eachSeed(t, format, 2, func(t *testing.T, seed uint64) {
 			dir := seeded(t, seed, `mkfifo src/fifo; touch "src/$(printf 'caf\351')"; mkdir real ours; tar -C src -c . | tar -C real -x`)
 			Converges(t, dir, "archive", Args{"path": dir + "/src/", "dest": dir + "/a", "format": format})
-			treetest.Run(t, dir+"/ours", "tar", "-xf", "../a")
+			Program(t, dir+"/ours", "tar", "-xf", "../a")
 			require.Equal(t, treetest.Describe(t, dir+"/real"), treetest.Describe(t, dir+"/ours"))
 		})
 	}

@@ -41,7 +41,7 @@ type comparison struct {
 
 func sh(t *testing.T, folder, script string) {
 	t.Helper()
-	treetest.Run(t, folder, "sh", "-ec", script)
+	Program(t, folder, "sh", "-ec", script)
 }
 
 func need(t *testing.T, programs ...string) {

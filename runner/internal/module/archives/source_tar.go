@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"hoist/runner/internal/host/fsutil"
 )
 
 const (
@@ -100,26 +102,8 @@ func bodyOf(header *tar.Header, stream *tarStream) (content body, size int64) {
 			size += e.length
 		}
 	}
-	content.Reader = &exactReader{in: stream, left: size}
+	content.Reader = fsutil.ReadExactly(stream, size, func(int64) error { return io.ErrUnexpectedEOF })
 	return content, size
-}
-
-// exactReader is io.LimitReader for content that must all be there.
-type exactReader struct {
-	in   io.Reader
-	left int64
-}
-
-func (r *exactReader) Read(buffer []byte) (int, error) {
-	if r.left == 0 {
-		return 0, io.EOF
-	}
-	n, err := r.in.Read(buffer[:min(int64(len(buffer)), r.left)])
-	r.left -= int64(n)
-	if errors.Is(err, io.EOF) && r.left > 0 {
-		err = io.ErrUnexpectedEOF
-	}
-	return n, err
 }
 
 // normalize gives a header one of the seven plain types, and reports whether it stands for a file at all.

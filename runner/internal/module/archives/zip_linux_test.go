@@ -114,7 +114,7 @@ func TestAPasswordReachesUnzipButNoCommandLine(t *testing.T) {
 	need(t, "zip", "unzip")
 	const password = `se cr"e\t`
 	root := Tree(t, map[string]string{"f": "text", "out/": "", "bin/": ""})
-	treetest.Run(t, root, "zip", "-P", password, "a.zip", "f")
+	Program(t, root, "zip", "-P", password, "a.zip", "f")
 	sh(t, root, `mv a.zip a; printf '#!/bin/sh\necho "$@" >>%s/lines\nexec %s "$@"\n' "$PWD" "$(command -v unzip)" >bin/unzip; chmod +x bin/unzip`)
 	for _, options := range [][]string{{}, {"-Pwrong"}} {
 		result := Fails(t, "unarchive", unpackArgs(root, Args{"extra_opts": options}), "password")

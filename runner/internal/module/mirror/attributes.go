@@ -1,7 +1,6 @@
 package mirror
 
 import (
-	"encoding/binary"
 	"io/fs"
 	"slices"
 	"syscall"
@@ -9,6 +8,7 @@ import (
 
 	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
+	"hoist/runner/internal/module/acl"
 )
 
 // idMap turns the sender's owners into the receiver's, or -1 where the receiver does not set them.
@@ -58,7 +58,7 @@ func (r *receiver) settleAttributes(item *Item, old fs.FileInfo) {
 	switch {
 	case r.Perms:
 	case old == nil:
-		perm &= newPerms(r.call.FS, r.folderOf(entry.Name))
+		perm &= acl.NewPerms(r.call.FS, r.folderOf(entry.Name))
 	case !r.Executability || !entry.IsFile() || (perm&0o111 == 0) == (fsutil.Perm(old)&0o111 == 0):
 		perm = fsutil.Perm(old)
 	case perm&0o111 == 0:
@@ -67,26 +67,6 @@ func (r *receiver) settleAttributes(item *Item, old fs.FileInfo) {
 		perm = fsutil.Perm(old) | fsutil.Perm(old)&0o444>>2
 	}
 	entry.Mode = entry.Kind() | perm
-}
-
-// newPerms returns the permissions that a new file in a folder may have: those of its default ACL, or else the umask's.
-func newPerms(fsys host.FS, folder string) uint32 {
-	const (
-		headerSize, entrySize    = 4, 8
-		owner, group, mask, rest = 0x01, 0x04, 0x10, 0x20
-	)
-	acl, _ := fsys.Xattr(folder+"/.", "system.posix_acl_default")
-	if len(acl) <= headerSize {
-		return 0o777 &^ host.Umask()
-	}
-	perms := map[uint16]uint32{}
-	for entry := acl[headerSize:]; len(entry) >= entrySize; entry = entry[entrySize:] {
-		perms[binary.LittleEndian.Uint16(entry)] = uint32(binary.LittleEndian.Uint16(entry[2:]))
-	}
-	if masked, hasMask := perms[mask]; hasMask {
-		perms[group] = masked
-	}
-	return perms[owner]<<6 | perms[group]<<3 | perms[rest]
 }
 
 func (r *receiver) keepsTime(item *Item) bool {

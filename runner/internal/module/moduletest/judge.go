@@ -28,17 +28,35 @@ func (d Dice) Saved(lines []string) (text, ending string) {
 	return strings.Join(lines, ending) + d.Pick(ending, ending, ""), ending
 }
 
-// Ask returns the lines that a real program prints, whatever its status. It skips the test if the program is missing.
+// Program runs a real program in a folder, and returns its output. It must succeed.
+func Program(t testing.TB, folder, program string, args ...string) string {
+	t.Helper()
+	stdout, stderr, err := runProgram(t, folder, program, args)
+	require.NoError(t, err, "%s %q: %s", program, args, stderr)
+	return stdout
+}
+
+// Ask returns the lines that a real program prints, whatever its status.
 func Ask(t testing.TB, program string, args ...string) []string {
 	t.Helper()
-	out, err := exec.CommandContext(t.Context(), program, args...).Output()
-	if errors.Is(err, exec.ErrNotFound) {
-		t.Skip(program + " is not installed")
-	}
+	stdout, _, err := runProgram(t, "", program, args)
 	if _, ran := errors.AsType[*exec.ExitError](err); !ran {
 		require.NoError(t, err)
 	}
-	return strings.FieldsFunc(string(out), func(r rune) bool { return r == '\n' })
+	return strings.FieldsFunc(stdout, func(r rune) bool { return r == '\n' })
+}
+
+// runProgram skips the test on a machine that lacks the program.
+func runProgram(t testing.TB, folder, program string, args []string) (stdout, stderr string, err error) {
+	t.Helper()
+	var complaints strings.Builder
+	command := exec.CommandContext(t.Context(), program, args...)
+	command.Dir, command.Stderr = folder, &complaints
+	output, err := command.Output()
+	if errors.Is(err, exec.ErrNotFound) {
+		t.Skip(program + " is not installed")
+	}
+	return string(output), complaints.String(), err
 }
 
 // KeepsLines checks that an edited text still has the given lines, in order, and only one kind of line ending.

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -92,18 +91,4 @@ func (tree Tree) WithoutTimesSince(start time.Time) Tree {
 		}
 	}
 	return tree
-}
-
-// Run runs a real program in a folder, and returns its output. It skips the test on a machine that lacks the program.
-func Run(t testing.TB, folder, program string, args ...string) string {
-	t.Helper()
-	if _, err := exec.LookPath(program); err != nil {
-		t.Skipf("this machine has no %s", program)
-	}
-	var stderr strings.Builder
-	command := exec.Command(program, args...)
-	command.Dir, command.Stderr = folder, &stderr
-	output, err := command.Output()
-	require.NoError(t, err, "%s %q: %s", program, args, &stderr)
-	return string(output)
 }

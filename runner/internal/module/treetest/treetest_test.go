@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"hoist/runner/internal/module/moduletest"
 )
 
 func TestASeedGivesOneTreeAndOnlyAFaithfulCopyEqualsIt(t *testing.T) {
@@ -14,8 +16,8 @@ func TestASeedGivesOneTreeAndOnlyAFaithfulCopyEqualsIt(t *testing.T) {
 		dir := t.TempDir()
 		Generate(t, dir+"/first", seed)
 		Generate(t, dir+"/second", seed)
-		Run(t, dir, "cp", "-a", "first", "faithful")
-		Run(t, dir, "cp", "-r", "first", "careless")
+		moduletest.Program(t, dir, "cp", "-a", "first", "faithful")
+		moduletest.Program(t, dir, "cp", "-r", "first", "careless")
 		tree := Describe(t, dir+"/first")
 		require.Equal(t, tree, Describe(t, dir+"/second"))
 		require.Equal(t, tree, Describe(t, dir+"/faithful"))

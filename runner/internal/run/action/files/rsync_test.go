@@ -21,6 +21,7 @@ import (
 
 	"hoist/runner/internal/base/shell"
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/module/moduletest"
 	"hoist/runner/internal/module/treetest"
 )
 
@@ -271,7 +272,7 @@ func TestPatternsMatchWhatRsyncsDo(t *testing.T) {
 			require.Contains(t, result.At("msg"), "only rsync knows")
 			return
 		}
-		output := treetest.Run(t, f.root, "rsync", "-an8", option, "--out-format=%i %n%L", "src/", "dest")
+		output := moduletest.Program(t, f.root, "rsync", "-an8", option, "--out-format=%i %n%L", "src/", "dest")
 		require.Equal(t, itemized(output), itemized(value.Str(result.At("msg"))))
 	})
 }
@@ -280,7 +281,7 @@ func TestNamesInFilesFromStartAtTheSource(t *testing.T) {
 	f := newFixture(t, map[string]string{"src/d/file": "", "src/other": "", "ours/": "", "theirs/": "", "list": "./d/file\n"})
 	f.env = withoutRsync
 	require.NoError(t, os.Chmod(f.root+"/src", 0o750))
-	treetest.Run(t, f.root, "rsync", "-a", "--files-from=list", f.root+"/./src/", "theirs")
+	moduletest.Program(t, f.root, "rsync", "-a", "--files-from=list", f.root+"/./src/", "theirs")
 	f.converges("synchronize", args{"src": f.root + "/./src/", "dest": f.root + "/ours", "rsync_opts": "--files-from=list"})
 	got := f.snapshot(".")
 	assert.Equal(t, got["theirs"], got["ours"])
@@ -291,8 +292,8 @@ func TestANewFileFollowsTheDefaultACL(t *testing.T) {
 	f := newFixture(t, map[string]string{"src/d/file": "", "ours/": "", "theirs/": ""})
 	f.env = withoutRsync
 	require.NoError(t, os.Chmod(f.root+"/src/d/file", 0o666))
-	treetest.Run(t, f.root, "setfacl", "-m", "d:u:1:rwx,d:o::-", "ours", "theirs")
-	treetest.Run(t, f.root, "rsync", "-rt", "src/", "theirs")
+	moduletest.Program(t, f.root, "setfacl", "-m", "d:u:1:rwx,d:o::-", "ours", "theirs")
+	moduletest.Program(t, f.root, "rsync", "-rt", "src/", "theirs")
 	f.converges("synchronize", args{"src": "src/", "dest": f.root + "/ours", "archive": false, "recursive": true, "times": true})
 	since := time.Now().Add(-time.Hour)
 	requireSameTree(t, treetest.Describe(t, f.root+"/theirs").WithoutTimesSince(since), treetest.Describe(t, f.root+"/ours").WithoutTimesSince(since))
