@@ -39,13 +39,13 @@ linters:
         - name: unreachable-code
         - name: var-declaration
     forbidigo:
-      # The ways round host/ that depguard cannot see. They hold for modules only: see the exclusions.
+      # The ways round host/ that depguard cannot see. They hold for modules and for what host/ builds on its interfaces: see the exclusions.
       forbid:
-        - pattern: ^(filepath\.(Glob|Walk|WalkDir|EvalSymlinks)|pypath\.(Real|Glob|GlobIn|IsFile))$
+        - pattern: ^(filepath\.(Glob|Walk|WalkDir|EvalSymlinks)|pypath\.(Real|Glob\w*|Exists|Is(File|Dir)|Expand|\w*Home))$
           msg: use the call's FS
         - pattern: ^(syscall|unix)\.(Access|Faccessat|Open\w*|Creat|Close\w*|P?[Rr]ead\w*|P?[Ww]rite\w*|[FL]?[Ss]tat(at|x|fs)?|Mk(dir|nod|fifo)\w*|Rmdir|Unlink\w*|Rename\w*|Link\w*|Symlink\w*|[FL]?[Cc]h(mod|own|dir|root)\w*|[FL]?[Uu]time\w*|\w+xattr|F?[Tt]runcate|Flock|Fcntl\w*|Ioctl\w*|F?[Ss]ync\w*|Mount|Unmount|Umask|Uname|Sysinfo|Sysctl\w*|Kill|Exec|ForkExec|Wait4|Pipe2?|Dup\d?|Socket\w*|Bind|Connect|Send\w+|Recv\w+|NetlinkRIB|[GS]et[a-z]\w*|Environ|(Raw)?Syscall\w*)$
           msg: use the call's host
-        - pattern: ^(net\.(Dial\w*|Listen\w*|Lookup\w+|Interfaces|InterfaceAddrs|InterfaceBy\w+)|nss\.(Dialer|Lookup\w+|\w*User\w*|Group\w*)|lock\.(Flock|NewClaim|Destination))$
+        - pattern: ^(net\.(Dial\w*|Listen\w*|Lookup\w+|Interfaces|InterfaceAddrs|InterfaceBy\w+)|nss\.(Dialer|Lookup\w+|\w*User\w*|Group\w*)|lock\.(Flock|NewClaim|Destination|Acquire|ProjectDir))$
           msg: use the call's host
         - pattern: ^host\.Real$
           msg: the host comes with the call
@@ -74,11 +74,31 @@ linters:
           deny: [{pkg: hoist/, desc: a group imports only the groups before it}]
           allow: [hoist/runner/internal/base, hoist/runner/internal/protocol, hoist/runner/internal/host, hoist/runner/internal/module]
         module-host:
-          files: ["**/runner/internal/module/**", "!$test", "!**/moduletest/**", "!**/machinetest/**", "!**/treetest/**"]
+          files:
+            - "**/runner/internal/module/**"
+            - "**/runner/internal/host/fsutil/**"
+            - "**/runner/internal/host/tree/**"
+            - "**/runner/internal/host/web/**"
+            - "!$test"
+            - "!**/moduletest/**"
+            - "!**/machinetest/**"
+            - "!**/treetest/**"
+          list-mode: lax
+          # Of lock, nss and py/path, forbidigo refuses the functions that ask the system.
+          allow:
+            - hoist/runner/internal/base/diag
+            - hoist/runner/internal/base/lock
+            - hoist/runner/internal/base/nss
+            - hoist/runner/internal/base/once
+            - hoist/runner/internal/base/py/
+            - hoist/runner/internal/base/shell
+            - hoist/runner/internal/base/value
           deny:
             - {pkg: os$, desc: modules reach the host through their call}
             - {pkg: os/, desc: modules reach the host through their call}
             - {pkg: io/ioutil, desc: modules reach the host through their call}
+            - {pkg: hoist/runner/internal/base, desc: modules use only those of base/ that read and change nothing}
+            - {pkg: hoist/runner/internal/host/loginwatch, desc: it watches the real machine for the agent}
         lang:
           files: ["**/runner/internal/lang/**", "!$test"]
           list-mode: lax
@@ -152,7 +172,7 @@ linters:
   exclusions:
     presets: [std-error-handling]
     rules:
-      - {linters: [forbidigo], path-except: runner/internal/module/}
+      - {linters: [forbidigo], path-except: 'runner/internal/(module|host/(fsutil|tree|web))/'}
       - {linters: [forbidigo], path: '_test\.go$|/(module|machine|tree)test/'}
 
 formatters:

@@ -45,7 +45,15 @@ func (c *Call) homeOf(name string) string {
 }
 
 // Zone is the task's local time zone.
-func (c *Call) Zone() *time.Location { return timezone.Of(c.LookupEnv) }
+func (c *Call) Zone() *time.Location {
+	return timezone.Of(c.LookupEnv, func(path string) *time.Location {
+		content, err := c.FS.ReadFile(path)
+		if err != nil {
+			return nil
+		}
+		return timezone.Parse(string(content))
+	})
+}
 
 // LookPath finds a program on the task's PATH, or in the sbin folders.
 func (c *Call) LookPath(name string) (string, error) {

@@ -11,34 +11,34 @@ import (
 	"hoist/runner/internal/base/filestamp"
 )
 
-// SystemFile describes the zone of a process that has no TZ.
-const SystemFile = "/etc/localtime"
+// systemFile describes the zone of a process that has no TZ.
+const systemFile = "/etc/localtime"
 
 var files filestamp.Cache[*time.Location]
 
 // Local is the zone of this process's environment.
-func Local() *time.Location { return Of(os.LookupEnv) }
+func Local() *time.Location { return Of(os.LookupEnv, fromFile) }
 
 // Now is the time in the Local zone.
 func Now() time.Time { return time.Now().In(Local()) }
 
 // Of returns the zone of an environment. As in the C library, TZ is a file, a zone's name or a POSIX rule.
-func Of(lookupEnv func(name string) (string, bool)) *time.Location {
+// load returns the zone of a file, or nil if there is no such file.
+func Of(lookupEnv func(name string) (string, bool), load func(path string) *time.Location) *time.Location {
 	name, set := lookupEnv("TZ")
 	if !set {
-		return FromFile(SystemFile)
+		return cmp.Or(load(systemFile), time.UTC)
 	}
 	name = strings.TrimPrefix(name, ":")
 	if name == "" {
 		return time.UTC
 	}
 	if filepath.IsAbs(name) {
-		return FromFile(name)
+		return cmp.Or(load(name), time.UTC)
 	}
 	folder, _ := lookupEnv("TZDIR")
-	path := filepath.Join(cmp.Or(folder, "/usr/share/zoneinfo"), name)
-	if filestamp.Of(path).IsRegular() {
-		return FromFile(path)
+	if zone := load(filepath.Join(cmp.Or(folder, "/usr/share/zoneinfo"), name)); zone != nil {
+		return zone
 	}
 	if zone, err := time.LoadLocation(name); err == nil && name != "Local" {
 		return zone
@@ -46,13 +46,13 @@ func Of(lookupEnv func(name string) (string, bool)) *time.Location {
 	return fromRule(name)
 }
 
-// FromFile returns the zone that a file describes, or UTC if it describes none.
-func FromFile(path string) *time.Location {
-	zone, _ := files.Get(path, func(text string, _ filestamp.Stamp) *time.Location { return parse(text) })
-	return cmp.Or(zone, time.UTC)
+func fromFile(path string) *time.Location {
+	zone, _ := files.Get(path, func(text string, _ filestamp.Stamp) *time.Location { return Parse(text) })
+	return zone
 }
 
-func parse(text string) *time.Location {
+// Parse returns the zone that a file's content describes, or UTC if it describes none.
+func Parse(text string) *time.Location {
 	zone, _ := time.LoadLocationFromTZData("Local", []byte(text))
 	return cmp.Or(zone, time.UTC)
 }
@@ -62,5 +62,5 @@ func parse(text string) *time.Location {
 func fromRule(rule string) *time.Location {
 	const oneTypeAndItsName = "\x00\x00\x00\x01" + "\x00\x00\x00\x04"
 	block := "TZif2" + strings.Repeat("\x00", 15+4*4) + oneTypeAndItsName + strings.Repeat("\x00", 6) + "UTC\x00"
-	return parse(block + block + "\n" + rule + "\n")
+	return Parse(block + block + "\n" + rule + "\n")
 }

@@ -26,7 +26,8 @@ func TestALinkThatMovesIsFollowed(t *testing.T) {
 	link := filepath.Join(t.TempDir(), "localtime")
 	for zone, want := range map[string]string{"Asia/Tokyo": "JST", "Europe/Paris": "CEST", "Missing": "UTC"} {
 		require.NoError(t, os.Symlink("/usr/share/zoneinfo/"+zone, link))
-		assert.Equal(t, want, midsummer.In(FromFile(link)).Format("MST"))
+		t.Setenv("TZ", link)
+		assert.Equal(t, want, midsummer.In(Local()).Format("MST"))
 		require.NoError(t, os.Remove(link))
 	}
 }
