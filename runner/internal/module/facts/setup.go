@@ -69,8 +69,8 @@ func setup(c *host.Call, p *setupParams) (*module.Result, error) {
 	return &module.Result{Facts: filtered(all, p.Filter)}, nil
 }
 
-// harvest is what one gatherer found.
-type harvest struct {
+// gathered is what one gatherer found.
+type gathered struct {
 	facts    *value.Map
 	warnings []string
 	err      error
@@ -80,7 +80,7 @@ func gather(base probe, chosen []subset) (*value.Map, error) {
 	c := base.call
 	limited, cancel := context.WithTimeout(c.Ctx, base.timeout+lateness)
 	defer cancel()
-	var collect []func() harvest
+	var collect []func() gathered
 	for _, s := range chosen {
 		ctx := limited
 		if s.foreign {
@@ -104,9 +104,9 @@ func gather(base probe, chosen []subset) (*value.Map, error) {
 	return all, c.Ctx.Err()
 }
 
-func (s subset) start(ctx context.Context, p probe, gatherer func(*probe) any) func() harvest {
+func (s subset) start(ctx context.Context, p probe, gatherer func(*probe) any) func() gathered {
 	p.call = &host.Call{Ctx: ctx, Host: p.call.Host, Request: p.call.Request}
-	wait := start(func() (found harvest) {
+	wait := start(func() (found gathered) {
 		defer func() {
 			if fault := recover(); fault != nil {
 				found.err = fmt.Errorf("a fault in hoist stopped the gathering of the %s facts: %v", s.name, fault)
@@ -117,9 +117,9 @@ func (s subset) start(ctx context.Context, p probe, gatherer func(*probe) any) f
 		for name, v := range plain.Fields() {
 			named.Set(s.prefix()+strings.ReplaceAll(name, "-", "_"), v)
 		}
-		return harvest{facts: named, warnings: p.warnings}
+		return gathered{facts: named, warnings: p.warnings}
 	})
-	return func() harvest {
+	return func() gathered {
 		found, finished := wait(ctx)
 		if !finished {
 			found.warnings = []string{"Some " + s.name + " facts are missing: they were not gathered within gather_timeout."}

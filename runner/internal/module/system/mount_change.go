@@ -117,43 +117,43 @@ func (m *mountPoint) replace(old *liveMount) (err error) {
 	if m.host.Check || old.isServed() { // a server that is gone would hang the bind mount
 		return m.renew(old)
 	}
-	shelf, tidy, err := makeShelf(m.host.FS, m.host.FS.IsDir(m.Path))
+	spare, tidy, err := makeSparePoint(m.host.FS, m.host.FS.IsDir(m.Path))
 	if err != nil {
 		return err
 	}
 	defer tidy()
-	if err := m.host.Apply("mount", "-o", "bind", m.Path, shelf); err != nil {
+	if err := m.host.Apply("mount", "-o", "bind", m.Path, spare); err != nil {
 		return fmt.Errorf("Error replacing the mount on %s: %w", m.Path, err)
 	}
 	if err := m.run("unmounting", machine.Argv{"umount"}); err != nil {
-		return errors.Join(err, m.host.Apply("umount", shelf))
+		return errors.Join(err, m.host.Apply("umount", spare))
 	}
 	err = m.mountOnce()
 	if err != nil {
-		if restoreErr := m.run("restoring", machine.Argv{"mount", "-o", "bind", shelf}); restoreErr != nil {
-			return errors.Join(err, restoreErr, fmt.Errorf("the old files are still mounted on %s", shelf))
+		if restoreErr := m.run("restoring", machine.Argv{"mount", "-o", "bind", spare}); restoreErr != nil {
+			return errors.Join(err, restoreErr, fmt.Errorf("the old files are still mounted on %s", spare))
 		}
 	}
-	if releaseErr := m.host.Apply("umount", shelf); releaseErr != nil {
-		m.host.Warnf("What was mounted on %s is still mounted on %s: %v", m.Path, shelf, releaseErr)
+	if releaseErr := m.host.Apply("umount", spare); releaseErr != nil {
+		m.host.Warnf("What was mounted on %s is still mounted on %s: %v", m.Path, spare, releaseErr)
 	}
 	return err
 }
 
-// makeShelf makes a private mount point, for a folder or a file. tidy leaves one that is still in use.
-func makeShelf(fsys host.FS, isDir bool) (shelf string, tidy func(), err error) {
+// makeSparePoint makes a private mount point, for a folder or a file. tidy leaves one that is still in use.
+func makeSparePoint(fsys host.FS, isDir bool) (spare string, tidy func(), err error) {
 	// Cleaners of /tmp cross mount points.
 	folder, err := fsys.MkdirTemp("/run", "hoist-mount")
 	if err != nil {
 		return "", nil, err
 	}
-	shelf = filepath.Join(folder, "old")
+	spare = filepath.Join(folder, "old")
 	tidy = func() {
-		_ = fsys.Remove(shelf)
+		_ = fsys.Remove(spare)
 		_ = fsys.Remove(folder)
 	}
 	if isDir {
-		return shelf, tidy, fsys.Mkdir(shelf, 0o700)
+		return spare, tidy, fsys.Mkdir(spare, 0o700)
 	}
-	return shelf, tidy, fsys.WriteFile(shelf, nil, 0o600)
+	return spare, tidy, fsys.WriteFile(spare, nil, 0o600)
 }

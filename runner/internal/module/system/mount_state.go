@@ -35,7 +35,7 @@ func (m *mountPoint) ensureMounted() error {
 	case m.State == "ephemeral" || len(lacking) > 0:
 		err = m.remount(isBind, options)
 	default:
-		return m.dressRoot(live)
+		return m.setRootAttributes(live)
 	}
 	if err == nil {
 		err = m.checkOptions()
@@ -43,7 +43,7 @@ func (m *mountPoint) ensureMounted() error {
 	if err != nil {
 		return err
 	}
-	return m.dressRoot(live)
+	return m.setRootAttributes(live)
 }
 
 // hasOtherSource goes by fstab where the kernel does not tell.

@@ -7,9 +7,9 @@ import (
 	"hoist/runner/internal/host/fsutil"
 )
 
-// dressRoot gives the top folder of a tmpfs the mode and owner in the options, which a remount passes over.
+// setRootAttributes gives the top folder of a tmpfs the mode and owner in the options, which a remount passes over.
 // A value that it was mounted with is left alone, unless fstab had another: a later task may have changed the folder.
-func (m *mountPoint) dressRoot(live *liveMount) error {
+func (m *mountPoint) setRootAttributes(live *liveMount) error {
 	wanted := splitOptions(m.Options)
 	if live.kind != "tmpfs" || wanted.isBind() {
 		return nil

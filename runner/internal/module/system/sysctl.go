@@ -61,7 +61,7 @@ func sysctl(h *machine.Host, p *sysctlParams) (*module.Result, error) {
 	defer release()
 	stale := p.State == "present" && p.kernelDiffers(h)
 	if stale && p.Set {
-		err = p.tell(h, "setting "+p.Name+" failed", "-w", strings.TrimPrefix(p.Name, "-")+"="+p.Value)
+		err = p.run(h, "setting "+p.Name+" failed", "-w", strings.TrimPrefix(p.Name, "-")+"="+p.Value)
 	}
 	var edited bool
 	if err == nil {
@@ -75,7 +75,7 @@ func sysctl(h *machine.Host, p *sysctlParams) (*module.Result, error) {
 		})
 	}
 	if err == nil && p.Reload && (edited || stale) {
-		err = p.tell(h, "Failed to reload sysctl", "-p", p.File)
+		err = p.run(h, "Failed to reload sysctl", "-p", p.File)
 	}
 	return &module.Result{Changed: err == nil && (edited || stale && (p.Set || p.Reload))}, err
 }
@@ -93,8 +93,8 @@ func (p *sysctlParams) kernelDiffers(h *machine.Host) bool {
 	})
 }
 
-// tell runs sysctl, some versions of which end with 0 when the kernel refuses a value. So after a complaint the kernel is asked.
-func (p *sysctlParams) tell(h *machine.Host, failure string, words ...string) error {
+// run starts sysctl, some versions of which end with 0 when the kernel refuses a value. So after a complaint the kernel is asked.
+func (p *sysctlParams) run(h *machine.Host, failure string, words ...string) error {
 	if h.Check {
 		return nil
 	}
