@@ -132,7 +132,8 @@ func (p *authorizedKeyParams) edit(before string, keys []keyLine) string {
 		isNamed := slices.ContainsFunc(keys, func(key keyLine) bool { return key.blob == line.blob })
 		switch {
 		case p.State == "present" && slices.ContainsFunc(keys, line.equals):
-			lines, missing = append(lines, text), slices.DeleteFunc(missing, line.equals)
+			lines = append(lines, text)
+			missing = slices.DeleteFunc(missing, line.equals)
 		case isNamed: // sshd obeys the first line that fits, so a copy with other options goes too
 		case p.State == "absent" || !p.Exclusive:
 			lines = append(lines, text)

@@ -65,12 +65,15 @@ func group(h *machine.Host, p *groupParams) (*groupResult, error) {
 	result := &groupResult{Name: p.Name, State: p.State}
 	switch {
 	case p.State == "absent" && entry != nil:
-		result.Changed, err = true, removeGroup(h, p)
+		result.Changed = true
+		err = removeGroup(h, p)
 	case p.State == "absent":
 	case entry == nil:
-		result.Changed, err = true, addGroup(h, p)
+		result.Changed = true
+		err = addGroup(h, p)
 	case p.GID != nil && *p.GID != entry.Number(host.FieldID):
-		result.Changed, err = true, renumberGroup(h, p)
+		result.Changed = true
+		err = renumberGroup(h, p)
 	}
 	if err != nil {
 		return &groupResult{Name: p.Name}, err

@@ -100,7 +100,8 @@ func parseINI(text string) (*value.Map, bool) {
 func interpolate(options *value.Map) (*value.Map, error) {
 	forms, blanks := []string{"%%", "%"}, []string{"%%", ""}
 	for name, v := range options.Fields() {
-		forms, blanks = append(forms, "%("+name+")s", value.Str(v)), append(blanks, "%("+name+")s", "")
+		forms = append(forms, "%("+name+")s", value.Str(v))
+		blanks = append(blanks, "%("+name+")s", "")
 	}
 	replacer, remover, expanded := strings.NewReplacer(forms...), strings.NewReplacer(blanks...), value.NewMap()
 	for name, v := range options.Fields() {

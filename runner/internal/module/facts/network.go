@@ -58,7 +58,8 @@ func describeNetwork(links []*link, kernel host.Routing) networkFacts {
 	f := networkFacts{Interfaces: value.NewMap(), Local: map[string][]string{"ipv4": nil, "ipv6": nil}}
 	byIndex, byName := map[int]*link{}, map[string]*link{}
 	for _, l := range links {
-		byIndex[l.index], byName[l.Device], f.Names = l, l, append(f.Names, l.Device)
+		byIndex[l.index], byName[l.Device] = l, l
+		f.Names = append(f.Names, l.Device)
 	}
 	owned := map[int][]host.Address{}
 	for _, a := range kernel.Addresses {
@@ -69,7 +70,8 @@ func describeNetwork(links []*link, kernel host.Routing) networkFacts {
 			// An address with a label such as eth0:1 makes an interface of its own.
 			name := cmp.Or(a.Label, owner.Device)
 			if byName[name] == nil {
-				byName[name], f.Names = &link{}, append(f.Names, name)
+				byName[name] = &link{}
+				f.Names = append(f.Names, name)
 			}
 			f.add(byName[name], a)
 		}
@@ -96,7 +98,8 @@ func (f *networkFacts) add(l *link, a host.Address) {
 	all := &f.All4
 	switch {
 	case a.Addr().Is6():
-		l.IPv6, all = append(l.IPv6, describeIPv6(a)), &f.All6
+		l.IPv6 = append(l.IPv6, describeIPv6(a))
+		all = &f.All6
 	case l.IPv4 == nil:
 		l.IPv4 = new(describeIPv4(a))
 	default:

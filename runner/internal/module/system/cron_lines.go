@@ -59,7 +59,8 @@ func placeJob(lines []string, name string, entry []string) (edited []string) {
 		size := jobSize(lines, name, entry)
 		switch {
 		case size == 0:
-			edited, size = append(edited, lines[0]), 1
+			edited = append(edited, lines[0])
+			size = 1
 		case size == 1:
 			orphan = len(edited)
 		case place < 0:

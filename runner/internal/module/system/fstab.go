@@ -114,9 +114,11 @@ func editFstab(text string, wanted fstabEntry, present bool) string {
 			lines = append(lines, written)
 		case !present || placed:
 		case line.says(wanted):
-			lines, placed = append(lines, written), true
+			lines = append(lines, written)
+			placed = true
 		default:
-			lines, placed = append(lines, wanted.String()+line.remark+ending), true
+			lines = append(lines, wanted.String()+line.remark+ending)
+			placed = true
 		}
 	}
 	if present && !placed {

@@ -114,7 +114,8 @@ func (b bootList) ensure(wanted []string) (changed bool, err error) {
 			return false, err
 		}
 		if _, items := b.commentOut(text); items != nil {
-			found, paths = append(found, items...), append(paths, path)
+			found = append(found, items...)
+			paths = append(paths, path)
 		}
 	}
 	if slices.Equal(slices.Compact(slices.Sorted(slices.Values(found))), slices.Compact(slices.Sorted(slices.Values(wanted)))) {
@@ -143,7 +144,8 @@ func (b bootList) commentOut(text string) (lines, found []string) {
 	for i, line := range lines {
 		uncommented, _, _ := strings.Cut(line, "#")
 		if items := b.itemsOn(strings.Fields(uncommented)); items != nil {
-			found, lines[i] = append(found, items...), "#"+line
+			found = append(found, items...)
+			lines[i] = "#" + line
 		}
 	}
 	return lines, found
