@@ -27,16 +27,17 @@ type Files = map[string]string
 // System is a make-believe system.
 type System struct {
 	Root string
-	// Packages, if set, replaces the package databases.
-	Packages host.Packages
-	t        *testing.T
-	log      string
+	// Host is what the modules run on. A test may replace its parts.
+	host.Host
+	t   *testing.T
+	log string
 }
 
 // New makes a system that holds the given files.
 func New(t *testing.T, files Files) *System {
 	t.Helper()
 	s := &System{t: t, Root: moduletest.Tree(t, files), log: filepath.Join(t.TempDir(), "calls")}
+	s.Host = rootedAt(s.Root)
 	for name, body := range files {
 		if strings.HasPrefix(name, "bin/") || strings.HasPrefix(name, "etc/init.d/") {
 			s.Program(name, body)
@@ -71,11 +72,7 @@ func (s *System) Calls() []string {
 func (s *System) send(name string, args Args, check bool) *value.Map {
 	request := moduletest.Request(name, args)
 	request.Check, request.Diff = check, true
-	on := rootedAt(s.Root)
-	if s.Packages != nil {
-		on.Packages = s.Packages
-	}
-	return module.RunOn(s.t.Context(), on, request, wire.Peer{})
+	return module.RunOn(s.t.Context(), s.Host, request, wire.Peer{})
 }
 
 func (s *System) expect(result *value.Map, changed bool) *value.Map {
