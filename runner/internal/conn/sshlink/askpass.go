@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"hoist/runner/internal/base/askpass"
+	"hoist/runner/internal/base/prompt"
 )
 
 const passphraseQuestion = "Enter passphrase for key '"
@@ -28,7 +29,7 @@ type asker struct {
 
 // listen returns the environment in which ssh can ask until ctx ends, or nil if there is nobody and nothing to answer.
 func (a *asker) listen(ctx context.Context, folder string) ([]string, error) {
-	if a.target.Password == "" && a.target.Passphrase == "" && !attended() && os.Getenv("SSH_ASKPASS") == "" {
+	if a.target.Password == "" && a.target.Passphrase == "" && !prompt.Interactive() && os.Getenv("SSH_ASKPASS") == "" {
 		return nil, nil
 	}
 	return askpass.Serve(ctx, folder, func(question string) string { return a.answer(ctx, question) })

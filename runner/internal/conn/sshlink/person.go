@@ -9,17 +9,12 @@ import (
 	"os/exec"
 	"strings"
 
-	"golang.org/x/term"
-
 	"hoist/runner/internal/base/await"
 	"hoist/runner/internal/base/prompt"
 )
 
-// attended reports whether a person is there to answer. Under cron, a question would be a hang.
-func attended() bool { return term.IsTerminal(int(os.Stdin.Fd())) }
-
 func confirm(ctx context.Context, question string) bool {
-	if !attended() {
+	if !prompt.Interactive() {
 		return false
 	}
 	tty, err := os.OpenFile("/dev/tty", os.O_RDWR, 0)
@@ -38,14 +33,15 @@ var errUnattended = errors.New("it is encrypted: add it to ssh-agent, or set ans
 // askpassProgram returns SSH_ASKPASS where OpenSSH would use it, or "".
 func askpassProgram() string {
 	require := os.Getenv("SSH_ASKPASS_REQUIRE")
-	graphical := os.Getenv("DISPLAY") != "" && require != "never" && (require == "prefer" || !attended())
+	graphical := os.Getenv("DISPLAY") != "" && require != "never" && (require == "prefer" || !prompt.Interactive())
 	if require == "force" || graphical {
 		return os.Getenv("SSH_ASKPASS")
 	}
 	return ""
 }
 
-func canAsk() bool { return attended() || askpassProgram() != "" }
+// canAsk reports whether anyone is there to answer. Under cron, a question would be a hang.
+func canAsk() bool { return prompt.Interactive() || askpassProgram() != "" }
 
 // askSecret asks through SSH_ASKPASS, or on the terminal.
 func askSecret(ctx context.Context, question string) (string, error) {
@@ -53,7 +49,7 @@ func askSecret(ctx context.Context, question string) (string, error) {
 		answer, err := exec.CommandContext(ctx, program, question).Output()
 		return strings.TrimRight(string(answer), "\r\n"), err
 	}
-	if !attended() {
+	if !prompt.Interactive() {
 		return "", errUnattended
 	}
 	return prompt.Password(ctx, question)

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"math/rand/v2"
 	"time"
+
+	"hoist/runner/internal/base/await"
 )
 
 // How long connecting is tried again after each kind of transient fault.
@@ -49,9 +51,7 @@ func retry[T any](ctx context.Context, extra int, try func() (T, error)) (T, err
 			// Whoever waited on this, such as a host behind a bastion, should not start over.
 			return result, fault.error
 		}
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
+		if await.Sleep(ctx, wait) != nil {
 			return result, err
 		}
 	}

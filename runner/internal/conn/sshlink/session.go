@@ -62,12 +62,10 @@ func (s *session) Wait(ctx context.Context) (int, error) {
 		return *s.status, nil
 	}
 	// Channels close a moment before their connection is known to have.
-	select {
-	case <-s.client.alive.Done():
-		return 0, &link.UnreachableError{Cause: s.client.Err()}
-	case <-time.After(500 * time.Millisecond):
-		return 0, link.Unreachablef("the host ended the command and gave no status")
+	if lost := await.Sleep(s.client.alive, 500*time.Millisecond); lost != nil {
+		return 0, &link.UnreachableError{Cause: lost}
 	}
+	return 0, link.Unreachablef("the host ended the command and gave no status")
 }
 
 // Terminate waits only a moment, because on a stalled connection a write blocks.

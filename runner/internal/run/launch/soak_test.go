@@ -115,7 +115,8 @@ func TestSoak(t *testing.T) {
 		cut := time.AfterFunc(time.Duration(random.Float64()*float64(length)), s.Cut)
 		code := s.run(number)
 		cut.Stop()
-		if require.Contains(t, []int{0, engine.ExitUnreachable}, code); code == 0 {
+		require.Contains(t, []int{0, engine.ExitUnreachable}, code)
+		if code == 0 {
 			succeeded = append(succeeded, strconv.Itoa(number))
 		}
 		for _, path := range []string{filepath.Join(s.Home, "work/blob"), filepath.Join(s.dir, "back/blob")} {
