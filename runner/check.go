@@ -63,7 +63,7 @@ func (c *call) check(run *launch.Launch) (CheckReport, error) {
 	})
 	// The plan is made of a second load, which has the run's own tags. The checker has told of that load's faults.
 	run.Loader.Recover = func(error) {}
-	run.Loader.Events = event.SinkFunc(func(event.Event) {})
+	run.Loader.Events = event.Discard
 	plays := []PlannedPlay{}
 	for _, name := range run.Playbooks {
 		checker.Playbook(name)

@@ -118,12 +118,12 @@ func (c *call) adHocArgs(text string) (any, error) {
 func (a *AdHoc) check() error {
 	short := fqcn.Short(a.Module)
 	if short == "import_playbook" {
-		return &diag.Error{Kind: diag.Usage, Msg: "'" + a.Module + "' is not a valid action for ad-hoc commands"}
+		return diag.Usagef("'%s' is not a valid action for ad-hoc commands", a.Module)
 	}
 	if a.Args != "" || !modspec.Lookup(a.Module).Has(modspec.RunsCommand) {
 		return nil
 	}
-	err := &diag.Error{Kind: diag.Usage, Msg: "No argument passed to " + a.Module + " module"}
+	err := diag.Usagef("No argument passed to %s module", a.Module)
 	if extension := filepath.Ext(a.Hosts); extension == ".yml" || extension == ".yaml" {
 		err.Hint = "To run a playbook, use ansible-playbook or hoist playbook."
 	}

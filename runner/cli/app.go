@@ -11,7 +11,6 @@ import (
 
 	"golang.org/x/term"
 
-	"hoist/runner/internal/base/diag"
 	"hoist/runner/internal/base/shell"
 	"hoist/runner/internal/run/invocation"
 )
@@ -54,10 +53,3 @@ func (a *app) page(ctx context.Context, text string) error {
 }
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
-
-// usagef is the error for options that parse, but make no sense.
-func usagef(format string, args ...any) *diag.Error {
-	err := diag.Errorf(diag.Pos{}, format, args...)
-	err.Kind = diag.Usage
-	return err
-}

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"hoist/runner"
+	"hoist/runner/internal/output/grouping"
 )
 
 // checkVersion is the version of `check --json`. Fields are only ever added.
@@ -93,13 +94,6 @@ func checkText(r runner.CheckReport) string {
 			fmt.Fprintf(&out, "play: %s matches no host, so its pre-phase is not planned\n", play.Name)
 		}
 	}
-	fmt.Fprintf(&out, "%s, %s, %s of Python\n", counted(r.Errors, "error"), counted(r.Warnings, "warning"), counted(len(r.Python), "use"))
+	fmt.Fprintf(&out, "%s, %s, %s of Python\n", grouping.Count(r.Errors, "error"), grouping.Count(r.Warnings, "warning"), grouping.Count(len(r.Python), "use"))
 	return out.String()
-}
-
-func counted(count int, noun string) string {
-	if count != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(count, " ", noun)
 }

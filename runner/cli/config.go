@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"hoist/runner/internal/base/diag"
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/project/config"
 	"hoist/runner/internal/project/inventory/listing"
@@ -43,7 +44,7 @@ func (a *app) configAction(f *configFlags, name, summary string, describe func(*
 		Use: name, Short: summary, Example: "  hoist config " + name, Args: cobra.ArbitraryArgs,
 		RunE: func(_ *cobra.Command, plugins []string) (err error) {
 			if f.kind != "base" && f.kind != "all" || len(plugins) > 0 {
-				return usagef("hoist keeps one list of settings, those of plugins included: --type must be base or all, with no plugin's name")
+				return diag.Usagef("hoist keeps one list of settings, those of plugins included: --type must be base or all, with no plugin's name")
 			}
 			if f.file != "" {
 				a.Config, err = config.Read(f.file, os.LookupEnv)
@@ -108,7 +109,7 @@ func (f *configFlags) template(cfg *config.Config) (string, error) {
 	case "env":
 		return cfg.ExampleEnvironment(f.disabled), nil
 	}
-	return "", usagef("--format must be ini or env, not %s", f.format)
+	return "", diag.Usagef("--format must be ini or env, not %s", f.format)
 }
 
 func encodeAs(format string, v any) (string, error) {
@@ -118,5 +119,5 @@ func encodeAs(format string, v any) (string, error) {
 	case "", "yaml":
 		return listing.YAML(v)
 	}
-	return "", usagef("--format must be json or yaml, not %s", format)
+	return "", diag.Usagef("--format must be json or yaml, not %s", format)
 }

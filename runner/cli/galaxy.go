@@ -86,7 +86,7 @@ func (t *galaxyTool) initAction(kind, example string, write func(parent, name st
 func (t *galaxyTool) searchPaths(configured []string) ([]string, error) {
 	paths := config.PrependPaths(t.paths, configured)
 	if len(paths) == 0 {
-		return nil, usagef("No folder is configured: name one with -p")
+		return nil, diag.Usagef("No folder is configured: name one with -p")
 	}
 	return paths, nil
 }
@@ -131,7 +131,7 @@ func (t *galaxyTool) wantedRoles(args []string) (wanted galaxy.Requirements, err
 		return wanted, err
 	}
 	if len(args) == 0 {
-		return wanted, usagef("- you must specify a user/role name or a roles file")
+		return wanted, diag.Usagef("- you must specify a user/role name or a roles file")
 	}
 	for _, arg := range args {
 		role, err := galaxy.ParseRole(arg)
@@ -205,7 +205,7 @@ func (t *galaxyTool) listRoles(_ context.Context, only []string) error {
 		}
 	}
 	if !usable {
-		return usagef("- None of the provided paths were usable. Please specify a valid path with --roles-path")
+		return diag.Usagef("- None of the provided paths were usable. Please specify a valid path with --roles-path")
 	}
 	if text == "" {
 		t.Warn("- the role " + only[0] + " was not found. " + diag.Suggest(only[0], names))

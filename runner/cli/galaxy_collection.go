@@ -4,12 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"hoist/runner/internal/base/diag"
+	pypath "hoist/runner/internal/base/py/path"
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/project/config"
 	"hoist/runner/internal/project/galaxy"
@@ -81,8 +82,8 @@ func (t *galaxyTool) buildCollections(_ context.Context, dirs []string) error {
 
 func (t *galaxyTool) listCollections(_ context.Context, only []string) error {
 	paths := config.PrependPaths(t.paths, t.Config.CollectionsPaths)
-	if !slices.ContainsFunc(paths, func(path string) bool { _, err := os.Stat(path); return err == nil }) {
-		return usagef("- None of the provided paths were usable. Please specify a valid path with --collections-path")
+	if !slices.ContainsFunc(paths, pypath.Exists) {
+		return diag.Usagef("- None of the provided paths were usable. Please specify a valid path with --collections-path")
 	}
 	found := slices.DeleteFunc(galaxy.ListCollections(paths), func(c galaxy.InstalledCollection) bool {
 		return len(only) > 0 && c.FullName() != only[0]
@@ -101,7 +102,7 @@ func (t *galaxyTool) listCollections(_ context.Context, only []string) error {
 		text, err := listing.YAML(byRoot)
 		return errors.Join(err, t.print("%s", text))
 	}
-	return usagef("--format must be human, json or yaml, not %s", t.format)
+	return diag.Usagef("--format must be human, json or yaml, not %s", t.format)
 }
 
 func collectionTable(found []galaxy.InstalledCollection) string {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"hoist/runner/internal/base/diag"
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/project/inventory/listing"
 	"hoist/runner/internal/run/invocation"
@@ -58,9 +59,9 @@ func (f *inventoryFlags) validate() error {
 	hasHost := f.host != ""
 	switch {
 	case !f.list && !f.graph && !hasHost:
-		return usagef("No action selected, at least one of --host, --graph or --list needs to be specified.")
+		return diag.Usagef("No action selected, at least one of --host, --graph or --list needs to be specified.")
 	case f.list && f.graph || hasHost && (f.list || f.graph):
-		return usagef("Conflicting options used, only one of --host, --graph or --list can be used at the same time.")
+		return diag.Usagef("Conflicting options used, only one of --host, --graph or --list can be used at the same time.")
 	}
 	return nil
 }
@@ -95,7 +96,7 @@ func (a *app) showInventory(ctx context.Context, f *inventoryFlags, group string
 func (f *inventoryFlags) describe(lister listing.Lister, group string) (string, error) {
 	if f.graph {
 		if _, known := lister.Inventory.Group(group); !known {
-			return "", usagef("Pattern must be valid group name when using --graph").WithHint(lister.Inventory.Suggest(group))
+			return "", diag.Usagef("Pattern must be valid group name when using --graph").WithHint(lister.Inventory.Suggest(group))
 		}
 		return lister.Graph(group, f.vars)
 	}
@@ -121,7 +122,7 @@ func oneHostsVars(lister listing.Lister, pattern string) (*value.Map, error) {
 		return nil, err
 	}
 	if len(hosts) != 1 {
-		return nil, usagef("You must pass a single valid host to --host parameter")
+		return nil, diag.Usagef("You must pass a single valid host to --host parameter")
 	}
 	return lister.HostVars(hosts[0])
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"hoist/runner"
+	"hoist/runner/internal/base/diag"
 	"hoist/runner/internal/run/invocation"
 )
 
@@ -29,7 +30,7 @@ func (a *app) refuseTransferArgs() error {
 	if err := a.LoadConfig(""); err != nil {
 		return err
 	}
-	return usagef("hoist cannot honour --sftp-extra-args or --scp-extra-args: files travel over the task's own connection").
+	return diag.Usagef("hoist cannot honour --sftp-extra-args or --scp-extra-args: files travel over the task's own connection").
 		WithHint("Give options for that connection with --ssh-common-args.")
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"hoist/runner/internal/base/diag"
+	pypath "hoist/runner/internal/base/py/path"
 	"hoist/runner/internal/project/vault"
 )
 
@@ -53,10 +54,10 @@ func (t *vaultTool) action(use, summary, example string, args cobra.PositionalAr
 		Use: use, Short: summary, Example: "  hoist vault " + example, Args: args,
 		RunE: func(c *cobra.Command, args []string) error {
 			if t.output != "" && len(args) > 1 {
-				return usagef("At most one input file may be used with the --output option")
+				return diag.Usagef("At most one input file may be used with the --output option")
 			}
 			if slices.ContainsFunc(t.sources.IDs, func(id string) bool { return strings.Contains(id, ";") }) {
-				return usagef("The character ';' is not allowed in vault ids")
+				return diag.Usagef("The character ';' is not allowed in vault ids")
 			}
 			return run(c.Context(), args)
 		},
@@ -207,9 +208,9 @@ func (t *vaultTool) editFile(keyring *vault.Keyring, path string) error {
 func (t *vaultTool) create(ctx context.Context, paths []string) error {
 	path := paths[0]
 	if !t.skipTerminalCheck && !isTerminal(os.Stdout) {
-		return usagef("not a tty, editor cannot be opened").WithHint("Use --skip-tty-check if the editor needs no terminal.")
+		return diag.Usagef("not a tty, editor cannot be opened").WithHint("Use --skip-tty-check if the editor needs no terminal.")
 	}
-	if _, err := os.Stat(path); err == nil {
+	if pypath.Exists(path) {
 		return fmt.Errorf("%s exists, please use 'edit' instead", path)
 	}
 	secret, err := t.encryptingSecret(ctx)

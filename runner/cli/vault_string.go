@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"hoist/runner/internal/base/diag"
 	"hoist/runner/internal/base/prompt"
 	"hoist/runner/internal/project/vault"
 )
@@ -50,7 +51,7 @@ func (t *vaultTool) encryptStrings(ctx context.Context, f stringFlags, args []st
 	var out strings.Builder
 	for _, input := range inputs {
 		if input.text == "" {
-			return usagef("The plaintext provided was empty, not encrypting")
+			return diag.Usagef("The plaintext provided was empty, not encrypting")
 		}
 		ciphertext, err := secret.Encrypt([]byte(input.text), t.Config.VaultEncryptSalt)
 		if err != nil {
@@ -73,7 +74,7 @@ func (f stringFlags) gather(ctx context.Context, args []string) ([]namedText, er
 	var inputs []namedText
 	switch {
 	case f.ask && fromStdin:
-		return nil, usagef("The --prompt option is not supported if also reading input from stdin")
+		return nil, diag.Usagef("The --prompt option is not supported if also reading input from stdin")
 	case f.ask || fromStdin:
 		input, err := f.readOne(ctx)
 		if err != nil {

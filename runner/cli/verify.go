@@ -3,13 +3,13 @@ package cli
 import (
 	"context"
 	"errors"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"hoist/runner/internal/base/diag"
+	pypath "hoist/runner/internal/base/py/path"
 	"hoist/runner/internal/project/inventory"
 	"hoist/runner/internal/run/invocation"
 	"hoist/runner/internal/tool/testinfra"
@@ -46,14 +46,14 @@ func (a *app) verifyCommand() *cobra.Command {
 
 func (a *app) verify(ctx context.Context, f *verifyFlags, paths, pytestArgs []string) error {
 	if len(paths) == 0 {
-		if _, err := os.Stat(defaultSuite); err != nil {
+		if !pypath.Exists(defaultSuite) {
 			return diag.Errorf(diag.Pos{}, "There is no %s folder here", defaultSuite).WithHint("Name the suite: hoist verify PATH")
 		}
 		paths = []string{defaultSuite}
 	}
 	sources := f.sources.Vault.WithConfigured(a.Config)
 	if sources.Ask || slices.ContainsFunc(sources.IDs, func(id string) bool { return strings.HasSuffix("@"+id, "@prompt") }) {
-		return usagef("A suite runs hoist many times, so it cannot prompt for a vault password: give a file or a script")
+		return diag.Usagef("A suite runs hoist many times, so it cannot prompt for a vault password: give a file or a script")
 	}
 	p, err := a.OpenProject(ctx, f.sources)
 	if err != nil {

@@ -70,7 +70,7 @@ func Open(ctx context.Context, options Options) (*Project, error) {
 		p.Secrets = &secret.Set{}
 	}
 	if p.Events == nil {
-		p.Events = event.SinkFunc(func(event.Event) {})
+		p.Events = event.Discard
 	}
 	if err := p.open(ctx, options); err != nil {
 		return nil, err

@@ -40,7 +40,7 @@ func stepsOf(t *testing.T, tasks string) (*footprint.Batch, []*footprint.Step) {
 		write(name, text)
 	}
 	write("play.yml", "- {hosts: all, vars: "+playVars+", tasks: ["+tasks+"]}")
-	events := event.SinkFunc(func(event.Event) {})
+	events := event.Discard
 	p, err := project.Open(t.Context(), project.Options{Config: config.Default(), Events: events, Inventory: []string{"a,b,"}})
 	require.NoError(t, err)
 	manager := &vars.Manager{

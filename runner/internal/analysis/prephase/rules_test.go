@@ -65,7 +65,7 @@ func (r rule) plan(t *testing.T, in prephase.Input) (*prephase.Plan, error) {
 		require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o755))
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(shorthand.Replace(text)), 0o644))
 	}
-	events := event.SinkFunc(func(event.Event) {})
+	events := event.Discard
 	p, err := project.Open(t.Context(), project.Options{Config: config.Default(), Events: events, Inventory: []string{"a,b,"}})
 	require.NoError(t, err)
 	in.Vars = &vars.Manager{

@@ -68,7 +68,7 @@ type planner struct {
 
 func newPlanner(in Input) *planner {
 	quiet := *in.Loader
-	quiet.Events, quiet.Recover = event.SinkFunc(func(event.Event) {}), nil
+	quiet.Events, quiet.Recover = event.Discard, nil
 	in.Loader = &quiet
 	return &planner{
 		Input: in, handlers: slices.Concat(in.Play.Handlers...), roles: map[string]bool{},

@@ -71,6 +71,13 @@ func Syntaxf(pos Pos, format string, args ...any) *Error {
 	return err
 }
 
+// Usagef is the error for options that parse, but make no sense.
+func Usagef(format string, args ...any) *Error {
+	err := Errorf(Pos{}, format, args...)
+	err.Kind = Usage
+	return err
+}
+
 // At gives err a position, unless it has one.
 func At(pos Pos, err error) error {
 	if err == nil || PosOf(err).Known() {

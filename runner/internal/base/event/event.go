@@ -29,6 +29,9 @@ type SinkFunc func(Event)
 // Emit calls f.
 func (f SinkFunc) Emit(e Event) { f(e) }
 
+// Discard is the sink of what nobody is to see.
+var Discard Sink = SinkFunc(func(Event) {})
+
 // Task describes a task as it is announced. Every event of one announcement shares the pointer.
 type Task struct {
 	// ID is the same for all hosts that run the task by the same route.

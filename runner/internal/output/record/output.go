@@ -29,12 +29,7 @@ var detailFields = []string{
 const noTraceback = "(traceback unavailable)"
 
 func outputOf(data *value.Map) *Output {
-	text := func(key string) string {
-		if v := data.At(key); v != nil {
-			return clip(value.Str(v), maxText)
-		}
-		return ""
-	}
+	text := func(key string) string { return clip(data.StrOr(key, ""), maxText) }
 	out := &Output{
 		Message: cmp.Or(text("msg"), text("censored")),
 		Stdout:  cmp.Or(text("stdout"), text("module_stdout")), Stderr: cmp.Or(text("stderr"), text("module_stderr")),

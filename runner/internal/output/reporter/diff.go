@@ -36,7 +36,7 @@ func (p *Printer) diffLine(diffs []*value.Map) screen.Line {
 		if diff.Has("before") && diff.Has("after") {
 			spans = append(spans, p.unified(diff)...)
 		}
-		if prepared := textAt(diff, "prepared"); prepared != "" {
+		if prepared := diff.StrOr("prepared", ""); prepared != "" {
 			note(prepared)
 		}
 	}
@@ -50,7 +50,7 @@ func (p *Printer) unified(diff *value.Map) []screen.Span {
 	}
 	header := func(side string) string {
 		if diff.Has(side + "_header") {
-			side += ": " + textAt(diff, side+"_header")
+			side += ": " + diff.StrOr(side+"_header", "")
 		}
 		return side + "\n"
 	}

@@ -39,7 +39,7 @@ func (f format) dumpSections(data *value.Map) string {
 	text := f.dump(without(data, append(keys, "stdout_lines", "stderr_lines")...), true)
 	for _, key := range keys {
 		if value.Truthy(data.At(key)) {
-			text += "\n\n" + strings.ToUpper(key) + ":\n\n" + textAt(data, key) + "\n"
+			text += "\n\n" + strings.ToUpper(key) + ":\n\n" + data.StrOr(key, "") + "\n"
 		}
 	}
 	return text

@@ -50,12 +50,12 @@ func newJobStream(console *screen.Console, p *Printer) (*jobStream, error) {
 func jobTime(t time.Time) string { return t.UTC().Format("2006-01-02T15:04:05.000000") }
 
 func (s *jobStream) send(name string, data *value.Map, lines []screen.Line) {
-	id := cmp.Or(textAt(data, "uuid"), newUUID())
+	id := cmp.Or(data.StrOr("uuid", ""), newUUID())
 	data.Set("uuid", id)
 	envelope := value.NewMap("event", name, "pid", os.Getpid(), "uuid", id, "created", jobTime(time.Now()))
 	envelope.Update(s.ids)
 	for _, key := range []string{"task_uuid", "play_uuid", "playbook_uuid"} {
-		if parent := textAt(data, key); parent != "" && parent != id {
+		if parent := data.StrOr(key, ""); parent != "" && parent != id {
 			envelope.Set("parent_uuid", parent)
 			break
 		}

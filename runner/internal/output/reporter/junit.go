@@ -95,14 +95,14 @@ func (j *junit) record(r *event.Result) {
 		c.Time = seconds(time.Since(start).Seconds())
 	}
 	data := value.JSON(j.abridged(r.Data), value.JSONOptions{SortKeys: true, Pretty: true})
-	problem := &junitProblem{Message: cmp.Or(textAt(r.Data, "msg"), "rc="+cmp.Or(textAt(r.Data, "rc"), "0")), Text: data}
+	problem := &junitProblem{Message: cmp.Or(r.Data.StrOr("msg", ""), "rc="+cmp.Or(r.Data.StrOr("rc", ""), "0")), Text: data}
 	switch {
 	case failed && r.Status == event.Unreachable:
 		c.Error, problem.Type = problem, "error"
 	case failed:
 		c.Failure, problem.Type = problem, "failure"
 	case r.Status == event.Skipped:
-		c.Skipped = cmp.Or(textAt(r.Data, "skip_reason"), "skipped")
+		c.Skipped = cmp.Or(r.Data.StrOr("skip_reason", ""), "skipped")
 	default:
 		c.Output = data
 	}

@@ -24,7 +24,7 @@ func (m *minimal) Emit(e event.Event) {
 	case r.Status == event.Skipped:
 		m.printf(tone, "%s | %s", r.Host, word)
 	case ranCommand(r):
-		output := textAt(r.Data, "stdout") + textAt(r.Data, "stderr") + textAt(r.Data, "msg")
+		output := r.Data.StrOr("stdout", "") + r.Data.StrOr("stderr", "") + r.Data.StrOr("msg", "")
 		m.printf(tone, "%s | %s | %s >>\n%s\n", r.Host, word, exitStatus(r), output)
 	case r.Status == event.OK:
 		m.printf(tone, "%s | %s => %s", r.Host, word, m.format.dump(m.shown(r), true))

@@ -22,10 +22,10 @@ func (o *oneline) Emit(e event.Event) {
 	case r.Status == event.Skipped:
 		o.printf(tone, "%s | %s", r.Host, word)
 	case r.Status == event.Unreachable:
-		o.printf(tone, "%s | %s!: %s", r.Host, word, unbroken(textAt(r.Data, "msg")))
+		o.printf(tone, "%s | %s!: %s", r.Host, word, unbroken(r.Data.StrOr("msg", "")))
 	case ranCommand(r):
-		output := "(stdout) " + textAt(r.Data, "stdout")
-		if stderr := textAt(r.Data, "stderr"); stderr != "" {
+		output := "(stdout) " + r.Data.StrOr("stdout", "")
+		if stderr := r.Data.StrOr("stderr", ""); stderr != "" {
 			output += " (stderr) " + stderr
 		}
 		o.printf(tone, "%s | %s | %s | %s", r.Host, word, exitStatus(r), unbroken(output))

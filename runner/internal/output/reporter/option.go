@@ -36,5 +36,5 @@ func (p *Printer) invalid(o option, wanted string) error {
 	if o.key != "" {
 		name = fmt.Sprintf("%s in [%s] (%s)", o.key, o.section, o.variable)
 	}
-	return &diag.Error{Kind: diag.Usage, Msg: fmt.Sprintf("%s must be %s, not '%s'", name, wanted, p.text(o))}
+	return diag.Usagef("%s must be %s, not '%s'", name, wanted, p.text(o))
 }

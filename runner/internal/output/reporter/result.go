@@ -42,7 +42,7 @@ func ranCommand(r *event.Result) bool {
 		!r.Data.Has("ansible_job_id") && !r.Data.Has("module_stderr")
 }
 
-func exitStatus(r *event.Result) string { return "rc=" + cmp.Or(textAt(r.Data, "rc"), "-1") }
+func exitStatus(r *event.Result) string { return "rc=" + cmp.Or(r.Data.StrOr("rc", ""), "-1") }
 
 func failure(r *event.Result) error {
 	const prefix = "Task failed: "
@@ -50,7 +50,7 @@ func failure(r *event.Result) error {
 		// An excerpt would show the task's arguments.
 		return diag.Errorf(diag.Pos{}, prefix+"no_log hides the reason.\nOrigin: %s", r.Task.Pos)
 	}
-	message := cmp.Or(textAt(r.Data, "msg"), "Unknown error.")
+	message := cmp.Or(r.Data.StrOr("msg", ""), "Unknown error.")
 	switch {
 	case r.Err != nil:
 		message = r.Err.Error()
@@ -65,14 +65,6 @@ func failure(r *event.Result) error {
 
 // summarises reports whether a result only sums up loop items that were reported one by one.
 func summarises(r *event.Result) bool { return r.Looped && (r.NoLog || r.Data.Has("results")) }
-
-// textAt returns the value under key as text, or "" if there is none.
-func textAt(data *value.Map, key string) string {
-	if v := data.At(key); v != nil {
-		return value.Str(v)
-	}
-	return ""
-}
 
 // taskPath is a place as file:line, which is how Ansible's reports give it.
 func taskPath(pos diag.Pos) string { return diag.Pos{File: pos.File, Line: pos.Line}.String() }

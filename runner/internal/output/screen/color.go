@@ -28,10 +28,7 @@ func NewPalette(names map[Tone]string) (Palette, error) {
 		} else if index, ok := colorIndex(name); ok {
 			palette[tone] = fmt.Sprintf("38;5;%d", index)
 		} else if name != "" {
-			return nil, &diag.Error{
-				Kind: diag.Usage, Msg: "[colors] names an unknown colour: " + name,
-				Hint: diag.Suggest(name, slices.Collect(maps.Keys(codes))),
-			}
+			return nil, diag.Usagef("[colors] names an unknown colour: %s", name).WithHint(diag.Suggest(name, slices.Collect(maps.Keys(codes))))
 		}
 	}
 	return palette, nil

@@ -76,14 +76,11 @@ func (k *Keyring) candidates(id string) []Secret {
 
 // ForEncrypting returns the secret with the given id, or the only secret if id is empty.
 func (k *Keyring) ForEncrypting(id string) (Secret, error) {
-	refuse := func(format string, args ...any) (Secret, error) {
-		return Secret{}, &diag.Error{Kind: diag.Usage, Msg: fmt.Sprintf(format, args...)}
-	}
 	if len(k.Secrets) == 0 {
-		return refuse("A vault password is required to encrypt")
+		return Secret{}, diag.Usagef("A vault password is required to encrypt")
 	}
 	if id == "" && len(k.Secrets) > 1 {
-		return refuse("The vault-ids %s are available to encrypt. Choose one with --encrypt-vault-id", k.ids())
+		return Secret{}, diag.Usagef("The vault-ids %s are available to encrypt. Choose one with --encrypt-vault-id", k.ids())
 	}
 	for _, secret := range k.Secrets {
 		if id == "" || secret.ID == id {

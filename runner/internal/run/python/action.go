@@ -34,7 +34,7 @@ func (r *Runtime) runAction(c *action.Context, plugin catalog.Plugin) (*action.O
 		return run.serve(request, args)
 	}
 	if c.NoLog {
-		sendOutput(&call, discard)
+		sendOutput(&call, event.Discard)
 	}
 	result, err := r.call(c.Ctx, subject{catalog.Action, plugin.Name, plugin.Path}, call)
 	data, _ := result.(*value.Map)

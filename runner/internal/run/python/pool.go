@@ -165,7 +165,7 @@ func (r *Runtime) newWorker(ctx context.Context, about subject, view *catalog.Vi
 	}
 	begin := r.newCall("session.begin", "folders", folders, "passwords", passwords, "verbosity", r.Verbosity, "check", r.Check)
 	begin.Patience = startPatience
-	sendOutput(&begin, discard)
+	sendOutput(&begin, event.Discard)
 	if _, err := worker.Run(ctx, begin); err != nil {
 		worker.End()
 		return nil, about.blame(err)
@@ -187,9 +187,6 @@ func sendOutput(call *helper.Call, to event.Sink) {
 	call.Print = func(text string, stderr bool) { to.Emit(&event.Message{Text: text, Stderr: stderr}) }
 	call.Warn = func(text string, deprecation bool) { to.Emit(&event.Warning{Text: text, Deprecation: deprecation}) }
 }
-
-// discard is the sink of output that nobody is to see.
-var discard = event.SinkFunc(func(event.Event) {})
 
 // call makes a call in whichever worker is free.
 func (r *Runtime) call(ctx context.Context, about subject, call helper.Call) (result any, err error) {

@@ -41,7 +41,7 @@ type Runtime struct {
 
 // New reads and starts nothing. Close ends whatever it starts later.
 func New(cfg *config.Config) *Runtime {
-	r := &Runtime{Catalog: catalog.New(cfg), config: cfg, Events: discard}
+	r := &Runtime{Catalog: catalog.New(cfg), config: cfg, Events: event.Discard}
 	r.payloads.Catalog = r.Catalog
 	return r
 }
