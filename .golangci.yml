@@ -45,7 +45,7 @@ linters:
           msg: use the call's FS
         - pattern: ^(syscall|unix)\.(Access|Faccessat|Open\w*|Creat|Close\w*|P?[Rr]ead\w*|P?[Ww]rite\w*|[FL]?[Ss]tat(at|x|fs)?|Mk(dir|nod|fifo)\w*|Rmdir|Unlink\w*|Rename\w*|Link\w*|Symlink\w*|[FL]?[Cc]h(mod|own|dir|root)\w*|[FL]?[Uu]time\w*|\w+xattr|F?[Tt]runcate|Flock|Fcntl\w*|Ioctl\w*|F?[Ss]ync\w*|Mount|Unmount|Umask|Uname|Sysinfo|Sysctl\w*|Kill|Exec|ForkExec|Wait4|Pipe2?|Dup\d?|Socket\w*|Bind|Connect|Send\w+|Recv\w+|NetlinkRIB|[GS]et[a-z]\w*|Environ|(Raw)?Syscall\w*)$
           msg: use the call's host
-        - pattern: ^(net\.(Dial\w*|Listen\w*|Lookup\w+|Interfaces|InterfaceAddrs|InterfaceBy\w+)|nss\.(Dialer|Lookup\w+|\w*User\w*|Group\w*)|lock\.(Flock|NewClaim|Destination|Acquire|ProjectDir))$
+        - pattern: ^(net\.(Dial\w*|Listen\w*|Lookup\w+|Interfaces|InterfaceAddrs|InterfaceBy\w+)|lock\.(Flock|NewClaim|Destination|Acquire|ProjectDir))$
           msg: use the call's host
         - pattern: ^host\.Real$
           msg: the host comes with the call
@@ -84,11 +84,10 @@ linters:
             - "!**/machinetest/**"
             - "!**/treetest/**"
           list-mode: lax
-          # Of lock, nss and py/path, forbidigo refuses the functions that ask the system.
+          # Of lock and py/path, forbidigo refuses the functions that ask the system.
           allow:
             - hoist/runner/internal/base/diag
             - hoist/runner/internal/base/lock
-            - hoist/runner/internal/base/nss
             - hoist/runner/internal/base/once
             - hoist/runner/internal/base/py/
             - hoist/runner/internal/base/shell

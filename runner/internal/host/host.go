@@ -9,6 +9,8 @@ import (
 	"net"
 	"net/netip"
 	"time"
+
+	"hoist/runner/internal/base/nss"
 )
 
 // Host is one machine. Each of its parts is safe for concurrent use.
@@ -60,3 +62,6 @@ type Network interface {
 	// LookupAddr returns an address's names, the official one first, or nil.
 	LookupAddr(ctx context.Context, address netip.Addr) []string
 }
+
+// WhyUnresolved says why a name did not resolve, in the words of the C library.
+func WhyUnresolved(failure *net.DNSError) string { return nss.Reason(failure) }

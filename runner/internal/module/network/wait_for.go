@@ -9,7 +9,6 @@ import (
 	"strconv"
 	"time"
 
-	"hoist/runner/internal/base/nss"
 	pyre "hoist/runner/internal/base/py/re"
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/host"
@@ -149,7 +148,7 @@ func (w *watch) obstacle() string {
 	if w.unresolved == nil {
 		return ""
 	}
-	return ": " + nss.Reason(w.unresolved)
+	return ": " + host.WhyUnresolved(w.unresolved)
 }
 
 func (w *watch) look(deadline time.Time) (met bool, err error) {
