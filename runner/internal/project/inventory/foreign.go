@@ -29,10 +29,7 @@ func (g *graph) listing() (listing Listing) {
 		listing.Hosts = append(listing.Hosts, Entry{Name: h.Name, Vars: h.vars})
 	}
 	for _, in := range g.groups {
-		entry := Entry{Name: in.name, Vars: in.vars, Hosts: Names(in.directHosts()), Priority: in.rank()}
-		for _, child := range in.children {
-			entry.Children = append(entry.Children, child.name)
-		}
+		entry := Entry{Name: in.name, Vars: in.vars, Hosts: Names(in.directHosts()), Children: in.childNames(), Priority: in.rank()}
 		listing.Groups = append(listing.Groups, entry)
 	}
 	return listing

@@ -82,6 +82,13 @@ func (g *group) members() []*Host {
 	return unique(hosts)
 }
 
+func (g *group) childNames() (names []string) {
+	for _, child := range g.children {
+		names = append(names, child.name)
+	}
+	return names
+}
+
 func childrenOf(g *group) []*group { return g.children }
 func parentsOf(g *group) []*group  { return g.parents }
 

@@ -180,11 +180,7 @@ func (inv *Inventory) Group(name string) (Group, bool) {
 	if !ok {
 		return Group{}, false
 	}
-	described := Group{Name: name, Hosts: slices.Clip(g.directHosts()), Priority: g.rank()}
-	for _, child := range g.children {
-		described.Children = append(described.Children, child.name)
-	}
-	return described, true
+	return Group{Name: name, Hosts: slices.Clip(g.directHosts()), Children: g.childNames(), Priority: g.rank()}, true
 }
 
 // Names returns the names of hosts.

@@ -6,7 +6,6 @@ import (
 
 	"hoist/runner/internal/base/diag"
 	"hoist/runner/internal/base/fqcn"
-	pypath "hoist/runner/internal/base/py/path"
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/lang/keyvalue"
 	"hoist/runner/internal/protocol/modspec"
@@ -36,7 +35,7 @@ func (l *Loader) LoadPlay(entry *value.Map, dir string) (*Play, error) {
 
 // FindPlaybook returns the absolute path of a playbook that is named from folder.
 func (l *Loader) FindPlaybook(folder, name string, pos diag.Pos) (string, error) {
-	if path := under(folder, name); pypath.Exists(path) && !pypath.IsDir(path) {
+	if path := under(folder, name); isFile(path) {
 		return path, nil
 	}
 	if root, _, rest := l.inCollection(folder, name); root != "" {

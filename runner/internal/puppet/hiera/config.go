@@ -190,11 +190,8 @@ func parseVersion4(top section) ([]*level, error) {
 // checkVersion3 catches above all a file of version 5 that does not say so.
 func checkVersion3(top section) error {
 	const hint = "A hiera.yaml with no `version: 5` is read as version 3."
-	isText := func(v any) bool {
-		_, ok := v.(string)
-		return ok
-	}
-	if slices.ContainsFunc(value.Listify(top.At("hierarchy")), func(v any) bool { return v != nil && !isText(v) }) {
+	isNoPath := func(v any) bool { return v != nil && value.TypeName(v) != "str" }
+	if slices.ContainsFunc(value.Listify(top.At("hierarchy")), isNoPath) {
 		return diag.Errorf(top.PosOf("hierarchy"), "the hierarchy must be a list of paths").WithHint(hint)
 	}
 	allowed := []string{"version", "backends", "hierarchy", "logger", "merge_behavior", "deep_merge_options", "yaml"}

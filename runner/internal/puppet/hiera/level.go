@@ -158,8 +158,7 @@ func writeConfig(levels []*level, guarded map[*level]bool) ([]byte, error) {
 
 func (l *level) written(guarded bool) *value.Map {
 	m := value.NewMap("name", l.name, "datadir", l.datadir, l.backend.kind, l.backend.function)
-	options := value.NewMap()
-	options.Update(l.options)
+	options := l.options.Clone()
 	if guarded {
 		m.Set(l.backend.kind, guardFunction)
 		options.Set("hoist_backend", l.backend.function)

@@ -2,6 +2,7 @@
 package listing
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -63,9 +64,7 @@ func (l Lister) walk() *walk {
 }
 
 func (w *walk) keep(vars *value.Map, err error) *value.Map {
-	if w.err == nil {
-		w.err = err
-	}
+	w.err = cmp.Or(w.err, err)
 	return vars
 }
 

@@ -1,6 +1,7 @@
 package jmespath
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -168,9 +169,7 @@ func sorted(args []any, descending bool) ([]any, error) {
 		if err == nil && !fits(key, "number|string") {
 			err = fmt.Errorf("a key to sort by must be a number or a string, not %s", typeOf(key))
 		}
-		if failure == nil {
-			failure = err
-		}
+		failure = cmp.Or(failure, err)
 		return key
 	}, descending)
 	if failure != nil {

@@ -37,7 +37,7 @@ func csvfile(c *call, term string) ([]any, error) {
 	column, columnErr := integer(c.Options, "col", 1)
 	keyColumn, keyErr := integer(c.Options, "keycol", 0)
 	delimiter, delimiterErr := csvDelimiter(c.Options)
-	content, err := readEncoded(c, c.Options, "ansible.csv")
+	content, err := readEncoded(c, "ansible.csv")
 	if err := errors.Join(keyErr, delimiterErr, err); err != nil {
 		return nil, err
 	} else if columnErr != nil && !c.Templar.Classic() { // older releases read it only for a row that matches

@@ -61,7 +61,7 @@ func openSection(c *call) (*iniSection, error) {
 	default:
 		return nil, fmt.Errorf("type must be ini or properties, not '%s'", kind)
 	}
-	content, err := readEncoded(c, c.Options, fileName)
+	content, err := readEncoded(c, fileName)
 	if err != nil {
 		return nil, err
 	}

@@ -96,10 +96,10 @@ func splitTerm(c *call, term string) (words string, pairs *value.Map, err error)
 }
 
 // readEncoded reads the file that the options `file` and `encoding` describe.
-func readEncoded(c *call, options *value.Map, defaultName string) (string, error) {
-	data, err := readFile(c, options.StrOr("file", defaultName))
+func readEncoded(c *call, defaultName string) (string, error) {
+	data, err := readFile(c, c.Options.StrOr("file", defaultName))
 	if err != nil {
 		return "", err
 	}
-	return jinja.Decode(data, options.StrOr("encoding", "utf-8"), "strict")
+	return jinja.Decode(data, c.Options.StrOr("encoding", "utf-8"), "strict")
 }

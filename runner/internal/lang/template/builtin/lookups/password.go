@@ -173,14 +173,14 @@ const (
 
 // alphabetOf joins characters and the names of Python's sets of them. In text, a comma separates and two stand for one.
 func alphabetOf(chars any) string {
-	parts := value.Listify(chars)
+	parts := value.Strs(chars)
 	if written, isText := chars.(string); isText {
-		parts = value.Strings(strings.Split(written, ",")).Items
+		parts = strings.Split(written, ",")
 		if strings.Contains(written, ",,") {
-			parts = append([]any{","}, parts...)
+			parts = append([]string{","}, parts...)
 		}
 	} else if chars == nil {
-		parts = []any{"ascii_letters", "digits", ".,:-_"}
+		parts = []string{"ascii_letters", "digits", ".,:-_"}
 	}
 	sets := map[string]string{
 		"ascii_letters": lowercase + uppercase, "ascii_lowercase": lowercase, "ascii_uppercase": uppercase,
@@ -189,7 +189,7 @@ func alphabetOf(chars any) string {
 	}
 	var all strings.Builder
 	for _, part := range parts {
-		all.WriteString(cmp.Or(sets[value.Str(part)], value.Str(part)))
+		all.WriteString(cmp.Or(sets[part], part))
 	}
 	return strings.NewReplacer(`"`, "", "'", "").Replace(all.String())
 }

@@ -80,10 +80,7 @@ func variableNames(c *call, pattern string) (names []any, err error) {
 }
 
 func inventoryHostnames(c *call) ([]any, error) {
-	var patterns []string
-	for _, term := range flatten(c.Terms) {
-		patterns = append(patterns, value.Str(term))
-	}
+	patterns := value.Strs(value.Tuple(flatten(c.Terms)))
 	if len(patterns) == 0 {
 		return nil, nil
 	}
