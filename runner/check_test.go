@@ -59,5 +59,6 @@ func TestCheckAllowsForVariablesWhoseNamesAreNotKnown(t *testing.T) {
 
 func TestPackageTakesTheParametersOfEachManager(t *testing.T) {
 	assert.Empty(t, severities(t, "far", "", "{package: {name: x, use: pip, version: '1'}}"))
+	assert.Equal(t, "error", severities(t, "far", "", "{package: {name: x, version: '1'}}"))
 	assert.Equal(t, "error", severities(t, "far", "", "{package: {name: x, update_cach: true}}"))
 }

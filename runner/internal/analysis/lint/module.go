@@ -62,8 +62,12 @@ func (w *walker) passedOn(task *playbook.Task, at reach) {
 	if !spec.Has(modspec.OpenArgs) || spec.HandsTo == nil {
 		return
 	}
+	others := spec.HandsTo
+	if spec.LikelyHandsTo != nil {
+		others = spec.LikelyHandsTo(task.Args)
+	}
 	var known []string
-	for _, name := range append([]string{spec.Name}, spec.HandsTo...) {
+	for _, name := range append([]string{spec.Name}, others...) {
 		for _, param := range modspec.Lookup(name).Params() {
 			known = append(append(known, param.Name), param.Aliases...)
 		}

@@ -19,7 +19,10 @@ const untried = "Tested against a stand-in for its program, and not tried on a r
 // OtherManager is the field in which `package` names a manager that is not native, for its action to look for.
 const OtherManager = "manager"
 
-var managers = []string{"apk", "apt", "dnf", "dnf5", "pacman", "pip"}
+var (
+	systemManagers = []string{"apk", "apt", "dnf", "dnf5", "pacman"}
+	managers       = slices.Concat(systemManagers, []string{"pip"})
+)
 
 type packageParams struct {
 	Name  []string `arg:"name" doc:"The packages, as the host's manager names them."`
@@ -30,9 +33,17 @@ type packageParams struct {
 func init() {
 	machine.Define(modspec.Spec{
 		Name: "package", Summary: "Installs and removes packages with whichever manager the host has.", Traits: modspec.OpenArgs,
-		HandsTo: managers,
-		Notes:   "Any other parameter goes to the manager's module: `apt`, `dnf`, `dnf5`, `apk`, `pacman`, or one such as `zypper` from an installed collection.",
+		HandsTo: managers, LikelyHandsTo: likelyManagers,
+		Notes: "Any other parameter goes to the manager's module: `apt`, `dnf`, `dnf5`, `apk`, `pacman`, or one such as `zypper` from an installed collection.",
 	}, anyPackage)
+}
+
+// likelyManagers leaves pip out unless the task chooses, since it is no host's own. Its `version` is a common mistake.
+func likelyManagers(args *value.Map) []string {
+	if args.Has("use") {
+		return managers
+	}
+	return systemManagers
 }
 
 func anyPackage(h *machine.Host, p *packageParams) (*value.Map, error) {

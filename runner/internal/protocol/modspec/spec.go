@@ -45,6 +45,8 @@ type Spec struct {
 	Rules  Rules
 	// HandsTo names the modules that may do this one's work, whose module_defaults then apply too.
 	HandsTo []string
+	// LikelyHandsTo, if set, narrows HandsTo for `hoist check` by the arguments. They are not yet rendered.
+	LikelyHandsTo func(args *value.Map) []string
 	// SparesController, if set, says for which arguments ChangesController does not hold. They are not yet rendered.
 	SparesController func(args *value.Map) bool
 	params           reflect.Type
