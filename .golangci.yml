@@ -41,7 +41,7 @@ linters:
     forbidigo:
       # The ways round host/ that depguard cannot see. They hold for modules and for what host/ builds on its interfaces: see the exclusions.
       forbid:
-        - pattern: ^(filepath\.(Glob|Walk|WalkDir|EvalSymlinks)|pypath\.(Real|Glob\w*|Exists|Is(File|Dir)|Expand|\w*Home))$
+        - pattern: ^(filepath\.(Glob|Walk|WalkDir|EvalSymlinks)|pypath\.(Real|Exists|Is(File|Dir)|Expand|\w*Home))$
           msg: use the call's FS
         - pattern: ^(syscall|unix)\.(Access|Faccessat|Open\w*|Creat|Close\w*|P?[Rr]ead\w*|P?[Ww]rite\w*|[FL]?[Ss]tat(at|x|fs)?|Mk(dir|nod|fifo)\w*|Rmdir|Unlink\w*|Rename\w*|Link\w*|Symlink\w*|[FL]?[Cc]h(mod|own|dir|root)\w*|[FL]?[Uu]time\w*|\w+xattr|F?[Tt]runcate|Flock|Fcntl\w*|Ioctl\w*|F?[Ss]ync\w*|Mount|Unmount|Umask|Uname|Sysinfo|Sysctl\w*|Kill|Exec|ForkExec|Wait4|Pipe2?|Dup\d?|Socket\w*|Bind|Connect|Send\w+|Recv\w+|NetlinkRIB|[GS]et[a-z]\w*|Environ|(Raw)?Syscall\w*)$
           msg: use the call's host

@@ -107,7 +107,8 @@ func (d *document) save(text, message string) error {
 	var changes fsutil.Changes
 	if d.exists {
 		var err error
-		if changes, err = d.applyAttrs(message != ""); fsutil.Missing(err) {
+		changes, err = d.applyAttrs(message != "")
+		if fsutil.Missing(err) {
 			return fsutil.ErrChanged
 		} else if err != nil {
 			return err

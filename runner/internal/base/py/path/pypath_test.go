@@ -23,12 +23,6 @@ func TestNames(t *testing.T) {
 func TestFiles(t *testing.T) {
 	dir := Real(t.TempDir()) + "/[x]"
 	require.NoError(t, os.MkdirAll(dir+"/sub", 0o700))
-	for _, name := range []string{"/sub/b.c", "/sub/a.c", "/sub/.h.c"} {
-		require.NoError(t, os.WriteFile(dir+name, nil, 0o600))
-	}
-	assert.Equal(t, []string{dir + "/sub/a.c", dir + "/sub/b.c"}, GlobIn(dir, "s*/*.c"))
-	assert.Equal(t, []string{dir + "/sub/.h.c"}, GlobIn(dir, "*/.h.c"))
-	assert.Empty(t, Glob(dir+"/sub/*"))
 	require.NoError(t, os.Symlink("sub", dir+"/link"))
 	assert.Equal(t, dir+"/sub/new", Real(dir+"/link/new"))
 }

@@ -9,6 +9,8 @@ import (
 
 	pypath "hoist/runner/internal/base/py/path"
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/host"
+	"hoist/runner/internal/host/fsutil"
 )
 
 func init() {
@@ -18,9 +20,7 @@ func init() {
 	pathFilter("normpath", func(path string) any { return pypath.Norm(path) })
 	pathFilter("expanduser", func(path string) any { return pypath.ExpandUser(path, pypath.Home) })
 	pathFilter("expandvars", func(path string) any { return pypath.ExpandVars(path, os.LookupEnv) })
-	pathFilter("fileglob", func(pattern string) any {
-		return value.Strings(slices.DeleteFunc(pypath.Glob(pattern), func(path string) bool { return !pypath.IsFile(path) }))
-	})
+	pathFilter("fileglob", fileGlob)
 	pathFilter("win_basename", func(path string) any { _, base := splitWindows(path); return base })
 	pathFilter("win_dirname", func(path string) any { dir, _ := splitWindows(path); return dir })
 	pathFilter("win_splitdrive", func(path string) any { drive, rest := splitDrive(path); return value.Tuple{drive, rest} })
@@ -131,4 +131,14 @@ func splitWindows(path string) (dir, base string) {
 	}
 	cut := strings.LastIndexAny(rest, `\/`) + 1
 	return drive + strings.TrimRight(rest[:cut], `\/`), rest[cut:]
+}
+
+func fileGlob(pattern string) any {
+	// Python keeps doubled slashes only within the folder that the pattern starts from.
+	if wildcard := strings.IndexAny(pattern, "*?["); wildcard >= 0 {
+		folder, name := pypath.Split(pattern[:wildcard])
+		pattern = pypath.Join(folder, name+pypath.Join(strings.Split(pattern[wildcard:], "/")...))
+	}
+	matches := fsutil.Glob(host.Real().FS, pattern)
+	return value.Strings(slices.DeleteFunc(matches, func(path string) bool { return !pypath.IsFile(path) }))
 }
