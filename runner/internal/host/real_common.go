@@ -8,7 +8,7 @@ import (
 	"syscall"
 )
 
-// What is in this file is the same for every Host, because it neither reads nor changes what a host holds.
+// What is in this file is the same for every Host, because no task changes it and it changes nothing that a task sees.
 
 // ErrDeadline is what a connection's read or write gives once its deadline has passed.
 var ErrDeadline = os.ErrDeadlineExceeded
@@ -41,3 +41,8 @@ var umask = sync.OnceValue(func() uint32 {
 	syscall.Umask(mask)
 	return uint32(mask)
 })
+
+// SELinuxLoaded reports whether the kernel has a policy, which it is given at boot.
+func SELinuxLoaded() bool { return selinuxLoaded() }
+
+var selinuxLoaded = sync.OnceValue(func() bool { return Real().FS.Exists("/sys/fs/selinux/enforce") })

@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/host"
@@ -16,10 +15,10 @@ const (
 	policyDefault = "_default"
 )
 
-// The kernel is given its policy at boot, and a task may install or remove the configuration.
-var selinuxLoaded = sync.OnceValue(func() bool { return host.Real().FS.Exists("/sys/fs/selinux/enforce") })
-
-func selinuxEnabled(fsys host.FS) bool { return selinuxLoaded() && fsys.Exists("/etc/selinux/config") }
+// selinuxEnabled looks each time, because a task may install or remove the configuration.
+func selinuxEnabled(fsys host.FS) bool {
+	return host.SELinuxLoaded() && fsys.Exists("/etc/selinux/config")
+}
 
 // Context returns a file's SELinux context, or "" where SELinux is off.
 func Context(fsys host.FS, path string) string {

@@ -10,6 +10,7 @@ import (
 
 // Transport lets an http.Client make its requests as the modules do: with their proxies, their trust and their timeouts.
 type Transport struct {
+	Host          host.Host
 	ValidateCerts bool
 	// Timeout bounds each wait for the network.
 	Timeout time.Duration
@@ -33,7 +34,7 @@ func (t Transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	if request.URL.Scheme != "http" && request.URL.Scheme != "https" {
 		return nil, http.ErrNotSupported
 	}
-	response, err := Do(host.NewCall(request.Context(), host.Real()), own)
+	response, err := Do(host.NewCall(request.Context(), t.Host), own)
 	if err != nil {
 		return nil, err
 	}

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"hoist/runner/internal/base/await"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/web"
 )
 
@@ -25,7 +26,8 @@ const (
 )
 
 func (s *Server) httpClient() *http.Client {
-	return &http.Client{Transport: web.Transport{ValidateCerts: !s.IgnoreCerts, Timeout: s.Timeout}, CheckRedirect: redirect}
+	transport := web.Transport{Host: host.Real(), ValidateCerts: !s.IgnoreCerts, Timeout: s.Timeout}
+	return &http.Client{Transport: transport, CheckRedirect: redirect}
 }
 
 // redirect keeps credentials with the server that they were meant for. Go would hand them to its other ports and its subdomains.
