@@ -8,12 +8,31 @@ import (
 	"strings"
 )
 
-// Positions in an Account. Each database starts with the first two, and passwd and group go on with FieldID.
+// Positions in an Account. Each database starts with the first two. Passwd and group go on with the number.
 const (
-	FieldName, FieldHash, FieldID                           = 0, 1, 2
-	FieldPrimary, FieldComment, FieldHome, FieldShell       = 3, 4, 5, 6    // passwd
-	FieldMembers                                            = 3             // group
-	FieldMin, FieldMax, FieldWarn, FieldInactive, FieldEnds = 3, 4, 5, 6, 7 // shadow
+	FieldName = iota
+	FieldHash
+	FieldID
+)
+
+// The further fields of passwd.
+const (
+	FieldPrimary = iota + 3
+	FieldComment
+	FieldHome
+	FieldShell
+)
+
+// FieldMembers is the last field of group.
+const FieldMembers = 3
+
+// The fields of shadow that limit an account's life.
+const (
+	FieldMin = iota + 3
+	FieldMax
+	FieldWarn
+	FieldInactive
+	FieldEnds
 )
 
 // Account is the fields of one line of an account database. It is nil for an entry that does not exist.
