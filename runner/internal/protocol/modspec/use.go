@@ -28,8 +28,9 @@ const (
 	// URL may name another machine, from which the module fetches.
 	URL Use = "url"
 
-	// VarsFile and VarsFolder are looked for in vars/. Their variables become the host's, and are rendered when they are used.
-	VarsFile   Use = "vars_file"
+	// VarsFile is looked for in vars/. Its variables become the host's, and are rendered when they are used.
+	VarsFile Use = "vars_file"
+	// VarsFolder is a folder of such files.
 	VarsFolder Use = "vars_folder"
 	// VariableName names a variable that the module sets.
 	VariableName Use = "variable_name"

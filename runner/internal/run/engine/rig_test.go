@@ -22,6 +22,7 @@ import (
 	"hoist/runner/internal/protocol/modspec"
 	"hoist/runner/internal/protocol/wire"
 	_ "hoist/runner/internal/run/action/all"
+	"hoist/runner/internal/run/task"
 )
 
 // rig runs playbooks against hosts that only write down the commands which they are sent.
@@ -53,7 +54,7 @@ func writeFiles(t *testing.T, files map[string]string) string {
 
 // run runs play.yml in dir, and returns the exit code.
 func (r *rig) run(t *testing.T, dir string) (int, error) {
-	r.ran = map[string][]string{}
+	r.ran, r.Runner = map[string][]string{}, &task.Runner{}
 	r.Events = event.SinkFunc(func(e event.Event) {
 		r.mu.Lock()
 		defer r.mu.Unlock()
