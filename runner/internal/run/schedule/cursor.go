@@ -26,8 +26,14 @@ type cursor struct {
 	Roles map[string]bool
 }
 
+// A play's own tasks are this many frames deep.
+const usualDepth = 3
+
 func newCursor(id HostID, host Host, root frame) *cursor {
-	return &cursor{Host: host, ID: id, Place: place{root}, Rescued: map[NodeID]bool{}, Owed: map[NodeID]bool{}, Roles: map[string]bool{}}
+	c := &cursor{Host: host, ID: id, Rescued: map[NodeID]bool{}, Owed: map[NodeID]bool{}, Roles: map[string]bool{}}
+	c.Place, c.Behind = make(place, 0, usualDepth), make(place, 0, usualDepth)
+	c.push(root)
+	return c
 }
 
 // compare orders two hosts by how far they have come. One that is through is furthest.
@@ -59,7 +65,7 @@ func (c *cursor) seek(program *Program) {
 		case id == none && f.Block != none && f.Section != alwaysSection:
 			f.Section, f.Index = alwaysSection, 0
 		case id == none:
-			c.leave()
+			c.leave(program)
 		case f.Flush != none && !c.Owed[id], !c.needs(program.node(id)):
 			f.Index++
 		case program.node(id).Kind == Block:
@@ -103,26 +109,28 @@ func (c *cursor) unwind() {
 }
 
 // leave ends the top frame, and moves past what it stood for.
-func (c *cursor) leave() {
+func (c *cursor) leave(program *Program) {
 	left := c.pop()
 	if left.Failing {
 		c.unwind()
 		return
 	}
-	if _, ran := c.Roles[left.Role]; ran {
-		c.Roles[left.Role] = true
+	role := program.roleOf(&left)
+	if _, ran := c.Roles[role]; ran {
+		c.Roles[role] = true
 	}
 	if len(c.Place) > 0 {
 		c.top().Index++
 	}
 }
 
-// leaveRole leaves the frames up to and including that of a role. That does not undo a failure.
-func (c *cursor) leaveRole(role string) {
-	for len(c.Place) > 1 && c.top().Role != role && !c.top().Failing {
+// leaveRole leaves the frames up to and including that of the task's role. That does not undo a failure.
+func (c *cursor) leaveRole(program *Program) {
+	role := program.node(c.Task).Role
+	for len(c.Place) > 1 && program.roleOf(c.top()) != role && !c.top().Failing {
 		c.pop()
 	}
-	c.leave()
+	c.leave(program)
 }
 
 // ranIn notes that a task of a role was not skipped.

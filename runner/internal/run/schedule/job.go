@@ -1,6 +1,6 @@
 package schedule
 
-// job is one run of a task for one host. Once it is settled it never changes, and is copied to where it is needed.
+// job is one run of a task for one host. Once it is settled it never changes, so a copy is as good as the original.
 type job struct {
 	ID   JobID
 	Host HostID
@@ -81,8 +81,8 @@ func (s *State) report(j *job) {
 // accept gives a job's result to its own host.
 func (s *State) accept(j *job) {
 	s.emit(Keep{Host: j.Host, Job: j.ID, First: true})
-	s.Moves = append(s.Moves, move{Host: j.Host, Job: *j, Own: true})
+	s.Moves = append(s.Moves, move{Host: j.Host, Job: j, Own: true})
 	if j.Outcome.stops() {
-		s.Limits.Failures = append(s.Limits.Failures, failure{Job: *j, Place: s.Cursors[j.Host].Place.clone()})
+		s.Limits.Failures = append(s.Limits.Failures, failure{Job: j, Place: s.Cursors[j.Host].Place.clone()})
 	}
 }

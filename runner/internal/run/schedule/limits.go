@@ -19,7 +19,7 @@ type limits struct {
 
 // failure is a job that stopped its host, and where that stood.
 type failure struct {
-	Job   job
+	Job   *job
 	Place place
 }
 
@@ -32,7 +32,7 @@ func (s *State) enforceLimits() {
 	failures := s.Limits.Failures
 	s.Limits.Failures = nil
 	slices.SortFunc(failures, func(a, b failure) int { return cmp.Compare(a.Job.ID, b.Job.ID) })
-	first := slices.IndexFunc(failures, func(f failure) bool { return s.spreads(&f.Job) })
+	first := slices.IndexFunc(failures, func(f failure) bool { return s.spreads(f.Job) })
 	if first >= 0 && !s.halted() {
 		s.spread(failures[first], failures)
 	}

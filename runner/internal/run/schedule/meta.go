@@ -30,7 +30,7 @@ func (m MetaRan) applyTo(s *State) {
 		s.clearErrors(c)
 		s.advance(c)
 	case EndRole:
-		c.leaveRole(s.node(c.Task).Role)
+		c.leaveRole(&s.Program)
 		s.seek(c)
 	case EndHost:
 		s.drop(c)

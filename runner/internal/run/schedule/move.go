@@ -5,7 +5,7 @@ import "slices"
 // move takes a host on from a job's result: its Own, or one that it shares.
 type move struct {
 	Host HostID
-	Job  job
+	Job  *job
 	Own  bool
 	// Notified is set once the job's handlers have been looked up.
 	Notified bool
@@ -22,7 +22,7 @@ func (s *State) moveNext() {
 	}
 	m := *next
 	s.Moves = s.Moves[1:]
-	s.proceed(c, &m.Job, m.Own)
+	s.proceed(c, m.Job, m.Own)
 	// Other hosts may yet come for a result that is shared, or be stopped by a failure.
 	if !m.Job.Once && !outcome.stops() {
 		s.emit(Forget{m.Job.ID})

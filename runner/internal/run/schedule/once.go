@@ -155,7 +155,7 @@ func (s *State) share(j *job, hosts []HostID) {
 		return
 	}
 	for _, host := range hosts {
-		s.Moves = append(s.Moves, move{Host: host, Job: *j})
+		s.Moves = append(s.Moves, move{Host: host, Job: j})
 	}
 }
 

@@ -8,17 +8,13 @@ import (
 
 // frame is one level of a place: in a block, among the things that one include brought, or among the handlers.
 type frame struct {
-	Block                NodeID
-	Role                 string
+	// One of these is set. Flush is the task that the handlers run for.
+	Block, Include, Flush NodeID
+	Section               int32
+	Index                 int
+	Inclusions            []NodeID
+
 	HasRescue, HasAlways bool
-
-	Include    NodeID
-	Inclusions []NodeID
-
-	// Flush is the task that the handlers run for.
-	Flush NodeID
-
-	Section, Index int
 	// Failing says that a failure goes on outwards once `always` is done.
 	Failing bool
 	// PastRescue says that the host was stopped by a failure which this block's rescue is not for.

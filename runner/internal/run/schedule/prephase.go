@@ -27,7 +27,7 @@ type earlyTasks struct {
 }
 
 type movedResult struct {
-	Job     job
+	Job     *job
 	Awaited bool
 	// Taken is set once a host has made the effects that are made only once, and Notified once one has got the handlers.
 	Taken, Notified bool
@@ -99,7 +99,7 @@ func (s *State) settleMoved(j *job, others []HostID) {
 		}
 		return
 	}
-	s.Early.Results[s.node(j.Task).Key] = &movedResult{Job: *j, Awaited: s.PrePhase.Moved[s.Early.Tried-1].Awaited}
+	s.Early.Results[s.node(j.Task).Key] = &movedResult{Job: j, Awaited: s.PrePhase.Moved[s.Early.Tried-1].Awaited}
 	hosts := append(others, j.Host)
 	slices.Sort(hosts)
 	s.emit(Lend{Hosts: hosts, Job: j.ID})

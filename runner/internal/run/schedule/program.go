@@ -4,7 +4,7 @@ type (
 	// HostID is an index of Batch.Hosts.
 	HostID int
 	// NodeID numbers the program's nodes from 1, in the order in which they were added.
-	NodeID int
+	NodeID int32
 	// JobID numbers the runs of one task for one host from 1.
 	JobID int
 )
@@ -67,11 +67,16 @@ type Node struct {
 func (p *Program) node(id NodeID) *Node { return &p.Nodes[id-1] }
 
 func (p *Program) frameOf(id NodeID) frame {
-	block := p.node(id)
-	return frame{
-		Block: id, Role: block.Role,
-		HasRescue: len(block.Sections[rescueSection]) > 0, HasAlways: len(block.Sections[alwaysSection]) > 0,
+	sections := &p.node(id).Sections
+	return frame{Block: id, HasRescue: len(sections[rescueSection]) > 0, HasAlways: len(sections[alwaysSection]) > 0}
+}
+
+// roleOf returns the role whose own tasks a frame holds, or "".
+func (p *Program) roleOf(f *frame) string {
+	if f.Block == none {
+		return ""
 	}
+	return p.node(f.Block).Role
 }
 
 // nodeAt returns the node at a frame's index, or none past the end.

@@ -55,8 +55,10 @@ func (it *item) prepare() (*prepared, error) {
 		p.falseCondition = falseCondition
 		return p, nil
 	}
-	// What the condition read has no bearing on whether the arguments hold a host's words.
-	it.templar = it.job.newTemplar(it.scope)
+	// What the condition or the delegate's name read has no bearing on whether the arguments hold a host's words.
+	if it.task.When != nil || it.task.Setting(playbook.DelegateTo) != nil {
+		it.templar = it.job.newTemplar(it.scope)
+	}
 	if err := context.Cause(it.job.ctx); err != nil {
 		return p, err
 	}
