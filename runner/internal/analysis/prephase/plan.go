@@ -23,7 +23,7 @@ type Input struct {
 	Play  *vars.Play
 	Body  *playbook.Block
 	Hosts []*vars.Host
-	// Free is set under the strategies free and host_pinned; Pinned under the latter.
+	// Free says that hosts go at their own pace, and Pinned that they also never wait for one that has not begun.
 	Free, Pinned bool
 	// NoHoist, if set, is why every task stays.
 	NoHoist string

@@ -105,6 +105,8 @@ type (
 		Pattern  string   `mask:"host"`
 		Strategy string   `mask:"never"`
 		Pos      diag.Pos `mask:"never"`
+		// OwnPace says that the strategy does not keep hosts in lock step.
+		OwnPace bool
 		// Number is the play's place in its playbook, from 1.
 		Number int
 		Hosts  []string `mask:"never"`

@@ -47,7 +47,7 @@ func (j *jsonFormat) Emit(e event.Event) {
 	switch e := e.(type) {
 	case *event.PlayStart:
 		j.play, j.tasks, j.open = j.section(e.Name, 0, len(j.plays), e.Pos), value.NewList(), map[jsonSlot]*jsonSection{}
-		j.lockstep = !strings.HasSuffix(e.Strategy, "free") && !strings.HasSuffix(e.Strategy, "host_pinned")
+		j.lockstep = !e.OwnPace
 		j.plays = append(j.plays, value.NewMap("play", j.play.heading, "tasks", j.tasks))
 	case *event.TaskStart:
 		if j.lockstep {

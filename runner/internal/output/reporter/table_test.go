@@ -29,6 +29,20 @@ func TestAdHocFormats(t *testing.T) {
 	assert.Equal(t, "h1 | CHANGED | rc=0 | (stdout) a\\nb\nh2 | SUCCESS => {\"changed\": false,\"ping\": \"pong\"}\nh3 | SKIPPED\n", stdout)
 }
 
+func TestJSONGoesByThePaceAndNotByTheStrategysName(t *testing.T) {
+	job := task(1, "work", "command")
+	for ownPace, entries := range map[bool]int{false: 1, true: 2} {
+		events := []event.Event{&event.PlayStart{Strategy: "another", OwnPace: ownPace}, &event.TaskStart{Task: job}}
+		for _, host := range []string{"a", "b"} {
+			events = append(events, &event.HostStart{Host: host, Task: job}, &event.Result{Host: host, Task: job, Data: value.NewMap()})
+		}
+		stdout, _ := play(t, nil, stream.Options{Callback: "json"}, append(events, &event.Stats{})...)
+		var document struct{ Plays []struct{ Tasks []any } }
+		require.NoError(t, json.Unmarshal([]byte(stdout), &document))
+		assert.Len(t, document.Plays[0].Tasks, entries)
+	}
+}
+
 func TestJSONIsAloneOnStdout(t *testing.T) {
 	variables := env{"ANSIBLE_STDOUT_CALLBACK": "ansible.posix.json", "ANSIBLE_CALLBACKS_ENABLED": "timer,ansible.posix.profile_tasks"}
 	stdout, stderr := play(t, variables, stream.Options{}, smallRun()...)

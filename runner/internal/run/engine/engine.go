@@ -15,6 +15,7 @@ import (
 	"hoist/runner/internal/project/vars"
 	"hoist/runner/internal/run/driver"
 	"hoist/runner/internal/run/play"
+	"hoist/runner/internal/run/schedule"
 	"hoist/runner/internal/run/tally"
 	"hoist/runner/internal/run/task"
 )
@@ -165,7 +166,7 @@ func (e *Engine) announce(setup *play.Setup, index int, hosts []string) {
 	e.options.Events.Emit(&event.PlayStart{
 		Name: setup.Name, Written: play.WrittenName(setup.Play), Pattern: strings.Join(setup.Patterns, ","), Strategy: setup.Strategy,
 		Pos: setup.Play.Pos, Number: index + 1, Hosts: hosts, AllHosts: setup.Hosts, Check: check || !plain && e.options.Check,
-		Vars: setup.Play.Vars, ExtraVars: e.options.Vars.Extra,
+		Vars: setup.Play.Vars, ExtraVars: e.options.Vars.Extra, OwnPace: setup.Pace() != schedule.Together,
 	})
 }
 

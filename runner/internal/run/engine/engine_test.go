@@ -64,6 +64,20 @@ func TestHostPinnedFinishesOneHostFirst(t *testing.T) {
 	assert.Equal(t, []string{"a: one", "a: two", "b: one", "b: two", "c: one", "c: two"}, r.order)
 }
 
+func TestAPlayAnnouncesItsPace(t *testing.T) {
+	for strategy, ownPace := range map[string]bool{linear: false, free: true, hostPinned: true} {
+		r := &rig{}
+		r.play(t, "\nstrategy: "+strategy+"\ntasks: [command: one]")
+		var announced []bool
+		for _, e := range r.events {
+			if start, ok := e.(*event.PlayStart); ok {
+				announced = append(announced, start.OwnPace)
+			}
+		}
+		assert.Equal(t, []bool{ownPace}, announced, strategy)
+	}
+}
+
 func TestThrottle(t *testing.T) {
 	for _, strategy := range []string{linear, free} {
 		r := &rig{Options: Options{Forks: 3}, delay: func(string, string) time.Duration { return time.Second }}
