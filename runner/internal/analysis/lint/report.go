@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"hoist/runner/internal/base/diag"
+	"hoist/runner/internal/lang/template"
 )
 
 // Severity says whether a finding fails the check.
@@ -50,7 +51,7 @@ type findingKey struct {
 type findings map[findingKey]Finding
 
 func (f findings) add(severity Severity, err error, doubt string) {
-	message, _, _ := strings.Cut(err.Error(), "\nSearched in:")
+	message := template.WithoutSearchedPaths(err.Error())
 	finding := Finding{Severity: severity, Pos: diag.PosOf(err), Message: strings.TrimSpace(message), Hint: diag.HintOf(err), Doubt: doubt}
 	key := findingKey{diag.Pos{File: finding.Pos.File, Line: finding.Pos.Line}, finding.Message}
 	if f[key].Severity != Error {

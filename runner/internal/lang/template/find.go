@@ -129,6 +129,14 @@ func (t *Templar) PlaybookFolder() string {
 	return t.searchPath[len(t.searchPath)-1]
 }
 
+const searchedIn = "\nSearched in:\n\t"
+
+// WithoutSearchedPaths shortens a message for display: it ends before the list of where a missing file was looked for.
+func WithoutSearchedPaths(message string) string {
+	message, _, _ = strings.Cut(message, searchedIn)
+	return message
+}
+
 func notFound(name string, tried []string) *diag.Error {
 	err := &diag.Error{Msg: "Could not find or access '" + name + "'", Cause: fs.ErrNotExist}
 	var listed, folders []string
@@ -139,7 +147,7 @@ func notFound(name string, tried []string) *diag.Error {
 		}
 	}
 	if len(listed) > 0 && listed[0] != name {
-		err.Msg += "\nSearched in:\n\t" + strings.Join(listed, "\n\t")
+		err.Msg += searchedIn + strings.Join(listed, "\n\t")
 	}
 	err.Msg += " on the Ansible Controller"
 	return err.WithHint(diag.SuggestFile(name, folders...))
