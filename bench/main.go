@@ -104,7 +104,8 @@ func (o options) race(w workload) error {
 		}
 		fmt.Printf("%-12s%-14s%9.3f%10.3f%9.2f%9d  %s\n", w.name, c.name, first.Seconds, median.Seconds, median.Seconds/yardstick, peak.PeakMB, median.Note)
 		recap := first.Recap + "\n" + median.Recap
-		if recaps[c.playbook] = cmp.Or(recaps[c.playbook], recap); recaps[c.playbook] != recap {
+		recaps[c.playbook] = cmp.Or(recaps[c.playbook], recap)
+		if recaps[c.playbook] != recap {
 			return fmt.Errorf("the recap of %s differs from that of hoist", c.name)
 		}
 	}

@@ -47,7 +47,8 @@ func (p *plan) runBridge() (int, error) {
 	for host := 1; host <= servers; host++ {
 		s.do(hostName(host)+" did not start", func() error { return p.awaitHost(host) })
 	}
-	if s.enter(root, "bridge"); s.err != nil {
+	s.enter(root, "bridge")
+	if s.err != nil {
 		return 0, s.err
 	}
 	return p.runCommand(cwd)

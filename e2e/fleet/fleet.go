@@ -109,7 +109,8 @@ func (p *plan) parse(args []string) error {
 	if err := flags.Parse(args); err != nil {
 		return err
 	}
-	if p.Command = flags.Args(); len(p.Command) == 0 {
+	p.Command = flags.Args()
+	if len(p.Command) == 0 {
 		flags.Usage()
 		return errors.New("no command")
 	}
@@ -122,7 +123,8 @@ func (p *plan) runOutside() (int, error) {
 	}
 	if p.Systemd {
 		var err error
-		if p.Cgroup, err = makeCgroup(); err != nil {
+		p.Cgroup, err = makeCgroup()
+		if err != nil {
 			return 0, err
 		}
 		defer removeCgroup(p.Cgroup)

@@ -25,8 +25,11 @@ func Read(dir string) (releases []Release, err error) {
 		var release Release
 		if slug == entry.Name() {
 			release, err = Pack(slug, os.DirFS(file))
-		} else if release, err = named(slug); err == nil {
-			release.Archive, err = os.ReadFile(file)
+		} else {
+			release, err = named(slug)
+			if err == nil {
+				release.Archive, err = os.ReadFile(file)
+			}
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", file, err)

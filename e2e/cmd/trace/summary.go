@@ -48,7 +48,8 @@ func (r *reader) note(host string, fields ...string) {
 
 func (r *reader) take(line string) {
 	if m := bannerLine.FindStringSubmatch(line); m != nil {
-		if r.task = m[2]; m[1] != "TASK" {
+		r.task = m[2]
+		if m[1] != "TASK" {
 			r.task = "handler " + r.task
 		}
 	} else if m := resultLine.FindStringSubmatch(line); m != nil {

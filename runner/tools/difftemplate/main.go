@@ -64,7 +64,8 @@ func (o options) compareTable(path string) error {
 	}
 	var table strings.Builder
 	for i, row := range rows {
-		switch table.WriteString(row.Written); {
+		table.WriteString(row.Written)
+		switch {
 		case row.Template == "":
 		case theirs[i].Error == "":
 			table.WriteString(templatetest.Arrow + theirs[i].Value)
