@@ -98,7 +98,7 @@ func rewriteNames(t *testing.T) {
 	require.NoError(t, os.WriteFile(namesFile, []byte(text), 0o644))
 }
 
-// ansibleHas is false for include, which Ansible has dropped, and for the modules of the shipped roles.
+// ansibleHas is false for include, which Ansible has dropped, and for hoist's own modules.
 func ansibleHas(spec *modspec.Spec) bool {
-	return spec.Name != "include" && spec.Collection != "hoist.bridge"
+	return spec.Name != "include" && !strings.HasPrefix(spec.Collection, "hoist.")
 }
