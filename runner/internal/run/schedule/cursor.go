@@ -19,9 +19,9 @@ type cursor struct {
 	Halts   []halt
 	Rescued map[NodeID]bool
 
-	// Notified holds the names that tasks have notified since the last flush, and Owed the handlers that are to run in this one.
+	// Notified holds the names that tasks have notified since the last flush, and Pending the handlers that are to run in this one.
 	Notified []string
-	Owed     map[NodeID]bool
+	Pending  map[NodeID]bool
 	// Roles holds, for each role that has run a task, whether it is complete.
 	Roles map[string]bool
 }
@@ -30,7 +30,7 @@ type cursor struct {
 const usualDepth = 3
 
 func newCursor(id HostID, host Host, root frame) *cursor {
-	c := &cursor{Host: host, ID: id, Rescued: map[NodeID]bool{}, Owed: map[NodeID]bool{}, Roles: map[string]bool{}}
+	c := &cursor{Host: host, ID: id, Rescued: map[NodeID]bool{}, Pending: map[NodeID]bool{}, Roles: map[string]bool{}}
 	c.Place, c.Behind = make(place, 0, usualDepth), make(place, 0, usualDepth)
 	c.push(root)
 	return c
@@ -66,7 +66,7 @@ func (c *cursor) seek(program *Program) {
 			f.Section, f.Index = alwaysSection, 0
 		case id == none:
 			c.leave(program)
-		case f.Flush != none && !c.Owed[id], !c.needs(program.node(id)):
+		case f.Flush != none && !c.Pending[id], !c.needs(program.node(id)):
 			f.Index++
 		case program.node(id).Kind == Block:
 			delete(c.Rescued, id) // a handler's block comes round again
@@ -83,7 +83,7 @@ func (c *cursor) needs(node *Node) bool {
 	case node.Kind == Block:
 		return node.RoleRepeats || !c.Roles[node.Role]
 	case node.Kind == Flush:
-		return len(c.Notified)+len(c.Owed) > 0 || node.LastFlush && c.HasDebts
+		return len(c.Notified)+len(c.Pending) > 0 || node.LastFlush && c.HasDebts
 	case node.Gathers:
 		return !c.SkipsGathering
 	}
@@ -142,7 +142,7 @@ func (c *cursor) ranIn(role string) {
 
 func (c *cursor) owe(handlers []NodeID) {
 	for _, handler := range handlers {
-		c.Owed[handler] = true
+		c.Pending[handler] = true
 	}
 }
 

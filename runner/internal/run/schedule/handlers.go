@@ -33,7 +33,7 @@ func (f HandlersFound) applyTo(s *State) {
 // passHandler notes that a host has run the handler that it is at, if it is at one.
 func (s *State) passHandler(c *cursor) {
 	if c.atHandler() {
-		delete(c.Owed, c.Task)
+		delete(c.Pending, c.Task)
 		s.emit(ReportHandled{Host: c.ID, Handler: c.Task})
 	}
 }

@@ -58,7 +58,7 @@ func (s *State) proceed(c *cursor, j *job, own bool) {
 		s.drop(c)
 	default:
 		if c.atHandler() {
-			delete(c.Owed, c.Task)
+			delete(c.Pending, c.Task)
 		}
 		s.fail(c, j.ID)
 	}
