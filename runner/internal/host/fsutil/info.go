@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"syscall"
 
+	pypath "hoist/runner/internal/base/py/path"
 	"hoist/runner/internal/host"
 )
 
@@ -92,7 +92,7 @@ func MakeDirs(c *host.Call, path string, attrs *Attrs) (made bool, err error) {
 	if c.Check {
 		return true, nil
 	}
-	if parent := filepath.Dir(strings.TrimRight(path, "/")); parent != path {
+	if parent := pypath.Dir(strings.TrimRight(path, "/")); parent != path {
 		made, err = MakeDirs(c, parent, attrs)
 		if err != nil {
 			return made, err

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"io/fs"
 	"math/rand/v2"
-	"path/filepath"
 	"slices"
 	"time"
 
 	"hoist/runner/internal/base/lock"
+	pypath "hoist/runner/internal/base/py/path"
 	"hoist/runner/internal/host"
 )
 
@@ -109,12 +109,12 @@ func rankAt(c *host.Call, path string, h lock.Holder) rank {
 	}
 	path = c.FS.Follow(path)
 	file, _ := c.FS.Stat(path)
-	folder, _ := c.FS.Stat(filepath.Dir(path))
+	folder, _ := c.FS.Stat(pypath.Dir(path))
 	canReplace := mayWrite(h, folder) && (file == nil || folder.Mode()&fs.ModeSticky == 0)
 	if rankAnywhere(c, h) == writer || mayWrite(h, file) || canReplace {
 		return writer
 	}
-	for _, name := range []string{path, filepath.Dir(path)} {
+	for _, name := range []string{path, pypath.Dir(path)} {
 		if acl, _ := c.FS.Xattr(name, accessACL); acl != nil {
 			return unknown
 		}

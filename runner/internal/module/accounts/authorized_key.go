@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	pypath "hoist/runner/internal/base/py/path"
 	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/module/machine"
@@ -149,7 +150,7 @@ func (p *authorizedKeyParams) edit(before string, keys []keyLine) string {
 }
 
 func (p *authorizedKeyParams) save(h *machine.Host, f *machine.File, owner host.Account, path, content string) error {
-	if err := p.prepareFolder(h, owner, filepath.Dir(path)); err != nil {
+	if err := p.prepareFolder(h, owner, pypath.Dir(path)); err != nil {
 		return err
 	}
 	attrs := h.Owned(owner.Number(host.FieldID), owner.Number(host.FieldPrimary), 0o600)

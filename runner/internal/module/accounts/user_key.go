@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	pypath "hoist/runner/internal/base/py/path"
 	"hoist/runner/internal/host"
 	"hoist/runner/internal/module/machine"
 )
@@ -59,7 +60,7 @@ func (a *account) generateKey(path string) error {
 	if _, err := a.Must(a.keygenCommand(made)); err != nil {
 		return err
 	}
-	if err := ensureKeyFolder(a.Host, a.entry, filepath.Dir(path)); err != nil {
+	if err := ensureKeyFolder(a.Host, a.entry, pypath.Dir(path)); err != nil {
 		return err
 	}
 	for suffix, mode := range map[string]fs.FileMode{"": 0o600, ".pub": 0o644} {

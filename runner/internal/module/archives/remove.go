@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path/filepath"
 	"slices"
 	"strings"
 
+	pypath "hoist/runner/internal/base/py/path"
 	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 )
@@ -80,7 +80,7 @@ func isEmptyFolder(fsys host.FS, path string) bool {
 
 // flush puts the archive and its name on the disk, so that a crash cannot take both it and its sources.
 func flush(fsys host.FS, archive string) error {
-	for _, path := range []string{archive, filepath.Dir(archive)} {
+	for _, path := range []string{archive, pypath.Dir(archive)} {
 		file, err := fsys.Open(path)
 		if errors.Is(err, fs.ErrPermission) {
 			host.SyncAll() // a drop box, or a mode that forbids reading

@@ -5,11 +5,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"hoist/runner/internal/base/py/codec"
+	pypath "hoist/runner/internal/base/py/path"
 	pyre "hoist/runner/internal/base/py/re"
 	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
@@ -148,7 +148,7 @@ func (d *document) written() string {
 func (d *document) write(text string) error {
 	encoded, err := codec.Encode(text, d.Encoding, codec.KeepBytes)
 	if err == nil {
-		_, err = fsutil.MakeDirs(d.call, filepath.Dir(d.written()), nil)
+		_, err = fsutil.MakeDirs(d.call, pypath.Dir(d.written()), nil)
 	}
 	if err != nil {
 		return err

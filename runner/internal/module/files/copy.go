@@ -3,9 +3,9 @@ package files
 import (
 	"errors"
 	"fmt"
-	"path/filepath"
 	"strings"
 
+	pypath "hoist/runner/internal/base/py/path"
 	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/host/tree"
@@ -112,7 +112,7 @@ func (k *copier) copyOne() error {
 			return err
 		}
 		path = tree.Join(path, source.Name)
-	} else if folder := filepath.Dir(path); !k.call.Check && !k.call.FS.Exists(folder) {
+	} else if folder := pypath.Dir(path); !k.call.Check && !k.call.FS.Exists(folder) {
 		return fmt.Errorf("Destination directory %s does not exist", folder)
 	}
 	if err := k.compare(0, path, k.Follow); err != nil {

@@ -1,8 +1,7 @@
 package machine
 
 import (
-	"path/filepath"
-
+	pypath "hoist/runner/internal/base/py/path"
 	"hoist/runner/internal/host/fsutil"
 )
 
@@ -39,7 +38,7 @@ func (f *File) SaveWithBackup(text string, backup bool) (string, error) {
 	if f.host.Check {
 		return "", nil
 	}
-	if err := f.host.FS.MkdirAll(filepath.Dir(f.Real), 0o755); err != nil {
+	if err := f.host.FS.MkdirAll(pypath.Dir(f.Real), 0o755); err != nil {
 		return "", err
 	}
 	return f.Write(text, fsutil.WriteOptions{NewMode: 0o644, Backup: backup, InPlaceIfMounted: true})
@@ -47,7 +46,7 @@ func (f *File) SaveWithBackup(text string, backup bool) (string, error) {
 
 // Ensure is Host.Update within an edit.
 func (f *File) Ensure(text string, attrs *fsutil.Attrs) (fsutil.Updated, error) {
-	if _, err := fsutil.MakeDirs(f.host.Call, filepath.Dir(f.Real), nil); err != nil {
+	if _, err := fsutil.MakeDirs(f.host.Call, pypath.Dir(f.Real), nil); err != nil {
 		return fsutil.Updated{}, err
 	}
 	return f.Update(text, fsutil.WriteOptions{Attrs: attrs, NewMode: 0o644})

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"syscall"
 
+	pypath "hoist/runner/internal/base/py/path"
 	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/host/tree"
@@ -109,7 +110,7 @@ func (r *receiver) prepare() (err error) {
 	// A lone item takes the destination's name, even an empty folder.
 	isLone := len(r.items) == 1 && r.items["."] == nil && (!r.Manifest.Items[0].Entry.IsDir() || !r.call.FS.Exists(r.Dest))
 	if isLone && !strings.HasSuffix(r.Dest, "/") {
-		r.root, r.single = filepath.Dir(r.Dest), r.Dest
+		r.root, r.single = pypath.Dir(r.Dest), r.Dest
 		if r.call.FS.IsDir(r.root) {
 			return nil
 		} else if !r.Mkpath && !r.DryRun {

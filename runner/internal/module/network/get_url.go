@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"path/filepath"
 	"time"
 
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
+	"hoist/runner/internal/host/tree"
 	"hoist/runner/internal/host/web"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/protocol/modspec"
@@ -102,7 +102,7 @@ func (p *getURLParams) download(c *host.Call, s *saving, r *getURLResult) error 
 		r.Response = r.Msg
 		return errors.New("Request failed")
 	case c.FS.IsDir(p.Dest):
-		s.dest = filepath.Join(p.Dest, response.FileName())
+		s.dest = tree.Join(p.Dest, response.FileName())
 	}
 	if p.TmpDest == "" || c.Check {
 		return s.save(c, response.Body)

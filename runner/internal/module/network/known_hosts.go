@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	pypath "hoist/runner/internal/base/py/path"
 	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/module"
@@ -80,7 +81,7 @@ func (p *knownHostsParams) edit(before, name string, keys []hostKey) string {
 }
 
 func (p *knownHostsParams) write(c *host.Call, f *fsutil.File, text string) error {
-	if folder := filepath.Dir(p.Path); filepath.Base(folder) == ".ssh" {
+	if folder := pypath.Dir(p.Path); filepath.Base(folder) == ".ssh" {
 		if _, err := fsutil.MakeDirs(c, folder, &fsutil.Attrs{Mode: "0700"}); err != nil {
 			return err
 		}

@@ -9,11 +9,11 @@ import (
 	"io/fs"
 	"net"
 	"net/http"
-	"path/filepath"
 	"time"
 
 	"golang.org/x/sys/unix"
 
+	pypath "hoist/runner/internal/base/py/path"
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
@@ -52,8 +52,8 @@ func (s *saving) save(c *host.Call, content io.Reader) error {
 		if err != nil {
 			return fmt.Errorf("Destination %s is not readable: %w", s.dest, fsutil.Cause(err))
 		}
-	case !c.Check && !c.FS.IsDir(filepath.Dir(s.dest)):
-		return fmt.Errorf("Destination %s does not exist", filepath.Dir(s.dest))
+	case !c.Check && !c.FS.IsDir(pypath.Dir(s.dest)):
+		return fmt.Errorf("Destination %s does not exist", pypath.Dir(s.dest))
 	}
 	return s.replace(c, s.checked(c.FS, content))
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -13,6 +12,7 @@ import (
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
+	"hoist/runner/internal/host/tree"
 	"hoist/runner/internal/host/web"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/protocol/modspec"
@@ -117,7 +117,7 @@ func (p *URIParams) receive(c *host.Call, response *web.Response, r *uriResult) 
 func (p *URIParams) store(c *host.Call, response *web.Response, body io.Reader, r *uriResult) (err error) {
 	s := &saving{dest: p.Dest, options: fsutil.WriteOptions{Attrs: &p.Attrs}}
 	if c.FS.IsDir(p.Dest) {
-		s.dest = filepath.Join(p.Dest, response.PlainFileName())
+		s.dest = tree.Join(p.Dest, response.PlainFileName())
 	}
 	if slices.Contains(p.StatusCodes, r.Status) && r.Status != http.StatusNotModified {
 		// As in Ansible, any answer that is saved counts as a change, even to the same content.

@@ -3,12 +3,12 @@ package packages
 import (
 	"cmp"
 	"fmt"
-	"path/filepath"
 	"strings"
 
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
+	"hoist/runner/internal/host/tree"
 	"hoist/runner/internal/module/machine"
 	"hoist/runner/internal/protocol/modspec"
 )
@@ -98,7 +98,7 @@ func yumRepository(h *machine.Host, p *yumRepositoryParams) (*yumRepositoryResul
 	if err != nil {
 		return nil, err
 	}
-	path := filepath.Join(p.ReposDir, cmp.Or(p.File, p.Name)+".repo")
+	path := tree.Join(p.ReposDir, cmp.Or(p.File, p.Name)+".repo")
 	result := &yumRepositoryResult{Repo: p.Name, State: p.State}
 	err = h.Edit(path, func(f *machine.File) error {
 		file := parseRepoFile(f.Text)

@@ -2,6 +2,7 @@
 package pypath
 
 import (
+	"cmp"
 	"os"
 	"path"
 	"path/filepath"
@@ -17,6 +18,16 @@ func Split(name string) (dir, base string) {
 		dir = trimmed
 	}
 	return dir, base
+}
+
+// Dir is the folder of Split, or "." for a bare name. It keeps a "..", which filepath.Dir drops even after a link.
+func Dir(name string) string {
+	dir, _ := Split(name)
+	// With a final dot, Lstat would follow a link and Mkdir would fail.
+	for strings.HasSuffix(dir, "/.") {
+		dir, _ = Split(dir)
+	}
+	return cmp.Or(dir, ".")
 }
 
 // SplitExt cuts before the last dot of the last name. Leading dots do not count.

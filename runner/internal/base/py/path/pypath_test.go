@@ -26,3 +26,11 @@ func TestFiles(t *testing.T) {
 	require.NoError(t, os.Symlink("sub", dir+"/link"))
 	assert.Equal(t, dir+"/sub/new", Real(dir+"/link/new"))
 }
+
+func TestDirKeepsDotDotAndDropsAFinalDot(t *testing.T) {
+	for name, want := range map[string]string{
+		"a": ".", "./a": ".", "/a": "/", "/./a": "/", "a//b": "a", "a/b/": "a/b", "a/././b": "a", "link/../b/c": "link/../b", "link/../b": "link/..",
+	} {
+		assert.Equal(t, want, Dir(name), name)
+	}
+}
