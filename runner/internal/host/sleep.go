@@ -3,13 +3,12 @@ package host
 import (
 	"context"
 	"time"
+
+	"hoist/runner/internal/base/await"
 )
 
 // Sleep waits for a while, or until the context ends, which is then the error.
 func Sleep(ctx context.Context, span time.Duration) error {
-	select {
-	case <-ctx.Done():
-	case <-time.After(span):
-	}
+	_ = await.Sleep(ctx, span) // its error is the cause, and modules report the plain one
 	return ctx.Err()
 }

@@ -4,13 +4,12 @@ import (
 	"strings"
 
 	pyre "hoist/runner/internal/base/py/re"
+	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/module/textfile"
 )
 
 // unixEndings returns the text that patterns see: Python's, in which `$` matches at the end of any line.
-func unixEndings(text string) string {
-	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
-}
+func unixEndings(text string) string { return value.UnixNewlines(text) }
 
 // restoreEndings takes an edit of unixEndings(original). It gives the lines that stayed the endings that they had,
 // and new lines the file's usual one.

@@ -2,11 +2,10 @@ package mirror
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
+	"hoist/runner/internal/base/once"
 	"hoist/runner/internal/host"
 )
 
@@ -18,9 +17,7 @@ type ModeChange struct {
 	IfExecutable uint32
 }
 
-var modeClause = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^([DF]?)(?:([0-7]{1,4})|([ugoa]*)([-+][rwxXst]+|=[rwxX]*))$`)
-})
+var modeClause = once.Regexp(`^([DF]?)(?:([0-7]{1,4})|([ugoa]*)([-+][rwxXst]+|=[rwxX]*))$`)
 
 // ParseModeChange reads a clause such as D755 or go-w.
 func ParseModeChange(clause string) (ModeChange, error) {

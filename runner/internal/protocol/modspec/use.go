@@ -37,9 +37,10 @@ const (
 	// AsFacts is a flag that makes facts of the variables that the module sets.
 	AsFacts Use = "as_facts"
 
-	// Command is a command line that the module runs, and Argv one that is given as a list of words.
+	// Command is a command line that the module runs.
 	Command Use = "command"
-	Argv    Use = "argv"
+	// Argv is one that is given as a list of words.
+	Argv Use = "argv"
 	// WorkingFolder is where the command starts.
 	WorkingFolder Use = "working_folder"
 )

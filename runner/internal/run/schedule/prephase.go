@@ -61,8 +61,8 @@ func (s *State) beginPrePhase() {
 	}
 }
 
-// moveNextAhead asks which of the hosts that are well would come to the next moved task.
-func (s *State) moveNextAhead() {
+// admitNextMoved asks which of the hosts that are well would come to the next moved task.
+func (s *State) admitNextMoved() {
 	if s.Early.Tried == len(s.PrePhase.Moved) || s.halted() || s.Limits.passed() {
 		s.endPrePhase()
 		return

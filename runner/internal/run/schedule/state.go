@@ -125,7 +125,7 @@ func (s *State) step() bool {
 	case s.Phase == opening:
 		s.openNext()
 	case s.Phase == runningMoved:
-		s.moveNextAhead()
+		s.admitNextMoved()
 	case s.giveTurn():
 	case s.Running > 0:
 		return false
