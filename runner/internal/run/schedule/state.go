@@ -2,7 +2,7 @@
 //
 // A driver calls Next, and carries out the commands that it returns, in order. The last of them may be a question, whose answer
 // the driver gives to Apply before it calls Next again. When Next returns nothing, the driver waits for a job, and applies its end.
-// The command Finish ends the batch.
+// The command Finish ends the batch. A list of commands is valid until the next one is returned.
 //
 // Hosts, tasks and jobs are known by number. The driver keeps what the numbers stand for.
 package schedule
@@ -60,7 +60,7 @@ type State struct {
 	Aborted, Interrupted bool
 	EndsPlay             bool
 
-	// commands is empty between calls.
+	// commands is empty between calls. Its array is used again for the next ones.
 	commands []Command
 }
 
@@ -105,7 +105,7 @@ func (s *State) emit(command Command) { s.commands = append(s.commands, command)
 
 func (s *State) takeCommands() []Command {
 	commands := s.commands
-	s.commands = nil
+	s.commands = commands[:0]
 	return commands
 }
 

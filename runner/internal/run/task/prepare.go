@@ -124,14 +124,21 @@ func (it *item) prepareModes(p *prepared, keywords *Keywords) {
 	request.Diff = keywords.Flag(playbook.Diff, it.runner.Diff)
 	request.Async = int(keywords.amount("async", it.task.Async, 0))
 	request.AnswersCancel = p.spec.Has(modspec.ListsResources)
-	request.AsyncDir = it.runner.Vars.Config.AsyncDir
-	if dir, ok := it.scope.Defined("ansible_async_dir"); ok {
-		rendered, _ := keywords.render("ansible_async_dir", dir, it.task.Pos)
-		request.AsyncDir = value.Str(rendered)
+	if !p.spec.Has(modspec.NoConnection) {
+		request.AsyncDir = it.asyncDir(keywords)
 	}
 	// The scheduler went on without these if they have a fault, and the task must not: it would run on every host, or on all at once.
 	keywords.Flag(playbook.RunOnce, false)
 	keywords.Number(playbook.Throttle, 0)
+}
+
+func (it *item) asyncDir(keywords *Keywords) string {
+	dir, ok := it.scope.Defined("ansible_async_dir")
+	if !ok {
+		return it.runner.Vars.Config.AsyncDir
+	}
+	rendered, _ := keywords.render("ansible_async_dir", dir, it.task.Pos)
+	return value.Str(rendered)
 }
 
 func (it *item) prepareAttempts(p *prepared, keywords *Keywords) {
