@@ -80,8 +80,7 @@ func (p *Pool) hide(secrets ...string) {
 
 // unknownPlugin lists the plugins that hoist has, and suggests the nearest of all their names.
 func unknownPlugin(kind, name string, plugins, allNames []string) error {
-	last := len(plugins) - 1
-	available := "hoist has " + strings.Join(plugins[:last], ", ") + " and " + plugins[last] + "."
+	available := "hoist has " + diag.Enumerate(plugins, "and") + "."
 	return &diag.Error{
 		Msg:  "the " + kind + " plugin '" + name + "' was not found",
 		Hint: strings.TrimSpace(available + " " + diag.Suggest(fqcn.Short(name), allNames)),

@@ -105,6 +105,5 @@ func StdoutNames() string {
 			names = append(names, kind.Name)
 		}
 	}
-	last := len(names) - 1
-	return strings.Join(names[:last], ", ") + " or " + names[last]
+	return diag.Enumerate(names, "or")
 }

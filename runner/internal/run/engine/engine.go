@@ -138,7 +138,7 @@ func (e *Engine) runBatch(ctx context.Context, batch driver.Batch) (endsPlay boo
 	if len(batch.Hosts) == 0 || !e.started {
 		return false, nil
 	}
-	batch.Plan, err = e.makePlan(batch.Setup, batch.Names)
+	batch.Plan, err = e.makePlan(batch.Setup, batch.Names, batch.Hosts)
 	if err != nil {
 		return false, err
 	}

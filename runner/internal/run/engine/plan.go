@@ -3,6 +3,7 @@ package engine
 import (
 	"hoist/runner/internal/analysis/prephase"
 	"hoist/runner/internal/project/playbook"
+	"hoist/runner/internal/project/vars"
 	"hoist/runner/internal/run/play"
 	"hoist/runner/internal/run/schedule"
 )
@@ -35,15 +36,15 @@ func (e *Engine) Plan(p *playbook.Play) (*PlayPlan, error) {
 	planned := &PlayPlan{Outline: setup.Outline, Plan: &prephase.Plan{}}
 	e.skipToStart(setup)
 	if len(setup.Batches) > 0 && e.started {
-		planned.Plan, err = e.makePlan(setup, setup.Batches[0])
+		planned.Plan, err = e.makePlan(setup, setup.Batches[0], e.hostsInRun(setup.Batches[0]))
 	}
 	return planned, err
 }
 
-func (e *Engine) makePlan(setup *play.Setup, names []string) (*prephase.Plan, error) {
+func (e *Engine) makePlan(setup *play.Setup, names []string, hosts []*vars.Host) (*prephase.Plan, error) {
 	o := &e.options
 	in := prephase.Input{
-		Vars: o.Vars, Play: setup.Vars(names, e.tally.Out()), Body: setup.Body, Hosts: e.hostsInRun(names), Loader: o.Loader,
+		Vars: o.Vars, Play: setup.Vars(names, e.tally.Out()), Body: setup.Body, Hosts: hosts, Loader: o.Loader,
 		Free: setup.Pace() != schedule.Together, Pinned: setup.Pace() == schedule.Pinned, Connection: o.Connection,
 	}
 	if o.NoHoist {

@@ -81,10 +81,7 @@ func HostsOf(manager *vars.Manager, play *playbook.Play) []string {
 func Foresee(hosts *inventory.Inventory, plays []*playbook.Play) []string {
 	names := map[string]bool{}
 	for _, play := range plays {
-		var patterns []string
-		for _, pattern := range value.Listify(play.Hosts) {
-			patterns = append(patterns, value.Str(pattern))
-		}
+		patterns := value.Strs(play.Hosts)
 		if slices.ContainsFunc(patterns, value.HasMarkers) {
 			continue
 		}

@@ -62,9 +62,7 @@ func Prepare(manager *vars.Manager, play *playbook.Play, answers *value.Map) (*S
 	}
 	s := &Setup{Play: play, MaxFail: -1, Body: play.Body, manager: manager, answers: answers}
 	for _, pattern := range value.Listify(hosts) {
-		for _, part := range value.Listify(pattern) {
-			s.Patterns = append(s.Patterns, value.Str(part))
-		}
+		s.Patterns = append(s.Patterns, value.Strs(pattern)...)
 	}
 	name, _ := task.RenderName(templar, play.Name)
 	s.Name = cmp.Or(name, strings.Join(s.Patterns, ","))

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"hoist/runner/internal/base/diag"
+	"hoist/runner/internal/base/fqcn"
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/project/playbook"
 	"hoist/runner/internal/project/vars"
@@ -25,8 +26,8 @@ func strategyName(manager *vars.Manager, keyword any) (string, error) {
 	if keyword != nil {
 		written = value.Str(keyword)
 	}
-	name := written
-	for _, prefix := range []string{"ansible.builtin.", "ansible.legacy.", "serverscom.mitogen.", "mitogen_"} {
+	name := fqcn.Short(written)
+	for _, prefix := range []string{"serverscom.mitogen.", "mitogen_"} {
 		name = strings.TrimPrefix(name, prefix)
 	}
 	if name == "mitogen" {
@@ -39,7 +40,6 @@ func strategyName(manager *vars.Manager, keyword any) (string, error) {
 	for _, strategy := range schedule.Strategies {
 		known = append(known, strategy.Name())
 	}
-	last := len(known) - 1
-	err := diag.Errorf(diag.Pos{}, "hoist cannot honour the strategy '%s': it has %s and %s", written, strings.Join(known[:last], ", "), known[last])
+	err := diag.Errorf(diag.Pos{}, "hoist cannot honour the strategy '%s': it has %s", written, diag.Enumerate(known, "and"))
 	return "", err.WithHint(diag.Suggest(name, known))
 }

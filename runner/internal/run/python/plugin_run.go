@@ -37,12 +37,7 @@ func (run *pluginRun) serve(request string, args *value.Map) (answer any, err er
 			run.lost = err
 		}
 	}()
-	text := func(key string) string {
-		if data, ok := args.At(key).(value.Bytes); ok {
-			return string(data)
-		}
-		return value.Str(args.At(key))
-	}
+	text := func(key string) string { return value.AsText(args.At(key)) }
 	session, err := run.Session()
 	if args.At("become") == false && err == nil && session.Endpoint().BecomeUser != "" {
 		session, err = run.SessionAs(run.WorkingHost(), "")

@@ -97,7 +97,7 @@ func (p *rebootParams) shutDown(ctx context.Context, session conn.Session) error
 	limited, cancel := context.WithTimeout(ctx, seconds(p.Timeout+max(p.Before, 0)))
 	defer cancel()
 	out, err := session.Raw(limited, strings.TrimSpace(shell.Quote(path)+" "+arguments), nil)
-	if _, lost := errors.AsType[*conn.UnreachableError](err); err != nil && !lost && limited.Err() == nil {
+	if err != nil && !action.IsUnreachable(err) && limited.Err() == nil {
 		return err
 	}
 	if killed := out.RC < 0 || out.RC > 128; err == nil && out.RC != 0 && !killed {
