@@ -87,6 +87,7 @@ linters:
           # Of lock and py/path, forbidigo refuses the functions that ask the system.
           allow:
             - hoist/runner/internal/base/diag
+            - hoist/runner/internal/base/event
             - hoist/runner/internal/base/lock
             - hoist/runner/internal/base/once
             - hoist/runner/internal/base/py/

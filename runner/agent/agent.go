@@ -13,6 +13,7 @@ import (
 	"hoist/runner/internal/base/askpass"
 	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/loginwatch"
+	"hoist/runner/internal/module"
 	_ "hoist/runner/internal/module/all" // registers the modules
 	"hoist/runner/internal/protocol/modspec"
 	"hoist/runner/internal/protocol/wire"
@@ -70,7 +71,7 @@ func announce(token string, outset wire.Outset) { fmt.Println(token, wire.Ready,
 
 func serve(token, folder string, how wire.Session) error {
 	enter(folder)
-	s := &session{watch: loginwatch.Start(how, folder)}
+	s := &session{watch: loginwatch.Start(how, folder), machine: module.NewMachine()}
 	outset := s.watch.Outset()
 	outset.SudoMayLimit = outset.SudoMayLimit || how.SudoLimit
 	if outset.SudoMayLimit {
@@ -92,7 +93,7 @@ func serve(token, folder string, how wire.Session) error {
 }
 
 func readsOnly(request wire.Request) bool {
-	return request.Async == 0 && modspec.Lookup(request.Module).Has(modspec.ReadsOnly)
+	return request.Preview != nil || request.Async == 0 && modspec.Lookup(request.Module).Has(modspec.ReadsOnly)
 }
 
 // privatise moves a standard stream out of reach, so that nothing a module reads or prints can break the protocol.

@@ -23,7 +23,8 @@ const (
 
 // session runs requests for as long as a new session would run them no differently.
 type session struct {
-	watch *loginwatch.Watch
+	watch   *loginwatch.Watch
+	machine *module.Machine
 	// timedOut is closed when sudo ends the agent. It is nil where sudo sets no limit.
 	timedOut chan struct{}
 }
@@ -57,12 +58,12 @@ func (s *session) handle(ctx context.Context, request wire.Request, peer wire.Pe
 	if s.hasTimedOut() {
 		return timeoutResult()
 	}
-	if request.Async > 0 {
+	if request.Async > 0 && request.Preview == nil {
 		return startJob(ctx, request)
 	}
 	defer trimSoon()
 	if s.timedOut == nil {
-		return module.Run(ctx, request, peer)
+		return s.machine.Run(ctx, request, peer)
 	}
 	return s.runUntilTimeout(ctx, request, peer)
 }
@@ -71,7 +72,7 @@ func (s *session) runUntilTimeout(ctx context.Context, request wire.Request, pee
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	done := make(chan *value.Map, 1)
-	go func() { done <- module.Run(ctx, request, peer) }()
+	go func() { done <- s.machine.Run(ctx, request, peer) }()
 	select {
 	case result := <-done:
 		return result

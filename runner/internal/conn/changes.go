@@ -42,7 +42,7 @@ type task struct {
 func taskOf(request wire.Request) task {
 	return task{
 		began: time.Now(), polls: request.Module == wire.JobStatus,
-		harmless: request.Check || modspec.Lookup(request.Module).Has(modspec.ReadsOnly),
+		harmless: request.Check || request.Preview != nil || modspec.Lookup(request.Module).Has(modspec.ReadsOnly),
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"hoist/runner/internal/base/event"
 	"hoist/runner/internal/conn/link"
 	"hoist/runner/internal/conn/sshlink"
+	"hoist/runner/internal/module"
 	"hoist/runner/internal/project/config"
 )
 
@@ -31,6 +32,8 @@ type Pool struct {
 	hidden  sync.Map // the secrets that options.Secret has been told
 	uploads *link.Turns
 	limit   fileLimit
+	// controller runs the requests that need no agent.
+	controller *module.Machine
 
 	alive context.Context //nolint:containedctx // connections outlive the tasks that open them
 	end   context.CancelCauseFunc
@@ -46,6 +49,7 @@ type Pool struct {
 func NewPool(cfg *config.Config, options Options) *Pool {
 	p := &Pool{config: cfg, options: options, uploads: link.NewTurns(maxUploads, uploadTurn), connections: map[route]*connection{}}
 	p.byName, p.byAddress = map[string]*machine{}, map[string]*machine{}
+	p.controller = module.NewMachine()
 	p.limit.measure()
 	p.alive, p.end = context.WithCancelCause(context.Background())
 	p.dialer = sshlink.NewDialer(func(text string) { p.emit(&event.Warning{Text: text}) })

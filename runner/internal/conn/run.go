@@ -8,7 +8,6 @@ import (
 
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/conn/link"
-	"hoist/runner/internal/module"
 	"hoist/runner/internal/protocol/wire"
 )
 
@@ -38,7 +37,7 @@ func (s *session) Run(ctx context.Context, request wire.Request, peer wire.Peer)
 	return withLink(ctx, s, t, func(c *connection, via link.Link) (wire.Reply, error) {
 		// A background job must outlive the controller, so it is an agent that starts one.
 		if s.endpoint.Local && s.identity.become.Name == "" && s.identity.start.path == "" && request.Async == 0 {
-			result, err := runInProcess(ctx, request, peer)
+			result, err := s.pool.runInProcess(ctx, request, peer)
 			s.noteOutcome(t, request, result, err)
 			return result, err
 		}
@@ -126,9 +125,9 @@ func (s *session) runInAgent(
 	return wire.Reply{}, running.Explain(ctx, lost)
 }
 
-func runInProcess(ctx context.Context, request wire.Request, peer wire.Peer) (wire.Reply, error) {
+func (p *Pool) runInProcess(ctx context.Context, request wire.Request, peer wire.Peer) (wire.Reply, error) {
 	done := make(chan *value.Map, 1)
-	go func() { done <- module.Run(ctx, request, peer.Complete()) }()
+	go func() { done <- p.controller.Run(ctx, request, peer.Complete()) }()
 	var result *value.Map
 	select {
 	case result = <-done:

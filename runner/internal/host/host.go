@@ -23,6 +23,8 @@ type Host struct {
 	Packages Packages
 	Accounts Accounts
 	Units    Units
+	// Forecast is nil unless the host is a preview's shadow.
+	Forecast Forecast
 }
 
 // Real returns the machine that this process runs on.

@@ -83,6 +83,21 @@ type Command struct {
 	Detach bool
 	// Started is told the program's pid. It may be nil.
 	Started func(pid int)
+
+	// A preview gives up at a command that has neither of these.
+	//
+	// Reads marks a question: a program that changes nothing, and that a preview runs. It lists the files and folders that the answer
+	// depends on, since the program sees the real ones and not the shadow's. See Asking.
+	Reads []string
+	// Effect marks a program that is run for what it does, and whose output the module does not need. A preview assumes that it succeeds.
+	// The text is the reason for Call.Assume.
+	Effect string
+}
+
+// Asking returns the command as a question whose answer depends on the given files and folders, and on no others that a task may change.
+func (c Command) Asking(paths ...string) Command {
+	c.Reads = append([]string{}, paths...)
+	return c
 }
 
 // InEnglish returns the command with its messages in English and its text in UTF-8, unless its own Env says otherwise.

@@ -181,6 +181,8 @@ type (
 		OwnTask *Task
 		// Err is the cause of a failure on the controller, which diag can render.
 		Err error
+		// Foresight is nil outside a preview.
+		Foresight *Foresight
 	}
 	// Retry says that an until loop will try again.
 	Retry struct {

@@ -29,6 +29,8 @@ type Reply struct {
 	Python string
 	// NoLog holds the values that a Python module wants masked.
 	NoLog []any
+	// Verdict answers Request.Preview.
+	Verdict *Verdict
 
 	// saysFailed tells a module's own word from a failure that only its exit code shows.
 	saysFailed bool
@@ -38,7 +40,14 @@ type Reply struct {
 func ReadReply(data *value.Map) Reply {
 	python, _ := data.Delete(PythonKey)
 	noLog, _ := data.Delete(NoLogKey)
+	verdict, _ := data.Delete(VerdictKey)
 	reply := NewReply(data)
+	if packed, ok := verdict.(value.Bytes); ok {
+		reply.Verdict = &Verdict{}
+		if err := Unpack([]byte(packed), reply.Verdict); err != nil {
+			reply.Verdict = &Verdict{Certainty: event.Unknown, Reason: "has a verdict that cannot be read: " + err.Error()}
+		}
+	}
 	reply.Python, _ = python.(string)
 	reply.NoLog = value.Listify(noLog)
 	return reply

@@ -36,6 +36,8 @@ type Request struct {
 	Pythons []string
 	// AnswersCancel says that the module tells what it had done when it is cancelled. That result then comes with the context's error.
 	AnswersCancel bool
+	// Preview is nil for a request that is to be run for real.
+	Preview *Preview
 	// Live is set by the Client when its Peer takes lines of output.
 	Live bool
 }

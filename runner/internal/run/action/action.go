@@ -77,6 +77,8 @@ type Context struct {
 	Discovery *Discovery
 	// Output takes live lines for --stream. It is nil when nobody wants them.
 	Output func(line string, stderr bool)
+	// Forecast is nil unless the task is being previewed. Every session then runs its requests on its host's shadow, and refuses Raw.
+	Forecast Forecast
 	// Session returns the session of the host that does the work.
 	Session func() (conn.Session, error)
 	// SessionOf returns the session of any host, with the task's keywords. The controller is "localhost".

@@ -42,6 +42,8 @@ type Request struct {
 	HostTimeout, LockTimeout   time.Duration
 	// Owed lists, by host, the handlers that an earlier run left undone.
 	Owed map[string][]event.Debt
+	// Preview has the run change nothing, and foresee what it would do.
+	Preview bool
 
 	runName func() string
 }

@@ -1,0 +1,61 @@
+package host
+
+import "hoist/runner/internal/protocol/wire"
+
+// Forecast is the part of a Host that only a preview's shadow has. It takes what a module knows and the shadow cannot see.
+// Modules reach it through the methods of Call, which do nothing on a real host.
+//
+// A reason completes the sentence "This task ...", as "starts the unit nginx" does.
+type Forecast interface {
+	Assume(reason string)
+	GiveUp(reason string) error
+	Obscure(path string)
+	Varies(keys ...string)
+	Foresee(change wire.Change)
+}
+
+// UnforeseenError ends a module at a step that a preview cannot follow. The result is unknown even if the module goes on.
+type UnforeseenError struct{ Reason string }
+
+func (e *UnforeseenError) Error() string {
+	return "a preview cannot follow this task, which " + e.Reason
+}
+
+// Previewing reports whether the host is a shadow. A module asks only to spare a wait, or to learn what it would otherwise find by doing.
+func (c *Call) Previewing() bool { return c.Forecast != nil }
+
+// Assume says that the result holds only if a step succeeds which the preview cannot follow. Later results are then assumed too.
+func (c *Call) Assume(reason string) {
+	if c.Previewing() {
+		c.Forecast.Assume(reason)
+	}
+}
+
+// Unforeseeable comes before a step that a preview cannot follow, and without which there is no result. There it returns an *UnforeseenError.
+func (c *Call) Unforeseeable(reason string) error {
+	if c.Previewing() {
+		return c.Forecast.GiveUp(reason)
+	}
+	return nil
+}
+
+// Obscure says that a step which the preview cannot follow makes or replaces what is at a path. Whatever needs that is unknown from then on.
+func (c *Call) Obscure(path string) {
+	if c.Previewing() {
+		c.Forecast.Obscure(path)
+	}
+}
+
+// Varies names the parts of the result that depend on the clock or on chance, as wire.Verdict.Varying does.
+func (c *Call) Varies(keys ...string) {
+	if c.Previewing() {
+		c.Forecast.Varies(keys...)
+	}
+}
+
+// Foresee lists a change that the shadow's files do not show, such as a mount.
+func (c *Call) Foresee(change wire.Change) {
+	if c.Previewing() {
+		c.Forecast.Foresee(change)
+	}
+}

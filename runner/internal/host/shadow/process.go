@@ -1,0 +1,5 @@
+package shadow
+
+import "hoist/runner/internal/host"
+
+func newProcess(v *view) host.Process { return v.real.Process }

@@ -1,0 +1,35 @@
+package module
+
+import (
+	"context"
+
+	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/host"
+	"hoist/runner/internal/host/shadow"
+	"hoist/runner/internal/protocol/wire"
+)
+
+func init() { DefineInternal(wire.Obscure, obscure) }
+
+// Machine runs requests on the machine of this process: for real, or for a preview on its shadow.
+type Machine struct{ shadow *shadow.Shadow }
+
+// NewMachine returns a machine whose shadow holds no change.
+func NewMachine() *Machine {
+	return &Machine{shadow.New(host.Real())} //nolint:forbidigo // the shadow reads the real host
+}
+
+// Run is the function Run for a request that may be part of a preview.
+func (m *Machine) Run(ctx context.Context, request wire.Request, peer wire.Peer) *value.Map {
+	if request.Preview == nil {
+		return Run(ctx, request, peer)
+	}
+	return m.shadow.Run(request.Preview, func(on host.Host) *value.Map { return RunOn(ctx, on, request, peer) })
+}
+
+func obscure(c *host.Call) (any, error) {
+	for _, path := range value.Strs(c.Args.At("paths")) {
+		c.Obscure(c.ExpandPath(path))
+	}
+	return nil, nil
+}

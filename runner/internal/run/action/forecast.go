@@ -1,0 +1,17 @@
+package action
+
+import "hoist/runner/internal/protocol/wire"
+
+// Forecast takes what an action knows of its own steps in a preview. A reason is as for host.Forecast.
+type Forecast interface {
+	// Assume and GiveUp are those of host.Forecast.
+	Assume(reason string)
+	GiveUp(reason string) error
+	// Foresee lists a change that no shadow shows.
+	Foresee(change wire.Change)
+	// Fetched names the commit, or other fixed version, that a source stands for at present. It is part of what is reviewed.
+	Fetched(source, commit string)
+}
+
+// Previewing reports whether the action must change nothing, and is to foresee what it would do.
+func (c *Context) Previewing() bool { return c.Forecast != nil }
