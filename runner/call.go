@@ -28,7 +28,7 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Text }
 
-// call is one call of Run, List, Plan or Check.
+// call is one call of Run, Preview, List, Plan or Check.
 type call struct {
 	options Options
 	// terminal is the zero value if the options have none.
@@ -38,6 +38,8 @@ type call struct {
 	project   *project.Project
 	recorded  launch.Recorded
 	recap     []HostSummary
+	// preview is nil unless the call is a preview.
+	preview *previewing
 }
 
 func newCall(o Options) *call {
@@ -124,7 +126,7 @@ func (c *call) request() launch.Request {
 		},
 		Tags: o.Tags, SkipTags: o.SkipTags, Forks: o.Forks, Verbosity: c.inv.Verbosity, Check: o.Check, Diff: o.Diff,
 		ForceHandlers: o.ForceHandlers, Stream: o.Stream, Step: c.terminal.Step, NoHoist: o.NoHoist, StartAt: o.StartAtTask,
-		HostTimeout: o.HostTimeout, LockFile: o.LockFile, LockTimeout: o.LockTimeout,
+		HostTimeout: o.HostTimeout, LockFile: o.LockFile, LockTimeout: o.LockTimeout, Preview: c.preview != nil,
 	}
 }
 

@@ -81,6 +81,8 @@ type Terminal struct {
 	AskPassword, AskBecomePassword, AskVaultPassword bool
 	// Step asks before each task.
 	Step bool
+	// KeepStdout leaves stdout to the caller of [Preview]: no report is printed, and all else goes to stderr.
+	KeepStdout bool
 }
 
 // Role is one role to run with no playbook, as by `hoist role`.

@@ -54,15 +54,20 @@ func Run(ctx context.Context, options Options) (Summary, error) {
 	if outcome := c.recorded.Outcome; outcome != nil {
 		summary.RunID, summary.Unfinished = c.recorded.ID, outcome.ForRetry()
 	}
+	return summary, errorOf(ctx, code, err)
+}
+
+// errorOf is the error of a call that ended with an exit code, and perhaps a fault.
+func errorOf(ctx context.Context, code int, fault error) error {
 	switch {
 	case code == 0:
-		return summary, nil
+		return nil
 	case ctx.Err() != nil:
-		return summary, ctx.Err()
-	case err != nil:
-		return summary, err
+		return ctx.Err()
+	case fault != nil:
+		return fault
 	}
-	return summary, ErrHostsFailed
+	return ErrHostsFailed
 }
 
 // run returns the exit code. An error is a fault that ended the run.
@@ -98,6 +103,10 @@ func (c *call) run(ctx context.Context) (int, error) {
 func (c *call) outputOptions() stream.Options {
 	o := &c.options
 	output := stream.Options{Check: o.Check, Live: o.Terminal != nil, JUnitFile: o.JUnitFile, Record: event.SinkFunc(c.record)}
+	if c.preview != nil {
+		c.preview.watch(&output)
+		return output
+	}
 	if o.AdHoc != nil {
 		output.AdHoc = true
 		output.TreeDir = config.ExpandPath(o.AdHoc.TreeDir, "")

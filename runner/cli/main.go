@@ -74,7 +74,7 @@ var ansibleCommands = map[string]string{
 
 func (a *app) commands() []*cobra.Command {
 	return []*cobra.Command{
-		a.playbookCommand(), a.planCommand(), a.checkCommand(), a.varsCommand(),
+		a.playbookCommand(), a.previewCommand(), a.planCommand(), a.checkCommand(), a.varsCommand(),
 		a.roleCommand(), a.adhocCommand(), a.inventoryCommand(), a.vaultCommand(),
 		a.galaxyCommand(), a.configCommand(), a.verifyCommand(), a.runsCommand(), a.reportCommand(),
 		a.docCommand(), a.linkCommand(), a.demoCommand(), manualCommand(),

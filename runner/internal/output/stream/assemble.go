@@ -16,6 +16,9 @@ import (
 
 // chosen returns the names of the stdout callback and of the others.
 func chosen(cfg *config.Config, options Options) (stdout string, others []string) {
+	if options.Preview {
+		return "", nil
+	}
 	stdout, others = cfg.StdoutCallback, slices.Clone(cfg.CallbacksEnabled)
 	if options.AdHoc && !cfg.LoadCallbackPlugins {
 		stdout, others = "minimal", nil
@@ -118,6 +121,9 @@ func (a *assembly) addMain(name string) error {
 	}
 	for _, p := range a.printers {
 		a.add(reporter.Notices(p), p.Audience())
+	}
+	if a.options.Preview {
+		return nil
 	}
 	err := a.addStdout(name)
 	for _, p := range a.printers {

@@ -27,6 +27,8 @@ type Options struct {
 	Check     bool
 	// AdHoc reports in the minimal format, and uses the configured callbacks only with bin_ansible_callbacks.
 	AdHoc bool
+	// Preview leaves out every callback, which would tell others of a run that never happened.
+	Preview bool
 	// Live shows what a run is waiting for, and shares the terminal with its questions.
 	Live bool
 	// Callback names the stdout callback, whatever the configuration says.

@@ -9,7 +9,9 @@ import (
 // StartRunOutput opens the configured callbacks and the log. It comes before any event.
 func (inv *Invocation) StartRunOutput(options stream.Options) error {
 	inv.Python().Check = options.Check
-	options.Plugins = inv.Python().Callbacks()
+	if !options.Preview {
+		options.Plugins = inv.Python().Callbacks()
+	}
 	if err := inv.openStream(inv.Config, options); err != nil {
 		return err
 	}
