@@ -34,15 +34,9 @@ type Store struct {
 // NewStore returns the store that the configuration names. Its Dir is "" for a user with no home.
 func NewStore(cfg *config.Config) Store {
 	s := Store{Dir: cfg.RunsDir, Keep: max(cfg.KeepRuns, 0), MaxAge: time.Duration(min(max(cfg.KeepDays, 0), 100_000)) * 24 * time.Hour}
-	state := os.Getenv("XDG_STATE_HOME")
-	if !filepath.IsAbs(state) {
-		state = ""
-		if home := config.ExpandPath("~", ""); filepath.Base(home) != "~" {
-			state = filepath.Join(home, ".local", "state")
-		}
-	}
+	state := config.StateDir()
 	if s.Dir == "" && state != "" {
-		s.Dir = filepath.Join(state, "hoist", "runs")
+		s.Dir = filepath.Join(state, "runs")
 	}
 	return s
 }

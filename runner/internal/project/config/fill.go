@@ -66,7 +66,7 @@ func (c *Config) fillField(field reflect.Value, tag reflect.StructTag) (Setting,
 	}
 	source, found := c.find(setting.Env, setting.Keys)
 	switch {
-	case found && (source.text != "" || setting.Type != "integer"): // a script's unset variable is often passed on as empty
+	case found && (source.text != "" || setting.Type != "integer" && setting.Type != "size"): // a script's unset variable is often passed on as empty
 		setting.Origin = source.origin
 	case hasDefault:
 		source.text = setting.Default
@@ -115,6 +115,8 @@ func (c *Config) convert(source given, setting Setting) (any, error) {
 		return c.boolean(source), nil
 	case "integer":
 		return integer(text)
+	case "size":
+		return size(text)
 	case "list":
 		return splitList(text), nil
 	case "path":
@@ -152,6 +154,24 @@ func integer(text string) (int, error) {
 		return 0, errors.New("it must be an integer")
 	}
 	return int(number), nil
+}
+
+// size reads a number of bytes. Its unit is a power of 1024 however it is spelt: 2M, 2MB and 2 MiB are the same.
+func size(text string) (int64, error) {
+	text = strings.ToUpper(keyvalue.Unquote(strings.TrimSpace(text)))
+	digits := strings.TrimRight(text, "KMGTIB")
+	units := map[string]float64{"": 1, "B": 1}
+	for i, prefix := range []string{"K", "M", "G", "T"} {
+		for _, suffix := range []string{"", "B", "IB"} {
+			units[prefix+suffix] = math.Pow(1024, float64(i+1))
+		}
+	}
+	number, err := strconv.ParseFloat(strings.TrimSpace(digits), 64)
+	bytes := number * units[text[len(digits):]]
+	if err == nil && bytes >= 1 && bytes <= 1<<53 {
+		return int64(bytes), nil
+	}
+	return 0, errors.New("it must be a size above zero, such as 65536, 512K or 256MiB")
 }
 
 func splitList(text string) []string {

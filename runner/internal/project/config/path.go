@@ -1,6 +1,7 @@
 package config
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -47,4 +48,16 @@ func PrependPaths(lists, paths []string) []string {
 		paths = slices.Concat(dirs, paths)
 	}
 	return paths
+}
+
+// StateDir returns the folder in which hoist keeps the user's state, or "" for a user who has no home.
+func StateDir() string {
+	if state := os.Getenv("XDG_STATE_HOME"); filepath.IsAbs(state) {
+		return filepath.Join(state, "hoist")
+	}
+	home := ExpandPath("~", "")
+	if filepath.Base(home) == "~" {
+		return ""
+	}
+	return filepath.Join(home, ".local", "state", "hoist")
 }

@@ -6,7 +6,7 @@ package config
 //	ini      its keys in ansible.cfg as section.key, or a bare key under [defaults]; a later key beats an earlier one
 //	env      its environment variables, which beat the file; a later variable beats an earlier one
 //	default  its value when nothing sets it; without this tag the value is null
-//	as       path, pathspec (split on colons), pathlist (split on commas) or secret
+//	as       path, pathspec (split on colons), pathlist (split on commas), size (bytes, with an optional unit) or secret
 //	oneof    the values that it may take
 
 // Paths says where content is found.
@@ -70,6 +70,10 @@ type Execution struct {
 	ControllerPython string `name:"HOIST_PYTHON" ini:"hoist.python" env:"HOIST_PYTHON"`
 	// PluginTimeout is how many seconds a Python plugin may be silent; zero means for ever.
 	PluginTimeout int `name:"HOIST_PLUGIN_TIMEOUT" ini:"hoist.plugin_timeout" env:"HOIST_PLUGIN_TIMEOUT" default:"300"`
+	// PreviewMemory bounds, in bytes, what a preview remembers of one machine.
+	PreviewMemory int64 `name:"HOIST_PREVIEW_MEMORY" ini:"hoist.preview_memory" env:"HOIST_PREVIEW_MEMORY" default:"256MiB" as:"size"`
+	// KeyFile holds the key of the digests that hoist stores. Without it, that is in the state folder.
+	KeyFile string `name:"HOIST_KEY_FILE" ini:"hoist.key_file" env:"HOIST_KEY_FILE" as:"path"`
 }
 
 // Variables says how variables, facts and templates behave.
