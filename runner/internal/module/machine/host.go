@@ -3,6 +3,7 @@ package machine
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -58,21 +59,39 @@ func (h *Host) Ask(argv ...string) (host.Output, error) { return h.Exec(host.Com
 // Run runs a program that must succeed.
 func (h *Host) Run(argv ...string) (host.Output, error) { return h.Must(host.Command{Argv: argv}) }
 
-// Apply runs a program that changes the system, unless in check mode.
-func (h *Host) Apply(argv ...string) error {
-	if h.Check {
-		return nil
-	}
-	_, err := h.Run(argv...)
-	return err
+// Question runs programs that change nothing, as a preview does too.
+type Question struct {
+	host  *Host
+	paths []string
 }
+
+// About starts a question whose answer depends on the given files and folders: see host.Command.Asking.
+func (h *Host) About(paths ...string) Question { return Question{h, paths} }
+
+// Ask is Host.Ask for a question.
+func (q Question) Ask(argv ...string) (host.Output, error) {
+	return q.host.Exec(host.Command{Argv: argv}.Asking(q.paths...))
+}
+
+// Run is Host.Run for a question.
+func (q Question) Run(argv ...string) (host.Output, error) {
+	return q.host.Must(host.Command{Argv: argv}.Asking(q.paths...))
+}
+
+// Apply runs a program that changes the system, unless in check mode. A preview assumes that it succeeds.
+func (h *Host) Apply(argv ...string) error { return h.apply(host.Command{Argv: argv}) }
 
 // ApplyInput is Apply with text for the program's standard input, which is how secrets reach it.
 func (h *Host) ApplyInput(input string, argv ...string) error {
+	return h.apply(host.Command{Argv: argv, Stdin: strings.NewReader(input)})
+}
+
+func (h *Host) apply(command host.Command) error {
 	if h.Check {
 		return nil
 	}
-	_, err := h.Must(host.Command{Argv: argv, Stdin: strings.NewReader(input)})
+	command.Effect = "runs " + filepath.Base(command.Argv[0])
+	_, err := h.Must(command)
 	return err
 }
 
