@@ -12,6 +12,12 @@ type Forecast interface {
 	Obscure(path string)
 	Varies(keys ...string)
 	Foresee(change wire.Change)
+	// Remember keeps a struct of plain data under a key, for the rest of the preview. Every user's agent gets it, so it holds no secret.
+	Remember(key string, note any) error
+	// Recall fills in a note, and leaves it as it is if there is none under the key.
+	Recall(key string, note any) error
+	// ChangedUnder returns a path that earlier tasks change at, below or on the way to any of the paths, or "".
+	ChangedUnder(paths ...string) string
 }
 
 // UnforeseenError ends a module at a step that a preview cannot follow. The result is unknown even if the module goes on.
@@ -58,4 +64,9 @@ func (c *Call) Foresee(change wire.Change) {
 	if c.Previewing() {
 		c.Forecast.Foresee(change)
 	}
+}
+
+// Shadowed reports whether a preview holds a change at or below any of the paths, which a program would not see.
+func (c *Call) Shadowed(paths ...string) bool {
+	return c.Previewing() && c.Forecast.ChangedUnder(paths...) != ""
 }

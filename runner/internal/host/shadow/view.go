@@ -59,6 +59,8 @@ func (v *view) GiveUp(reason string) error {
 
 func (v *view) Obscure(path string) { v.files.Obscure(path) }
 
+func (v *view) ChangedUnder(paths ...string) string { return v.files.ChangedUnder(paths...) }
+
 func (v *view) Varies(keys ...string) {
 	v.mu.Lock()
 	defer v.mu.Unlock()

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"hoist/runner/internal/base/value"
@@ -34,9 +35,14 @@ func (p *probe) localFact(path string) (any, error) {
 		return nil, fmt.Errorf("Could not stat fact (%s): %w", path, errors.Unwrap(err))
 	}
 	var text string
-	if info.Mode()&0o100 == 0 {
+	switch {
+	case info.Mode()&0o100 == 0:
 		text = tree{p.call.FS, ""}.read(path)
-	} else {
+	case p.call.Previewing():
+		// A user's program may change the host, and may answer otherwise each time.
+		p.call.Varies(factKey("ansible_local", strings.TrimSuffix(filepath.Base(path), ".fact")))
+		return value.NewMap(), nil
+	default:
 		out, err := p.call.Exec(host.Command{Argv: []string{path}})
 		if err != nil {
 			return nil, fmt.Errorf("Could not execute fact script (%s): %w", path, err)
@@ -118,10 +124,14 @@ func (p *probe) facter() any {
 	if !p.exists(program) {
 		program = "facter"
 	}
-	if facts, ran := p.foreignFacts(program, "--puppet", "--json"); ran {
-		return facts
+	options := []string{"--json"}
+	if p.call.Previewing() {
+		options = append(options, "--no-cache")
 	}
-	facts, _ := p.foreignFacts(program, "--json")
+	facts, ran := p.foreignFacts(slices.Concat([]string{program, "--puppet"}, options)...)
+	if !ran {
+		facts, _ = p.foreignFacts(slices.Concat([]string{program}, options)...)
+	}
 	return facts
 }
 
@@ -131,7 +141,7 @@ func (p *probe) ohai() any {
 }
 
 func (p *probe) foreignFacts(argv ...string) (facts any, ran bool) {
-	out, err := p.call.Must(host.Command{Argv: argv})
+	out, err := p.call.Must(host.Command{Argv: argv}.Asking())
 	if err != nil {
 		return nil, false
 	}

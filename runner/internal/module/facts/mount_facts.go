@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -75,6 +76,9 @@ func mountFacts(c *host.Call, p *mountParams) (*module.Result, error) {
 			c.Warnf("mount_facts: ignoring repeat mounts at %s in %s. Set include_aggregate_mounts to list them, or to silence this.", m.Point, key[0])
 		}
 	}
+	if c.Previewing() {
+		noteVaryingMounts(c, points)
+	}
 	return &module.Result{Facts: value.NewMap("mount_points", points, "aggregate_mounts", every)}, nil
 }
 
@@ -115,7 +119,7 @@ func (p *mountParams) read(c *host.Call) ([]sourcedMount, error) {
 		seen[resolved] = true
 		text, parse := tree{c.FS, ""}.read(source), parseMount
 		if source == "mount" {
-			out, err := c.Run(p.Binary)
+			out, err := c.Must(p.listing(c))
 			if err != nil {
 				return nil, err
 			}
@@ -128,6 +132,15 @@ func (p *mountParams) read(c *host.Call) ([]sourcedMount, error) {
 		}
 	}
 	return mounts, nil
+}
+
+// listing is the command for the source "mount". Of a program by another name, a preview cannot tell what it does.
+func (p *mountParams) listing(c *host.Call) host.Command {
+	command := question(c, p.Binary)
+	if filepath.Base(p.Binary) != "mount" {
+		command.Reads = nil
+	}
+	return command
 }
 
 // parseMountOutput reads "DEVICE on POINT type TYPE (OPTIONS)".

@@ -95,7 +95,9 @@ func (p *probe) lsb() any {
 	case id == "debian":
 		f = lsbFacts{ID: "Debian", Description: release["PRETTY_NAME"], Release: cmp.Or(release["VERSION_ID"], "n/a"), Codename: release["VERSION_CODENAME"]}
 	default:
-		if said := pairs(strings.Split(p.output("lsb_release", "-a"), "\n"), ":"); len(said) > 0 {
+		sources := []string{"/etc/lsb-release", osReleaseFile, "/usr/lib/os-release", "/etc/redhat-release"}
+		said := pairs(strings.Split(p.outputFrom(sources, "lsb_release", "-a"), "\n"), ":")
+		if len(said) > 0 {
 			f = lsbFacts{ID: said["Distributor ID"], Description: said["Description"], Release: said["Release"], Codename: said["Codename"]}
 		}
 	}

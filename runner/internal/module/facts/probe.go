@@ -36,13 +36,25 @@ func (p *probe) has(program string) bool {
 	return err == nil
 }
 
-// output is what a program prints, or "" if it is absent or fails.
-func (p *probe) output(argv ...string) string {
-	out, err := p.call.Run(argv...)
+// output is what a program prints, or "" if it is absent or fails. The program changes nothing, and reports on the kernel or on itself.
+func (p *probe) output(argv ...string) string { return p.outputFrom(nil, argv...) }
+
+// outputFrom is output for a program whose answer comes from the given files.
+func (p *probe) outputFrom(paths []string, argv ...string) string {
+	out, err := p.call.Must(question(p.call, argv...).Asking(paths...))
 	if err != nil {
 		return ""
 	}
 	return out.Stdout
+}
+
+// question is a command in the C locale that changes nothing.
+func question(c *host.Call, argv ...string) host.Command {
+	command := host.Command{Argv: argv, Env: []string{"LC_ALL=C", "LANG=C", "LANGUAGE=C"}}
+	if c.Previewing() {
+		command.Env = append(command.Env, "PYTHONDONTWRITEBYTECODE=1")
+	}
+	return command.Asking()
 }
 
 // one makes a single fact.

@@ -66,7 +66,11 @@ func setup(c *host.Call, p *setupParams) (*module.Result, error) {
 		return nil, err
 	}
 	all.Update(value.NewMap("gather_subset", value.Strings(p.Subsets), "module_setup", true))
-	return &module.Result{Facts: filtered(all, p.Filter)}, nil
+	kept := filtered(all, p.Filter)
+	if c.Previewing() {
+		noteVarying(c, kept)
+	}
+	return &module.Result{Facts: kept}, nil
 }
 
 // gathered is what one gatherer found.

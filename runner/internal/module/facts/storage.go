@@ -55,8 +55,13 @@ func (p *probe) volumes() lvmFacts {
 }
 
 func (p *probe) lvmReport(program, columns string) [][]string {
+	argv := []string{program, "--noheadings", "--nosuffix", "--units", "g", "--separator", ",", "-o", columns}
+	if p.call.Previewing() {
+		// A report otherwise writes locks, hints and copies of the metadata.
+		argv = append(argv, "--readonly", "--config", `devices { hints = "none" } backup { backup = 0 archive = 0 }`)
+	}
 	var rows [][]string
-	for line := range strings.Lines(p.output(program, "--noheadings", "--nosuffix", "--units", "g", "--separator", ",", "-o", columns)) {
+	for line := range strings.Lines(p.outputFrom([]string{"/etc/lvm"}, argv...)) {
 		if strings.Count(line, ",") == strings.Count(columns, ",") {
 			rows = append(rows, strings.Split(strings.TrimSpace(line), ","))
 		}
