@@ -41,6 +41,8 @@ type agent struct {
 	identity identity
 	users    int
 	askSudo  sync.Once
+	// shadowHeard is shadowUser.heard.
+	shadowHeard int
 }
 
 // open needs p.mu.

@@ -57,6 +57,13 @@ type Credentials struct {
 
 // CredentialsOf returns those of one of a Pool's sessions.
 func CredentialsOf(of Session) Credentials {
+	for {
+		wrapper, wraps := of.(interface{ Unwrap() Session })
+		if !wraps {
+			break
+		}
+		of = wrapper.Unwrap()
+	}
 	s, pooled := of.(*session)
 	if !pooled {
 		return Credentials{}

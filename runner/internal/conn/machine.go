@@ -8,6 +8,9 @@ import (
 
 // machine is what the connections to one name in the inventory, or to one address, have in common. The pool's lock guards it.
 type machine struct {
+	// name is that of the first host to reach it, and shadow is nil until a preview has.
+	name    string
+	shadow  *shadowCopy
 	changes changes
 	// connections are those that have logged in, and take new work.
 	connections map[*connection]struct{}
@@ -20,7 +23,7 @@ type machine struct {
 func (p *Pool) machineNamed(host string) *machine {
 	m := p.byName[host]
 	if m == nil {
-		m = &machine{connections: map[*connection]struct{}{}}
+		m = &machine{name: host, connections: map[*connection]struct{}{}}
 		p.byName[host] = m
 	}
 	return m

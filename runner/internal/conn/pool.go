@@ -34,6 +34,8 @@ type Pool struct {
 	limit   fileLimit
 	// controller runs the requests that need no agent.
 	controller *module.Machine
+	// controllerHeard is its shadowUser.heard.
+	controllerHeard int
 
 	alive context.Context //nolint:containedctx // connections outlive the tasks that open them
 	end   context.CancelCauseFunc

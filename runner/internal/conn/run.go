@@ -37,7 +37,9 @@ func (s *session) Run(ctx context.Context, request wire.Request, peer wire.Peer)
 	return withLink(ctx, s, t, func(c *connection, via link.Link) (wire.Reply, error) {
 		// A background job must outlive the controller, so it is an agent that starts one.
 		if s.endpoint.Local && s.identity.become.Name == "" && s.identity.start.path == "" && request.Async == 0 {
-			result, err := s.pool.runInProcess(ctx, request, peer)
+			result, err := s.deliver(ctx, c, &s.pool.controllerHeard, request, func(request wire.Request) (wire.Reply, error) {
+				return s.pool.runInProcess(ctx, request, peer)
+			})
 			s.noteOutcome(t, request, result, err)
 			return result, err
 		}
@@ -106,7 +108,9 @@ func (s *session) runInAgent(
 		return wire.Reply{}, errRenew
 	}
 	request.IfCurrent = a.Began.Before(t.began)
-	result, err := running.Run(ctx, request, peer)
+	result, err := s.deliver(ctx, c, &a.shadowHeard, request, func(request wire.Request) (wire.Reply, error) {
+		return running.Run(ctx, request, peer)
+	})
 	if errors.Is(err, wire.ErrDeclined) && request.IfCurrent {
 		c.replace(a)
 		return wire.Reply{}, errRenew

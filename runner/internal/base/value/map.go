@@ -23,6 +23,7 @@ type Map struct {
 	entries   []entry
 	index     map[any]int
 	positions map[string]diag.Pos
+	doubts    *keyDoubt
 	// Pos is where the mapping was written, if a parser made it.
 	Pos diag.Pos
 }
@@ -232,7 +233,7 @@ func (m *Map) Clone() *Map {
 	if m == nil {
 		return &Map{}
 	}
-	return &Map{entries: slices.Clone(m.entries), index: maps.Clone(m.index), positions: maps.Clone(m.positions), Pos: m.Pos}
+	return &Map{entries: slices.Clone(m.entries), index: maps.Clone(m.index), positions: maps.Clone(m.positions), doubts: m.doubts, Pos: m.Pos}
 }
 
 // Update stores every entry of other, with its position.

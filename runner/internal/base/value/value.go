@@ -41,7 +41,11 @@ func HasMarkers(text string) bool {
 
 // Unsafe wraps plain data that came from a host, a lookup or an !unsafe tag. Rendering unwraps it, and
 // remembers that it did, so that text built from it is never evaluated as an expression.
-type Unsafe struct{ Value any }
+type Unsafe struct {
+	Value any
+	// Doubt is set only in a preview.
+	Doubt *Doubt
+}
 
 // HiddenArgument stands for a secret argument in the invocation that a module returns.
 const HiddenArgument = "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER"

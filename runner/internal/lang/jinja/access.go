@@ -84,6 +84,9 @@ func field(v any, name string) (any, bool) {
 	case value.View:
 		raw, ok = content.Lookup(name)
 	}
+	if s, isShared := v.(*shared); isShared {
+		s.noteDoubt(name)
+	}
 	if !ok || isScalar(raw) {
 		return raw, ok
 	}

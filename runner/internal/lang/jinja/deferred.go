@@ -6,8 +6,9 @@ import "hoist/runner/internal/base/value"
 type Renderer interface {
 	// Render returns the value of a *value.Template or a *value.Vault. A failure is an *Undefined.
 	Render(v any) any
-	// Taint notes that a value.Unsafe was read.
+	// Taint notes that a value.Unsafe was read. Doubt notes the doubt, which may be nil, about something that was.
 	Taint()
+	Doubt(*value.Doubt)
 	// Enter returns the Renderer for a namespace's variables.
 	Enter(namespace value.Namespace) Renderer
 }
@@ -90,6 +91,7 @@ func render(v any, renderer Renderer) any {
 	if unsafe, ok := v.(value.Unsafe); ok {
 		if renderer != nil {
 			renderer.Taint()
+			renderer.Doubt(unsafe.Doubt)
 		}
 		return unsafe.Value
 	}
@@ -121,6 +123,14 @@ func (s *shared) content() any {
 		return s.private
 	}
 	return s.raw
+}
+
+// noteDoubt tells the renderer of the doubt about a key that is being read.
+func (s *shared) noteDoubt(key string) {
+	m, _ := s.raw.(*value.Map)
+	if doubt := m.DoubtOf(key); doubt != nil && s.renderer != nil {
+		s.renderer.Doubt(doubt)
+	}
 }
 
 // element returns the raw element under key as a value of the template, not yet forced.

@@ -56,6 +56,8 @@ type Engine struct {
 	// syntax is that of template files. A setting that hoist cannot honour is in syntaxErr.
 	syntax    jinja.Syntax
 	syntaxErr error
+	// preview is nil for a real run.
+	preview Preview
 
 	compiled memo[compileKey, *compiled]
 	files    memo[fileKey, *compiled]

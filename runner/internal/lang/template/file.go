@@ -130,6 +130,9 @@ func (t *Templar) loader(folders []string, syntax jinja.Syntax) func(string) (*j
 		if slices.Contains(strings.Split(name, "/"), "..") {
 			return nil, notFound(name, nil).WithHint("A template cannot load another from above the folders that are searched.")
 		}
+		for _, folder := range folders {
+			t.ReadsFile(filepath.Join(folder, name))
+		}
 		path, err := findLoaded(name, folders)
 		if err != nil {
 			return nil, err

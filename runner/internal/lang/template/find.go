@@ -16,7 +16,7 @@ import (
 // A ".." in the name stays, because it leads somewhere only if the folder before it exists.
 // The error lists where it looked, suggests the nearest name, and wraps fs.ErrNotExist.
 func (t *Templar) FindFile(subfolder, name string) (string, error) {
-	return firstFound(name, candidates(t.LookupPath(), subfolder, name))
+	return t.firstFound(name, candidates(t.LookupPath(), subfolder, name))
 }
 
 // LookupPath is the search path, and then the folder of the file that a template task is rendering.
@@ -39,7 +39,7 @@ func (t *Templar) FindForLookup(subfolder, name string) (string, error) {
 		}
 		paths = append(paths, candidates([]string{folder}, subfolder, name)...)
 	}
-	return firstFound(name, paths)
+	return t.firstFound(name, paths)
 }
 
 func isRooted(name string) bool { return strings.HasPrefix(name, "~") || filepath.IsAbs(name) }
@@ -96,11 +96,12 @@ func (t *Templar) FindTree(name string) (string, error) {
 	for _, folder := range append(folders, t.PlaybookFolder()) {
 		paths = append(paths, cleaned(pypath.Join(pypath.Abs(folder), name)))
 	}
-	return firstFound(name, paths)
+	return t.firstFound(name, paths)
 }
 
-func firstFound(name string, paths []string) (string, error) {
+func (t *Templar) firstFound(name string, paths []string) (string, error) {
 	for _, path := range paths {
+		t.ReadsFile(strings.TrimSuffix(path, "/"))
 		if pypath.Exists(path) {
 			return path, nil
 		}

@@ -72,9 +72,13 @@ func within(ctx context.Context, limit time.Duration, reason string) (context.Co
 
 // ReadBounded is read(path), within the limits if that is a pipe or a device, which may never answer.
 func ReadBounded[T any](t *Templar, path string, read func(path string) (T, error)) (content T, err error) {
+	t.ReadsFile(path)
 	info, err := os.Stat(path)
 	if err != nil || info.Mode()&(fs.ModeNamedPipe|fs.ModeDevice) == 0 {
 		return read(path)
+	}
+	if t.Previewing() && !t.forLogin && path != os.DevNull {
+		return content, t.Refuse("reads a pipe or a device")
 	}
 	err = t.Bounded(func(ctx context.Context, _ Limits) (err error) {
 		content, err = await.Call(ctx, func() (T, error) { return read(path) })

@@ -129,6 +129,9 @@ func (l lookup) call(name string, c *LookupCall) (items []any, err error) {
 		}
 		c.Options.SetKey(key, option)
 	}
+	if t := c.Templar; l.mode&(Acts|SparesPreview) == Acts && t.Previewing() && !t.forLogin {
+		return nil, t.Refuse("runs the lookup " + name)
+	}
 	if l.mode&Rearranges == 0 {
 		c.Templar.taints++
 	}

@@ -89,7 +89,7 @@ func (t *Templar) function(kind PluginKind, name string, natives map[string]*jin
 	return &jinja.Func{Name: name, Signature: "*args, **kwargs", Run: func(c *Call) (any, error) {
 		call := PluginCall{t, c.Rest, c.Keywords}
 		// A plugin may draw at random, as random_mac does.
-		result, err := t.recall(callKey(name, c), func() (any, error) { return plugin(call) })
+		result, err := t.recall(callKey(name, c), func() (any, error) { return t.callTwice(plugin, call) })
 		if kind == TestPlugin {
 			return value.Truthy(result), err
 		}

@@ -38,6 +38,9 @@ const Rearranges jinja.Mode = 1 << 16
 // again for each template that reads a variable which holds it, and not again when one is tried in the other dialect.
 const Acts jinja.Mode = 1 << 17
 
+// SparesPreview is a mode for a lookup that Acts, and that changes nothing in a preview.
+const SparesPreview jinja.Mode = 1 << 18
+
 type lookup struct {
 	run  LookupFunc
 	mode jinja.Mode

@@ -61,6 +61,9 @@ type trace struct {
 	follower secret.Follower
 	// decrypted counts the vault files that lookups have read.
 	decrypted int
+	// doubts is nil where nobody asks for them.
+	doubts   *Doubts
+	forLogin bool
 }
 
 // For returns a Templar for a scope, which may be nil. The search path lists folders, nearest first, the playbook's last.

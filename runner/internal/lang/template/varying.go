@@ -12,6 +12,7 @@ import (
 // Now is the time for the place at pos. A try in the other dialect gets the same time there.
 func (t *Templar) Now(pos diag.Pos) time.Time {
 	t.acts++
+	t.Doubt(clockDoubt)
 	moment, _ := t.recall("now at "+pos.String(), func() (any, error) { return timezone.Now(), nil })
 	return moment.(time.Time)
 }
@@ -19,6 +20,7 @@ func (t *Templar) Now(pos diag.Pos) time.Time {
 // Chance is a secure seed for the place at pos. A try in the other dialect gets the same seed there.
 func (t *Templar) Chance(pos diag.Pos) [32]byte {
 	t.acts++
+	t.DrawsAtRandom()
 	seed, _ := t.recall("chance at "+pos.String(), func() (any, error) {
 		var seed [32]byte
 		_, _ = rand.Read(seed[:]) // it never fails
@@ -32,6 +34,9 @@ func Salted(name string, run func(*Call) (any, error)) func(*Call) (any, error) 
 	return func(c *Call) (any, error) {
 		t := TemplarOf(c)
 		t.acts++
+		if !c.Bool("salt") {
+			t.DrawsAtRandom()
+		}
 		return t.recall(callKey(name, c), func() (any, error) { return run(c) })
 	}
 }

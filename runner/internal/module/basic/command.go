@@ -124,6 +124,9 @@ func (p *shellParams) run(c *host.Call, shown any, argv []string) (*commandResul
 		r.Msg, r.Changed, r.Skipped = "Command would have run if not in check mode", p.guarded(), !p.guarded()
 		return r, nil
 	}
+	if err := p.unforeseeable(c); err != nil {
+		return r, err
+	}
 	start := time.Now()
 	out, err := c.Exec(p.command(argv))
 	if err != nil {

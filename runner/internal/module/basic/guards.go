@@ -3,9 +3,13 @@ package basic
 import (
 	"errors"
 	"fmt"
+	"strings"
 
+	"hoist/runner/internal/base/event"
+	"hoist/runner/internal/base/py/path"
 	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
+	"hoist/runner/internal/protocol/wire"
 )
 
 // guards say where a command runs, and whether it needs to.
@@ -37,6 +41,27 @@ func (g *guards) obstacle(fsys host.FS) (reason, stdout string) {
 		return "'" + g.Removes + "' does not exist", "skipped, since " + g.Removes + " does not exist"
 	}
 	return "", ""
+}
+
+// unforeseeable ends a preview at a command that is to run. Its guards say what it is meant to make or remove.
+func (g *guards) unforeseeable(c *host.Call) error {
+	if !c.Previewing() {
+		return nil
+	}
+	g.foresee(c, g.Creates, event.Add)
+	g.foresee(c, g.Removes, event.Remove)
+	return c.Unforeseeable("runs a command")
+}
+
+func (g *guards) foresee(c *host.Call, pattern string, action event.ChangeAction) {
+	if pattern == "" {
+		return
+	}
+	path := pypath.Abs(pypath.Join(g.Chdir, pattern))
+	c.Foresee(wire.Change{Change: event.Change{Action: action, Kind: "file", Name: path, Detail: "by a command"}})
+	if !strings.ContainsAny(pattern, "*?[") {
+		c.Obscure(path)
+	}
 }
 
 // globMatches reports whether anything matches a pattern.

@@ -71,6 +71,9 @@ func runScript(c *host.Call, p *ScriptParams) (any, error) {
 	if err := p.checkFolder(c.FS); err != nil {
 		return nil, err
 	}
+	if err := p.unforeseeable(c); err != nil {
+		return nil, err
+	}
 	path, err := script.place(c)
 	if err != nil {
 		return nil, err

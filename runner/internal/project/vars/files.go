@@ -42,6 +42,7 @@ func (s *Scope) loadFile(entry any) (*value.Map, error) {
 		} else if err != nil {
 			return nil, err
 		}
+		s.manager.Templates.NoteSearch(s.play.folders, "vars", name)
 		if path, info := template.Locate(s.play.folders, "vars", name); info != nil {
 			return s.manager.variablesIn(filepath.Clean(path), info)
 		}

@@ -55,6 +55,8 @@ type Verdict struct {
 	// for its list of names, and the keys of anything else. LookedWidely stands in for a long list of either.
 	Looked, Wrote []string
 	LookedWidely  bool
+	// Machine is set by the controller. It is one name for all the hosts that lead to a machine, and is empty for the controller itself.
+	Machine string
 	// Entries are those that the agent has made since its last reply.
 	Entries []Entry
 }

@@ -7,6 +7,8 @@ type Forecast interface {
 	// Assume and GiveUp are those of host.Forecast.
 	Assume(reason string)
 	GiveUp(reason string) error
+	// Varies is that of host.Forecast too.
+	Varies(keys ...string)
 	// Foresee lists a change that no shadow shows.
 	Foresee(change wire.Change)
 	// Fetched names the commit, or other fixed version, that a source stands for at present. It is part of what is reviewed.

@@ -6,6 +6,7 @@ package driver
 import (
 	"context"
 	"errors"
+	"hoist/runner/internal/base/value"
 	"slices"
 	"sync"
 	"time"
@@ -66,6 +67,8 @@ type batchRun struct {
 	handlers *handler.List
 	includes *includes
 	moved    *movedTasks
+	// notifiedDoubts has an entry for each handler that a preview has notified, which is nil if that is sure.
+	notifiedDoubts map[hostAtTask]*value.Doubt
 
 	holdsLock bool
 	// err ends the run. end is nil until the batch has finished.
@@ -86,6 +89,7 @@ func (d *Driver) Run(ctx context.Context, batch Batch) (endsPlay bool, err error
 			r.awaitJob()
 		}
 	}
+	r.reportRevisions()
 	switch {
 	case ctx.Err() != nil:
 		return false, ctx.Err()
@@ -98,7 +102,7 @@ func (d *Driver) Run(ctx context.Context, batch Batch) (endsPlay bool, err error
 func (d *Driver) newBatchRun(ctx context.Context, batch Batch) *batchRun {
 	setup, playVars := batch.Setup, batch.Setup.Vars(batch.Names, d.Tally.Out())
 	r := &batchRun{
-		Driver: d, Batch: batch, ctx: ctx, playVars: playVars, jobs: map[schedule.JobID]*job{},
+		Driver: d, Batch: batch, ctx: ctx, playVars: playVars, jobs: map[schedule.JobID]*job{}, notifiedDoubts: map[hostAtTask]*value.Doubt{},
 		program:  newProgram(setup, batch.Plan),
 		workers:  newWorkers(d.Runner, min(d.Forks, len(batch.Hosts)), d.HostTimeout),
 		banners:  newBanners(d, playVars),

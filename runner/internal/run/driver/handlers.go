@@ -10,6 +10,9 @@ func (r *batchRun) notify(c schedule.Notify) schedule.Notified {
 	answer := schedule.Notified{Host: c.Host}
 	if c.Changed {
 		r.addNotified(&answer, j.result.Notify, j.Task.Pos)
+		if r.Preview != nil {
+			r.noteNotified(r.Hosts[c.Host], j.result, answer.Handlers)
+		}
 	}
 	r.addNotified(&answer, r.handlers.TakeDebts(host, j.result.Notify), r.Setup.Play.Pos)
 	answer.HasDebts = r.handlers.HasDebts(host)

@@ -26,7 +26,7 @@ func (r *batchRun) load(j *job) schedule.Loaded {
 		answer.Inclusions = append(answer.Inclusions, r.program.add(inclusion.Block))
 		r.Tally.CountInclusion(j.Host.Name)
 	}
-	if err != nil {
+	if err != nil && !r.ExcuseLoad(r.ctx, j.result, err) {
 		if diag.KindOf(err) == diag.Syntax {
 			r.abort(err)
 		}

@@ -40,6 +40,9 @@ var metaActions = map[string]metaAction{
 func (r *batchRun) runMeta(c schedule.RunMeta) schedule.Completion {
 	host, t := r.Hosts[c.Host], r.program.task(c.Task)
 	announced := r.banners.announce(host, t, c.Banner)
+	if r.Preview != nil && r.unknownMeta(task.Job{Play: r.playVars, Host: host, Task: t, Announced: announced}) {
+		return schedule.MetaRan{Host: c.Host}
+	}
 	name, holds, err := readMeta(r.playVars, host, t, r.Events)
 	if err != nil {
 		r.abort(diag.At(t.Pos, err))
@@ -99,6 +102,7 @@ func (r *batchRun) doMeta(host *vars.Host, t *playbook.Task, name string) (err e
 			r.Tally.Forgive(name)
 		}
 	case "refresh_inventory":
+		r.doubtInventory()
 		err = r.Vars.Inventory.Refresh()
 		r.Vars.InventoryChanged()
 	case "reset_connection":

@@ -95,6 +95,9 @@ func (r *batchRun) run(c schedule.Run) {
 	host, t := r.Hosts[c.Host], r.program.task(c.Task)
 	announced := r.banners.announce(host, t, c.Banner)
 	j := &job{id: c.Job, Job: task.Job{Play: r.playVars, Kept: r.Kept, Host: host, Task: t, Announced: announced, Once: c.Once}}
+	if r.Preview != nil {
+		r.previewJob(&j.Job)
+	}
 	r.jobs[c.Job] = j
 	r.Events.Emit(&event.HostStart{Host: host.Name, Task: announced})
 	r.workers.start(r.ctx, j)

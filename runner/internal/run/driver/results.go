@@ -16,7 +16,7 @@ import (
 
 func outcomeOf(result *task.Result) schedule.Outcome {
 	outcome := schedule.Outcome{
-		Changed: result.Changed, Notifies: len(result.Notify) > 0,
+		Changed: result.Changed || result.MayNotify, Notifies: len(result.Notify) > 0,
 		Ignored: result.Ignored, Fatal: result.Fatal, Terminal: result.Terminal, Locked: result.HoldsLock,
 	}
 	switch {

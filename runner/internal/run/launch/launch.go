@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"hoist/runner/internal/run/preview"
 	"slices"
 	"time"
 
@@ -78,10 +79,14 @@ func New(r Request) *Launch {
 		ForceHandlers: r.ForceHandlers || settings.ForceHandlers, Renderer: l.Vars.Renderer, ShippedRoles: shippedRoles,
 		Modules: r.Python,
 	}
+	var foresight *preview.Preview
+	if r.Preview {
+		foresight = l.beginPreview()
+	}
 	l.Engine = engine.New(engine.Options{
 		Runner: &task.Runner{
 			Vars: l.Vars, Loader: l.Loader, Sessions: l.pool, Events: p.Events, Secrets: p.Secrets,
-			Verbosity: r.Verbosity, Check: r.Check, Diff: r.Diff, Stream: r.Stream,
+			Preview: foresight, Verbosity: r.Verbosity, Check: r.Check, Diff: r.Diff, Stream: r.Stream,
 			Connection: r.Login.Connection, Login: r.Login, RunName: r.runName, LockTimeout: r.LockTimeout,
 		},
 		Forks: r.Forks, StartAt: r.StartAt, Step: r.Step, HostTimeout: r.HostTimeout, NoHoist: r.NoHoist, Owed: r.Owed,

@@ -89,6 +89,9 @@ func (r *Recorded) Run(ctx context.Context, request Request) (int, error) {
 	p := request.Project
 	p.Secrets.AddPassword(request.Login.Password)
 	p.Secrets.AddPassword(request.Login.BecomePassword)
+	if request.Preview {
+		return runPreview(ctx, request)
+	}
 	r.Recorder.Prepare(r.setup)
 	defer context.AfterFunc(ctx, func() { p.Events.Emit(&event.Interrupted{}) })()
 	request.runName = r.Recorder.Name

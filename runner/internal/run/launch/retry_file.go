@@ -13,7 +13,7 @@ import (
 // writeRetryFile lists the failed hosts for --limit, if retry_files_enabled asks for it.
 func (l *Launch) writeRetryFile(book *playbook.Playbook) {
 	settings, hosts := l.Project.Config, l.Engine.Failures()
-	if !settings.RetryFilesEnabled || len(hosts) == 0 || book.Path == "" {
+	if !settings.RetryFilesEnabled || l.Preview || len(hosts) == 0 || book.Path == "" {
 		return
 	}
 	folder := cmp.Or(settings.RetryFilesSavePath, filepath.Dir(book.File))

@@ -73,5 +73,5 @@ func (it *item) connectionVariable(scope *vars.Scope, name string) (any, bool, e
 		scope = it.onBehalf(scope)
 	}
 	// A templar of its own keeps the variable from marking the task's arguments as a host's words.
-	return it.job.newTemplar(scope).Variable(name)
+	return it.job.newTemplar(scope).ForLogin().Variable(name)
 }

@@ -37,6 +37,9 @@ func (it *item) finish(p *prepared, a answer, r *Result) (retry bool, err error)
 		}
 	}
 	r.declined = r.Status == event.Skipped
+	if it.forecast != nil {
+		it.doubtResult(r)
+	}
 	it.completeData(p, r)
 	it.passOnWarnings(p, r)
 	r.diffs = diffsIn(r.Data, p.request.Diff)

@@ -23,6 +23,8 @@ type item struct {
 	loopVars *value.Map
 	// hostAddress is the ansible_host of the task's own host, once a session has asked for it.
 	hostAddress string
+	// forecast is nil outside a preview.
+	forecast *forecast
 }
 
 func (j *runningJob) newItem(scope *vars.Scope) *item {
@@ -30,6 +32,9 @@ func (j *runningJob) newItem(scope *vars.Scope) *item {
 }
 
 func (it *item) run() *Result {
+	if it.runner.Preview != nil {
+		return it.foresee()
+	}
 	p, err := it.prepare()
 	r := &Result{Args: p.request.Args, Delegate: p.shownDelegate, Notify: p.notify, NoLog: p.noLog}
 	switch {
@@ -55,6 +60,10 @@ func (it *item) perform(p *prepared, r *Result) error {
 		retry, err := it.finish(p, sender.send(attempt), r)
 		if !retry || err != nil {
 			return err
+		}
+		if it.forecast != nil && !it.forecast.forced {
+			it.awaitsChange(r)
+			return nil
 		}
 		host := it.job.Host.Name
 		shown := r.Event(host, it.job.Announced)

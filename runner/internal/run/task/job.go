@@ -3,6 +3,7 @@ package task
 import (
 	"context"
 	"errors"
+	"hoist/runner/internal/run/preview"
 	"runtime/debug"
 
 	"hoist/runner/internal/base/diag"
@@ -23,6 +24,11 @@ type runningJob struct {
 	holdsLock bool
 	// asked holds the keys that actions have given to again.
 	asked map[string]bool
+
+	// These serve a preview. doubts are those that the templates have met since they were last taken, and loopDoubt is that about the items.
+	step      *preview.Step
+	doubts    template.Doubts
+	loopDoubt *value.Doubt
 }
 
 // run turns a panic into the task's failure.
@@ -37,7 +43,11 @@ func (j *runningJob) run() (r *Result) {
 		} else {
 			r.HoldsLock = j.holdsLock
 		}
+		j.endStep(r)
 	}()
+	if j.runner.Preview != nil {
+		j.step = j.runner.Preview.Begin(j.Host.Name, j.Announced, j.Order)
+	}
 	r = j.runTask()
 	if cause := context.Cause(j.ctx); cause != nil && r.WentWrong() {
 		j.endEarly(r, cause)
@@ -107,7 +117,7 @@ func (j *runningJob) scope(host *vars.Host) (*vars.Scope, error) {
 }
 
 func (j *runningJob) newTemplar(scope *vars.Scope) *template.Templar {
-	return scope.Templar().WithCollections(j.Task.Collections).Until(j.ctx)
+	return scope.Templar().WithCollections(j.Task.Collections).Until(j.ctx).Noting(&j.doubts)
 }
 
 // again is action.Context.Again.

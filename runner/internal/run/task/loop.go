@@ -29,6 +29,11 @@ type preparedLoop struct {
 func (j *runningJob) runLoop(scope *vars.Scope) *Result {
 	whole := j.newItem(scope)
 	loop, err := whole.prepareLoop()
+	if j.runner.Preview != nil {
+		if r := j.foreseeLoop(whole, loop, err); r != nil {
+			return r
+		}
+	}
 	if template.IsUndefined(err) {
 		// A condition may be there to guard the list.
 		if falseCondition, fault := FirstFalse(whole.templar, j.Task.When); falseCondition != nil && fault == nil {
@@ -39,13 +44,12 @@ func (j *runningJob) runLoop(scope *vars.Scope) *Result {
 		return whole.conclude(&Result{}, err)
 	}
 	if len(loop.items) == 0 {
-		data := value.NewMap("changed", false, "skipped", true, "skipped_reason", "No items in the list", "results", value.NewList())
-		return whole.conclude(&Result{Status: event.Skipped, Data: data, trusted: true}, nil)
+		return whole.emptyLoop()
 	}
 	var results []*Result
 	setSoFar := value.NewMap()
 	for i := range loop.items {
-		if i > 0 && loop.pause > 0 {
+		if i > 0 && loop.pause > 0 && j.runner.Preview == nil {
 			_ = await.Sleep(j.ctx, loop.pause) // an interrupt fails the item
 		}
 		r, last := j.runItem(loop, i, scope, setSoFar)
@@ -55,6 +59,11 @@ func (j *runningJob) runLoop(scope *vars.Scope) *Result {
 		}
 	}
 	return summarize(results)
+}
+
+func (it *item) emptyLoop() *Result {
+	data := value.NewMap("changed", false, "skipped", true, "skipped_reason", "No items in the list", "results", value.NewList())
+	return it.conclude(&Result{Status: event.Skipped, Data: data, trusted: true}, nil)
 }
 
 func (it *item) prepareLoop() (*preparedLoop, error) {
@@ -149,6 +158,10 @@ func (j *runningJob) runItem(loop *preparedLoop, i int, scope *vars.Scope, setSo
 	if written := j.Task.Loop; written.Label != nil || written.BreakWhen != nil {
 		var err error
 		label, last, err = labelAndBreak(j.newTemplar(scope.WithSetByLoop(setSoFar).With(marked)), written, label)
+		if doubt := j.doubts.Take(); doubt.AtLeast(value.Varying) {
+			label, last, err = loop.items[i], false, nil
+			j.doubtLaterItems(doubt)
+		}
 		if err != nil {
 			it.conclude(r, err)
 		}

@@ -47,7 +47,7 @@ func (it *item) prepare() (*prepared, error) {
 	if err != nil {
 		return p, err
 	}
-	falseCondition, err := FirstFalse(it.templar, it.task.When)
+	falseCondition, err := it.firstFalse()
 	if err != nil {
 		return p, err
 	}
@@ -121,7 +121,7 @@ func (it *item) prepareModes(p *prepared, keywords *Keywords) {
 	request.Verbosity = it.runner.Verbosity
 	request.Defaults = it.handedDefaults(p.spec)
 	request.Check = keywords.Flag(playbook.CheckMode, it.runner.Check)
-	request.Diff = keywords.Flag(playbook.Diff, it.runner.Diff)
+	request.Diff = keywords.Flag(playbook.Diff, it.runner.Diff || it.runner.Preview != nil)
 	request.Async = int(keywords.amount("async", it.task.Async, 0))
 	request.AnswersCancel = p.spec.Has(modspec.ListsResources)
 	if !p.spec.Has(modspec.NoConnection) {

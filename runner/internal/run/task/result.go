@@ -4,6 +4,7 @@ import (
 	"hoist/runner/internal/base/diag"
 	"hoist/runner/internal/base/event"
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/protocol/wire"
 	"hoist/runner/internal/run/action"
 )
 
@@ -37,6 +38,14 @@ type Result struct {
 	Effects  []Effect
 	Notify   []string
 	Includes []Include
+
+	// Foresight is nil outside a preview. MayNotify says that an unknown result may be a change.
+	Foresight *event.Foresight
+	MayNotify bool
+	// doubt is that about the registered value, changes are those of Foresight in full, and surelyChanged serves a loop's result.
+	doubt         *value.Doubt
+	changes       []wire.Change
+	surelyChanged bool
 
 	// declined says that the module was reached and skipped the work itself, as in check mode.
 	declined bool
@@ -98,7 +107,7 @@ func (r *Result) Registered() any {
 		data = data.Clone()
 		data.Delete("invocation")
 	}
-	return markedUnless(r.trusted, data)
+	return value.Doubted(markedUnless(r.trusted, data), r.doubt)
 }
 
 func markedUnless(trusted bool, v any) any {
@@ -114,6 +123,7 @@ func (r *Result) Event(host string, task *event.Task) *event.Result {
 		Host: host, Delegate: r.Delegate, Address: r.address, Task: task, Status: r.Status, Changed: r.Changed, Ignored: r.Ignored,
 		NoLog: r.NoLog, Style: r.Style, Data: r.Data, Diffs: r.diffs, Looped: r.Looped, Err: r.Err,
 		Resources: r.listing.Resources, Warnings: r.listing.Warnings, HostAddress: r.hostAddress, CutOff: r.cutOff,
+		Foresight: r.Foresight,
 	}
 	if r.Err != nil && r.msgIsErr {
 		shown.Data = r.Data.Clone()

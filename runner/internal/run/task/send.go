@@ -49,7 +49,11 @@ func (s *sender) send(attempt int) answer {
 		it.templar.Until(c.Ctx) // the lookups in a template file share the action's time
 		defer it.templar.Until(jobCtx)
 	}
-	outcome, err := p.action()(c)
+	run := p.action()
+	if it.forecast != nil {
+		run = it.previewAction(p)
+	}
+	outcome, err := run(c)
 	if outcome == nil {
 		outcome = &action.Outcome{}
 	}
@@ -69,6 +73,9 @@ func (s *sender) send(attempt int) answer {
 	}
 	if c.Discovery != nil {
 		a.python = c.Discovery.Found
+	}
+	if it.forecast != nil {
+		it.reviewAnswer(p, &a)
 	}
 	return a
 }
@@ -93,6 +100,9 @@ func (s *sender) actionContext() *action.Context {
 		Again: job.again, Foreign: it.foreignAction, Discovery: it.discovery(p),
 	}
 	c.Args = p.request.Args.Clone()
+	if it.forecast != nil && !it.forecast.forced {
+		c.Forecast = it.forecast
+	}
 	if runner.Stream && !p.noLog {
 		c.Output = func(line string, stderr bool) {
 			runner.Events.Emit(&event.Output{Host: job.Host.Name, Task: job.Announced, Line: line, Stderr: stderr})

@@ -36,6 +36,18 @@ func (it *item) variableOf(host, name string) (any, bool, error) {
 
 // sessionWith lets the given connection variables beat the host's.
 func (it *item) sessionWith(host string, fixed *value.Map) (conn.Session, error) {
+	session, err := it.realSession(host, fixed)
+	if err != nil || it.forecast == nil {
+		return session, err
+	}
+	return it.previewed(session, host, func(user string) (conn.Session, error) {
+		other := fixed.Clone()
+		other.Update(value.NewMap("ansible_become_user", user, "ansible_sudo_user", user, "ansible_su_user", user))
+		return it.realSession(host, other)
+	})
+}
+
+func (it *item) realSession(host string, fixed *value.Map) (conn.Session, error) {
 	scope, err := it.scopeOf(host)
 	if err != nil {
 		return nil, err

@@ -51,6 +51,7 @@ func summarize(items []*Result) *Result {
 
 // addItem gives a loop's result what it keeps of one item's.
 func (r *Result) addItem(item *Result) {
+	r.addForesight(item)
 	r.Changed = r.Changed || item.Changed
 	r.NoLog = r.NoLog || item.NoLog
 	r.Fatal = r.Fatal || item.Fatal

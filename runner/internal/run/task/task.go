@@ -9,6 +9,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/run/preview"
 	"sync"
 	"time"
 
@@ -41,6 +43,8 @@ type Runner struct {
 	Events   event.Sink
 	Secrets  *secret.Set
 
+	// Preview is nil for a real run.
+	Preview     *preview.Preview
 	Check, Diff bool
 	// Stream asks for commands' lines as they come.
 	Stream    bool
@@ -65,6 +69,10 @@ type Job struct {
 	Announced *event.Task
 	// Once says that the task runs for a group of hosts, and so takes the project's lock if it changes the controller.
 	Once bool
+
+	// Order and Doubt serve a preview. Doubt is set for a handler that may not have been notified.
+	Order preview.Order
+	Doubt *value.Doubt
 }
 
 // Run runs a job to its end. It never panics: a fault of hoist's own fails the one task.

@@ -86,6 +86,7 @@ func (p *includeVarsParams) files(c *action.Context) ([]string, error) {
 		return []string{path}, err
 	}
 	root := p.root(c)
+	c.Templar.ReadsFile(root)
 	if info, err := os.Stat(root); errors.Is(err, os.ErrNotExist) {
 		return nil, fmt.Errorf("%s directory does not exist", root)
 	} else if err == nil && !info.IsDir() {

@@ -48,6 +48,10 @@ func pause(c *action.Context, p *pauseParams) (*action.Outcome, error) {
 	unit, unitName := time.Minute, "minutes"
 	var err error
 	switch {
+	case c.Previewing() && p.Seconds == nil && p.Minutes == nil && prompt.Interactive():
+		return nil, c.Forecast.GiveUp("waits for an answer")
+	case c.Previewing():
+		c.Forecast.Varies("start", "stop", "delta", "stdout")
 	case p.Seconds != nil:
 		unit, unitName = time.Second, "seconds"
 		err = p.sleep(c, int(*p.Seconds))

@@ -1,6 +1,7 @@
 package filters
 
 import (
+	"hoist/runner/internal/base/timezone"
 	"math"
 	"strings"
 	"time"
@@ -18,14 +19,16 @@ func init() {
 }
 
 func strftime(c *call) (any, error) {
-	moment := template.TemplarOf(c).Now(c.Pos())
-	if c.Arg("second") != nil {
+	var moment time.Time
+	if c.Arg("second") == nil {
+		moment = template.TemplarOf(c).Now(c.Pos())
+	} else {
 		const farthest = 1 << 55
 		seconds, err := jinja.ToFloat(c.Arg("second"))
 		if err != nil || math.IsNaN(seconds) || math.Abs(seconds) > farthest {
 			return nil, phrase("Invalid value for epoch value (%s)", c.Str("second"))
 		}
-		moment = time.Unix(int64(math.Floor(seconds)), 0).In(moment.Location())
+		moment = time.Unix(int64(math.Floor(seconds)), 0).In(timezone.Local())
 	}
 	if c.Bool("utc") {
 		moment = moment.In(time.FixedZone("GMT", 0))

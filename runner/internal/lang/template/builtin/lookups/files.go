@@ -17,7 +17,7 @@ import (
 )
 
 func init() {
-	template.RegisterLookup("file", eachText(file), template.Acts) // reading a pipe empties it
+	template.RegisterLookup("file", eachText(file), template.Acts|template.SparesPreview) // reading a pipe empties it
 	template.RegisterLookup("unvault", eachText(func(c *call, name string) ([]any, error) {
 		content, err := readFile(c, name)
 		return []any{content}, err
@@ -87,6 +87,7 @@ func fileglob(c *call, term string) (paths []any, err error) {
 		c.Templar.Warn("Unable to find '"+dir+"' in expected paths", c.Pos)
 	}
 	for _, folder := range folders {
+		c.Templar.ReadsFile(folder + "/")
 		for _, name := range listFolder(folder) {
 			visible := name[0] != '.' || strings.HasPrefix(pattern, ".")
 			if path := pypath.Join(folder, name); visible && pyre.Fnmatch(pattern, name) && pypath.IsFile(path) {

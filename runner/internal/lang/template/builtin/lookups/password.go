@@ -22,7 +22,9 @@ import (
 	"hoist/runner/internal/lang/template/builtin/pyrandom"
 )
 
-func init() { template.RegisterLookup("password", eachText(password), template.Acts) }
+func init() {
+	template.RegisterLookup("password", eachText(password), template.Acts|template.SparesPreview)
+}
 
 // credential is the content of a password file: "password[ salt=SALT[ ident=IDENT]]".
 type credential struct{ password, salt, ident string }
@@ -57,6 +59,9 @@ func password(c *call, term string) ([]any, error) {
 	var stored credential
 	if path == os.DevNull {
 		stored, err = complete(nil, options)
+		if options.At("seed") == nil || stored.salt != "" {
+			c.Templar.DrawsAtRandom()
+		}
 	} else {
 		stored, err = keepCredential(c, path, options)
 	}
@@ -92,6 +97,9 @@ func keepCredential(c *call, path string, options *value.Map) (credential, error
 	stored, changed, err := readCredential(c, path, options)
 	if err != nil || !changed {
 		return stored, err
+	}
+	if c.Templar.Previewing() {
+		return stored, c.Templar.Refuse("makes a new password file")
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return stored, err

@@ -26,9 +26,15 @@ func init() {
 	template.RegisterTest("vaulted_file", "path", isVaultedFile)
 }
 
+// pathRead returns an argument that names a file which the test looks at.
+func pathRead(c *template.Call, name string) string {
+	template.TemplarOf(c).ReadsFile(c.Text(name))
+	return c.Text(name)
+}
+
 func modeTest(names string, stat func(string) (fs.FileInfo, error), accepts func(fs.FileMode) bool) {
 	template.RegisterTest(names, "path", func(c *template.Call) (bool, error) {
-		info, err := stat(c.Text("path"))
+		info, err := stat(pathRead(c, "path"))
 		return err == nil && accepts(info.Mode()), nil
 	})
 }
@@ -43,16 +49,16 @@ func isMountPoint(path string) bool {
 }
 
 func sameFile(c *template.Call) (bool, error) {
-	first, err := os.Stat(c.Text("f1"))
+	first, err := os.Stat(pathRead(c, "f1"))
 	if err != nil {
 		return false, err
 	}
-	second, err := os.Stat(c.Text("f2"))
+	second, err := os.Stat(pathRead(c, "f2"))
 	return err == nil && os.SameFile(first, second), err
 }
 
 func isVaultedFile(c *template.Call) (bool, error) {
-	file, err := os.Open(c.Text("path"))
+	file, err := os.Open(pathRead(c, "path"))
 	if err != nil {
 		return false, err
 	}
