@@ -74,6 +74,8 @@ type Transaction struct {
 	// Unlisted is true if the command is also meant for packages that only the resolver can name, as an upgrade of
 	// everything or a removal of all that is unused is.
 	Unlisted bool
+	// Steps are set only in a preview, to all that the resolver's simulation names. Without them, a shadow takes NamedSteps.
+	Steps []PackageStep
 }
 
 // PackageTarget is what a transaction names. With a Version, Name is a package's own, with :ARCH where apt needs that.

@@ -72,6 +72,10 @@ type Command struct {
 	Stdout io.Writer
 	// Files become the program's descriptors from 3 on. They are files that the same host opened, or the ends of a pipe.
 	Files []File
+	// Inputs become the descriptors after those, as files in memory. Only Linux has such files.
+	Inputs []io.Reader
+	// AsNobody takes root's rights from a program, so that one which writes where it can may serve as a question.
+	AsNobody bool
 	// Stream sends the lines to the controller as they come, if it asked for them.
 	Stream bool
 	// Finish lets the program run to its end when the task is cancelled, as a package manager must.

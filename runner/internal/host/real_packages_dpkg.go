@@ -11,13 +11,18 @@ func dpkgInstalled(c *Call) ([]Package, error) {
 	if err != nil {
 		return nil, err
 	}
+	return ParseDpkgStatus(text), nil
+}
+
+// ParseDpkgStatus returns the packages in dpkg's status file that have left a file.
+func ParseDpkgStatus(text string) []Package {
 	packages := make([]Package, 0, strings.Count(text, "\n\n")+1)
 	for paragraph := range strings.SplitSeq(text, "\n\n") {
 		if p := ParseControl(paragraph); p.Name != "" && p.State != "not-installed" {
 			packages = append(packages, p)
 		}
 	}
-	return packages, nil
+	return packages
 }
 
 // dpkgStatus reads dpkg's status file, which is far quicker than asking dpkg. It asks while the file lags behind

@@ -49,7 +49,11 @@ func QueryRPM(c *Call, root, format string, query ...string) ([]string, error) {
 	const start, end = "\x02", "\x03"
 	query = slices.Concat(rpmRoot(root), query)
 	argv := slices.Concat([]string{"rpm", "--query", "--queryformat", start + format + end}, query)
-	out, err := c.Exec(Command{Argv: argv}.InEnglish())
+	command := Command{Argv: argv}.InEnglish()
+	if c.Previewing() {
+		command = PackageDatabase{Manager: RPM, Root: root}.Question(command)
+	}
+	out, err := c.Exec(command)
 	var answers []string
 	for _, part := range strings.Split(out.Stdout, start)[1:] {
 		answer, _, _ := strings.Cut(part, end)
@@ -57,6 +61,7 @@ func QueryRPM(c *Call, root, format string, query ...string) ([]string, error) {
 	}
 	if err == nil && out.RC != 0 && out.Stderr != "" && answers == nil {
 		err = &CommandError{Line: shell.Join(slices.Concat([]string{"rpm", "--query"}, query)), Output: out}
+		c.Assume("asks rpm without the rights of root")
 	}
 	return answers, err
 }

@@ -20,6 +20,8 @@ const (
 	killGrace = 3 * time.Second
 	// maxOutput keeps a command that never stops printing from taking the host's memory.
 	maxOutput = 256 << 20
+	// nobody is the id of the user and the group that own no file.
+	nobody = 65534
 )
 
 var errFlood = fmt.Errorf("the command was stopped because it printed more than %d MB: send its output to a file", maxOutput>>20)
@@ -44,6 +46,17 @@ func (realPrograms) Exec(task context.Context, program Program) (Output, error) 
 			return Output{RC: -1}, fmt.Errorf("%s cannot be handed to a program", file.Name())
 		}
 		cmd.ExtraFiles = append(cmd.ExtraFiles, opened)
+	}
+	for _, input := range program.Inputs {
+		file, err := fileInMemory(input)
+		if err != nil {
+			return Output{RC: -1}, err
+		}
+		defer func() { _ = file.Close() }()
+		cmd.ExtraFiles = append(cmd.ExtraFiles, file)
+	}
+	if program.AsNobody && os.Geteuid() == 0 {
+		cmd.SysProcAttr.Credential = &syscall.Credential{Uid: nobody, Gid: nobody}
 	}
 	output, err := startPiped(cmd, stdout, stderr)
 	if err != nil {

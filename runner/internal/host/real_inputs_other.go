@@ -1,0 +1,11 @@
+//go:build !linux
+
+package host
+
+import (
+	"errors"
+	"io"
+	"os"
+)
+
+func fileInMemory(io.Reader) (*os.File, error) { return nil, errors.ErrUnsupported }
