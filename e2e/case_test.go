@@ -99,6 +99,7 @@ func (r *rig) layOut(t *testing.T, c testCase) string {
 	}
 	link := func(name, target string) { require.NoError(t, os.Symlink(target, filepath.Join(dir, "bin", name))) }
 	link("trace", filepath.Join(r.tools, "trace"))
+	link("foresight", filepath.Join(r.tools, "foresight"))
 	link("mockforge", filepath.Join(r.tools, "mockforge"))
 	for _, name := range []string{"ansible", "ansible-playbook", "ansible-inventory", "ansible-vault", "ansible-galaxy", "ansible-config"} {
 		link(name, cmp.Or(r.hoist, filepath.Join(r.ansible, name)))

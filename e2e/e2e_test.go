@@ -50,7 +50,7 @@ type rig struct {
 
 func newRig(t *testing.T) *rig {
 	r := &rig{project: absolute(t, ".."), tools: publicTempDir(t)}
-	packages := []string{"hoist/e2e/cmd/fleet", "hoist/e2e/cmd/trace", "hoist/e2e/cmd/mockforge"}
+	packages := []string{"hoist/e2e/cmd/fleet", "hoist/e2e/cmd/trace", "hoist/e2e/cmd/mockforge", "hoist/e2e/cmd/foresight"}
 	switch {
 	case *ansibleFlag != "":
 		r.ansible = absolute(t, *ansibleFlag)
