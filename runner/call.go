@@ -109,7 +109,8 @@ func (c *call) openProject(ctx context.Context) (err error) {
 	o := &c.options
 	c.project, err = c.inv.OpenProject(ctx, invocation.Sources{
 		Inventory: o.Inventory, Limit: o.Limit, FlushCache: o.FlushCache, Vars: c.extraVars, ExtraVars: o.ExtraVarsText,
-		Vault: vault.Sources{IDs: o.VaultIDs, PasswordFiles: o.VaultPasswordFiles, Ask: c.terminal.AskVaultPassword},
+		Preview: c.preview != nil,
+		Vault:   vault.Sources{IDs: o.VaultIDs, PasswordFiles: o.VaultPasswordFiles, Ask: c.terminal.AskVaultPassword},
 	})
 	return err
 }

@@ -67,6 +67,9 @@ type Options struct {
 	Verbosity int
 	// JUnitFile gets a report of the run.
 	JUnitFile string
+	// HTMLFile gets the report of [Preview] as one page. FailOnChange has Preview fail if it foresees a change.
+	HTMLFile     string
+	FailOnChange bool
 	// OnEvent is called for each event, one at a time and never after Run returns. The run waits for it.
 	OnEvent func(Event)
 	// Stream asks for [Line] events.

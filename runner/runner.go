@@ -104,7 +104,7 @@ func (c *call) outputOptions() stream.Options {
 	o := &c.options
 	output := stream.Options{Check: o.Check, Live: o.Terminal != nil, JUnitFile: o.JUnitFile, Record: event.SinkFunc(c.record)}
 	if c.preview != nil {
-		c.preview.watch(&output)
+		c.watchPreview(&output)
 		return output
 	}
 	if o.AdHoc != nil {

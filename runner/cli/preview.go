@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"hoist/runner"
+	"hoist/runner/internal/base/diag"
 )
 
 // previewFlags are those of hoist playbook, and the preview's own.
@@ -19,6 +20,9 @@ func (a *app) previewCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "preview PLAYBOOK...",
 		Short: "Show what playbooks would do, and change nothing",
+		Long: `Show what playbooks would do, and change nothing but by tasks with check_mode: false.
+Each task sees what the earlier ones would have done. Each result is certain, assumed or unknown.
+With -v, the report also has the tasks that would change nothing.`,
 		Example: `  hoist preview -i inventory site.yml
   hoist preview site.yml --limit web --html preview.html
   hoist preview site.yml --json --fail-on-change`,
@@ -33,12 +37,17 @@ func (a *app) previewCommand() *cobra.Command {
 	f.addRetry(command)
 	flags := command.Flags()
 	flags.BoolVar(&f.asJSON, "json", false, "print the report as JSON, and nothing else on stdout")
-	own(flags, "json")
+	flags.StringVar(&f.options.HTMLFile, "html", "", "write the report to this `FILE` too, as one self-contained page")
+	flags.BoolVar(&f.options.FailOnChange, "fail-on-change", false, "exit 6 if a change is foreseen")
+	own(flags, "json", "html", "fail-on-change")
 	return command
 }
 
 func (a *app) preview(ctx context.Context, f *previewFlags, options runner.Options) error {
 	if f.syntaxCheck || f.listTasks || f.listTags || f.listHosts {
+		if name := f.reportFlag(); name != "" {
+			return diag.Usagef("%s does not go with --syntax-check or a --list flag, which preview nothing", name)
+		}
 		return a.list(ctx, &f.playFlags, options)
 	}
 	options.Terminal.KeepStdout = f.asJSON
@@ -52,4 +61,17 @@ func (a *app) preview(ctx context.Context, f *previewFlags, options runner.Optio
 		return exitStatus(report.ExitCode)
 	}
 	return nil
+}
+
+// reportFlag names a flag that was given and needs a report, or is "".
+func (f *previewFlags) reportFlag() string {
+	switch {
+	case f.asJSON:
+		return "--json"
+	case f.options.HTMLFile != "":
+		return "--html"
+	case f.options.FailOnChange:
+		return "--fail-on-change"
+	}
+	return ""
 }

@@ -33,6 +33,8 @@ type Options struct {
 	Vault vault.Sources
 	// FlushCache forgets the cached facts of every host.
 	FlushCache bool
+	// Preview has FlushCache do without the cached facts, and leave them where they are.
+	Preview bool
 	// Plugins is called once the project has its keyring, its loader and its extra variables. It may be nil.
 	Plugins func(*Project) Plugins
 }
@@ -100,7 +102,9 @@ func (p *Project) open(ctx context.Context, options Options) (err error) {
 	if err := p.openInventory(ctx, options, plugins); err != nil {
 		return err
 	}
-	if options.FlushCache {
+	if options.FlushCache && options.Preview {
+		p.FactCache = nil
+	} else if options.FlushCache {
 		if err := p.flushFactCache(); err != nil {
 			return err
 		}

@@ -31,6 +31,9 @@ type Foresight struct {
 	Cause *Cause
 	// Changes are what the task or item would do. A loop's result has none of its own.
 	Changes []Change
+	// Things has a number for each of Changes, which is the same for changes to one thing even where its name is masked.
+	// The stream fills it in.
+	Things []uint64 `mask:"never"`
 	// Ran says that the task was really run, as `check_mode: false` asks.
 	Ran bool
 }

@@ -67,13 +67,14 @@ func (r *Resources) Add(host Host, when time.Time, added event.Resource) {
 	key := resourceKey{added.Name, added.Status}
 	known := r.byName.At(key)
 	known.resourceKey = key
-	changes := describeChanges(added)
+	changes := DescribeChanges(added)
 	variant := known.variants.At(variantKey{added.File, added.Line, string(appendKey(nil, changes...)), added.Diff})
 	*variant = Variant{Place: Place(added.File, added.Line), Changes: changes, Diff: added.Diff}
 	known.occurrences = append(known.occurrences, occurrence{host, when, added.Cause, variant})
 }
 
-func describeChanges(r event.Resource) []string {
+// DescribeChanges has a few words for each property that changed, as in "mode: 0600 -> 0644".
+func DescribeChanges(r event.Resource) []string {
 	var changes []string
 	for _, change := range r.Changes {
 		text := change.Message

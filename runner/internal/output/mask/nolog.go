@@ -6,14 +6,11 @@ import "hoist/runner/internal/base/event"
 func NoLog(e event.Event) event.Event {
 	switch e := e.(type) {
 	case *event.Result:
-		if e.NoLog {
-			bare := *e
-			bare.Diffs, bare.Resources, bare.Warnings, bare.Err = nil, nil, nil, nil
-			if bare.Style != event.Silent {
-				bare.Style = event.Plain
-			}
-			return &bare
+		if e.NoLog || e.Foresight != nil {
+			return bareResult(*e)
 		}
+	case *event.Revised:
+		return &event.Revised{Steps: e.Steps, Cause: causeWithoutHidden(e.Cause, false)}
 	case *event.Retry:
 		if e.Task.NoLog {
 			bare := *e
@@ -26,4 +23,17 @@ func NoLog(e event.Event) event.Event {
 		}
 	}
 	return e
+}
+
+func bareResult(r event.Result) *event.Result {
+	if r.Foresight != nil {
+		r.Foresight = withoutHidden(*r.Foresight, r.NoLog)
+	}
+	if r.NoLog {
+		r.Diffs, r.Resources, r.Warnings, r.Err = nil, nil, nil, nil
+		if r.Style != event.Silent {
+			r.Style = event.Plain
+		}
+	}
+	return &r
 }

@@ -123,6 +123,7 @@ func (a *assembly) addMain(name string) error {
 		a.add(reporter.Notices(p), p.Audience())
 	}
 	if a.options.Preview {
+		a.addPreview()
 		return nil
 	}
 	err := a.addStdout(name)
@@ -130,6 +131,19 @@ func (a *assembly) addMain(name string) error {
 		a.add(reporter.Resources(p), p.Audience())
 	}
 	return err
+}
+
+func (a *assembly) addPreview() {
+	for _, p := range a.printers {
+		audience := p.Audience()
+		a.add(reporter.ResultWarnings(p), audience)
+		if audience == reporter.Console {
+			audience = reporter.ConsoleWithDebug
+		}
+		if a.options.Report != nil {
+			a.add(a.options.Report(p), audience)
+		}
+	}
 }
 
 // addJobEvents adds the reporter that ansible-runner put aside, and has it print inside the runner's events.

@@ -60,7 +60,7 @@ func (s *Stream) showsHostText(e event.Event) bool {
 		return s.showsAll()
 	case *event.Stats:
 		return e.Custom.Len() > 0
-	case *event.Output, *event.Warning, *event.Error:
+	case *event.Output, *event.Warning, *event.Error, *event.Revised:
 		return true
 	}
 	return false

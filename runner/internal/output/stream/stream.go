@@ -29,6 +29,8 @@ type Options struct {
 	AdHoc bool
 	// Preview leaves out every callback, which would tell others of a run that never happened.
 	Preview bool
+	// Report makes the sink that takes the stdout callback's place in a preview, on the console and in the log. It may be nil.
+	Report func(*reporter.Printer) event.Sink
 	// Live shows what a run is waiting for, and shares the terminal with its questions.
 	Live bool
 	// Callback names the stdout callback, whatever the configuration says.
