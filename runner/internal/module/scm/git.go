@@ -56,7 +56,7 @@ type gitResult struct {
 
 func init() {
 	module.Define(modspec.Spec{
-		Name: "git", Summary: "Clones a git repository, or brings a checkout to a version.", Traits: modspec.Installs | modspec.FilesOnly,
+		Name: "git", Summary: "Clones a git repository, or brings a checkout to a version.", Traits: modspec.Installs | modspec.FilesOnly | modspec.Unforeseeable,
 		Notes: "It locks dest while it works. It runs the git program; a controller without one [can still clone and update](git.md#without-the-git-program).",
 		Rules: modspec.Rules{
 			Exclusive: [][]string{{"separate_git_dir", "bare"}, {"accept_hostkey", "accept_newhostkey"}},

@@ -39,7 +39,7 @@ func init() {
 	action.Define(modspec.Spec{
 		Name: "puppet_apply", Collection: collection, Summary: "Sends a host its snapshot and its own Hiera data, and applies them.",
 		Notes:  "Use it through the role `puppet-run`.",
-		Traits: modspec.ListsResources | modspec.NoAsync,
+		Traits: modspec.ListsResources | modspec.NoAsync | modspec.Unforeseeable,
 	}, apply)
 }
 

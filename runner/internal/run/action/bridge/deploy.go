@@ -32,12 +32,12 @@ func init() {
 	action.Define(modspec.Spec{
 		Name: "puppet_deploy", Collection: collection, Summary: "Makes a snapshot of each Puppet environment that the play's hosts follow.",
 		Notes:  "Use it through the role `puppet-setup`. It runs on the bridge, in check mode too.",
-		Traits: modspec.Installs | modspec.ServesPlay | modspec.ChangesController | modspec.NoAsync,
+		Traits: modspec.Installs | modspec.ServesPlay | modspec.ChangesController | modspec.NoAsync | modspec.Unforeseeable,
 	}, deployPlay)
 	action.Define(modspec.Spec{
 		Name: "puppet_snapshot", Collection: collection, Summary: "Says which of those snapshots is a host's own.",
 		Notes:  "Use it through the role `puppet-setup`. It writes to nothing but the bridge's cache.",
-		Traits: modspec.ReadsOnly | modspec.NoAsync,
+		Traits: modspec.ReadsOnly | modspec.NoAsync | modspec.Unforeseeable,
 	}, findSnapshot)
 }
 

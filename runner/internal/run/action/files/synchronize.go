@@ -64,7 +64,7 @@ const (
 func init() {
 	action.Define(modspec.Spec{
 		Name: "synchronize", Collection: "ansible.posix", Summary: "Mirrors a directory tree as rsync does, with or without rsync.",
-		Traits: modspec.ChangesController | modspec.NoAsync, SparesController: onlyPushes,
+		Traits: modspec.ChangesController | modspec.NoAsync | modspec.Unforeseeable, SparesController: onlyPushes,
 		Notes: "[synchronize](synchronize.md) says what is native, and what goes to rsync.",
 	}, synchronize)
 }

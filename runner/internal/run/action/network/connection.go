@@ -29,7 +29,7 @@ type waited struct {
 
 func init() {
 	action.Define(modspec.Spec{
-		Name: "wait_for_connection", Summary: "Waits until a host can run modules.", Traits: modspec.ReadsOnly | modspec.Waits | modspec.NoAsync,
+		Name: "wait_for_connection", Summary: "Waits until a host can run modules.", Traits: modspec.ReadsOnly | modspec.Waits | modspec.NoAsync | modspec.Unforeseeable,
 	}, waitForConnection)
 }
 

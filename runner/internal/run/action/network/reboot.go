@@ -34,7 +34,7 @@ type rebootResult struct {
 func init() {
 	action.Define(modspec.Spec{
 		Name: "reboot", Summary: "Reboots a host, and waits until it is back.", Notes: "It was tried with stand-in commands, never with a real reboot.",
-		Traits: modspec.NoAsync,
+		Traits: modspec.NoAsync | modspec.Unforeseeable,
 	}, reboot)
 }
 
