@@ -4,6 +4,7 @@ package action
 import (
 	"cmp"
 	"context"
+	"io"
 
 	"hoist/runner/internal/base/diag"
 	"hoist/runner/internal/base/event"
@@ -79,6 +80,14 @@ type Context struct {
 	Output func(line string, stderr bool)
 	// Forecast is nil unless the task is being previewed. Every session then runs its requests on its host's shadow, and refuses Raw.
 	Forecast Forecast
+	// Reviewed says that a preview is being saved, or that the run is held to one. Only then do Fetched and Sending do anything.
+	Reviewed bool
+	// Fetched names the commit, or other fixed version, that a source stands for at present. It is never nil.
+	// With an error that is not the reviewed one, and the action must stop before it changes anything.
+	Fetched func(source, commit string) error
+	// Sending is Fetched for what the action is about to send besides its arguments. The name is a noun, such as "content".
+	// write gives what stands for it, with nothing incidental in it: no time, and no path of the controller's.
+	Sending func(name string, write func(io.Writer) error) error
 	// Session returns the session of the host that does the work.
 	Session func() (conn.Session, error)
 	// SessionOf returns the session of any host, with the task's keywords. The controller is "localhost".

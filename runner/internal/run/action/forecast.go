@@ -11,8 +11,6 @@ type Forecast interface {
 	Varies(keys ...string)
 	// Foresee lists a change that no shadow shows.
 	Foresee(change wire.Change)
-	// Fetched names the commit, or other fixed version, that a source stands for at present. It is part of what is reviewed.
-	Fetched(source, commit string)
 }
 
 // Previewing reports whether the action must change nothing, and is to foresee what it would do.

@@ -57,8 +57,6 @@ func (f *forecast) Varies(keys ...string) {
 	f.varying = append(f.varying, keys...)
 }
 
-func (f *forecast) Fetched(string, string) {}
-
 // mayNotRun reports whether the item's condition is unknown.
 func (f *forecast) mayNotRun() bool { return f.condition.AtLeast(value.Varying) }
 
