@@ -16,9 +16,18 @@ type Forecast interface {
 	Remember(key string, note any) error
 	// Recall fills in a note, and leaves it as it is if there is none under the key.
 	Recall(key string, note any) error
+	// Keep is Remember for a text that may hold a secret. Only root, this user and the readers get it.
+	Keep(key, text string, readers ...string)
+	// Kept returns what Keep was last given. A text that this user may not have makes the result unknown.
+	Kept(key string) (text string, found bool)
+	// Impersonates reports whether the task's user exists only in the shadow, so that a program would run as root.
+	Impersonates() bool
 	// ChangedUnder returns a path that earlier tasks change at, below or on the way to any of the paths, or "".
 	ChangedUnder(paths ...string) string
 }
+
+// HostnameKey is where a Forecast keeps the name that a task would give the running system.
+const HostnameKey = "hostname"
 
 // UnforeseenError ends a module at a step that a preview cannot follow. The result is unknown even if the module goes on.
 type UnforeseenError struct{ Reason string }
@@ -69,4 +78,12 @@ func (c *Call) Foresee(change wire.Change) {
 // Shadowed reports whether a preview holds a change at or below any of the paths, which a program would not see.
 func (c *Call) Shadowed(paths ...string) bool {
 	return c.Previewing() && c.Forecast.ChangedUnder(paths...) != ""
+}
+
+// Kept is Forecast.Kept. A real host keeps nothing.
+func (c *Call) Kept(key string) (text string, found bool) {
+	if c.Previewing() {
+		return c.Forecast.Kept(key)
+	}
+	return "", false
 }

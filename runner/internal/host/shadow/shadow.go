@@ -21,10 +21,13 @@ type Shadow struct {
 	mu    sync.Mutex
 	tree  *tree
 	notes notes
+	texts texts
 }
 
 // New returns a shadow that holds no change.
-func New(real host.Host) *Shadow { return &Shadow{real: real, tree: newTree(), notes: newNotes()} }
+func New(real host.Host) *Shadow {
+	return &Shadow{real: real, tree: newTree(), notes: newNotes(), texts: newTexts()}
+}
 
 // Run has a request's module run on the shadow, and adds the verdict to its result.
 func (s *Shadow) Run(preview *wire.Preview, run func(host.Host) *value.Map) *value.Map {
@@ -43,7 +46,7 @@ func (s *Shadow) take(entries []wire.Entry) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, entry := range entries {
-		if !s.notes.take(entry) {
+		if !s.notes.take(entry) && !s.texts.take(entry) {
 			s.tree.take(entry)
 		}
 	}

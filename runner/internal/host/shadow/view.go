@@ -32,7 +32,7 @@ func (s *Shadow) newView(preview *wire.Preview) *view {
 
 func (v *view) host() host.Host {
 	return host.Host{
-		FS: host.FS{Files: v.files}, Programs: programs{v}, Process: v.process, Network: network{v}, Kernel: v.real.Kernel,
+		FS: host.FS{Files: v.files}, Programs: programs{v}, Process: v.process, Network: network{v}, Kernel: kernel{v.real.Kernel, v},
 		Packages: newPackages(v), Accounts: newAccounts(v), Units: newUnits(v), Forecast: v,
 	}
 }
@@ -60,6 +60,8 @@ func (v *view) GiveUp(reason string) error {
 func (v *view) Obscure(path string) { v.files.Obscure(path) }
 
 func (v *view) ChangedUnder(paths ...string) string { return v.files.ChangedUnder(paths...) }
+
+func (v *view) Impersonates() bool { return v.preview.As != "" }
 
 func (v *view) Varies(keys ...string) {
 	v.mu.Lock()
@@ -94,7 +96,7 @@ func (v *view) finish() wire.Verdict {
 	v.verdict.Changes = append(v.verdict.Changes, v.files.finish()...)
 	v.verdict.Looked, v.verdict.Wrote = slices.Collect(maps.Keys(v.looked)), slices.Collect(maps.Keys(v.wrote))
 	if !v.preview.Alongside {
-		v.verdict.Entries = append(v.notes.unsent(), v.tree.unsent()...)
+		v.verdict.Entries = slices.Concat(v.notes.unsent(), v.texts.unsent(), v.tree.unsent())
 	}
 	return v.verdict
 }
