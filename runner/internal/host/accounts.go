@@ -21,6 +21,7 @@ const (
 	Passwd = "passwd"
 	Group  = "group"
 	Shadow = "shadow"
+	GShadow = "gshadow"
 )
 
 // NameQuery is a question to the name service.
@@ -31,6 +32,18 @@ type NameQuery struct {
 	Key *string
 	// Service, if set, is the one source to ask.
 	Service string
+}
+
+// Files returns those that the answer depends on. The database's own is the first.
+func (q NameQuery) Files() []string {
+	const switches = "/etc/nsswitch.conf"
+	switch q.Database {
+	case "hosts", "ahosts", "ahostsv4", "ahostsv6":
+		return []string{"/etc/hosts", switches, "/etc/resolv.conf", "/etc/host.conf", "/etc/gai.conf"}
+	case "initgroups":
+		return []string{"/etc/group", switches}
+	}
+	return []string{"/etc/" + q.Database, switches}
 }
 
 // AccountAction is what happens to a user or group.
@@ -57,6 +70,16 @@ type AccountChange struct {
 	WithHome bool
 	// Skeleton is the folder that a new home is copied from, if it is not the usual one.
 	Skeleton string
+	// Umask is the one under which a new home is made, if it is not the usual one.
+	Umask string
+	// LowestID and HighestID replace the host's bounds for the number of an ordinary account.
+	LowestID, HighestID *int
+	// NonUnique allows an ID that another account has.
+	NonUnique bool
+	// Force removes an account that is in use.
+	Force bool
+	// SEUser is the SELinux user of a new account.
+	SEUser string
 }
 
 // AccountFields are the parts of an account to set. One that is nil stays, or in a new account is the tool's choice.

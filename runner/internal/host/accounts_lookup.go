@@ -23,8 +23,11 @@ const (
 	FieldShell
 )
 
-// FieldMembers is the last field of group.
+// FieldMembers is the last field of group and gshadow.
 const FieldMembers = 3
+
+// FieldChanged is the field of shadow that holds the day on which the password was set.
+const FieldChanged = 2
 
 // The fields of shadow that limit an account's life.
 const (

@@ -31,7 +31,7 @@ func (realAccounts) Getent(c *Call, query NameQuery) (Output, error) {
 		}
 		argv = append(argv, *query.Key)
 	}
-	return c.Exec(Command{Argv: argv}.InEnglish())
+	return c.Exec(Command{Argv: argv}.InEnglish().Asking(query.Files()...))
 }
 
 func (realAccounts) Home(name string) string { return pypath.AccountHome(name) }

@@ -88,7 +88,10 @@ func group(h *machine.Host, p *groupParams) (*groupResult, error) {
 }
 
 func (p *groupParams) change(action host.AccountAction) host.AccountChange {
-	return host.AccountChange{Action: action, Database: host.Group, Name: p.Name, AccountFields: host.AccountFields{ID: p.GID}, System: p.System}
+	return host.AccountChange{
+		Action: action, Database: host.Group, Name: p.Name, AccountFields: host.AccountFields{ID: p.GID},
+		System: p.System, LowestID: p.GIDMin, HighestID: p.GIDMax, NonUnique: p.NonUnique, Force: p.Force,
+	}
 }
 
 func removeGroup(h *machine.Host, p *groupParams) error {

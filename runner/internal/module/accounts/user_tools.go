@@ -18,7 +18,8 @@ func (a *account) remove() error {
 	if tools == busyBox {
 		argv = machine.Argv{"deluser"}.If(withHome, "--remove-home")
 	}
-	return apply(a.Host, host.AccountChange{Action: host.RemoveAccount, Database: host.Passwd, Name: a.Name, WithHome: withHome}, argv.With(a.Name))
+	removed := host.AccountChange{Action: host.RemoveAccount, Database: host.Passwd, Name: a.Name, WithHome: withHome, Force: a.Force}
+	return apply(a.Host, removed, argv.With(a.Name))
 }
 
 func (a *account) add(groups *groupChoice) error {
@@ -43,6 +44,7 @@ func (a *account) add(groups *groupChoice) error {
 		Action: host.AddAccount, Database: host.Passwd, Name: a.Name,
 		AccountFields: host.AccountFields{ID: a.UID, Comment: a.Comment, Home: a.Home, Shell: a.Shell},
 		System:        a.System, OwnGroup: a.Group == nil && namesake == nil, WithHome: a.CreateHome, Skeleton: a.Skeleton,
+		Umask: a.Umask, LowestID: a.UIDMin, HighestID: a.UIDMax, NonUnique: a.NonUnique, SEUser: a.SEUser,
 	}
 	if groups.primary != nil {
 		added.PrimaryGroup = new(groups.primary.Number(host.FieldID))
@@ -78,6 +80,7 @@ func (a *account) adduserCommand(primary, namesake host.Account) (machine.Argv, 
 func (a *account) modify(c *change) error {
 	modified := host.AccountChange{
 		Action: host.ModifyAccount, Database: host.Passwd, Name: a.Name, AccountFields: c.AccountFields, WithHome: c.Home != nil && a.MoveHome,
+		NonUnique: a.NonUnique,
 	}
 	modified.Hash = nil // set last, once all else has worked
 	var err error
