@@ -72,6 +72,7 @@ func announce(token string, outset wire.Outset) { fmt.Println(token, wire.Ready,
 func serve(token, folder string, how wire.Session) error {
 	enter(folder)
 	s := &session{watch: loginwatch.Start(how, folder), machine: module.NewMachine()}
+	s.machine.StartedBy(how, s.watch)
 	outset := s.watch.Outset()
 	outset.SudoMayLimit = outset.SudoMayLimit || how.SudoLimit
 	if outset.SudoMayLimit {

@@ -18,9 +18,9 @@ type Accounts interface {
 
 // The databases of accounts.
 const (
-	Passwd = "passwd"
-	Group  = "group"
-	Shadow = "shadow"
+	Passwd  = "passwd"
+	Group   = "group"
+	Shadow  = "shadow"
 	GShadow = "gshadow"
 )
 

@@ -19,6 +19,9 @@ func NewMachine() *Machine {
 	return &Machine{shadow.New(host.Real())} //nolint:forbidigo // the shadow reads the real host
 }
 
+// StartedBy tells the shadow how this process came to be. Call it before Run.
+func (m *Machine) StartedBy(how wire.Session, origin shadow.Origin) { m.shadow.StartedBy(how, origin) }
+
 // Run is the function Run for a request that may be part of a preview.
 func (m *Machine) Run(ctx context.Context, request wire.Request, peer wire.Peer) *value.Map {
 	if request.Preview == nil {

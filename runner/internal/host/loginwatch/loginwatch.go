@@ -8,6 +8,7 @@ package loginwatch
 import (
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -29,9 +30,11 @@ const (
 // Watch holds the state of things when the agent started. It is safe for concurrent use.
 type Watch struct {
 	// root is "" but in tests.
-	root    string
-	files   map[string]filestamp.Stamp
-	folders map[string]filestamp.Identity
+	root string
+	// login is the user who logged in, and own the one that the agent runs as.
+	login, own nss.User
+	files      map[string]filestamp.Stamp
+	folders    map[string]filestamp.Identity
 	// accounts is nil and hostName empty without become, since sshd looks at neither for each session.
 	accounts *accounts
 	hostName string
@@ -52,7 +55,7 @@ func Start(session wire.Session, folder string) *Watch {
 }
 
 func start(root string, session wire.Session, folder string, login, own nss.User) *Watch {
-	w := &Watch{root: root, files: map[string]filestamp.Stamp{}, folders: map[string]filestamp.Identity{}}
+	w := &Watch{root: root, login: login, own: own, files: map[string]filestamp.Stamp{}, folders: map[string]filestamp.Identity{}}
 	for _, path := range []string{folder, login.Home, own.Home} {
 		if path != "" {
 			w.folders[root+path] = filestamp.Of(root + path).Identity
@@ -115,6 +118,14 @@ func (w *Watch) Changed() bool {
 		}
 	}
 	return w.accounts != nil && (w.accounts.changed() || hostName() != w.hostName)
+}
+
+// Users returns the user who logged in, and the one that the agent runs as.
+func (w *Watch) Users() (login, own nss.User) { return w.login, w.own }
+
+// Paths returns the files that shaped the session, with the folders that list them, and the folders that it works in.
+func (w *Watch) Paths() (files, folders []string) {
+	return slices.Sorted(maps.Keys(w.files)), slices.Sorted(maps.Keys(w.folders))
 }
 
 // Outset returns what the controller must know of the session. Call it before Changed.

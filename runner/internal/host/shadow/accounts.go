@@ -1,6 +1,7 @@
 package shadow
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -69,12 +70,25 @@ func accountTable(files host.FS, database string) host.AccountTable {
 }
 
 func (a accounts) Change(c *host.Call, change host.AccountChange, commands ...host.Command) error {
-	job := accounttools.Job{AccountChange: change, Commands: commands, Real: a.real.FS, LoginUser: a.session.Login, Quietly: a.files.Quietly}
+	job := accounttools.Job{AccountChange: change, Commands: commands, Real: a.real.FS, LoginUser: a.session.login.Name, Quietly: a.files.Quietly}
 	changes, err := job.Run(c)
 	for _, change := range changes {
 		a.foreseeOnce(change)
 	}
+	if change.Hash != nil || change.Locked != nil || change.LastDay != nil || change.MaxAge != nil || change.Inactive != nil {
+		err = cmp.Or(err, a.Remember(passwordKey+change.Name, passwordNote{Changed: true}))
+	}
 	return err
+}
+
+const passwordKey = "password:"
+
+// passwordNote tells the agents that cannot read /etc/shadow that a user's password, or its life, has changed.
+type passwordNote struct{ Changed bool }
+
+func (v *view) knowsNewPassword(name string) bool {
+	var note passwordNote
+	return v.Recall(passwordKey+name, &note) != nil || note.Changed
 }
 
 // foreseeOnce lists an account once, however many steps a task takes with it.

@@ -16,6 +16,8 @@ import (
 // Shadow is what a preview would have done to one machine so far. Each agent has a copy, and the controller carries entries between them.
 type Shadow struct {
 	real host.Host
+	// session is empty in the controller's own process, which no login renews.
+	session session
 
 	// mu guards all below, and the verdicts of the requests that are running.
 	mu    sync.Mutex

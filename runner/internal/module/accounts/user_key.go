@@ -8,9 +8,11 @@ import (
 	"strconv"
 	"strings"
 
+	"hoist/runner/internal/base/event"
 	pypath "hoist/runner/internal/base/py/path"
 	"hoist/runner/internal/host"
 	"hoist/runner/internal/module/machine"
+	"hoist/runner/internal/protocol/wire"
 )
 
 type keyFields struct {
@@ -28,13 +30,16 @@ func (a *account) ensureKey() error {
 		path = filepath.Join(home, path)
 	}
 	if a.Force || !a.FS.Exists(path) && !a.FS.Exists(path+".pub") {
+		if a.Previewing() && !a.Check {
+			return a.did(a.foreseeKey(path))
+		}
 		if err := a.did(a.generateKey(path)); err != nil {
 			return err
 		}
 	}
 	a.result.keyFields = &keyFields{KeyFile: path}
 	if a.FS.Exists(path) {
-		out, err := a.Ask("ssh-keygen", "-l", "-f", path)
+		out, err := a.About(path, path+".pub").Ask("ssh-keygen", "-l", "-f", path)
 		if err != nil {
 			return err
 		}
@@ -43,6 +48,29 @@ func (a *account) ensureKey() error {
 	if public, _ := a.Read(path + ".pub"); strings.HasPrefix(public, "ssh-") || strings.HasPrefix(public, "ecdsa-") || strings.HasPrefix(public, "sk-") {
 		a.result.PublicKey = new(strings.TrimSpace(public))
 	}
+	return nil
+}
+
+// foreseeKey stands for generateKey in a preview, as a key is a matter of chance.
+func (a *account) foreseeKey(path string) error {
+	command := a.keygenCommand(path)
+	command.Effect = "makes an SSH key"
+	if _, err := a.Must(command); err != nil {
+		return err
+	}
+	if err := ensureKeyFolder(a.Host, a.entry, pypath.Dir(path)); err != nil {
+		return err
+	}
+	for _, file := range []string{path, path + ".pub"} {
+		change := event.Change{Action: event.Add, Kind: "file", Name: file, Detail: "new " + a.KeyType + " key"}
+		if a.FS.Exists(file) {
+			change.Action = event.Modify
+		}
+		a.Foresee(wire.Change{Change: change, After: strings.Join(command.Argv, " ")})
+		a.Obscure(file)
+	}
+	a.result.keyFields = &keyFields{KeyFile: path, PublicKey: new("")}
+	a.Varies("ssh_fingerprint", "ssh_public_key")
 	return nil
 }
 

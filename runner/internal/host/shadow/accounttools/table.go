@@ -86,7 +86,9 @@ func (l layout) fits(line host.Account) bool {
 	}
 	notNumber := func(field int) bool { return line.Number(field) < 0 || strconv.Itoa(line.Number(field)) != line[field] }
 	notDay := func(field int) bool { return line[field] != "" && notNumber(field) }
-	notList := func(field int) bool { return strings.ContainsAny(line[field], " \t") || slices.Contains(namesIn(line[field]), "") }
+	notList := func(field int) bool {
+		return strings.ContainsAny(line[field], " \t") || slices.Contains(namesIn(line[field]), "")
+	}
 	return !slices.ContainsFunc(l.ids, notNumber) && !slices.ContainsFunc(l.days, notDay) && !slices.ContainsFunc(l.lists, notList)
 }
 

@@ -1,0 +1,182 @@
+package shadow
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+
+	"hoist/runner/internal/base/event"
+	"hoist/runner/internal/base/nss"
+	"hoist/runner/internal/host"
+	"hoist/runner/internal/protocol/wire"
+)
+
+// Origin knows what made the agent's process what it is. A *loginwatch.Watch is one.
+type Origin interface {
+	Users() (login, own nss.User)
+	Paths() (files, folders []string)
+}
+
+// session is how the agent was started. A real run starts another when a task changes what shaped it.
+type session struct {
+	wire.Session
+	login, own nss.User
+	// paths is put off until a preview needs it.
+	paths func() sessionPaths
+}
+
+type sessionPaths struct {
+	// files count by their content, and folders by whether they can be entered.
+	files, folders []string
+	// all has those, and the files of the accounts.
+	all []string
+}
+
+// StartedBy tells the shadow how its agent was started. Call it before Run.
+func (s *Shadow) StartedBy(how wire.Session, origin Origin) {
+	s.session = session{Session: how}
+	s.session.login, s.session.own = origin.Users()
+	s.session.paths = sync.OnceValue(func() sessionPaths {
+		files, folders := origin.Paths()
+		files = append(files, s.session.unwatchedFiles(s.real.FS)...)
+		accounts := []string{"/etc/passwd", "/etc/shadow", "/etc/group", s.session.keysFile()}
+		return sessionPaths{files: files, folders: folders, all: slices.Concat(files, folders, accounts)}
+	})
+}
+
+func (s *session) becomes() bool { return s.Sudo || s.Su }
+
+func (s *session) keysFile() string { return s.login.Home + "/.ssh/authorized_keys" }
+
+// unwatchedFiles shape a session too, but a real run has other ways to follow them.
+func (s *session) unwatchedFiles(real host.FS) (files []string) {
+	if s.login.Shell != "" {
+		files = append(files, s.login.Shell)
+	}
+	if s.Sudo {
+		files = append(files, "/etc/sudoers.d") // an ordinary user cannot read that it is included
+	}
+	if s.Profile {
+		files = append(files, "/etc/profile", "/etc/profile.d", s.own.Home+"/.profile", s.own.Home+"/.bash_profile", s.own.Home+"/.bash_login")
+	}
+	if s.SSH && sshdUsesPAM(real) {
+		files = append(files, "/etc/environment", "/etc/default/locale", "/etc/pam.d/sshd", "/etc/pam.d/common-account",
+			"/etc/pam.d/common-session", "/etc/security/pam_env.conf")
+	}
+	return files
+}
+
+// sshdUsesPAM errs towards yes.
+func sshdUsesPAM(files host.FS) bool {
+	text, _ := files.ReadFile("/etc/ssh/sshd_config")
+	for line := range strings.Lines(strings.ToLower(string(text))) {
+		if slices.Equal(strings.Fields(line), []string{"usepam", "no"}) {
+			return false
+		}
+	}
+	return true
+}
+
+// renewal compares the agent's session with one that the shadow's files would give.
+type renewal struct {
+	session
+	sessionPaths
+	// probe is a view whose verdict is dropped, so that looking at a session's files is not taken for the task's own doing.
+	probe        *view
+	real, shadow host.FS
+}
+
+// renewedProcess returns the agent's own process, as a new session would have it.
+func (v *view) renewedProcess() host.Process {
+	if !v.session.SSH && !v.session.becomes() {
+		return v.real.Process
+	}
+	probe := &view{Shadow: v.Shadow, preview: v.preview, process: v.real.Process, looked: map[string]bool{}, wrote: map[string]bool{}}
+	probe.files = newFiles(probe)
+	r := renewal{session: v.session, sessionPaths: v.session.paths(), probe: probe, real: v.real.FS, shadow: host.FS{Files: probe.files}}
+	if probe.files.ChangedUnder(r.all...) == "" {
+		return v.real.Process
+	}
+	process := r.process(v.real.Process)
+	if path := r.alteredBy(); path != "" {
+		v.Assume("runs in a session that the change to " + path + " may alter")
+	}
+	return process
+}
+
+func (r *renewal) isTouched(path string) bool { return r.probe.files.ChangedUnder(path) != "" }
+
+// alteredBy returns a path whose change may alter or refuse the session, or "".
+func (r *renewal) alteredBy() string {
+	for _, path := range r.files {
+		if r.differs(path) {
+			return path
+		}
+	}
+	for _, path := range r.folders {
+		if r.isTouched(path) && (r.real.Access(path, unix.R_OK|unix.X_OK) == nil) != (r.shadow.Access(path, unix.R_OK|unix.X_OK) == nil) {
+			return path
+		}
+	}
+	if r.SSH && r.losesKey() {
+		return r.keysFile()
+	}
+	return r.alteredAccount()
+}
+
+// differs compares the real thing with the shadow's, since a change on the way to it seldom matters.
+func (r *renewal) differs(path string) bool {
+	if !r.isTouched(path) {
+		return false
+	}
+	before, errBefore := r.real.Stat(path)
+	after, errAfter := r.shadow.Stat(path)
+	switch {
+	case r.probe.verdict.Certainty != event.Certain:
+		return true
+	case errBefore != nil || errAfter != nil:
+		return !errors.Is(errBefore, fs.ErrNotExist) || !errors.Is(errAfter, fs.ErrNotExist)
+	case !sameAccess(before, after):
+		return true
+	case after.IsDir():
+		return r.folderDiffers(path)
+	}
+	old, errBefore := r.real.ReadFile(path)
+	current, errAfter := r.shadow.ReadFile(path)
+	return errBefore != nil || errAfter != nil || !bytes.Equal(old, current)
+}
+
+func (r *renewal) folderDiffers(path string) bool {
+	before, errBefore := r.real.ReadDir(path)
+	after, errAfter := r.shadow.ReadDir(path)
+	return errBefore != nil || errAfter != nil || slices.ContainsFunc(slices.Concat(before, after), func(entry fs.DirEntry) bool {
+		return r.differs(filepath.Join(path, entry.Name()))
+	})
+}
+
+func sameAccess(a, b fs.FileInfo) bool {
+	first, second := a.Sys().(*syscall.Stat_t), b.Sys().(*syscall.Stat_t)
+	return first.Mode == second.Mode && first.Uid == second.Uid && first.Gid == second.Gid
+}
+
+// losesKey reports whether a line is gone from the login user's keys. It may be the one that the next login needs.
+func (r *renewal) losesKey() bool {
+	if !r.isTouched(r.keysFile()) {
+		return false
+	}
+	before, _ := r.real.ReadFile(r.keysFile())
+	after, _ := r.shadow.ReadFile(r.keysFile())
+	for line := range bytes.Lines(before) {
+		if line[0] != '#' && !bytes.Contains(after, bytes.TrimSpace(line)) {
+			return true
+		}
+	}
+	return false
+}
