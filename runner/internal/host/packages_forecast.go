@@ -11,10 +11,6 @@ const UnknownVersion = "0~unknown"
 
 // PackageForecast is the part of Packages that only a preview's shadow has.
 type PackageForecast interface {
-	// Remember keeps a struct of plain data, with no secret in it, for the rest of the preview.
-	Remember(key string, note any) error
-	// Recall fills in a note, and leaves it as it is if there is none under the key.
-	Recall(key string, note any) error
 	// DpkgStatus returns the text that dpkg's status file would have, or "" if that is the real one.
 	DpkgStatus() (string, error)
 	// Select sets what dpkg records as wanted for a package that it lists.

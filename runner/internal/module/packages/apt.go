@@ -61,6 +61,9 @@ type aptRun struct {
 	status *dpkgStatus
 	// isUnfinished is true once the task has left some of its work undone.
 	isUnfinished bool
+	// listsAreStale is true in a preview once the real run would have updated them. trusted is what they may then supply.
+	listsAreStale bool
+	trusted       []host.PackageTarget
 }
 
 func apt(h *machine.Host, p *aptParams) (*aptResult, error) {
@@ -116,6 +119,11 @@ func (a *aptRun) prepare() error {
 	if err := a.refreshLists(); err != nil {
 		return err
 	}
+	update, err := recallUpdate(a.Host)
+	if err != nil {
+		return err
+	}
+	a.listsAreStale = update.Skipped
 	a.result.Changed = !a.isAboutPackages() && (a.Clean || a.result.CacheUpdated)
 	return nil
 }
@@ -136,7 +144,10 @@ func (a *aptRun) ensure(specs []aptSpec) error {
 		return err
 	}
 	if a.State != "build-dep" {
-		return a.installNamed(specs)
+		if err := a.installNamed(specs); err != nil {
+			return err
+		}
+		return a.installTrusted()
 	}
 	argv := a.installOptions().With("build-dep")
 	for _, spec := range specs {
@@ -151,6 +162,7 @@ func (a *aptRun) upgradeAll() error {
 	err := a.aptGet(&host.Transaction{Database: dpkgDatabase, Unlisted: true}, words)
 	if a.result.Stdout != nil {
 		a.result.Msg = *a.result.Stdout
+		a.Varies("msg")
 	}
 	return err
 }

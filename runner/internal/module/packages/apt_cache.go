@@ -37,11 +37,12 @@ func (o *offer) best(spec aptSpec) string {
 }
 
 func askPolicy(h *machine.Host, release string, names []string) (map[string]*offer, error) {
-	return askPolicyWith(h, machine.Argv{}.Option("-t", release), names)
+	return askPolicyWith(h, machine.Argv{}.Option("-t", release), "", names)
 }
 
-func askPolicyWith(h *machine.Host, options, names []string) (map[string]*offer, error) {
-	out, err := h.Run(aptCacheCommand().With(options...).With("policy").With(names...)...)
+func askPolicyWith(h *machine.Host, options []string, pins string, names []string) (map[string]*offer, error) {
+	question := &aptQuestion{argv: aptCacheCommand().With(options...).With("policy").With(names...), pins: pins}
+	out, err := question.ask(h)
 	return parsePolicy(out.Stdout), err
 }
 
@@ -84,7 +85,7 @@ func parsePolicy(text string) map[string]*offer {
 type aptProvider struct{ name, version string }
 
 func askProviders(h *machine.Host, names ...string) (providers []aptProvider, err error) {
-	out, err := h.Run(aptCacheCommand().With("showpkg").With(names...)...)
+	out, err := askApt(h, aptCacheCommand().With("showpkg").With(names...)...)
 	inList := false
 	for _, line := range machine.Lines(out.Stdout) {
 		words := strings.Fields(line)
@@ -123,7 +124,7 @@ func askCandidateProviders(h *machine.Host, release, virtual string) ([]string, 
 
 // askOrigins maps the description of each package list to the origin that its Release file names.
 func askOrigins(h *machine.Host) (map[string]string, error) {
-	out, err := h.Run("apt-cache", "policy")
+	out, err := askApt(h, "apt-cache", "policy")
 	origins, list := map[string]string{}, ""
 	for _, line := range machine.Lines(out.Stdout) {
 		first, rest, _ := strings.Cut(strings.TrimSpace(line), " ")

@@ -20,6 +20,8 @@ type debFile struct {
 	// needs is what must come with it.
 	needs       []debRelation
 	isDowngrade bool
+	// control is its paragraph, in a preview.
+	control string
 }
 
 // installFiles lets apt-get bring what the files need, and dpkg install the files. apt-get would remove whatever is in their way.
@@ -34,6 +36,9 @@ func (a *aptRun) installFiles() error {
 	files, err := a.neededFiles(scratch)
 	if err != nil || files == nil {
 		return err
+	}
+	if a.Previewing() {
+		return a.foreseeFiles(files)
 	}
 	needed, err := a.planFiles(files)
 	// As in Ansible, a downgrade is left to dpkg: packages that need each other's version can only go down one at a time.
@@ -111,6 +116,9 @@ func splitDebSources(text string) (sources []string) {
 // localPath returns a path to the package that apt-get takes for a file: absolute, and ending in .deb.
 func (a *aptRun) localPath(source, spare string) (string, error) {
 	if strings.Contains(source, "://") {
+		if err := a.Unforeseeable("downloads a package"); err != nil {
+			return "", err
+		}
 		return spare, web.Download(a.Call, source, spare, true)
 	}
 	path, err := filepath.Abs(source)
@@ -126,6 +134,10 @@ func (a *aptRun) localPath(source, spare string) (string, error) {
 func (a *aptRun) wantsRecommends() bool { return a.InstallRecommends != nil && *a.InstallRecommends }
 
 func (a *aptRun) examine(path string) (debFile, error) {
+	if a.Previewing() {
+		control, err := a.readControl(path)
+		return debFile{dpkgEntry: parseDpkgEntry(control), path: path, control: control}, err
+	}
 	const format = host.ControlFormat + `Replaces: ${Replaces}\nDepends: ${Pre-Depends}, ${Depends}\nRecommends: ${Recommends}\n`
 	out, err := a.Run("dpkg-deb", "--show", "--showformat="+format, path)
 	file := debFile{dpkgEntry: parseDpkgEntry(out.Stdout), path: path}
@@ -155,8 +167,5 @@ func (a *aptRun) installNeeded(files []debFile, needed []aptStep) error {
 	for _, step := range needed {
 		automatic = automatic.If(step.from == "", step.name)
 	}
-	if len(automatic) == 0 {
-		return nil
-	}
-	return a.Apply(slices.Concat([]string{"apt-mark", "auto"}, automatic)...)
+	return a.mark(automatic, true)
 }

@@ -66,12 +66,15 @@ func parseAptSteps(output string) (steps []aptStep) {
 
 // simulate asks apt-get what it would do.
 func (a *aptRun) simulate(words machine.Argv) ([]aptStep, error) {
-	out, err := a.Run(a.aptGetCommand().With("--simulate").With(words...)...)
+	out, err := askApt(a.Host, a.aptGetCommand().With("--simulate").With(words...)...)
 	return parseAptSteps(out.Stdout), err
 }
 
 // aptGet runs apt-get, as a simulation in check mode. The transaction is nil for autoclean, which only deletes downloads.
 func (a *aptRun) aptGet(transaction *host.Transaction, words machine.Argv) error {
+	if a.Previewing() {
+		return a.foresee(transaction, words)
+	}
 	out, changed, err := a.transact(transaction, a.aptGetCommand().If(a.Check, "--simulate").With(words...))
 	if a.Check || transaction == nil {
 		changed = len(parseAptSteps(out.Stdout)) > 0

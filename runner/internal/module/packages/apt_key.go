@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"hoist/runner/internal/host"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/machine"
 	"hoist/runner/internal/module/textfile"
@@ -122,11 +121,8 @@ func (p *aptKeyParams) command() machine.Argv {
 
 // listKeyring lists the keyring, and reports whether it is as the task wants. An expired key may have a renewed copy to add.
 func (p *aptKeyParams) listKeyring(h *machine.Host, wanted []string) (ids []string, settled bool, err error) {
-	var out host.Output
-	if p.Keyring == "" || h.FS.Exists(p.Keyring) {
-		out, err = h.Run(p.command().With("adv", "--list-public-keys", "--with-colons", "--fixed-list-mode", "--with-fingerprint", "--with-fingerprint")...)
-	}
-	keys := slices.DeleteFunc(parseKeyList(out.Stdout), func(k pgpKey) bool { return k.expired && p.State == "present" })
+	keys, err := p.heldKeys(h)
+	keys = slices.DeleteFunc(keys, func(k pgpKey) bool { return k.expired && p.State == "present" })
 	for _, key := range keys {
 		ids = append(ids, key.id)
 	}
@@ -136,7 +132,21 @@ func (p *aptKeyParams) listKeyring(h *machine.Host, wanted []string) (ids []stri
 	return ids, err == nil && !slices.ContainsFunc(wanted, isWrong), err
 }
 
+func (p *aptKeyParams) heldKeys(h *machine.Host) ([]pgpKey, error) {
+	if h.Previewing() {
+		return p.readKeyrings(h)
+	}
+	if p.Keyring != "" && !h.FS.Exists(p.Keyring) {
+		return nil, nil
+	}
+	out, err := h.Run(p.command().With("adv", "--list-public-keys", "--with-colons", "--fixed-list-mode", "--with-fingerprint", "--with-fingerprint")...)
+	return parseKeyList(out.Stdout), err
+}
+
 func (p *aptKeyParams) change(h *machine.Host, id string) error {
+	if h.Previewing() {
+		return p.foresee(h, id)
+	}
 	if p.State == "absent" {
 		return h.Apply(p.command().With("del", id)...)
 	}

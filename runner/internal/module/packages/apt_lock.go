@@ -43,11 +43,27 @@ func (e aptLockError) Error() string {
 
 func (e aptLockError) Unwrap() error { return e.cause }
 
+// ifAllowed is whenFree in a preview, which neither takes a lock nor waits for one.
+func (l aptLocks) ifAllowed(h *machine.Host, work func() error) error {
+	if h.Process.Geteuid() == 0 {
+		return work()
+	}
+	if !l.areForbidden(h) || h.Getenv("APT_CONFIG") != "" {
+		return h.Unforeseeable("runs apt or dpkg, and not as root")
+	}
+	h.Varies("msg")
+	outputVaries(h)
+	return aptLockError{fs.ErrPermission}
+}
+
 // whenFree does work once the locks are free, and again if another process took them first. At the deadline it does
 // the work anyway, so that the program itself says who is in its way.
 func (l aptLocks) whenFree(h *machine.Host, timeoutSeconds int, work func() error) error {
 	if h.Check {
 		return work()
+	}
+	if h.Previewing() {
+		return l.ifAllowed(h, work)
 	}
 	deadline := time.Now().Add(time.Duration(timeoutSeconds) * time.Second)
 	for {

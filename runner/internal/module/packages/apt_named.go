@@ -1,6 +1,7 @@
 package packages
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -58,7 +59,7 @@ func (a *aptRun) expandNames(specs []aptSpec) (expanded []aptSpec, err error) {
 			continue
 		}
 		if known == nil {
-			out, err := a.Run("apt-cache", "pkgnames", "--all-names")
+			out, err := askApt(a.Host, "apt-cache", "pkgnames", "--all-names")
 			if err != nil {
 				return nil, err
 			}
@@ -107,12 +108,15 @@ func (a *aptRun) choose(specs []aptSpec) (targets []host.PackageTarget, err erro
 		return nil, nil
 	}
 	offers, err := a.askOffers(specs)
-	if err != nil {
+	// apt refuses a default_release that its lists do not have yet.
+	if err != nil && !a.listsAreStale {
 		return nil, err
 	}
 	for _, spec := range specs {
 		more, err := a.chooseOne(spec, offers[a.status.key(spec.name)])
-		if err != nil {
+		if a.listsAreStale && errors.As(err, new(unavailableError)) {
+			a.takeOnTrust(spec)
+		} else if err != nil {
 			return nil, err
 		}
 		targets = append(targets, more...)
@@ -138,13 +142,18 @@ func (a *aptRun) chooseOne(spec aptSpec, offered *offer) ([]host.PackageTarget, 
 	case isMet && a.State != "latest" && compareDebian(best, entry.Version) < 0:
 		return nil, nil
 	case best == "":
-		return nil, fmt.Errorf("no available installation candidate for %s", spec)
+		return nil, unavailableError("no available installation candidate for " + spec.String())
 	}
 	return []host.PackageTarget{{Name: a.status.key(spec.name), Version: best}}, nil
 }
 
+// unavailableError says that the package lists lack what a task names.
+type unavailableError string
+
+func (e unavailableError) Error() string { return string(e) }
+
 func noPackage(spec aptSpec) error {
-	return fmt.Errorf("No package matching '%s' is available", spec.name)
+	return unavailableError(fmt.Sprintf("No package matching '%s' is available", spec.name))
 }
 
 // chooseProvider leaves a virtual name to apt-get, which takes the only provider or lists them all in its error.
@@ -181,8 +190,8 @@ func (a *aptRun) markManual(specs []aptSpec) error {
 			names = append(names, a.status.key(spec.name))
 		}
 	}
-	if err != nil || names == nil {
+	if err != nil {
 		return err
 	}
-	return a.Apply(machine.Argv{"apt-mark", "manual"}.With(names...)...)
+	return a.mark(names, false)
 }

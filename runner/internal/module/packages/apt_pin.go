@@ -3,6 +3,7 @@ package packages
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"hoist/runner/internal/base/shell"
@@ -14,7 +15,7 @@ const forcingPriority = 1001
 
 // askAptPath returns a setting that names a file (KEY/f) or a folder (KEY/d).
 func askAptPath(h *machine.Host, key string) (string, error) {
-	out, err := h.Run("apt-config", "shell", "path", key)
+	out, err := h.About("/etc/apt/apt.conf", "/etc/apt/apt.conf.d").Run("apt-config", "shell", "path", key)
 	if err != nil {
 		return "", err
 	}
@@ -38,7 +39,14 @@ func (a *aptRun) askOffers(specs []aptSpec) (map[string]*offer, error) {
 	}
 	options := machine.Argv{}.Option("-t", a.DefaultRelease)
 	if pins.Len() == 0 {
-		return a.askPolicyOrRefetch(options, names)
+		return a.askPolicyOrRefetch(options, "", names)
+	}
+	if a.Previewing() {
+		hostPins, err := a.readHostPins()
+		if err != nil {
+			return nil, err
+		}
+		return a.askPolicyOrRefetch(options, hostPins+pins.String(), names)
 	}
 	folder, err := a.FS.MkdirTemp("", "hoist-pins-")
 	if err != nil {
@@ -51,7 +59,7 @@ func (a *aptRun) askOffers(specs []aptSpec) (map[string]*offer, error) {
 	if err := a.FS.WriteFile(filepath.Join(folder, "task"), []byte(pins.String()), 0o600); err != nil {
 		return nil, err
 	}
-	return a.askPolicyOrRefetch(options.With("-o", "Dir::Etc::PreferencesParts="+folder), names)
+	return a.askPolicyOrRefetch(options.With("-o", "Dir::Etc::PreferencesParts="+folder), "", names)
 }
 
 func (a *aptRun) linkHostPins(folder string) error {
@@ -74,18 +82,43 @@ func (a *aptRun) linkHostPins(folder string) error {
 	return nil
 }
 
+// readHostPins returns the host's pins as one text, in the order in which apt reads them.
+func (a *aptRun) readHostPins() (string, error) {
+	main, err := askAptPath(a.Host, "Dir::Etc::Preferences/f")
+	if err != nil {
+		return "", err
+	}
+	parts, err := askAptPath(a.Host, "Dir::Etc::PreferencesParts/d")
+	if err != nil {
+		return "", err
+	}
+	paths := slices.DeleteFunc(a.Glob(parts+"/*"), func(path string) bool {
+		extension := filepath.Ext(path)
+		return a.FS.IsDir(path) || !isPlainPartName(filepath.Base(path)) || extension != "" && extension != ".pref"
+	})
+	var pins strings.Builder
+	for _, path := range append([]string{main}, paths...) {
+		text, err := a.Read(path)
+		if err != nil {
+			return "", err
+		}
+		pins.WriteString(text + "\n\n")
+	}
+	return pins.String(), nil
+}
+
 // askPolicyOrRefetch fetches the package lists again if apt cannot read them.
-func (a *aptRun) askPolicyOrRefetch(options machine.Argv, names []string) (map[string]*offer, error) {
-	offers, err := askPolicyWith(a.Host, options, names)
+func (a *aptRun) askPolicyOrRefetch(options machine.Argv, pins string, names []string) (map[string]*offer, error) {
+	offers, err := askPolicyWith(a.Host, options, pins, names)
 	if err == nil || a.Check {
 		return offers, err
 	}
-	if _, unreadable := a.Run("apt-cache", "stats"); unreadable == nil {
+	if _, unreadable := askApt(a.Host, "apt-cache", "stats"); unreadable == nil {
 		return nil, err
 	}
 	once := updateRetries{Retries: 1}
 	if failure := once.update(a.Host, a.LockTimeout); failure != nil {
 		return nil, err
 	}
-	return askPolicyWith(a.Host, options, names)
+	return askPolicyWith(a.Host, options, pins, names)
 }

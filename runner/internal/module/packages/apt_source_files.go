@@ -38,9 +38,13 @@ func (f sourceFiles) list(h *machine.Host) []string {
 
 // isRead reports whether apt looks at a .list file. It passes over odd names in silence.
 func (f sourceFiles) isRead(path string) bool {
-	name := filepath.Base(path)
+	return path == f.main || filepath.Dir(path) == f.folder && isPlainPartName(filepath.Base(path))
+}
+
+// isPlainPartName reports whether apt accepts the characters in the name of a file in one of its .d folders.
+func isPlainPartName(name string) bool {
 	isOdd := func(r rune) bool { return !isAlphanumeric(r) && !strings.ContainsRune("_-:.", r) }
-	return path == f.main || filepath.Dir(path) == f.folder && name[0] != '.' && !strings.ContainsFunc(name, isOdd)
+	return name[0] != '.' && !strings.ContainsFunc(name, isOdd)
 }
 
 // sourceEdit is a change to one file.

@@ -10,6 +10,11 @@ import (
 	"hoist/runner/internal/module/machine"
 )
 
+const (
+	listsFolder = "/var/lib/apt/lists"
+	updateStamp = "/var/lib/apt/periodic/update-success-stamp"
+)
+
 type updateRetries struct {
 	Retries  int `arg:"update_cache_retries" default:"5" doc:"How many times to try fetching the lists."`
 	MaxDelay int `arg:"update_cache_retry_max_delay" default:"12" doc:"The longest wait between tries, in seconds. Waits double from one second."`
@@ -17,6 +22,9 @@ type updateRetries struct {
 
 // update fetches the package lists.
 func (r updateRetries) update(h *machine.Host, lockTimeout int) error {
+	if h.Previewing() {
+		return listLocks.whenFree(h, lockTimeout, func() error { return skipUpdate(h) })
+	}
 	for try := 1; ; try++ {
 		err := listLocks.whenFree(h, lockTimeout, func() error {
 			// Without Error-Mode, apt-get ends with 0 when a mirror is unreachable.
@@ -44,7 +52,11 @@ func canReadSources(h *machine.Host) bool {
 
 // listsTime is when the package lists were last fetched.
 func listsTime(h *machine.Host) time.Time {
-	for _, path := range []string{"/var/lib/apt/periodic/update-success-stamp", "/var/lib/apt/lists"} {
+	if update, err := recallUpdate(h); err == nil && update.Time != 0 {
+		h.Varies("cache_update_time")
+		return time.Unix(0, update.Time)
+	}
+	for _, path := range []string{updateStamp, listsFolder} {
 		if info, err := h.FS.Stat(path); err == nil {
 			return info.ModTime()
 		}
@@ -55,7 +67,14 @@ func listsTime(h *machine.Host) time.Time {
 func (a *aptRun) refreshLists() error {
 	before := listsTime(a.Host)
 	a.result.CacheUpdateTime = int(before.Unix())
-	if !a.UpdateCache && a.CacheValidTime == 0 || a.CacheValidTime > 0 && time.Since(before).Seconds() <= float64(a.CacheValidTime) {
+	if !a.UpdateCache && a.CacheValidTime == 0 {
+		return nil
+	}
+	secondsLeft := float64(a.CacheValidTime) - time.Since(before).Seconds()
+	if a.CacheValidTime > 0 && secondsLeft >= 0 {
+		if secondsLeft < expiryMargin.Seconds() {
+			a.Assume("takes the package lists for valid, which they are about to stop being")
+		}
 		return nil
 	}
 	if a.Check {

@@ -54,20 +54,30 @@ func debconf(h *machine.Host, p *debconfParams) (*debconfResult, error) {
 		return &debconfResult{Current: answers}, err
 	}
 	line := strings.Join([]string{p.Name, p.Question, p.Type, answer}, " ") + "\n"
-	if err := h.ApplyInput(line, machine.Argv{"debconf-set-selections"}.If(p.Unseen, "-u")...); err != nil {
+	if h.Previewing() {
+		err = p.foresee(h, answers, seen[p.Question], answer)
+	} else {
+		err = h.ApplyInput(line, machine.Argv{"debconf-set-selections"}.If(p.Unseen, "-u")...)
+	}
+	if err != nil {
 		return nil, err
 	}
 	return p.changed(h, answers, answer), nil
 }
 
 func readAnswers(h *machine.Host, name string) (answers *value.Map, seen map[string]bool, err error) {
-	out, err := h.Run("debconf-show", name)
+	noted, err := recallDebconf(h)
+	if err != nil {
+		return nil, nil, err
+	}
+	out, err := showAnswers(h, name, noted)
 	answers, seen = value.NewMap(), map[string]bool{}
 	for _, line := range machine.Lines(out.Stdout) {
 		question, answer, _ := strings.Cut(strings.TrimLeft(line, "* "), ":")
 		answers.Set(question, strings.TrimSpace(answer))
 		seen[question] = strings.HasPrefix(line, "*")
 	}
+	noted.overlay(name, answers, seen)
 	return answers, seen, err
 }
 
@@ -103,6 +113,8 @@ func (p *debconfParams) isAnswered(h *machine.Host, answers *value.Map, seen boo
 	switch {
 	case !known:
 		return false, nil
+	case p.Type == "password" && h.Previewing():
+		return p.hasPassword(h, answer)
 	case p.Type == "password":
 		// debconf-show hides passwords.
 		out, err := h.Must(host.Command{Argv: []string{"debconf-communicate", p.Name}, Stdin: strings.NewReader("GET " + p.Question + "\n")})

@@ -5,10 +5,13 @@ import (
 	"slices"
 	"strings"
 
+	"hoist/runner/internal/base/event"
+	pyre "hoist/runner/internal/base/py/re"
 	"hoist/runner/internal/host"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/machine"
 	"hoist/runner/internal/protocol/modspec"
+	"hoist/runner/internal/protocol/wire"
 )
 
 type selectionParams struct {
@@ -39,7 +42,7 @@ func dpkgSelections(h *machine.Host, p *selectionParams) (*selectionResult, erro
 	}
 	if selections == nil {
 		// dpkg also takes a selection for a package that only its list of available ones has.
-		if _, unknown := h.Run("dpkg", "--print-avail", p.Name); unknown != nil {
+		if _, unknown := h.About("/var/lib/dpkg/available").Run("dpkg", "--print-avail", p.Name); unknown != nil {
 			return nil, fmt.Errorf("Failed to find package '%s' to perform selection '%s'.", p.Name, p.Selection)
 		}
 		selections = []dpkgSelection{{p.Name, "not present"}}
@@ -59,7 +62,13 @@ func dpkgSelections(h *machine.Host, p *selectionParams) (*selectionResult, erro
 func (p *selectionParams) isMet(s dpkgSelection) bool { return s.selection == p.Selection }
 
 func askSelections(h *machine.Host, pattern string) (selections []dpkgSelection, err error) {
-	out, err := h.Run("dpkg", "--get-selections", pattern)
+	if h.Previewing() {
+		status, err := h.PackageForecast().DpkgStatus()
+		if err != nil || status != "" {
+			return selectionsIn(status, pattern), err
+		}
+	}
+	out, err := h.About("/var/lib/dpkg").Run("dpkg", "--get-selections", pattern)
 	for _, line := range machine.Lines(out.Stdout) {
 		if words := strings.Fields(line); len(words) == 2 {
 			selections = append(selections, dpkgSelection{words[0], words[1]})
@@ -68,7 +77,40 @@ func askSelections(h *machine.Host, pattern string) (selections []dpkgSelection,
 	return selections, err
 }
 
+// selectionsIn is `dpkg --get-selections` on the text of a status file.
+func selectionsIn(status, pattern string) (selections []dpkgSelection) {
+	wantedName, wantedArch, _ := strings.Cut(pattern, ":")
+	for paragraph := range strings.SplitSeq(status, "\n\n") {
+		listed := host.ParseControl(paragraph)
+		if !pyre.Fnmatch(wantedName, listed.Name) || wantedArch != "" && !pyre.Fnmatch(wantedArch, listed.Arch) {
+			continue
+		}
+		for name, content := range host.ControlFields(paragraph) {
+			if name == "Status" {
+				selection, _, _ := strings.Cut(content, " ")
+				selections = append(selections, dpkgSelection{listed.Name + ":" + listed.Arch, selection})
+			}
+		}
+	}
+	return selections
+}
+
+// remember is set in a preview.
+func (p *selectionParams) remember(h *machine.Host, wrong []dpkgSelection) error {
+	for _, s := range wrong {
+		if err := h.PackageForecast().Select(s.name, p.Selection); err != nil {
+			return err
+		}
+		change := event.Change{Action: event.Modify, Kind: "package", Name: withoutArch(s.name), Detail: s.selection + " -> " + p.Selection}
+		h.Foresee(wire.Change{Change: change, Before: s.selection, After: p.Selection})
+	}
+	return nil
+}
+
 func (p *selectionParams) set(h *machine.Host, wrong []dpkgSelection) error {
+	if h.Previewing() {
+		return databaseLocks.whenFree(h, defaultLockTimeout, func() error { return p.remember(h, wrong) })
+	}
 	var lines []string
 	for _, s := range wrong {
 		lines = append(lines, s.name+" "+p.Selection)

@@ -68,15 +68,3 @@ func (s *dpkgStatus) find(name string) *dpkgEntry { return s.entries[s.key(name)
 func (s *dpkgStatus) equal(other *dpkgStatus) bool {
 	return maps.EqualFunc(s.entries, other.entries, func(a, b *dpkgEntry) bool { return *a == *b })
 }
-
-// automatic returns the packages that apt may remove once nothing needs them.
-func (s *dpkgStatus) automatic(h *machine.Host) (map[string]bool, error) {
-	text, err := h.Read("/var/lib/apt/extended_states")
-	found := map[string]bool{}
-	for paragraph := range strings.SplitSeq(text, "\n\n") {
-		if strings.Contains(paragraph, "Auto-Installed: 1") {
-			found[s.keyOf(parseDpkgEntry(paragraph))] = true
-		}
-	}
-	return found, err
-}

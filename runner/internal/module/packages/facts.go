@@ -78,6 +78,9 @@ func packageFacts(h *machine.Host, p *factsParams) (*module.Result, error) {
 		for _, fields := range list {
 			name := value.Str(fields.At("name"))
 			fields.Set("source", manager)
+			if fields.At("version") == host.UnknownVersion {
+				h.Varies("ansible_facts.packages." + name + ".version")
+			}
 			found[name] = append(found[name], fields)
 		}
 	}

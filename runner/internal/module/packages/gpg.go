@@ -64,12 +64,18 @@ func inspectKeys(h *machine.Host, data string) ([]pgpKey, error) {
 	if program == "" {
 		return nil, errors.New("reading a key needs gpg, which is not installed")
 	}
-	out, err := h.Exec(host.Command{Stdin: strings.NewReader(data), Argv: []string{
-		program, "--homedir", home, "--no-tty", "--batch", "--with-colons", "--fixed-list-mode", "--with-fingerprint", "--with-fingerprint", "-",
-	}})
+	// In a preview the home is not real, so gpg must do without the files that it would make there.
+	argv := machine.Argv{program, "--homedir", home}.
+		If(h.Previewing(), "--no-options", "--no-default-keyring", "--keyring", "/dev/null", "--trust-model", "always", "--lock-never").
+		With("--no-tty", "--batch", "--with-colons", "--fixed-list-mode", "--with-fingerprint", "--with-fingerprint", "-")
+	out, err := h.Exec(host.Command{Argv: argv, Stdin: strings.NewReader(data)}.Asking())
 	keys := parseKeyList(out.Stdout)
 	if err == nil && !slices.ContainsFunc(keys, func(k pgpKey) bool { return k.primary }) {
 		err = fmt.Errorf("Unable to extract key: the data is not a public key: %s", strings.TrimSpace(out.Stderr))
+		h.Varies("msg")
+		if looksLikeKey(data) {
+			h.Assume("has a key that gpg cannot read without a home")
+		}
 	}
 	return keys, err
 }

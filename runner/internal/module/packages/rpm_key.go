@@ -47,6 +47,9 @@ func rpmKey(h *machine.Host, p *rpmKeyParams) (*module.Result, error) {
 		}
 		argv = argv.With(key.label)
 	}
+	if h.Previewing() {
+		return &module.Result{Changed: true}, rpmKeyNote.foreseeRemoval(h, cmp.Or(keys[0].fingerprint, keys[0].id))
+	}
 	err = h.Apply(argv...)
 	return &module.Result{Changed: err == nil}, err
 }
@@ -64,11 +67,19 @@ func findRPMKeys(h *machine.Host, keys []pgpKey) (imported []importedKey, missin
 	if err != nil {
 		return nil, nil, err
 	}
+	noted, err := rpmKeyNote.recall(h)
+	if err != nil {
+		return nil, nil, err
+	}
 	for _, wanted := range keys {
 		if !wanted.primary {
 			continue
 		}
 		id := cmp.Or(wanted.fingerprint, wanted.id)
+		if slices.ContainsFunc(noted.added(), func(k pgpKey) bool { return k.is(id) }) {
+			imported = append(imported, importedKey{label: id})
+			continue
+		}
 		count := len(imported)
 		for _, answer := range answers {
 			label, armor, _ := strings.Cut(answer, " ")
@@ -81,6 +92,7 @@ func findRPMKeys(h *machine.Host, keys []pgpKey) (imported []importedKey, missin
 			if err != nil && hasShortID {
 				return nil, nil, err
 			}
+			held = noted.withoutRemoved(held)
 			if i := slices.IndexFunc(held, func(k pgpKey) bool { return k.is(id) }); i >= 0 {
 				imported = append(imported, importedKey{label, !held[i].primary})
 			}
@@ -129,6 +141,9 @@ func (p *rpmKeyParams) add(h *machine.Host, data string, keys []pgpKey, missingB
 	}
 	if h.Check {
 		return &module.Result{Changed: true}, nil
+	}
+	if h.Previewing() {
+		return &module.Result{Changed: true}, rpmKeyNote.foreseeImport(h, keys)
 	}
 	failure := importRPMKeys(h, data)
 	_, missing, err := findRPMKeys(h, keys)
