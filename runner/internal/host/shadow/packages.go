@@ -43,19 +43,24 @@ func (p packages) steps(database host.PackageDatabase) (packageSteps, error) {
 // databaseQuestions runs the programs that read a database. rpm's writes beside its files if it may.
 type databaseQuestions struct {
 	host.Programs
+	forecast host.Forecast
 	database host.PackageDatabase
 }
 
 func (q databaseQuestions) Exec(ctx context.Context, program host.Program) (host.Output, error) {
 	program.Command = q.database.Question(program.Command)
 	program.Environ = slices.Concat(program.Environ, program.Env)
-	return q.Programs.Exec(ctx, program)
+	out, err := q.Programs.Exec(ctx, program)
+	if program.AsNobody && out.Stderr != "" {
+		q.forecast.Assume("asks " + string(q.database.Manager) + " without the rights of root")
+	}
+	return out, err
 }
 
 // asking returns a call for the real Packages, whose programs are all questions.
 func asking(c *host.Call, database host.PackageDatabase) *host.Call {
 	questions := *c
-	questions.Programs = databaseQuestions{c.Programs, database}
+	questions.Programs = databaseQuestions{c.Programs, c.Forecast, database}
 	return &questions
 }
 

@@ -52,6 +52,9 @@ func apk(h *machine.Host, p *apkParams) (*transactionResult, error) {
 		if err := h.Apply(a.command("update")...); err != nil {
 			return nil, err
 		}
+		if err := noteResolverBehind(h); err != nil {
+			return nil, err
+		}
 		a.result.Changed = len(names) == 0 && !p.Upgrade
 	}
 	switch {
@@ -106,6 +109,9 @@ func (a *apkRun) state() ([]string, error) {
 }
 
 func (a *apkRun) transact(transaction *host.Transaction, argv machine.Argv) error {
+	if a.Previewing() {
+		return a.foresee(transaction, argv)
+	}
 	before, err := a.state()
 	if err != nil {
 		return err
@@ -188,7 +194,8 @@ func (a *apkRun) mayBeOutdated(entry string) (bool, error) {
 	if end := strings.IndexAny(entry, constraintSigns); end > 0 {
 		name = entry[:end]
 	}
-	out, err := a.Run(a.command("version", name)...)
+	a.Assume("asks apk for a later version, which a new index may have")
+	out, err := runResolver(a.Host, a.database(), a.command("version", name)...)
 	// The columns are the installed package, one of < = > ?, and the version on offer.
 	isCurrent := slices.ContainsFunc(machine.Lines(out.Stdout), func(line string) bool {
 		columns := strings.Fields(line)

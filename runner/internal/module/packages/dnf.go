@@ -46,7 +46,9 @@ type dnfRun struct {
 	*dnfParams
 	dnfTargets
 	scratch string
-	result  *dnfResult
+	// python runs the driver of dnf 4. It is nil for the other backends.
+	python machine.Argv
+	result *dnfResult
 }
 
 // dnfTargets are a task's names, by kind.
@@ -94,6 +96,9 @@ func (d *dnfRun) run(programs []string) error {
 	if d.isSettled() {
 		return nil
 	}
+	if d.Previewing() {
+		return d.foresee()
+	}
 	// Packages can be large, and /tmp is often in memory.
 	d.scratch, err = d.FS.MkdirTemp(fsutil.TempDir(d.Call, "/var/tmp", "/tmp"), "hoist-dnf-")
 	if err != nil {
@@ -123,6 +128,7 @@ func (d *dnfRun) findBackend(programs []string) (func() error, error) {
 		for _, script := range []string{"/usr/bin/dnf-3", found} {
 			python := python3Of(d.FS, script)
 			if python != nil {
+				d.python = python
 				return func() error { return d.runLibrary(python) }, nil
 			}
 		}

@@ -20,10 +20,23 @@ import (
 //go:embed dnf4/*.py
 var dnf4Driver embed.FS
 
+var (
+	errNotRoot    = errors.New("This command has to be run under the root user.")
+	errSomeFailed = errors.New("Failed to install some of the specified packages")
+)
+
 type dnf4Task struct {
 	*dnfParams
 	dnfTargets
 	Check bool `json:"check"`
+	// ReadOnly is for a preview: the driver has no right to write, and goes by the cache alone.
+	ReadOnly bool `json:"read_only"`
+}
+
+type addedPackage struct {
+	listedPackage
+	// Provides has names, separated by spaces.
+	Provides string `json:"provides"`
 }
 
 type dnf4Answer struct {
@@ -31,6 +44,9 @@ type dnf4Answer struct {
 	Results      []any           `json:"results"`
 	Packages     []listedPackage `json:"packages"`
 	Repositories []string        `json:"repositories"`
+	// Added and Removed are the transaction of a task that is ReadOnly.
+	Added   []addedPackage  `json:"added"`
+	Removed []listedPackage `json:"removed"`
 	// Failures are faults of single packages, and Error is one of the whole task.
 	Failures []string `json:"failures"`
 	Error    string   `json:"error"`
@@ -100,7 +116,7 @@ func (d *dnfRun) writeDriver() error {
 // runLibrary does the whole task in one transaction.
 func (d *dnfRun) runLibrary(python machine.Argv) error {
 	if d.changesPackages() && d.Process.Geteuid() != 0 {
-		return errors.New("This command has to be run under the root user.")
+		return errNotRoot
 	}
 	answer, said, err := d.askLibrary(python)
 	if err != nil {
@@ -118,14 +134,14 @@ func (d *dnfRun) runLibrary(python machine.Argv) error {
 		if said != "" {
 			d.Warnf("dnf said: %s", said)
 		}
-		return errors.New("Failed to install some of the specified packages")
+		return errSomeFailed
 	}
 	return nil
 }
 
 // askLibrary also returns dnf's own warnings and errors.
 func (d *dnfRun) askLibrary(python machine.Argv) (answer dnf4Answer, said string, err error) {
-	task, err := json.Marshal(dnf4Task{d.dnfParams, d.dnfTargets, d.Check})
+	task, err := json.Marshal(dnf4Task{dnfParams: d.dnfParams, dnfTargets: d.dnfTargets, Check: d.Check})
 	if err != nil {
 		return answer, "", err
 	}

@@ -44,6 +44,9 @@ type pacmanRun struct {
 func pacman(h *machine.Host, p *pacmanParams) (*transactionResult, error) {
 	r := &pacmanRun{Host: h, pacmanParams: p, result: &transactionResult{}}
 	err := r.run()
+	if err != nil {
+		h.Assume("asks pacman without the rights of root")
+	}
 	// pacman may stop halfway, with some packages changed.
 	if err != nil && r.installed != nil && !h.Check {
 		after, unknown := r.versions(host.PackageQuery{})
@@ -55,6 +58,9 @@ func pacman(h *machine.Host, p *pacmanParams) (*transactionResult, error) {
 func (r *pacmanRun) run() error {
 	names, err := machine.Names("name", r.Name)
 	if err != nil {
+		return err
+	}
+	if err := r.checkForeseeable(names); err != nil {
 		return err
 	}
 	if r.UpdateCache {
@@ -97,12 +103,15 @@ func (r *pacmanRun) refresh() error {
 		return err
 	}
 	// The databases may be missing or damaged until now.
-	before, _ := r.Ask(r.Executable, "--sync", "--list")
+	before, _ := askResolver(r.Host, r.database(), r.Executable, "--sync", "--list")
 	if err := r.Apply(argv.If(r.Force, "--refresh")...); err != nil {
 		return err
 	}
-	after, err := r.Ask(r.Executable, "--sync", "--list")
-	r.result.Changed = r.Check || r.Force || before.Stdout != after.Stdout
+	if err := noteResolverBehind(r.Host); err != nil {
+		return err
+	}
+	after, err := askResolver(r.Host, r.database(), r.Executable, "--sync", "--list")
+	r.result.Changed = r.Check || r.Previewing() || r.Force || before.Stdout != after.Stdout
 	r.result.CacheUpdated = new(r.result.Changed)
 	r.result.Msg = "Updated package db"
 	return err

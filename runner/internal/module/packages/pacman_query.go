@@ -1,7 +1,9 @@
 package packages
 
 import (
+	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -24,7 +26,7 @@ func (r *pacmanRun) database() host.PackageDatabase {
 
 // checkSyncDatabases looks past pacman's status, which is 0 even if a repository's database is missing or damaged.
 func (r *pacmanRun) checkSyncDatabases() error {
-	out, err := r.Run(r.Executable, "--sync", "--list", "--quiet")
+	out, err := runResolver(r.Host, r.database(), r.Executable, "--sync", "--list", "--quiet")
 	said := strings.TrimSpace(out.Stderr)
 	wouldFetch := r.Check && r.UpdateCache
 	switch {
@@ -33,6 +35,7 @@ func (r *pacmanRun) checkSyncDatabases() error {
 	case out.Stdout == "" && !wouldFetch:
 		return fmt.Errorf("pacman can read no repository's database: %s", said)
 	}
+	r.Assume("asks pacman without the rights of root")
 	r.Warnf("pacman said: %s", said)
 	return nil
 }
@@ -54,7 +57,7 @@ func (r *pacmanRun) isInstalled(name string) bool { return r.installed[name] != 
 
 // outdated returns the packages that have a later version, and that neither IgnorePkg, IgnoreGroup nor Usage holds back.
 func (r *pacmanRun) outdated() (names []string, err error) {
-	out, err := r.Ask(r.Executable, "--query", "--color=never", "--upgrades")
+	out, err := askResolver(r.Host, r.database(), r.Executable, "--query", "--color=never", "--upgrades")
 	// A query ends with 1 both when it finds nothing and when it fails.
 	if err == nil && out.RC != 0 {
 		err = r.checkSyncDatabases()
@@ -72,7 +75,7 @@ func (r *pacmanRun) outdated() (names []string, err error) {
 // plan returns the packages that a command would install or remove.
 func (r *pacmanRun) plan(argv machine.Argv) (packages []host.PackageTarget, err error) {
 	const mark = "target:"
-	out, err := r.Run(argv.With("--print-format", mark+" %n %v")...)
+	out, err := runResolver(r.Host, r.database(), argv.With("--print-format", mark+" %n %v")...)
 	for _, line := range machine.Lines(out.Stdout) {
 		if columns := strings.Fields(line); len(columns) == 3 && columns[0] == mark {
 			packages = append(packages, host.PackageTarget{Name: columns[1], Version: columns[2]})
@@ -89,6 +92,9 @@ func (r *pacmanRun) transact(extra string, words ...string) ([]host.PackageTarge
 	}
 	// --nosave cannot go with --print-format.
 	planned, err := r.plan(slices.DeleteFunc(slices.Clone(argv), func(word string) bool { return word == "--nosave" }))
+	if r.isBehind() {
+		planned, err = r.correctPlan(words, planned, err)
+	}
 	if err != nil || len(planned) == 0 {
 		return nil, err
 	}
@@ -102,7 +108,8 @@ func (r *pacmanRun) transact(extra string, words ...string) ([]host.PackageTarge
 		}
 		out, err := runManager(r.Host, transaction, host.Command{Argv: argv})
 		r.result.Record(out)
-		if err != nil {
+		outputVaries(r.Host)
+		if err := cmp.Or(err, noteResolverBehind(r.Host)); err != nil {
 			return nil, err
 		}
 	}
@@ -124,6 +131,10 @@ func (r *pacmanRun) resolve(name string) (members []string, err error) {
 		operation = "--upgrade"
 	}
 	packages, err := r.plan(machine.Argv{r.Executable, "--noconfirm", operation, "--nodeps", "--nodeps", name})
+	if err != nil && operation == "--sync" && r.isBehind() {
+		r.Assume("names " + name + ", which only a database that pacman lacks could supply")
+		return []string{host.BareName(filepath.Base(name))}, nil
+	}
 	for _, p := range packages {
 		members = append(members, p.Name)
 	}

@@ -56,6 +56,7 @@ type pipRun struct {
 	result *pipResult
 	// python is the host's interpreter. The module's action sends it as the payload, if a variable names it.
 	python, venv string
+	changes      pipChanges
 }
 
 func pip(h *machine.Host, p *pipParams) (*pipResult, error) {
@@ -64,7 +65,10 @@ func pip(h *machine.Host, p *pipParams) (*pipResult, error) {
 		return nil, err
 	}
 	r := &pipRun{Host: h, pipParams: p, result: &pipResult{pipParams: p}, python: cmp.Or(string(h.Payload), h.FirstOf("/usr/bin/python3", "python3"))}
-	if p.Virtualenv != nil && *p.Virtualenv != "" {
+	if err := r.locate(); err != nil {
+		return r.result, err
+	}
+	if r.venv != "" {
 		if err := r.ensureVenv(); err != nil || r.result.Changed && h.Check {
 			return r.result, err
 		}
@@ -108,6 +112,10 @@ func (p *pipParams) wanted() ([]string, error) {
 }
 
 func (r *pipRun) run(argv machine.Argv, env ...string) (host.Output, error) {
+	return runManager(r.Host, nil, r.command(argv, env...))
+}
+
+func (r *pipRun) command(argv machine.Argv, env ...string) host.Command {
 	// Away from the login folder, where a package's name could be taken for a path.
 	command := host.Command{Argv: argv, Env: env, Dir: cmp.Or(r.Chdir, r.FS.TempDir())}
 	if r.Umask != "" {
@@ -119,18 +127,25 @@ func (r *pipRun) run(argv machine.Argv, env ...string) (host.Output, error) {
 	if r.BreakPackages {
 		command.Env = append(command.Env, "PIP_BREAK_SYSTEM_PACKAGES=1")
 	}
-	return runManager(r.Host, nil, command)
+	return command
 }
 
-func (r *pipRun) ensureVenv() (err error) {
-	r.venv = *r.Virtualenv
-	if !filepath.IsAbs(r.venv) {
+// locate finds out which environment the task is about.
+func (r *pipRun) locate() (err error) {
+	if r.Virtualenv != nil {
+		r.venv = *r.Virtualenv
+	}
+	if r.venv != "" && !filepath.IsAbs(r.venv) {
 		r.venv, err = filepath.Abs(filepath.Join(r.Chdir, r.venv))
 		if err != nil {
 			return err
 		}
 	}
-	if r.FS.Exists(r.venv + "/bin/activate") {
+	return r.recall()
+}
+
+func (r *pipRun) ensureVenv() error {
+	if r.changes.IsNew || r.FS.Exists(r.venv+"/bin/activate") {
 		return nil
 	}
 	words, err := shell.Split(r.VenvCommand)
@@ -144,9 +159,14 @@ func (r *pipRun) ensureVenv() (err error) {
 	python := cmp.Or(r.VenvPython, r.python)
 	r.result.Command = machine.Argv(words).If(r.SitePackages, "--system-site-packages").If(!isVenv && python != "", "-p"+python).With(r.venv)
 	if !r.Check {
+		command := r.command(r.result.Command)
+		command.Effect = "makes a Python environment"
 		var out host.Output
-		out, err = r.run(r.result.Command)
+		out, err = runManager(r.Host, nil, command)
 		r.result.Record(out)
+	}
+	if err == nil && r.Previewing() && !r.Check {
+		err = r.foreseeVenv()
 	}
 	r.result.Changed = err == nil
 	return err
@@ -159,11 +179,17 @@ func (r *pipRun) program() (machine.Argv, error) {
 		return machine.Argv{r.Executable}, nil
 	case r.Executable != "":
 		candidates = []string{r.Executable}
+	case r.changes.IsNew:
+		return machine.Argv{r.venv + "/bin/pip3"}, nil
 	case r.venv != "":
 		candidates = []string{r.venv + "/bin/pip3", r.venv + "/bin/pip"}
 	case r.python != "":
 		words, _ := shell.Split(r.python)
-		if out, err := r.Ask(machine.Argv(words).With("-c", "import pip")...); err == nil && out.RC == 0 {
+		probe := host.Command{Argv: machine.Argv(words).With("-c", "import pip")}
+		if r.Previewing() {
+			probe = r.question(probe.Argv)
+		}
+		if out, err := r.Exec(probe); err == nil && out.RC == 0 {
 			return machine.Argv(words).With("-m", "pip"), nil
 		}
 	}
@@ -179,12 +205,27 @@ func (r *pipRun) predict(program machine.Argv, wanted []string) error {
 		r.result.Changed = true
 		return nil
 	}
-	out, err := r.run(program.With("list", "--format=freeze"), noVersionCheck)
+	out, err := r.list(program)
 	r.result.Record(out)
 	r.result.Changed = slices.ContainsFunc(wanted, func(text string) bool {
 		return parseRequirement(text).isMet(machine.Lines(out.Stdout)) != (r.State == "present")
 	})
 	return err
+}
+
+func (r *pipRun) list(program machine.Argv) (host.Output, error) {
+	if !r.Previewing() {
+		return r.run(program.With("list", "--format=freeze"), noVersionCheck)
+	}
+	outputVaries(r.Host)
+	installed, err := r.listInPreview(program)
+	var out host.Output
+	for name, version := range installed {
+		if version != "" {
+			out.Stdout += name + "==" + version + "\n"
+		}
+	}
+	return out, err
 }
 
 func (r *pipRun) ensure(program machine.Argv, wanted []string) error {
@@ -193,6 +234,9 @@ func (r *pipRun) ensure(program machine.Argv, wanted []string) error {
 		return err
 	}
 	r.result.Command = argv
+	if r.Previewing() {
+		return r.foresee(program, argv, wanted)
+	}
 	changed, err := r.runAndCompare(program, argv, wanted)
 	r.result.Changed = r.result.Changed || changed
 	return err

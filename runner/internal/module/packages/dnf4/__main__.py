@@ -1,4 +1,4 @@
-"""Carries out a task with dnf 4's library. The arguments are two JSON files: the task, and the answer to write.
+"""Carries out a task with dnf 4's library. The arguments are two JSON files: the task, and the answer to write, or -.
 
 dnf 4's command line tells what it would do only in prose. This runs with the Python that dnf itself runs with,
 which may be as old as 3.6. dnf4.go has the fields of the task and the answer.
@@ -37,6 +37,10 @@ class Complaints(dnf.callback.TransactionProgress):
 def describe(package: Any) -> "dict[str, str]":
     fields = {name: str(getattr(package, name)) for name in ("name", "epoch", "version", "release", "arch")}
     return {**fields, "repo": package.reponame}
+
+
+def provided_names(package: Any) -> str:
+    return " ".join(str(provided).split()[0] for provided in package.provides)
 
 
 def verify_signature(base: Any, package: Any) -> None:
@@ -92,6 +96,9 @@ def commit(base: Any, added: "list[Any]", removed: "list[Any]", answer: Any) -> 
 
 def carry_out(base: Any, task: Any, answer: Any) -> None:
     added, removed = sorted(base.transaction.install_set), sorted(base.transaction.remove_set)
+    if task.read_only:
+        answer.added = [{**describe(package), "provides": provided_names(package)} for package in added]
+        answer.removed = [describe(package) for package in removed]
     if not task.check:
         if base.conf.destdir:
             dnf.util.ensure_dir(base.conf.destdir)
@@ -121,6 +128,8 @@ def ensure(base: Any, task: Any, answer: Any) -> None:
 
 
 def serve(task: Any, answer: Any) -> None:
+    if task.read_only:
+        session.forgo_own_files()
     with dnf.Base() as base:
         session.load(base, task)
         if task.list == "repos":
@@ -151,7 +160,7 @@ def main() -> int:
     except Exception:
         # The answer is still written, since packages may have changed.
         answer.error = traceback.format_exc()
-    with open(sys.argv[2], "w") as file:
+    with sys.stdout if sys.argv[2] == "-" else open(sys.argv[2], "w") as file:
         json.dump(vars(answer), file)
     return 0
 

@@ -5,10 +5,18 @@ from typing import Any
 import dnf
 
 
+def forgo_own_files() -> None:
+    """For a user other than root, dnf would make a cache and locks of its own in /var/tmp."""
+    dnf.yum.misc.getCacheDir = lambda: dnf.const.SYSTEM_CACHEDIR
+    dnf.lock.ProcessLock.__enter__ = lambda *_: None
+    dnf.lock.ProcessLock.__exit__ = lambda *_: None
+
+
 def load(base: Any, task: Any) -> None:
     configure(base.conf, task)
-    base.setup_loggers()
-    base.init_plugins(task.disable_plugin, task.enable_plugin)
+    if not task.read_only:
+        base.setup_loggers()
+        base.init_plugins(task.disable_plugin, task.enable_plugin)
     base.pre_configure_plugins()
     base.read_all_repos()
 
@@ -22,7 +30,10 @@ def load(base: Any, task: Any) -> None:
     for repo in base.repos.iter_enabled():
         if task.disable_gpg_check:
             repo.gpgcheck = repo.repo_gpgcheck = False
-        if task.update_cache:
+        if task.read_only:
+            # Checking the metadata's signature makes temporary folders. A repository that is passed over would hide packages.
+            repo.repo_gpgcheck = repo.skip_if_unavailable = False
+        elif task.update_cache:
             repo._repo.expire()
         if base.conf.destdir:
             repo.pkgdir = base.conf.destdir
@@ -53,7 +64,7 @@ def configure(conf: Any, task: Any) -> None:
         settings["best"] = task.best
     if task.skip_broken:
         settings["strict"] = False
-    if task.cacheonly:
+    if task.cacheonly or task.read_only:
         settings["cacheonly"] = True
     if task.download_only:
         settings["downloadonly"] = True
