@@ -27,6 +27,7 @@ func (s *Shadow) newView(preview *wire.Preview) *view {
 	v := &view{Shadow: s, preview: preview, process: s.real.Process, looked: map[string]bool{}, wrote: map[string]bool{}}
 	v.files = newFiles(v)
 	v.process = newProcess(v)
+	v.files.actAs(v.process)
 	return v
 }
 
@@ -58,6 +59,8 @@ func (v *view) GiveUp(reason string) error {
 }
 
 func (v *view) Obscure(path string) { v.files.Obscure(path) }
+
+func (v *view) Incidental(path string) { v.files.Incidental(path) }
 
 func (v *view) ChangedUnder(paths ...string) string { return v.files.ChangedUnder(paths...) }
 

@@ -1,0 +1,116 @@
+package shadow
+
+import (
+	"slices"
+	"strings"
+	"syscall"
+)
+
+// mount is one line of /proc/self/mountinfo.
+type mount struct {
+	point, kind      string
+	readOnly, noExec bool
+}
+
+var (
+	// plainKinds are the file systems that do to files just what Linux's rules say.
+	plainKinds = []string{"ext2", "ext3", "ext4", "xfs", "btrfs", "f2fs", "zfs", "tmpfs", "devtmpfs", "rootfs", "overlay"}
+	// kernelKinds are those whose files are the kernel's settings.
+	kernelKinds = []string{
+		"proc", "sysfs", "cgroup", "cgroup2", "devpts", "securityfs", "debugfs", "tracefs", "configfs", "selinuxfs", "efivarfs",
+		"bpf", "pstore", "binfmt_misc", "mqueue", "fusectl",
+	}
+)
+
+func (m *mount) isKernel() bool { return slices.Contains(kernelKinds, m.kind) }
+func (m *mount) isExt() bool    { return strings.HasPrefix(m.kind, "ext") }
+
+// countsFolders reports whether a folder's number of links is known to follow the folders in it.
+func (m *mount) countsFolders() bool { return m.isExt() || m.kind == "xfs" || m.kind == "tmpfs" }
+
+// mountTable is in the order of mounting, and starts with a root of no known kind for a process that sees none.
+func (f *files) mountTable() []mount {
+	if f.mounts != nil {
+		return f.mounts
+	}
+	unescape := strings.NewReplacer(`\040`, " ", `\011`, "\t", `\012`, "\n", `\134`, `\`)
+	text, _ := f.view.real.FS.ReadFile("/proc/self/mountinfo")
+	f.mounts = []mount{{point: "/"}}
+	for line := range strings.Lines(string(text)) {
+		ofMount, ofSystem, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " - ")
+		first, second := strings.Split(ofMount, " "), strings.Split(ofSystem, " ")
+		if len(first) < 6 || len(second) < 3 {
+			continue
+		}
+		options := strings.Split(first[5]+","+second[2], ",")
+		f.mounts = append(f.mounts, mount{
+			point: unescape.Replace(first[4]), kind: second[0], readOnly: slices.Contains(options, "ro"), noExec: slices.Contains(options, "noexec"),
+		})
+	}
+	return f.mounts
+}
+
+// mountOf goes by a path in the shadow, since nothing there moves from one mount to another.
+func (f *files) mountOf(path string) *mount {
+	table := f.mountTable()
+	found := &table[0]
+	for i := range table {
+		// A later mount hides those below its point. The root's place in the table says nothing, as it may be mounted last.
+		if atOrBelow(path, table[i].point) && (table[i].point != "/" || found.point == "/") {
+			found = &table[i]
+		}
+	}
+	return found
+}
+
+func (f *files) isMountPoint(at *place) bool { return f.mountOf(at.path).point == at.path }
+
+func (f *files) hasMountBelow(at *place) bool {
+	return slices.ContainsFunc(f.mountTable(), func(m mount) bool { return atOrBelow(m.point, at.path) })
+}
+
+// mayChange returns the error of a file system that takes no change at a place, and doubts one whose rules are not known.
+func (f *files) mayChange(at *place) error {
+	switch m := f.mountOf(at.path); {
+	case m.readOnly:
+		return syscall.EROFS
+	case m.isKernel():
+		return f.giveUp("changes " + at.path + ", which belongs to the kernel")
+	case !slices.Contains(plainKinds, m.kind):
+		f.assume("changes " + at.path + " on a file system that may refuse it" + strings.TrimSuffix(" ("+m.kind+")", " ()"))
+	}
+	return nil
+}
+
+// nearestOnDisk returns a real file on the same file system as a place.
+func nearestOnDisk(at *place) string {
+	for at.real == "" {
+		at = at.parent
+	}
+	return at.real
+}
+
+// checkSpace doubts a request that writes to a file system on which the shadow's files may not fit.
+func (f *files) checkSpace() {
+	const block = 4096
+	type need struct{ bytes, inodes uint64 }
+	grown := map[uint64]string{}
+	for id, before := range f.journal.nodes {
+		if n := f.tree.nodes[id]; n != nil && (n.isMade() && before == nil || f.tree.contents[id] != f.journal.contents[id]) {
+			grown[id.Dev] = max(grown[id.Dev], n.Path)
+		}
+	}
+	for device, path := range grown {
+		var needed need
+		for id, n := range f.tree.nodes {
+			if id.Dev == device && (n.isMade() || n.written()) {
+				needed = need{needed.bytes + uint64(n.Stat.Size) + block, needed.inodes + 1}
+			}
+		}
+		system, err := f.disk.Statfs(f.mountOf(path).point)
+		// A file and the one that replaces it are both there for a moment.
+		if err == nil && (system.Blocks > 0 && system.AvailableBlocks*system.BlockUnit < 2*needed.bytes || system.Inodes > 0 && system.FreeInodes <= needed.inodes) {
+			f.assume("writes " + path + " on a file system that may have no room for it")
+		}
+	}
+}
