@@ -13,9 +13,12 @@ func (realUnits) Act(c *Call, _ UnitAction, command Command) (Output, error) {
 	return c.Must(command.InEnglish())
 }
 
+// askUnit names no paths for its question: the shadow of units knows which of them each answer depends on.
 func askUnit(c *Call, unit Unit, verb string, options ...string) (Output, error) {
-	return c.Exec(unit.Command(c, verb, options...).InEnglish())
+	return c.Exec(unit.Command(c, verb, options...).InEnglish().Asking())
 }
+
+func (realUnits) HasScript(c *Call, script Unit) bool { return c.FS.Exists(script.ScriptPath()) }
 
 func (realUnits) Properties(c *Call, unit Unit) (UnitProperties, error) {
 	out, err := askUnit(c, unit, "show")

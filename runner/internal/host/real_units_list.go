@@ -37,7 +37,7 @@ func runningOrStopped(running bool) string {
 
 // table returns the words of each line that a program prints. A source that fails costs only its own services.
 func (l *serviceList) table(argv ...string) [][]string {
-	out, err := l.Must(Command{Argv: argv}.InEnglish())
+	out, err := l.Must(Command{Argv: argv}.InEnglish().Asking())
 	if err != nil && out.Stdout == "" && l.FS.Exists("/etc/init.d") {
 		l.Warnf("Some services may be missing: %v", err)
 	}
@@ -65,7 +65,7 @@ func (l *serviceList) addChkconfig() {
 		if len(row) <= 7 || !strings.HasPrefix(row[1], "0:") {
 			continue
 		}
-		out, _ := l.Exec(Command{Argv: []string{"service", row[0], "status"}}.InEnglish())
+		out, _ := l.Exec(Command{Argv: []string{"service", row[0], "status"}}.InEnglish().Asking())
 		status := "disabled"
 		if slices.Contains(row, "3:on") {
 			status = "enabled"
@@ -121,7 +121,7 @@ func (l *serviceList) addUnitFiles() {
 	}
 	// One call answers in order, and stops at a unit that it cannot describe.
 	for len(unloaded) > 0 {
-		out, _ := l.Exec(Command{Argv: append([]string{"systemctl", "show", "--property=ActiveState", "--"}, unloaded...)}.InEnglish())
+		out, _ := l.Exec(Command{Argv: append([]string{"systemctl", "show", "--property=ActiveState", "--"}, unloaded...)}.InEnglish().Asking())
 		states := strings.Fields(out.Stdout)
 		for i, state := range states[:min(len(states), len(unloaded))] {
 			l.services[unloaded[i]].State = strings.TrimPrefix(state, "ActiveState=")

@@ -15,6 +15,8 @@ type Units interface {
 	FileState(c *Call, unit Unit) (string, error)
 	// IsEnabled reports whether a unit starts at boot. A script has a runlevel, or under System V "?" for any.
 	IsEnabled(c *Call, unit Unit, level string) (bool, error)
+	// HasScript reports whether there is an init script of the unit's name.
+	HasScript(c *Call, script Unit) bool
 	// ScriptStatus says whether the service of an init script runs.
 	ScriptStatus(c *Call, script Unit) (ScriptStatus, error)
 	// List returns the system's services by name. A source that fails costs its own services, and a warning.
@@ -43,6 +45,8 @@ type Unit struct {
 	Arguments []string
 	// Pattern, for a script that has no status, is text in the command line of the running service.
 	Pattern string
+	// Wanted is the task's `state`, if it has one. It tells a preview which answers the result depends on.
+	Wanted string
 }
 
 // UnitAction is what a command is meant to do.

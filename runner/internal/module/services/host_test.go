@@ -26,6 +26,8 @@ func (m *memoryUnits) FileState(*host.Call, host.Unit) (string, error) {
 
 func (m *memoryUnits) IsEnabled(*host.Call, host.Unit, string) (bool, error) { return m.enabled, nil }
 
+func (m *memoryUnits) HasScript(*host.Call, host.Unit) bool { return true }
+
 func (m *memoryUnits) ScriptStatus(*host.Call, host.Unit) (host.ScriptStatus, error) {
 	return host.ScriptStatus{Running: m.running}, nil
 }

@@ -16,12 +16,12 @@ type script struct {
 	pause time.Duration
 }
 
-func findScript(h *machine.Host, name, pattern, arguments string, pauseSeconds int) (*script, error) {
+func findScript(h *machine.Host, name, state, pattern, arguments string, pauseSeconds int) (*script, error) {
 	if err := machine.CheckName("name", name); err != nil {
 		return nil, err
 	}
-	unit := host.Unit{Manager: host.SysV, Name: name, Pattern: pattern}
-	if !h.FS.Exists(unit.ScriptPath()) {
+	unit := host.Unit{Manager: host.SysV, Name: name, Pattern: pattern, Wanted: state}
+	if !h.Units.HasScript(h.Call, unit) {
 		return nil, notFound(name)
 	}
 	words, err := shell.Split(arguments)
@@ -31,6 +31,9 @@ func findScript(h *machine.Host, name, pattern, arguments string, pauseSeconds i
 	unit.Arguments = words
 	if h.Has("rc-service") {
 		unit.Manager = host.OpenRC
+	}
+	if h.Previewing() {
+		pauseSeconds = 0
 	}
 	return &script{Host: h, unit: unit, pause: time.Duration(pauseSeconds) * time.Second}, nil
 }

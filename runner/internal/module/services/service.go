@@ -80,7 +80,7 @@ func scriptedService(h *machine.Host, p *serviceParams) (*serviceResult, error) 
 	if err := p.validate(h); err != nil {
 		return nil, err
 	}
-	s, err := findScript(h, p.Name, p.Pattern, p.Arguments, p.Sleep)
+	s, err := findScript(h, p.Name, p.State, p.Pattern, p.Arguments, p.Sleep)
 	if err != nil {
 		return nil, err
 	}

@@ -57,7 +57,8 @@ func systemd(h *machine.Host, p *systemdParams) (*systemdResult, error) {
 		return nil, fmt.Errorf("a unit's name cannot be a glob pattern: %s", p.Name)
 	}
 	u := &unit{Host: h, systemdParams: p, result: &systemdResult{Status: value.NewMap()}}
-	u.target = host.Unit{Manager: host.Systemd, Name: p.Name, Scope: p.Scope, Arguments: machine.Argv{}.If(p.NoBlock, "--no-block").If(p.Force, "--force")}
+	options := machine.Argv{}.If(p.NoBlock, "--no-block").If(p.Force, "--force")
+	u.target = host.Unit{Manager: host.Systemd, Name: p.Name, Scope: p.Scope, Arguments: options, Wanted: p.State}
 	steps := []func() error{u.reloadManager}
 	if p.Name != "" || p.State != "" || p.Enabled != nil || p.Masked != nil {
 		u.result.Name = p.Name

@@ -39,7 +39,7 @@ func init() {
 }
 
 func sysvinit(h *machine.Host, p *sysvinitParams) (*sysvinitResult, error) {
-	s, err := findScript(h, p.Name, p.Pattern, p.Arguments, p.Sleep)
+	s, err := findScript(h, p.Name, p.State, p.Pattern, p.Arguments, p.Sleep)
 	if err != nil {
 		return nil, err
 	}
@@ -70,5 +70,6 @@ func (s *script) ensureState(state string) (scriptStep, error) {
 	if err != nil || s.Check {
 		return scriptStep{Changed: err == nil}, err
 	}
+	s.Varies("status."+state+".stdout", "status."+state+".stderr")
 	return scriptStep{Changed: true, RC: &out.RC, Stdout: &out.Stdout, Stderr: &out.Stderr}, nil
 }
