@@ -31,9 +31,7 @@ func (u units) Act(c *host.Call, action host.UnitAction, command host.Command) (
 	}
 	t := u.find(c, action.Unit)
 	if t.isMasked() && t.note.Masking == "" && slices.Contains([]string{"start", "enable"}, action.Verb) {
-		u.Varies("msg")
-		out := host.Output{RC: 1, Stderr: "Unit " + t.name + " is masked."}
-		return out, &host.CommandError{Line: shell.Join(command.Argv), Output: out}
+		return t.refuseMasked(command)
 	}
 	name := t.Name
 	if t.Manager == host.Systemd {
@@ -47,7 +45,8 @@ func (u units) Act(c *host.Call, action host.UnitAction, command host.Command) (
 		t.note.Activity = "inactive"
 	case "mask", "unmask":
 		if t.follow(action.Verb) == nil && t.note.Masking == "" {
-			return host.Output{}, nil
+			t.note.MaskLoaded = action.Verb == "mask"
+			return host.Output{}, t.saveNote()
 		}
 		t.note.Masking = action.Verb
 	default:
@@ -58,6 +57,15 @@ func (u units) Act(c *host.Call, action host.UnitAction, command host.Command) (
 	}
 	u.Assume(action.Verb + "s the unit " + name)
 	return host.Output{}, t.saveNote()
+}
+
+func (t *unit) refuseMasked(command host.Command) (host.Output, error) {
+	if t.changed && !t.note.MaskLoaded {
+		t.view.Assume("needs systemd to see that the unit " + t.name + " is masked")
+	}
+	t.view.Varies("msg")
+	out := host.Output{RC: 1, Stderr: "Unit " + t.name + " is masked."}
+	return out, &host.CommandError{Line: shell.Join(command.Argv), Output: out}
 }
 
 // follow does to the shadow's links what systemctl would. With no error, that is all that the verb does.

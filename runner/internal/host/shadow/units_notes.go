@@ -8,13 +8,17 @@ import (
 
 const unitsKey = "units"
 
-// unitNote is what tasks would have done to a unit, and the shadow's files do not show. Whoever writes one is not certain.
+// unitNote is what tasks would have done to a unit, and the shadow's files do not show.
 type unitNote struct {
 	// Owner is system, global, or a user's number. A script has the name of the unit that systemd would make of it.
 	Owner, Name string
-	// Activity is active or inactive, and Masking the last of the verbs mask and unmask. Either may be empty.
-	Activity, Masking string
-	Boot              []bootStep
+	// Activity is active, inactive or empty.
+	Activity string
+	// Masking, which is mask, unmask or empty, and Boot are the steps that could not be followed in the files.
+	Masking string
+	Boot    []bootStep
+	// MaskLoaded says that systemctl has made the mask that the files show, so that the manager knows of it.
+	MaskLoaded bool
 }
 
 // bootStep enables or disables a unit in some runlevels, or with none in all.

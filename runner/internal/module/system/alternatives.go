@@ -100,12 +100,11 @@ func alternatives(h *machine.Host, p *alternativesParams) (*machine.Result, erro
 	if err := machine.CheckName("name", p.Name); err != nil {
 		return nil, err
 	}
-	// The program fails for a group that does not exist yet.
-	out, err := h.Ask("update-alternatives", "--display", p.Name)
+	listing, err := p.display(h)
 	if err != nil {
 		return nil, err
 	}
-	group := parseChoices(out.Stdout)
+	group := parseChoices(listing)
 	steps, err := p.plan(h, group)
 	result := &machine.Result{}
 	for _, step := range steps {
@@ -117,7 +116,24 @@ func alternatives(h *machine.Host, p *alternativesParams) (*machine.Result, erro
 	if h.Diff && result.Changed {
 		result.Change = p.diff(group)
 	}
+	if err == nil && result.Changed && foresees(h) {
+		err = p.foresee(h, group, steps)
+	}
 	return result, err
+}
+
+// display is empty for a group that does not exist yet.
+func (p *alternativesParams) display(h *machine.Host) (string, error) {
+	listing, found := h.Kept(p.key())
+	if found {
+		return listing, nil
+	}
+	question := h.About("/var/lib/dpkg/alternatives/"+p.Name, "/var/lib/alternatives/"+p.Name, alternativesFolder+p.Name)
+	out, err := question.Ask("update-alternatives", "--display", p.Name)
+	if h.Previewing() {
+		p.doubtListing(h, out)
+	}
+	return out.Stdout, err
 }
 
 func (p *alternativesParams) plan(h *machine.Host, group *choices) (steps []machine.Argv, err error) {

@@ -43,6 +43,10 @@ func (t *crontab) title() string {
 	return "crontab"
 }
 
+func (t *crontab) owner() string {
+	return cmp.Or(t.user, fsutil.UserName(t.Call, t.Process.Getuid()))
+}
+
 // command names the user only if it is another, because only root may use -u.
 func (t *crontab) command(word string) machine.Argv {
 	return machine.Argv{"crontab"}.If(t.user != "" && t.user != fsutil.UserName(t.Call, t.Process.Getuid()), "-u", t.user).With(word)
@@ -65,7 +69,7 @@ func (t *crontab) edit(change func(before string, save func(after string) error)
 
 // editByProgram cannot lock the table's file, which its own user may not open.
 func (t *crontab) editByProgram(change func(before string, save func(after string) error) error) error {
-	subject := "the crontab of " + cmp.Or(t.user, fsutil.UserName(t.Call, t.Process.Getuid()))
+	subject := "the crontab of " + t.owner()
 	release, err := fsutil.TakeTurnAt(t.Call, subject)
 	if err != nil {
 		return err
@@ -81,7 +85,7 @@ func (t *crontab) editByProgram(change func(before string, save func(after strin
 }
 
 func (t *crontab) list() (text string, listed bool, err error) {
-	out, err := t.Ask(t.command("-l")...)
+	out, err := t.askForList()
 	// Status 1 is for a user with no table.
 	if err == nil && out.RC != 0 && out.RC != 1 {
 		err = &host.CommandError{Line: "crontab -l", Output: out}
@@ -95,6 +99,13 @@ func (t *crontab) list() (text string, listed bool, err error) {
 		_, text, _ = strings.Cut(text, "\n")
 	}
 	return text, out.RC == 0, err
+}
+
+func (t *crontab) askForList() (host.Output, error) {
+	if t.Previewing() {
+		return t.foreseeList()
+	}
+	return t.Ask(t.command("-l")...)
 }
 
 func (t *crontab) install(before, after string) error {
@@ -111,16 +122,25 @@ func (t *crontab) install(before, after string) error {
 	if !listed && t.hasSpoolFile() {
 		return fmt.Errorf("the %s is not empty, but crontab -l does not list it, so it is left as it is", t.title())
 	}
-	return t.ApplyInput(after, t.command("-")...)
+	err = t.ApplyInput(after, t.command("-")...)
+	if err == nil && t.Previewing() {
+		return t.foreseeInstall(before, after)
+	}
+	return err
 }
 
 // hasSpoolFile looks for the table, since crontab has one status for none and for one that it cannot read.
 func (t *crontab) hasSpoolFile() bool {
-	user := cmp.Or(t.user, fsutil.UserName(t.Call, t.Process.Getuid()))
-	return slices.ContainsFunc([]string{"/var/spool/cron/crontabs", "/var/spool/cron/tabs", "/var/spool/cron"}, func(folder string) bool {
-		info, err := t.FS.Stat(filepath.Join(folder, user))
+	return slices.ContainsFunc(t.spoolFiles(), func(path string) bool {
+		info, err := t.FS.Stat(path)
 		return err == nil && info.Mode().IsRegular() && info.Size() > 0
 	})
+}
+
+// spoolFiles are the places where systems keep the table.
+func (t *crontab) spoolFiles() []string {
+	owner := t.owner()
+	return []string{"/var/spool/cron/crontabs/" + owner, "/var/spool/cron/tabs/" + owner, "/var/spool/cron/" + owner}
 }
 
 // backUp writes outside /etc/cron.d, where a copy could be run.
@@ -128,6 +148,7 @@ func (t *crontab) backUp(text string) (string, error) {
 	if t.Check {
 		return "", nil
 	}
+	t.Varies("backup_file")
 	file, err := t.FS.CreateTemp("", "crontab")
 	if err != nil {
 		return "", err

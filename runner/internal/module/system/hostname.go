@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"strings"
 
+	"hoist/runner/internal/base/event"
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/host"
 	"hoist/runner/internal/module/facts"
 	"hoist/runner/internal/module/machine"
 	"hoist/runner/internal/protocol/modspec"
+	"hoist/runner/internal/protocol/wire"
 )
 
 type hostnameParams struct {
@@ -80,7 +82,13 @@ func hostname(h *machine.Host, p *hostnameParams) (*hostnameResult, error) {
 	return result, nil
 }
 
-func runningName(h *machine.Host) string { return setting{path: "/proc/sys/kernel/hostname"}.get(h) }
+func runningName(h *machine.Host) string {
+	name, renamed := h.Kept(host.HostnameKey)
+	if renamed {
+		return name
+	}
+	return setting{path: "/proc/sys/kernel/hostname"}.get(h)
+}
 
 // rename returns the name that was wrong, or the new one if none was.
 func (n naming) rename(h *machine.Host, name string) (before string, err error) {
@@ -90,16 +98,31 @@ func (n naming) rename(h *machine.Host, name string) (before string, err error) 
 	}
 	running := runningName(h)
 	before = n.stored.get(h)
-	if before != name && n.systemd {
-		err = h.Apply("hostnamectl", "--pretty", "--static", "set-hostname", name)
-	} else if before != name {
-		err = n.stored.set(h, name)
+	if before != name {
+		err = n.store(h, name)
 	}
 	switch {
 	case err != nil || !n.live || running == name:
 		return before, err
 	case n.systemd:
-		return running, h.Apply("hostnamectl", "--transient", "set-hostname", name)
+		err = h.Apply("hostnamectl", "--transient", "set-hostname", name)
+	default:
+		err = h.Apply("hostname", name)
 	}
-	return running, h.Apply("hostname", name)
+	if err == nil && foresees(h) {
+		h.Forecast.Keep(host.HostnameKey, name, wire.Everyone)
+		foresee(h, event.Modify, "hostname", name, "was "+running)
+	}
+	return running, err
+}
+
+func (n naming) store(h *machine.Host, name string) error {
+	if !n.systemd {
+		return n.stored.set(h, name)
+	}
+	err := h.Apply("hostnamectl", "--pretty", "--static", "set-hostname", name)
+	if err == nil && foresees(h) {
+		return h.Write(n.stored.path, name+"\n")
+	}
+	return err
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/machine"
 	"hoist/runner/internal/protocol/modspec"
@@ -65,6 +66,9 @@ func iptables(h *machine.Host, p *iptablesParams) (*iptablesResult, error) {
 		if err != nil {
 			return result, err
 		}
+		if foresees(h) {
+			f.foresee(steps)
+		}
 	}
 	return result, nil
 }
@@ -80,9 +84,17 @@ func (f *firewall) command(verb string, words ...string) machine.Argv {
 	return machine.Argv{f.program}.Option("-w", f.Wait).With("-t", f.Table, verb).If(f.Chain != "", f.Chain).With(words...)
 }
 
+// ask lists the chain with the verb -S, or looks for a rule with -C.
+func (f *firewall) ask(verb string, rule ...string) (host.Output, error) {
+	if f.Previewing() {
+		return f.foreseeAnswer(verb, rule)
+	}
+	return f.Run(f.command(verb, rule...)...)
+}
+
 // holds runs a question. Status 1 is a plain no; so is 2, which a missing chain or target gives.
-func (f *firewall) holds(argv machine.Argv) (bool, error) {
-	out, err := f.Run(argv...)
+func (f *firewall) holds(verb string, rule ...string) (bool, error) {
+	out, err := f.ask(verb, rule...)
 	if (out.RC == 1 || out.RC == 2) && !strings.Contains(out.Stderr, "Permission denied") {
 		return false, nil
 	}
@@ -95,7 +107,7 @@ func (f *firewall) plan() ([]machine.Argv, error) {
 	case f.Flush:
 		return []machine.Argv{f.command("-F")}, nil
 	case f.Policy != "":
-		out, err := f.Run(f.command("-S")...)
+		out, err := f.ask("-S")
 		if err != nil || strings.HasPrefix(out.Stdout, "-P "+f.Chain+" "+f.Policy) {
 			return nil, err
 		}
@@ -103,7 +115,7 @@ func (f *firewall) plan() ([]machine.Argv, error) {
 	case len(rule) == 0:
 		return f.planChain()
 	}
-	exists, err := f.holds(f.command("-C", rule...))
+	exists, err := f.holds("-C", rule...)
 	switch {
 	case err != nil || exists == (f.State == "present"):
 		return nil, err
@@ -122,7 +134,7 @@ func (f *firewall) plan() ([]machine.Argv, error) {
 }
 
 func (f *firewall) planChain() ([]machine.Argv, error) {
-	exists, err := f.holds(f.command("-S"))
+	exists, err := f.holds("-S")
 	switch {
 	case err != nil || exists == (f.State == "present"):
 		return nil, err

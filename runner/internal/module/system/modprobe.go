@@ -7,11 +7,16 @@ import (
 	"slices"
 	"strings"
 
+	"hoist/runner/internal/base/event"
 	"hoist/runner/internal/base/shell"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/machine"
 	"hoist/runner/internal/protocol/modspec"
+	"hoist/runner/internal/protocol/wire"
 )
+
+// moduleLoadedKey names the note that a preview would have loaded some module, which may bring kernel parameters.
+const moduleLoadedKey = "kernel modules"
 
 type modprobeParams struct {
 	Name       string `arg:"name,required" out:"name" doc:"The kernel module."`
@@ -59,7 +64,18 @@ func (p *modprobeParams) is(name string) bool {
 	return strings.ReplaceAll(name, "-", "_") == strings.ReplaceAll(p.Name, "-", "_")
 }
 
+// key names the note of the state that a preview has left the module in.
+func (p *modprobeParams) key() string { return "kernel module:" + strings.ReplaceAll(p.Name, "-", "_") }
+
 func (p *modprobeParams) isLoaded(h *machine.Host) bool {
+	state, found := h.Kept(p.key())
+	if found {
+		return state == "present"
+	}
+	return p.isInKernel(h)
+}
+
+func (p *modprobeParams) isInKernel(h *machine.Host) bool {
 	loaded, _ := h.Read("/proc/modules")
 	builtIn, _ := h.Read("/lib/modules/" + setting{path: "/proc/sys/kernel/osrelease"}.get(h) + "/modules.builtin")
 	return slices.ContainsFunc(machine.Lines(loaded+builtIn), func(line string) bool {
@@ -74,12 +90,38 @@ func (p *modprobeParams) ensureLoaded(h *machine.Host, params []string) (changed
 		return false, nil
 	}
 	before, _ := h.Read("/proc/modules")
-	if _, err := h.Run(machine.Argv{"modprobe"}.If(h.Check, "-n").If(!wanted, "-r").With(p.Name).If(wanted, params...)...); err != nil {
+	words := machine.Argv{}.If(!wanted, "-r").With(p.Name).If(wanted, params...)
+	if h.Check || h.Previewing() {
+		return p.tryOut(h, words)
+	}
+	if _, err := h.Run(machine.Argv{"modprobe"}.With(words...)...); err != nil {
 		return false, err
 	}
 	// An alias loads a module of another name, which may have been there already.
 	after, _ := h.Read("/proc/modules")
-	return h.Check || p.isLoaded(h) == wanted || len(machine.Lines(after)) != len(machine.Lines(before)), nil
+	return p.isLoaded(h) == wanted || len(machine.Lines(after)) != len(machine.Lines(before)), nil
+}
+
+// tryOut has modprobe do all but load or unload the module, so that one which does not exist fails.
+func (p *modprobeParams) tryOut(h *machine.Host, words []string) (changed bool, err error) {
+	question := h.About("/etc/modprobe.d", "/run/modprobe.d", "/lib/modprobe.d", "/lib/modules")
+	if _, err := question.Run(machine.Argv{"modprobe", "-n"}.With(words...)...); err != nil {
+		h.Varies("msg")
+		return false, err
+	}
+	if !foresees(h) {
+		return true, nil
+	}
+	h.Forecast.Keep(p.key(), p.State, wire.Everyone)
+	if p.State == "present" {
+		h.Assume("loads the kernel module " + p.Name)
+		h.Forecast.Keep(moduleLoadedKey, p.Name, wire.Everyone)
+		foresee(h, event.Add, "kernel module", p.Name, "")
+	} else {
+		h.Assume("unloads the kernel module " + p.Name)
+		foresee(h, event.Remove, "kernel module", p.Name, "")
+	}
+	return true, nil
 }
 
 func (p *modprobeParams) loadedBy(words []string) []string {

@@ -124,6 +124,9 @@ func (m *mountPoint) editTable(present bool) error {
 		}
 		return err
 	})
+	if m.result.BackupFile != "" {
+		m.host.Varies("backup_file")
+	}
 	m.listed, m.edited = findInFstab(before, m.entry()), err == nil && after != before
 	m.result.Changed = m.edited
 	m.undo = func() error {
@@ -160,6 +163,9 @@ func (m *mountPoint) ensureAbsent() error {
 	}
 	if err := m.unmount(); err != nil {
 		return errors.Join(err, m.undoEdit())
+	}
+	if _, isForeseen := m.foreseen(); isForeseen {
+		return nil // what the mount hid is unknown
 	}
 	// A file or a link there is not the mount's to remove.
 	info, err := fsutil.Lstat(m.host.FS, m.Path)

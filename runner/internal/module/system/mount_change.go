@@ -14,6 +14,9 @@ import (
 
 // stack returns the mounts on the path, the topmost last.
 func (m *mountPoint) stack() ([]*liveMount, error) {
+	if entry, isForeseen := m.foreseen(); isForeseen {
+		return m.foreseenStack(entry), nil
+	}
 	table, err := readMountTable(m.host)
 	return table.at(m.host.FS, m.Path), err
 }
@@ -114,7 +117,7 @@ func (m *mountPoint) renew(old *liveMount) error {
 
 // replace mounts another source. Meanwhile a bind mount elsewhere keeps the old one alive, to be put back on a failure.
 func (m *mountPoint) replace(old *liveMount) (err error) {
-	if m.host.Check || old.isServed() { // a server that is gone would hang the bind mount
+	if m.host.Check || m.host.Previewing() || old.isServed() { // a server that is gone would hang the bind mount
 		return m.renew(old)
 	}
 	spare, tidy, err := makeSparePoint(m.host.FS, m.host.FS.IsDir(m.Path))

@@ -15,6 +15,9 @@ func (m *mountPoint) run(doing string, argv machine.Argv) error {
 		return fmt.Errorf("Error %s %s: %w", doing, m.Path, err)
 	}
 	m.result.Changed = true
+	if foresees(m.host) {
+		m.foresee(doing)
+	}
 	return nil
 }
 

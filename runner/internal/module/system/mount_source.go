@@ -149,13 +149,22 @@ func (m *mountPoint) tagOf(device, tag string) string {
 	if !filepath.IsAbs(device) {
 		return ""
 	}
-	out, _ := m.host.Ask("blkid", "-o", "value", "-s", tag, device)
+	out, _ := m.askDevices("blkid", "-o", "value", "-s", tag, device)
 	return strings.TrimSuffix(out.Stdout, "\n")
 }
 
 func (m *mountPoint) findDevice(tag, name string) string {
-	if out, err := m.host.Run("findfs", tag+"="+name); err == nil {
+	if out, err := m.askDevices("findfs", tag+"="+name); err == nil {
 		return strings.TrimSuffix(out.Stdout, "\n")
 	}
 	return "/dev/disk/by-" + strings.ToLower(tag) + "/" + name
+}
+
+// askDevices runs a program that probes devices. In a preview it keeps no cache of what it finds.
+func (m *mountPoint) askDevices(argv ...string) (host.Output, error) {
+	command := host.Command{Argv: argv}.Asking()
+	if m.host.Previewing() {
+		command.Env = []string{"BLKID_FILE=/dev/null"}
+	}
+	return m.host.Must(command)
 }

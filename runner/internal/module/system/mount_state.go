@@ -8,6 +8,9 @@ import (
 
 // ensureMounted brings what is really mounted into line with the task, whatever fstab said before.
 func (m *mountPoint) ensureMounted() error {
+	if entry, isForeseen := m.foreseen(); isForeseen {
+		return m.mountAgain(entry)
+	}
 	table, err := readMountTable(m.host)
 	if err != nil {
 		return err
@@ -61,6 +64,9 @@ func (m *mountPoint) hasOtherSource(table mountTable, live *liveMount) bool {
 
 // checkOptions sees that a remount did what it was told.
 func (m *mountPoint) checkOptions() error {
+	if m.host.Previewing() {
+		return nil
+	}
 	table, err := readMountTable(m.host)
 	live := topmost(table.at(m.host.FS, m.Path))
 	if err != nil || live == nil || m.host.Check {
@@ -80,6 +86,9 @@ func (m *mountPoint) ensureRemounted() error {
 	stack, err := m.stack()
 	if err != nil {
 		return err
+	}
+	if len(stack) == 0 && foresees(m.host) {
+		return m.host.Unforeseeable("remounts " + m.Path + ", where nothing is mounted")
 	}
 	m.listed = findInFstab(text, m.entry())
 	isBind := m.listed != nil && splitOptions(m.listed.options).isBind()

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"hoist/runner/internal/base/value"
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/machine"
@@ -83,12 +84,12 @@ func sysctl(h *machine.Host, p *sysctlParams) (*module.Result, error) {
 // kernelDiffers also serves a name with a wildcard.
 func (p *sysctlParams) kernelDiffers(h *machine.Host) bool {
 	key := sysctlKey(p.Name)
-	paths := h.Glob("/proc/sys" + key.path())
+	paths := kernelPaths(h, key)
 	if len(paths) == 0 {
 		return !p.IgnoreErrors && !key.isOptional()
 	}
 	return slices.ContainsFunc(paths, func(path string) bool {
-		content, err := h.Read(path)
+		content, err := kernelValue(h, path)
 		return err != nil || !sameSysctlValue(content, p.Value)
 	})
 }
@@ -98,7 +99,10 @@ func (p *sysctlParams) run(h *machine.Host, failure string, words ...string) err
 	if h.Check {
 		return nil
 	}
-	out, err := h.Ask(machine.Argv{"sysctl"}.If(p.IgnoreErrors, "-e").With(words...)...)
+	out, err := h.Exec(host.Command{Argv: machine.Argv{"sysctl"}.If(p.IgnoreErrors, "-e").With(words...), Effect: "sets kernel parameters"})
+	if err == nil && h.Previewing() {
+		out, err = p.foresee(h, words[0], words[1])
+	}
 	complaint := strings.TrimSpace(out.Stderr)
 	switch {
 	case err != nil:

@@ -62,6 +62,13 @@ func hasTimedated(h *machine.Host) bool {
 	if !h.RunsSystemd() {
 		return false
 	}
+	// Asking would start the service.
+	if h.Previewing() {
+		if !h.Check {
+			h.Assume("sets the time through systemd")
+		}
+		return h.Has("timedatectl") && h.FS.Exists("/run/dbus/system_bus_socket")
+	}
 	_, err := h.Run("timedatectl")
 	return err == nil
 }
@@ -100,11 +107,15 @@ func setZone(h *machine.Host, name string) error {
 	if h.Check {
 		return nil
 	}
+	target := zoneFolder + name
 	if hasTimedated(h) {
-		return h.Apply("timedatectl", "set-timezone", name)
+		if err := h.Apply("timedatectl", "set-timezone", name); err != nil || !h.Previewing() {
+			return err
+		}
+		target = ".." + target // as systemd writes it
 	}
 	link := fsutil.TempName(localtime)
-	if err := h.FS.Symlink(zoneFolder+name, link); err != nil {
+	if err := h.FS.Symlink(target, link); err != nil {
 		return err
 	}
 	if err := h.FS.Rename(link, localtime); err != nil {
@@ -127,7 +138,20 @@ func currentClock(h *machine.Host) string {
 }
 
 func setClock(h *machine.Host, keeps string) error {
-	isLocal := keeps == "local"
+	if err := runSetClock(h, keeps == "local"); err != nil || !foresees(h) {
+		return err
+	}
+	// Either program writes the third line.
+	return h.Rewrite("/etc/adjtime", func(text string) (string, error) {
+		lines := machine.Lines(text)
+		if len(lines) < 2 {
+			lines = []string{"0.0 0 0", "0"}
+		}
+		return machine.Text(append(lines[:2], strings.ToUpper(keeps))), nil
+	})
+}
+
+func runSetClock(h *machine.Host, isLocal bool) error {
 	if hasTimedated(h) {
 		return h.Apply("timedatectl", "set-local-rtc", fmt.Sprint(isLocal))
 	}
