@@ -83,6 +83,15 @@ type client struct {
 	answer Response
 }
 
+// OnlyAsks reports whether a method is one that changes nothing. A preview sends no other.
+func OnlyAsks(method string) bool { return method == http.MethodGet || method == http.MethodHead }
+
+// IsLocal reports whether a URL names a file of this machine.
+func IsLocal(url string) bool {
+	address, err := parseURL(url)
+	return err == nil && address.Scheme == "file"
+}
+
 // Do sends a request. The error is nil whenever a server answered.
 func Do(c *host.Call, request Request) (*Response, error) {
 	address, err := parseURL(request.URL)
@@ -91,6 +100,9 @@ func Do(c *host.Call, request Request) (*Response, error) {
 	}
 	k := &client{Request: request, call: c, home: address, visits: map[Address]int{}, answer: Response{URL: address}}
 	k.Method, k.Header = cmp.Or(k.Method, http.MethodGet), k.Header.Clone()
+	if !OnlyAsks(k.Method) && c.Previewing() {
+		return nil, c.Unforeseeable("sends a " + k.Method + " request")
+	}
 	k.findCredentials()
 	for {
 		k.answer.Response, err = k.exchange() //nolint:bodyclose // the caller closes the last

@@ -39,7 +39,7 @@ func (k *client) dial(endpoint string) (net.Conn, error) {
 	if k.UnixSocket != "" {
 		network, endpoint = "unix", k.UnixSocket
 	}
-	conn, err := k.call.Network.Dial(ctx, network, endpoint, k.Timeout)
+	conn, err := k.call.DialToAsk(network, endpoint, k.Timeout)
 	if err != nil {
 		return nil, err
 	}

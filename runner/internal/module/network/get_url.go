@@ -73,7 +73,11 @@ func getURL(c *host.Call, p *getURLParams) (*getURLResult, error) {
 	if s.sha1 != "" {
 		r.NewSHA1 = &s.sha1
 	}
-	r.Elapsed, r.Info = elapsed(start), fsutil.Describe(c, s.dest)
+	r.Elapsed = elapsed(start)
+	c.Varies("elapsed")
+	if !s.obscured {
+		r.Info = fsutil.Describe(c, s.dest)
+	}
 	return r, err
 }
 
@@ -89,7 +93,13 @@ func (p *getURLParams) download(c *host.Call, s *saving, r *getURLResult) error 
 		return fmt.Errorf("%s directory does not exist.", p.TmpDest)
 	}
 	// A file with the wrong checksum is wrong whatever its date.
-	response, err := web.Do(c, p.request(c.FS, p.URL, p.Dest, p.Force || s.expected.digest != ""))
+	request := p.request(c.FS, p.URL, p.Dest, p.Force || s.expected.digest != "")
+	foresees := c.Previewing() && !c.Check && !web.IsLocal(p.URL)
+	send := web.Do
+	if foresees {
+		send = p.askFirst
+	}
+	response, err := send(c, request)
 	if err != nil {
 		return requestFailed(err)
 	}
@@ -104,7 +114,10 @@ func (p *getURLParams) download(c *host.Call, s *saving, r *getURLResult) error 
 	case c.FS.IsDir(p.Dest):
 		s.dest = tree.Join(p.Dest, response.FileName())
 	}
-	if p.TmpDest == "" || c.Check {
+	if foresees {
+		return s.foresee(c, p.URL, response)
+	}
+	if p.TmpDest == "" || c.Check || c.Previewing() {
 		return s.save(c, response.Body)
 	}
 	spool, err := c.FS.CreateTemp(p.TmpDest, ".hoist-download-")

@@ -67,9 +67,12 @@ func (k hostKey) withHosts(hosts string) hostKey {
 	return parseHostKey(k.text[:start] + strings.Replace(k.text[start:], k.hosts, hosts, 1))
 }
 
-func (k hostKey) hashed(host string) hostKey {
+// hashed hides the host's name. A steady salt lets two previews agree.
+func (k hostKey) hashed(host string, steady bool) hostKey {
 	salt := make([]byte, sha1.Size)
-	_, _ = rand.Read(salt)
+	if !steady {
+		_, _ = rand.Read(salt)
+	}
 	return k.withHosts(hashHost(salt, host))
 }
 

@@ -44,7 +44,7 @@ func init() {
 
 func knownHosts(c *host.Call, p *knownHostsParams) (*knownHostsResult, error) {
 	name := strings.ToLower(p.Name)
-	keys, err := p.keys(name)
+	keys, err := p.keys(c, name)
 	if err != nil {
 		return nil, err
 	}
@@ -57,6 +57,10 @@ func knownHosts(c *host.Call, p *knownHostsParams) (*knownHostsResult, error) {
 		}
 		if after == f.Text {
 			return nil
+		}
+		if p.Hash && p.State == "present" {
+			c.Assume("hashes a name with a random salt")
+			c.Varies("diff")
 		}
 		err := p.write(c, f, after)
 		r.Changed = err == nil
@@ -90,7 +94,7 @@ func (p *knownHostsParams) write(c *host.Call, f *fsutil.File, text string) erro
 	return err
 }
 
-func (p *knownHostsParams) keys(name string) ([]hostKey, error) {
+func (p *knownHostsParams) keys(c *host.Call, name string) ([]hostKey, error) {
 	if p.Key == nil || strings.TrimSpace(*p.Key) == "" {
 		if p.State == "present" {
 			return nil, errors.New("No key specified when adding a host")
@@ -117,7 +121,7 @@ func (p *knownHostsParams) keys(name string) ([]hostKey, error) {
 			if namesHost && !isForHost(key) {
 				return nil, fmt.Errorf("hash_host would give %s the key of %s: give each host a task of its own", name, key.hosts)
 			}
-			keys[i] = key.hashed(name)
+			keys[i] = key.hashed(name, c.Previewing())
 		}
 	}
 	if !slices.ContainsFunc(keys, isForHost) {

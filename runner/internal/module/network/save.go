@@ -33,16 +33,27 @@ type saving struct {
 	oldSHA1               *string
 	sha1, md5, backupFile string
 	changed               bool
+	// obscured says that a preview does not know the new file.
+	obscured bool
 }
 
 var errUnchanged = errors.New("the content is the same")
 
 func (s *saving) save(c *host.Call, content io.Reader) error {
+	if s.dest == "/dev/null" {
+		_, err := io.Copy(io.Discard, s.checked(c.FS, content))
+		return err
+	}
+	if err := s.findOld(c); err != nil {
+		return err
+	}
+	return s.replace(c, s.checked(c.FS, content))
+}
+
+// findOld notes the file that is at dest, and fails if none could be put there.
+func (s *saving) findOld(c *host.Call) error {
 	info, err := c.FS.Stat(s.dest)
 	switch {
-	case s.dest == "/dev/null":
-		_, err = io.Copy(io.Discard, s.checked(c.FS, content))
-		return err
 	case err == nil && !info.Mode().IsRegular():
 		return fmt.Errorf("the destination %s is not a regular file", s.dest)
 	case err == nil:
@@ -55,7 +66,7 @@ func (s *saving) save(c *host.Call, content io.Reader) error {
 	case !c.Check && !c.FS.IsDir(pypath.Dir(s.dest)):
 		return fmt.Errorf("Destination %s does not exist", pypath.Dir(s.dest))
 	}
-	return s.replace(c, s.checked(c.FS, content))
+	return nil
 }
 
 func (s *saving) replace(c *host.Call, content *checkedReader) (err error) {
@@ -71,7 +82,7 @@ func (s *saving) replace(c *host.Call, content *checkedReader) (err error) {
 		_, _ = io.Copy(io.Discard, content)
 	}
 	switch {
-	case errors.Is(content.verdict, errUnchanged), errors.Is(err, fsutil.ErrSettled):
+	case content.isUnchanged(), errors.Is(err, fsutil.ErrSettled):
 		return s.applyAttrs(c)
 	case content.verdict != nil:
 		return content.verdict
@@ -101,6 +112,8 @@ type checkedReader struct {
 	judge   func() error
 	verdict error
 }
+
+func (r *checkedReader) isUnchanged() bool { return errors.Is(r.verdict, errUnchanged) }
 
 func (r *checkedReader) Read(p []byte) (int, error) {
 	n, err := r.Reader.Read(p)

@@ -61,6 +61,9 @@ func uri(c *host.Call, p *URIParams) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	if c.Previewing() && !web.OnlyAsks(request.Method) && p.Dest != "" && !c.FS.IsDir(p.Dest) {
+		c.Obscure(p.Dest)
+	}
 	start := time.Now()
 	r := &uriResult{Status: -1, URL: p.URL}
 	if p.ReturnContent {
@@ -72,6 +75,9 @@ func uri(c *host.Call, p *URIParams) (any, error) {
 		err = p.receive(c, response, r)
 	}
 	r.Elapsed = elapsed(start)
+	if c.Previewing() {
+		c.Varies(r.varying()...)
+	}
 	if err == nil && !slices.Contains(p.StatusCodes, r.Status) {
 		err = fmt.Errorf("Status code was %d and not %s: %s", r.Status, value.Repr(value.From(p.StatusCodes)), r.Msg)
 	}

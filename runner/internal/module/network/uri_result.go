@@ -62,6 +62,21 @@ func (r *uriResult) describe(response *web.Response) {
 	r.CookiesString = new(response.Cookies.String())
 }
 
+// varying names the fields that may differ when the same request is made again: all but the headers that describe the content.
+func (r *uriResult) varying() []string {
+	keys := []string{"elapsed"}
+	steady := strings.Fields("accept_ranges connection content_disposition content_encoding content_length content_type etag last_modified location server vary")
+	for name := range r.Headers.Fields() {
+		if !slices.Contains(steady, name) {
+			keys = append(keys, name)
+		}
+	}
+	if r.Cookies.Len() > 0 {
+		keys = append(keys, "cookies", "cookies_string")
+	}
+	return keys
+}
+
 // first takes one of the values of a header that came twice.
 func first(list string) string {
 	item, _, _ := strings.Cut(list, ",")

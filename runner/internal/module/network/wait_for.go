@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net"
 	"strconv"
+	"strings"
 	"time"
 
 	pyre "hoist/runner/internal/base/py/re"
@@ -65,11 +66,13 @@ func waitFor(c *host.Call, p *waitParams) (*waitResult, error) {
 	w := &watch{waitParams: p, call: c, result: waitResult{State: p.State, Port: p.Port, Path: p.Path, Pattern: p.Pattern, Named: value.NewMap()}}
 	start := time.Now()
 	err := w.prepare()
-	if err == nil {
+	if err == nil && !c.Previewing() {
 		err = host.Sleep(c.Ctx, seconds(p.Delay))
 	}
 	switch {
 	case err != nil:
+	case c.Previewing():
+		err = w.glance()
 	case w.path == "" && w.address == "":
 		err = host.Sleep(c.Ctx, seconds(p.Timeout))
 	default:
@@ -124,6 +127,19 @@ func (w *watch) poll(deadline time.Time) error {
 	}
 }
 
+// glance is a preview's one look. It cannot tell what waiting would bring.
+func (w *watch) glance() error {
+	w.call.Varies("elapsed")
+	if w.path == "" && w.address == "" {
+		return nil
+	}
+	met, err := w.look(time.Now().Add(seconds(min(w.ConnectTimeout, w.Timeout))))
+	if met || err != nil {
+		return cmp.Or(w.call.Ctx.Err(), err)
+	}
+	return w.call.Unforeseeable("waits for " + strings.TrimSuffix(w.awaited(), "."))
+}
+
 func (w *watch) wantsGone() bool { return w.State == "absent" || w.State == "stopped" }
 
 func (w *watch) awaited() string {
@@ -163,7 +179,7 @@ func (w *watch) look(deadline time.Time) (met bool, err error) {
 	if !w.wantsGone() {
 		timeout = min(timeout, max(time.Until(deadline), time.Second))
 	}
-	conn, err := w.call.Network.Dial(w.call.Ctx, "tcp", w.address, timeout)
+	conn, err := w.call.DialToAsk("tcp", w.address, timeout)
 	w.unresolved, _ = errors.AsType[*net.DNSError](err)
 	if err != nil {
 		return w.wantsGone(), nil

@@ -51,6 +51,8 @@ type Verdict struct {
 	// The empty text stands for the whole result.
 	Varying []string
 	Changes []Change
+	// AskedServer says that the result rests on a server's answer, and the server has not seen what any shadow holds.
+	AskedServer bool
 	// Looked and Wrote name what the request has read and changed: absolute paths with no link in them, a folder's path and a slash
 	// for its list of names, and the keys of anything else. LookedWidely stands in for a long list of either.
 	Looked, Wrote []string

@@ -9,6 +9,8 @@ type Forecast interface {
 	GiveUp(reason string) error
 	// Varies is that of host.Forecast too.
 	Varies(keys ...string)
+	// Reads names files or folders of the controller's that the action reads itself. It gives up if an earlier task changes one.
+	Reads(paths ...string) error
 	// Foresee lists a change that no shadow shows.
 	Foresee(change wire.Change)
 }

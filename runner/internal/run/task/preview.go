@@ -13,7 +13,7 @@ import (
 	"hoist/runner/internal/run/action"
 )
 
-// forecast is what a preview learns of one item. It is the item's action.Forecast.
+// forecast is what a preview learns of one item.
 type forecast struct {
 	// condition is the doubt about whether the item runs at all, and arguments that about what it is asked to do. Either may be nil.
 	condition, arguments *value.Doubt

@@ -73,9 +73,19 @@ func (s *previewSession) Run(ctx context.Context, request wire.Request, peer wir
 	if reply.Verdict == nil {
 		return reply, f.GiveUp("got no verdict from its host")
 	}
+	if reply.Verdict.AskedServer {
+		s.doubtServer()
+	}
 	s.item.runner.Preview.Answered(step, s.host, reply.Verdict)
 	f.take(reply.Verdict)
 	return reply, nil
+}
+
+// doubtServer allows for a server whose answer rests on what earlier tasks change. It may be on any machine.
+func (s *previewSession) doubtServer() {
+	if _, changed := s.item.runner.Preview.Changed(s.host, false); changed != nil {
+		s.item.forecast.Assume("asks a server, which does not see what earlier tasks change")
+	}
 }
 
 // explain makes a failure to log in or to become unknown, where an earlier step may be what allows that.

@@ -102,7 +102,7 @@ func (s *sender) actionContext() *action.Context {
 	c.Args = p.request.Args.Clone()
 	it.offerReview(c)
 	if it.forecast != nil && !it.forecast.forced {
-		c.Forecast = it.forecast
+		c.Forecast = actionForecast{it.forecast, it.runner.Preview}
 	}
 	if runner.Stream && !p.noLog {
 		c.Output = func(line string, stderr bool) {

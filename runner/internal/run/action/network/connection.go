@@ -1,6 +1,7 @@
 package network
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -29,7 +30,7 @@ type waited struct {
 
 func init() {
 	action.Define(modspec.Spec{
-		Name: "wait_for_connection", Summary: "Waits until a host can run modules.", Traits: modspec.ReadsOnly | modspec.Waits | modspec.NoAsync | modspec.Unforeseeable,
+		Name: "wait_for_connection", Summary: "Waits until a host can run modules.", Traits: modspec.ReadsOnly | modspec.Waits | modspec.NoAsync,
 	}, waitForConnection)
 }
 
@@ -41,6 +42,9 @@ func waitForConnection(c *action.Context, p *connectionParams) (*action.Outcome,
 	if err != nil {
 		return nil, err
 	}
+	if c.Previewing() {
+		return action.Done(waited{}, tryOnce(c, session))
+	}
 	start := time.Now()
 	if err := host.Sleep(c.Ctx, seconds(p.Delay)); err != nil {
 		return nil, err
@@ -48,17 +52,28 @@ func waitForConnection(c *action.Context, p *connectionParams) (*action.Outcome,
 	// As in Ansible, it is a new login that must work.
 	session.Reset()
 	attempts := retry{session, seconds(p.Timeout), seconds(p.ConnectTimeout), seconds(p.Sleep)}
-	err = attempts.until(c.Ctx, func(ctx context.Context) error {
-		result, err := session.Run(ctx, wire.Request{Module: "ping", Args: value.NewMap()}, wire.Peer{})
-		if err == nil && result.Data.At("ping") != "pong" {
-			err = errors.New(value.Str(result.Data.At("msg")))
-		}
-		return err
-	})
+	err = attempts.until(c.Ctx, func(ctx context.Context) error { return ping(ctx, session) })
 	if err != nil {
 		err = fmt.Errorf("timed out waiting for ping module test: %w", err)
 	}
 	return action.Done(waited{Elapsed: elapsed(start)}, err)
+}
+
+// tryOnce is all that a preview does. It cannot tell what waiting would bring.
+func tryOnce(c *action.Context, session conn.Session) error {
+	c.Forecast.Varies("elapsed")
+	if ping(c.Ctx, session) != nil {
+		return cmp.Or(c.Ctx.Err(), c.Forecast.GiveUp("waits for the host to answer"))
+	}
+	return nil
+}
+
+func ping(ctx context.Context, session conn.Session) error {
+	result, err := session.Run(ctx, wire.Request{Module: "ping", Args: value.NewMap()}, wire.Peer{})
+	if err == nil && result.Data.At("ping") != "pong" {
+		err = errors.New(value.Str(result.Data.At("msg")))
+	}
+	return err
 }
 
 // retry repeats an attempt on a host that may be down.

@@ -7,10 +7,12 @@ import (
 	"strings"
 	"time"
 
+	"hoist/runner/internal/base/event"
 	"hoist/runner/internal/base/shell"
 	"hoist/runner/internal/conn"
 	"hoist/runner/internal/host"
 	"hoist/runner/internal/protocol/modspec"
+	"hoist/runner/internal/protocol/wire"
 	"hoist/runner/internal/run/action"
 )
 
@@ -34,7 +36,7 @@ type rebootResult struct {
 func init() {
 	action.Define(modspec.Spec{
 		Name: "reboot", Summary: "Reboots a host, and waits until it is back.", Notes: "It was tried with stand-in commands, never with a real reboot.",
-		Traits: modspec.NoAsync | modspec.Unforeseeable,
+		Traits: modspec.NoAsync,
 	}, reboot)
 }
 
@@ -48,6 +50,13 @@ func reboot(c *action.Context, p *rebootParams) (*action.Outcome, error) {
 		return action.Done(r, errors.New("Running reboot with local connection would reboot the control node."))
 	}
 	if c.Check {
+		r.Changed, r.Rebooted = true, true
+		return action.Done(r, nil)
+	}
+	if c.Previewing() {
+		c.Forecast.Assume("reboots the host")
+		c.Forecast.Varies("elapsed")
+		c.Forecast.Foresee(wire.Change{Change: event.Change{Action: event.Modify, Kind: "system", Name: "boot", Detail: "reboot"}, After: p.Command})
 		r.Changed, r.Rebooted = true, true
 		return action.Done(r, nil)
 	}
