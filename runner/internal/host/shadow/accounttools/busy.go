@@ -68,7 +68,6 @@ func statusLine(status []byte, name string) string {
 
 // isAgent goes by the program's name, as each user has a copy of its own.
 func (t *tool) isAgent(pid string) bool {
-	own, _ := t.Real.Readlink("/proc/self/exe")
-	its, err := t.Real.Readlink("/proc/" + pid + "/exe")
-	return err == nil && filepath.Base(its) == filepath.Base(own)
+	program, _ := t.Real.Readlink("/proc/" + pid + "/exe")
+	return strings.HasPrefix(filepath.Base(program), "hoist-agent-")
 }

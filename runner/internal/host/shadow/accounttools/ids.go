@@ -109,10 +109,12 @@ func (t *tool) addSubordinates(ranges *table, kind string) error {
 	if ranges.named(t.Name) != nil {
 		t.assume("for a name that " + ranges.path + " has already")
 	}
-	taken := ranges.entries()
-	slices.SortFunc(taken, func(a, b host.Account) int { return cmp.Compare(a.Number(fieldStart), b.Number(fieldStart)) })
+	// The file is left in this order, with its other lines last.
+	slices.SortStableFunc(ranges.lines, func(a, b host.Account) int {
+		return cmp.Or(cmp.Compare(uint(a.Number(fieldStart)), uint(b.Number(fieldStart))), cmp.Compare(a.Number(fieldCount), b.Number(fieldCount)))
+	})
 	start := t.logins.number("SUB_"+kind+"_MIN", 100000)
-	for _, entry := range taken {
+	for _, entry := range ranges.entries() {
 		if entry.Number(fieldStart)-start >= count {
 			break
 		}

@@ -50,6 +50,10 @@ func (t *tool) usermod(user host.Account) error {
 			t.passwd.set(user, field, *text)
 		}
 	}
+	if t.Home != nil && *t.Home != "/" && strings.HasSuffix(*t.Home, "/") {
+		t.assume("with a home that ends in a slash, which only some of its versions drop")
+		user[host.FieldHome] = strings.TrimSuffix(*t.Home, "/")
+	}
 	t.setDays(map[int]*int{host.FieldEnds: t.LastDay, host.FieldInactive: t.Inactive})
 	t.setLock(user)
 	t.setMembership()
