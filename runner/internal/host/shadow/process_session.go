@@ -35,8 +35,6 @@ type session struct {
 type sessionPaths struct {
 	// files count by their content, and folders by whether they can be entered.
 	files, folders []string
-	// all has those, and the files of the accounts.
-	all []string
 }
 
 // StartedBy tells the shadow how its agent was started. Call it before Run.
@@ -45,9 +43,7 @@ func (s *Shadow) StartedBy(how wire.Session, origin Origin) {
 	s.session.login, s.session.own = origin.Users()
 	s.session.paths = sync.OnceValue(func() sessionPaths {
 		files, folders := origin.Paths()
-		files = append(files, s.session.unwatchedFiles(s.real.FS)...)
-		accounts := []string{"/etc/passwd", "/etc/shadow", "/etc/group", s.session.keysFile()}
-		return sessionPaths{files: files, folders: folders, all: slices.Concat(files, folders, accounts)}
+		return sessionPaths{files: append(files, s.session.unwatchedFiles(s.real.FS)...), folders: folders}
 	})
 }
 
@@ -101,9 +97,6 @@ func (v *view) renewedProcess() host.Process {
 	probe := &view{Shadow: v.Shadow, preview: v.preview, process: v.real.Process, looked: map[string]bool{}, wrote: map[string]bool{}}
 	probe.files = newFiles(probe)
 	r := renewal{session: v.session, sessionPaths: v.session.paths(), probe: probe, real: v.real.FS, shadow: host.FS{Files: probe.files}}
-	if probe.files.ChangedUnder(r.all...) == "" {
-		return v.real.Process
-	}
 	process := r.process(v.real.Process)
 	if path := r.alteredBy(); path != "" {
 		v.Assume("runs in a session that the change to " + path + " may alter")
@@ -121,7 +114,7 @@ func (r *renewal) alteredBy() string {
 		}
 	}
 	for _, path := range r.folders {
-		if r.isTouched(path) && (r.real.Access(path, unix.R_OK|unix.X_OK) == nil) != (r.shadow.Access(path, unix.R_OK|unix.X_OK) == nil) {
+		if (r.real.Access(path, unix.R_OK|unix.X_OK) == nil) != (r.shadow.Access(path, unix.R_OK|unix.X_OK) == nil) {
 			return path
 		}
 	}
