@@ -66,7 +66,7 @@ func (f *files) refresh(at *place) {
 // update changes the node at a place.
 func (f *files) update(at *place, change func(*node)) {
 	n := at.clone()
-	n.Path = at.path
+	n.Path, n.ChangedBy = at.path, f.view.preview.Step
 	change(n)
 	at.node = n
 	if n.isGone() {
@@ -180,8 +180,12 @@ func (f *files) settle() {
 		case n == nil:
 		case n.isDir() && !f.journal.altered[id] && !f.namesDiffer(id) && (before == nil && !n.isMade() || before != nil && before.Path == n.Path):
 			f.tree.setNode(id, before)
-		case f.view.preview.Guessed && n.written() && (before == nil || before.Version != n.Version):
+		case !f.view.preview.Guessed || !n.written() || before != nil && before.Version == n.Version:
+		case f.journal.paths[n.Path]:
 			n.Guessed, n.GuessedBy = true, f.view.preview.Step
+		default:
+			// A database, such as /etc/passwd, is mostly as it was, and too many tasks read it for it to be unknown.
+			f.assume("has a value that may differ in the real run")
 		}
 	}
 	_ = f.reserve(0) // finish reports it

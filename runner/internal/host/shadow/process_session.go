@@ -2,6 +2,7 @@ package shadow
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io/fs"
 	"path/filepath"
@@ -87,24 +88,48 @@ type renewal struct {
 	// probe is a view whose verdict is dropped, so that looking at a session's files is not taken for the task's own doing.
 	probe        *view
 	real, shadow host.FS
+	touched      map[string]bool
 }
 
 // renewedProcess returns the agent's own process, as a new session would have it.
 func (v *view) renewedProcess() host.Process {
-	if !v.session.SSH && !v.session.becomes() {
+	if !v.session.SSH && !v.session.becomes() || v.hasNoFiles() {
 		return v.real.Process
 	}
 	probe := &view{Shadow: v.Shadow, preview: v.preview, process: v.real.Process, looked: map[string]bool{}, wrote: map[string]bool{}}
 	probe.files = newFiles(probe)
-	r := renewal{session: v.session, sessionPaths: v.session.paths(), probe: probe, real: v.real.FS, shadow: host.FS{Files: probe.files}}
+	r := renewal{session: v.session, sessionPaths: v.session.paths(), probe: probe, touched: map[string]bool{}, real: v.real.FS, shadow: host.FS{Files: probe.files}}
 	process := r.process(v.real.Process)
 	if path := r.alteredBy(); path != "" {
-		v.Assume("runs in a session that the change to " + path + " may alter")
+		changed := cmp.Or(probe.files.ChangedUnder(path), path)
+		defer v.files.lock()()
+		v.doubt(event.Assumed, v.files.earlier(probe.files.changedBy(changed)), "changes "+changed+", on which later sessions depend")
 	}
 	return process
 }
 
-func (r *renewal) isTouched(path string) bool { return r.probe.files.ChangedUnder(path) != "" }
+func (v *view) hasNoFiles() bool {
+	defer v.files.lock()()
+	return len(v.tree.nodes) == 0
+}
+
+// changedBy returns the step that last changed what is at a path, or else the nearest folder on the way to it. It needs the shadow's lock.
+func (f *files) changedBy(path string) int {
+	if at := f.peek(path, keepName); at.exists() && at.ChangedBy != 0 {
+		return at.ChangedBy
+	}
+	if filepath.Dir(path) == path {
+		return 0
+	}
+	return f.changedBy(filepath.Dir(path))
+}
+
+func (r *renewal) isTouched(path string) bool {
+	if _, known := r.touched[path]; !known {
+		r.touched[path] = r.probe.files.ChangedUnder(path) != ""
+	}
+	return r.touched[path]
+}
 
 // alteredBy returns a path whose change may alter or refuse the session, or "".
 func (r *renewal) alteredBy() string {

@@ -20,6 +20,8 @@ type node struct {
 	Origin string
 	// Path is the name under which the node was last changed.
 	Path string
+	// ChangedBy is the step that did so.
+	ChangedBy int
 	// Target is that of a link which the shadow made.
 	Target string
 	// Xattrs and Flags are those that differ from the origin's.
