@@ -107,7 +107,7 @@ type PreviewSummary struct {
 	Unknown int `json:"unknown"`
 	// Groups has the largest first.
 	Groups []PreviewGroup `json:"groups"`
-	// Handlers would run. PossibleHandlers are unknown.
+	// Handlers would run. Whether PossibleHandlers would depends on a step that is unknown.
 	Handlers         []PreviewStep `json:"handlers"`
 	PossibleHandlers []PreviewStep `json:"possible_handlers"`
 	// Unforeseen has the steps that are to blame for all results which are not certain.

@@ -50,6 +50,9 @@ func (a *app) preview(ctx context.Context, f *previewFlags, options runner.Optio
 		}
 		return a.list(ctx, &f.playFlags, options)
 	}
+	if options.HTMLFile == "-" {
+		return diag.Usagef("--html needs a file, because stdout has the report")
+	}
 	options.Terminal.KeepStdout = f.asJSON
 	report, err := runner.Preview(ctx, options)
 	if f.asJSON {

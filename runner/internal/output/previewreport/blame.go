@@ -83,6 +83,7 @@ func (b *blames) settle(entries []*Entry) []*Cause {
 			cause.Assumed++
 		}
 		entry.Cause, entry.BlamedHost = cause, entry.blame.host
+		entry.blamesItself = entry.blame.step == entry.step
 	}
 	for _, cause := range causes.All {
 		cause.Hosts = grouping.Distinct(cause.Hosts)

@@ -107,6 +107,9 @@ func (c *Collector) add(r *event.Result) {
 		return
 	}
 	delete(c.looping, at)
+	if r.CutOff {
+		return // it failed of the interrupt, and says nothing of the real run
+	}
 	outcome.end(r)
 	if steersPlay(r.Task) && outcome.Status != Failed && seen.Certainty != event.Unknown {
 		return

@@ -56,6 +56,9 @@ type Forecast struct {
 	Certainty event.Certainty
 	// Cause is nil for a result that is certain.
 	Cause *Cause
+
+	// blamesItself tells a step that cannot be followed from one that depends on such a step.
+	blamesItself bool
 }
 
 // Group is the hosts for which a task has one forecast.

@@ -10,7 +10,7 @@ type Summary struct {
 	// Counts are those of all hosts together.
 	Counts
 	Hosts []*HostGroup
-	// Handlers would run. PossibleHandlers are unknown.
+	// Handlers would run. Whether PossibleHandlers would depends on a step that is unknown.
 	Handlers, PossibleHandlers []*TaskOnHosts
 	// Ran lists the tasks that were really run.
 	Ran []*TaskOnHosts
@@ -67,7 +67,7 @@ func summarise(r *Report) Summary {
 			}
 			switch {
 			case !task.Handler:
-			case group.Certainty == event.Unknown:
+			case group.Certainty == event.Unknown && !group.blamesItself:
 				possible.add(task, group.Hosts)
 			case group.Status != Skipped:
 				handlers.add(task, group.Hosts)
