@@ -55,9 +55,9 @@ func (o *Outcome) add(r *event.Result, seen *event.Foresight, diffContext int) {
 		o.foreseesChange = o.foreseesChange || r.Changed
 	}
 	if !r.Looped && (r.Changed || len(seen.Changes) > 0) {
-		o.addDiffs(r.Diffs, diffContext)
+		o.addDiffs(r.Diffs, seen.Changes, diffContext)
 	}
-	message := messageOf(r, seen.Certainty)
+	message := messageOf(r, seen)
 	if message == "" {
 		return
 	}
@@ -67,8 +67,11 @@ func (o *Outcome) add(r *event.Result, seen *event.Foresight, diffContext int) {
 	o.messages = append(o.messages, message)
 }
 
-func (o *Outcome) addDiffs(diffs []*value.Map, context int) {
+func (o *Outcome) addDiffs(diffs []*value.Map, changes []event.Change, context int) {
 	for _, diff := range diffs {
+		if len(changes) > 0 && tellsOnlyState(diff) {
+			continue
+		}
 		diff = diff.Clone()
 		// A file's name must not pass for lines of its diff.
 		for _, key := range []string{"before_header", "after_header"} {
@@ -80,6 +83,12 @@ func (o *Outcome) addDiffs(diffs []*value.Map, context int) {
 			o.Diffs = append(o.Diffs, text+"\n")
 		}
 	}
+}
+
+// tellsOnlyState reports whether a diff says no more than a change does: that a path comes or goes.
+func tellsOnlyState(diff *value.Map) bool {
+	after, _ := diff.At("after").(*value.Map)
+	return after.Len() == 2 && after.Has("path") && after.Has("state")
 }
 
 // end takes the rest from the result that ends the task.
@@ -114,7 +123,7 @@ func (o *Outcome) digest() (sum [sha256.Size]byte) {
 	return sum
 }
 
-func messageOf(r *event.Result, certainty event.Certainty) string {
+func messageOf(r *event.Result, seen *event.Foresight) string {
 	switch {
 	case r.Looped && (r.NoLog || r.Data.Has("results")):
 		return "" // its items have spoken
@@ -122,10 +131,18 @@ func messageOf(r *event.Result, certainty event.Certainty) string {
 		return failureOf(r)
 	case r.Style == event.Printed && r.Status == event.OK:
 		return printed(reporter.Printed(r.Data))
-	case certainty == event.Unknown:
-		return r.Data.StrOr("msg", "")
+	case seen.Certainty == event.Unknown:
+		return obstacle(r.Data.StrOr("msg", ""), seen.Cause)
 	}
 	return ""
+}
+
+// obstacle is an unknown result's message, unless that only says again what its cause does.
+func obstacle(message string, cause *event.Cause) string {
+	if cause != nil && cause.Reason != "" && strings.HasSuffix(message, cause.Reason) {
+		return ""
+	}
+	return message
 }
 
 func failureOf(r *event.Result) string {

@@ -268,3 +268,18 @@ func TestAHostCannotForgeLines(t *testing.T) {
 	doubt(r, event.Assumed, &event.Cause{Task: r.Task, Reason: forged})
 	assert.NotRegexp(t, "(?m)^(TASK \\[forged|\\* forged|\\+forged)|[\x1b\r\u202e]", p.text(true))
 }
+
+func TestNothingIsSaidTwice(t *testing.T) {
+	p := newPreview()
+	state := func(state string) *value.Map { return value.NewMap("path", "/x", "state", state) }
+	p.result("a", task("remove", 1), file(event.Remove, "/x")).Diffs = []*value.Map{value.NewMap("before", state("file"), "after", state("absent"))}
+	cause := p.command("a", task("build", 2))
+	p.events[cause.Step].(*event.Result).Data = value.NewMap("msg", "this task runs a command")
+	lacking := p.result("a", task("use", 3))
+	lacking.Data = value.NewMap("msg", "/built is absent")
+	doubt(lacking, event.Unknown, cause)
+	entries := p.report().Entries
+	assert.Empty(t, entries[0].Diffs)
+	assert.Empty(t, entries[1].Message)
+	assert.Equal(t, "/built is absent", entries[2].Message)
+}
