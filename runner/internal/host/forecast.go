@@ -10,7 +10,7 @@ type Forecast interface {
 	Assume(reason string)
 	GiveUp(reason string) error
 	Obscure(path string)
-	Incidental(path string)
+	VariesAt(path string, what Variance)
 	Varies(keys ...string)
 	Foresee(change wire.Change)
 	// Remember keeps a struct of plain data under a key, for the rest of the preview. Every user's agent gets it, so it holds no secret.

@@ -3,7 +3,7 @@ package host
 import "io/fs"
 
 // Variance is the set of a file's facts that will differ in the real run, because the clock or the file system chooses them.
-type Variance uint8
+type Variance uint16
 
 // The facts that may vary.
 const (
@@ -15,6 +15,9 @@ const (
 	VariesSize
 	VariesBlocks
 	VariesLinks
+	// VariesContent is also set where the preview does not have the content.
+	VariesContent
+	VariesName
 
 	VariesTimes = VariesAccessed | VariesModified | VariesChanged
 )
@@ -27,9 +30,12 @@ func VarianceOf(info fs.FileInfo) Variance {
 	return 0
 }
 
-// Incidental says that the file which the task has made at path has another name in each run, as a backup does.
-func (c *Call) Incidental(path string) {
+// VariesAt says what will differ in the real run of a file that the task has made, as a backup's name does.
+func (c *Call) VariesAt(path string, what Variance) {
 	if c.Previewing() {
-		c.Forecast.Incidental(path)
+		c.Forecast.VariesAt(path, what)
 	}
 }
+
+// Incidental says that the file which the task has made at path has another name in each run.
+func (c *Call) Incidental(path string) { c.VariesAt(path, VariesName) }

@@ -37,6 +37,8 @@ func Backup(c *host.Call, path string) (string, error) {
 			}
 			return "", fmt.Errorf("cannot back up %s: %w", path, err)
 		}
+		c.Incidental(name)
+		c.Varies("backup_file", "backup")
 		return name, nil
 	}
 }

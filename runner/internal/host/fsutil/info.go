@@ -30,6 +30,9 @@ func Describe(c *host.Call, path string) *Info {
 	if err != nil {
 		return nil
 	}
+	if host.VarianceOf(info)&host.VariesSize != 0 {
+		c.Varies("size")
+	}
 	uid, gid := Owner(info)
 	return &Info{
 		UID: uid, GID: gid, Owner: cmp.Or(UserName(c, uid), strconv.Itoa(uid)), Group: cmp.Or(GroupName(c, gid), strconv.Itoa(gid)),

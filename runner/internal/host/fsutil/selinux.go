@@ -46,7 +46,8 @@ func policyContext(c *host.Call, path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	out, err := c.Run("matchpathcon", "-n", absolute)
+	question := host.Command{Argv: []string{"matchpathcon", "-n", absolute}, Env: []string{"LC_ALL=C", "LANG=C", "LANGUAGE=C"}}
+	out, err := c.Must(question.Asking("/etc/selinux"))
 	if label := strings.TrimSpace(out.Stdout); strings.Contains(label, ":") {
 		return label, err
 	}

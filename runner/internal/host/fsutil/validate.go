@@ -25,7 +25,7 @@ func (w *replacement) validate() error {
 	for i, word := range argv {
 		argv[i] = placeholders.Replace(w.call.ExpandPath(word))
 	}
-	if _, err := w.call.Must(host.Command{Argv: argv}); err != nil {
+	if _, err := w.call.Must(host.Command{Argv: argv, Effect: "validates " + w.path + " with a command"}); err != nil {
 		return &ValidationError{err}
 	}
 	return nil

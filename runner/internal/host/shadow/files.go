@@ -27,6 +27,8 @@ type files struct {
 	quiet int
 	// past has every look see the tree as it was before the request.
 	past bool
+	// readVarying says that the request has read content which will differ in the real run. So may its result, and what it writes.
+	readVarying bool
 
 	// What the request has learnt of the real machine.
 	folders map[string]*node
@@ -90,6 +92,9 @@ func (f *files) finish() (changes []wire.Change) {
 		changes = f.changes()
 		f.checkSpace()
 		f.publish()
+	}
+	if f.readVarying {
+		f.view.verdict.Varying = []string{""}
 	}
 	if full := f.tree.full; full != nil {
 		// This reason comes before any other, since it is the one that the user can do something about.

@@ -108,11 +108,11 @@ func (c *comparison) changeOf(path string, before, after *place) (change wire.Ch
 	change = wire.Change{Change: event.Change{Name: path, Kind: current.kind}, Before: old.digest(), After: current.digest()}
 	switch {
 	case before == nil:
-		change.Action, change.Detail, change.Incidental = event.Add, c.describe(current), after.Incidental
+		change.Action, change.Detail, change.Incidental = event.Add, c.describe(current), after.incidental()
 	case after == nil:
-		change.Action, change.Kind, change.Incidental = event.Remove, old.kind, before.Incidental
+		change.Action, change.Kind, change.Incidental = event.Remove, old.kind, before.incidental()
 	default:
-		change.Action, change.Detail, change.Incidental = event.Modify, c.contrast(old, current), after.Incidental
+		change.Action, change.Detail, change.Incidental = event.Modify, c.contrast(old, current), after.incidental()
 		if change.Detail == "" {
 			change.Detail = c.lesserChange(before, after)
 		}

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"path/filepath"
 	"slices"
 	"syscall"
 
@@ -61,7 +60,7 @@ func (o *openFile) Stat() (fs.FileInfo, error) {
 	if err := o.begin(); err != nil {
 		return nil, pathError("stat", o.name, err)
 	}
-	return o.at.info(filepath.Base(o.name)), nil
+	return o.files.infoOf(o.at, o.name), nil
 }
 
 // data returns the content of a file that the shadow has written.
@@ -76,6 +75,9 @@ func (o *openFile) data() ([]byte, error) {
 		return nil, o.files.giveUp("reads " + at.path + ", which " + withheld)
 	case o.content.missing != "":
 		return nil, o.files.giveUp("reads " + at.path + ", which " + o.content.missing)
+	}
+	if at.Varying&host.VariesContent != 0 {
+		o.files.readVarying = true
 	}
 	return o.content.data, nil
 }
@@ -225,7 +227,7 @@ func (o *openFile) resize(size int64) error {
 	f.alter(at, func(n *node) {
 		n.Version, n.Guessed = o.content.version, false
 		n.Stat.Size, n.Stat.Blocks = size, (size+4095)/4096*8
-		n.Varying |= host.VariesBlocks
+		n.Varying = n.Varying&^contentVariance | host.VariesBlocks
 		n.stamp(host.VariesModified)
 		if !f.who.can(capKeepSetID) {
 			n.setPerm(f.permWithoutPrivileges(n))

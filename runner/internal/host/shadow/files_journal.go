@@ -125,6 +125,9 @@ func (f *files) onDisk(at *place) bool {
 	return !isMissing(err)
 }
 
+// contentVariance is what varies of a file whose content does.
+const contentVariance = host.VariesContent | host.VariesSize
+
 // folderVariance is what varies of a folder whose names change.
 const folderVariance = host.VariesModified | host.VariesChanged | host.VariesSize | host.VariesBlocks
 
@@ -180,12 +183,15 @@ func (f *files) settle() {
 		case n == nil:
 		case n.isDir() && !f.journal.altered[id] && !f.namesDiffer(id) && (before == nil && !n.isMade() || before != nil && before.Path == n.Path):
 			f.tree.setNode(id, before)
-		case !f.view.preview.Guessed || !n.written() || before != nil && before.Version == n.Version:
-		case f.journal.paths[n.Path]:
+		case !n.written() || before != nil && before.Version == n.Version:
+		case f.view.preview.Guessed && f.journal.paths[n.Path]:
 			n.Guessed, n.GuessedBy = true, f.view.preview.Step
-		default:
+			n.Varying |= contentVariance
+		case f.view.preview.Guessed:
 			// A database, such as /etc/passwd, is mostly as it was, and too many tasks read it for it to be unknown.
 			f.assume("has a value that may differ in the real run")
+		case f.readVarying:
+			n.Varying |= contentVariance
 		}
 	}
 	_ = f.reserve(0) // finish reports it

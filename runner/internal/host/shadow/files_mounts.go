@@ -8,6 +8,7 @@ import (
 
 // mount is one line of /proc/self/mountinfo.
 type mount struct {
+	id, parent       string
 	point, kind      string
 	readOnly, noExec bool
 }
@@ -28,7 +29,7 @@ func (m *mount) isExt() bool    { return strings.HasPrefix(m.kind, "ext") }
 // countsFolders reports whether a folder's number of links is known to follow the folders in it.
 func (m *mount) countsFolders() bool { return m.isExt() || m.kind == "xfs" || m.kind == "tmpfs" }
 
-// mountTable is in the order of mounting, and starts with a root of no known kind for a process that sees none.
+// mountTable starts with a root of no known kind, on which are the mounts whose parents this process does not see.
 func (f *files) mountTable() []mount {
 	if f.mounts != nil {
 		return f.mounts
@@ -44,8 +45,18 @@ func (f *files) mountTable() []mount {
 		}
 		options := strings.Split(first[5]+","+second[2], ",")
 		f.mounts = append(f.mounts, mount{
+			id: first[0], parent: first[1],
 			point: unescape.Replace(first[4]), kind: second[0], readOnly: slices.Contains(options, "ro"), noExec: slices.Contains(options, "noexec"),
 		})
+	}
+	listed := map[string]bool{}
+	for _, m := range f.mounts {
+		listed[m.id] = true
+	}
+	for i, m := range f.mounts {
+		if !listed[m.parent] || m.parent == m.id {
+			f.mounts[i].parent = ""
+		}
 	}
 	return f.mounts
 }
@@ -54,13 +65,20 @@ func (f *files) mountTable() []mount {
 func (f *files) mountOf(path string) *mount {
 	table := f.mountTable()
 	found := &table[0]
-	for i := range table {
-		// A later mount hides those below its point. The root's place in the table says nothing, as it may be mounted last.
-		if atOrBelow(path, table[i].point) && (table[i].point != "/" || found.point == "/") {
-			found = &table[i]
+	for {
+		// Of the mounts on the one found, the first that the path meets hides the others.
+		var next *mount
+		for i := range table[1:] {
+			m := &table[i+1]
+			if m.parent == found.id && atOrBelow(path, m.point) && (next == nil || len(m.point) <= len(next.point)) {
+				next = m
+			}
 		}
+		if next == nil {
+			return found
+		}
+		found = next
 	}
-	return found
 }
 
 func (f *files) isMountPoint(at *place) bool { return f.mountOf(at.path).point == at.path }

@@ -1,5 +1,7 @@
 package shadow
 
+import "hoist/runner/internal/host"
+
 func obscuredReason(path string) string { return "may make or change " + path }
 
 // Obscure is host.Call.Obscure. Where the path's folders are missing, the step must make those too.
@@ -39,11 +41,11 @@ func (f *files) removeObscured(at *place) bool {
 	return true
 }
 
-// Incidental is host.Call.Incidental.
-func (f *files) Incidental(path string) {
+// VariesAt is host.Call.VariesAt.
+func (f *files) VariesAt(path string, what host.Variance) {
 	defer f.lock()()
 	if at := f.peek(path, keepName); at.exists() {
-		f.update(at, func(n *node) { n.Incidental = true })
+		f.update(at, func(n *node) { n.Varying |= what })
 	}
 }
 

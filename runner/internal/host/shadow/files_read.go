@@ -23,7 +23,18 @@ func (f *files) stat(operation, path string, last lastLink) (fs.FileInfo, error)
 	if err != nil {
 		return nil, pathError(operation, path, err)
 	}
-	return at.info(filepath.Base(path)), nil
+	return f.infoOf(at, path), nil
+}
+
+func (f *files) infoOf(at *place, path string) fs.FileInfo {
+	info := at.info(filepath.Base(path))
+	if c := f.tree.contents[at.id()]; c != nil && c.missing != "" {
+		info.varying |= host.VariesContent
+	}
+	if at.incidental() {
+		info.varying |= host.VariesName
+	}
+	return info
 }
 
 func (f *files) Readlink(path string) (string, error) {

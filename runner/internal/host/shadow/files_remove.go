@@ -100,7 +100,9 @@ func (f *files) unlink(at *place) {
 	for name := range f.tree.names[at.id()] {
 		f.setName(at.id(), name, nil)
 	}
+	known := at.Path
 	f.update(at, func(n *node) {
+		n.Path = cmp.Or(known, at.path) // another name, if the node has one
 		n.stamp(host.VariesChanged)
 		if n.isDir() {
 			n.Stat.Nlink = 0

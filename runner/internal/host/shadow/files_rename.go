@@ -38,6 +38,7 @@ func (f *files) rename(fromPath, toPath string, replaces bool) error {
 	}
 	f.update(from.place, func(n *node) {
 		n.Path = to.path
+		n.Varying &^= host.VariesName
 		n.stamp(host.VariesChanged)
 	})
 	f.attach(to.place, from.node)

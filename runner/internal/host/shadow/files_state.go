@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
+	"hoist/runner/internal/host"
 )
 
 // A real file's content counts towards its state only up to a size: a small one where the content lives on, as after a chmod
@@ -76,8 +78,8 @@ func (f *files) contentDigest(at *place) string {
 	}
 	sum := sha256.New()
 	switch {
-	case at.Guessed:
-		return "guessed"
+	case at.Varying&host.VariesContent != 0:
+		return "varying"
 	case (at.written() || at.Stat.Size <= limit) && f.copyContent(sum, at):
 		return fmt.Sprintf("%x", sum.Sum(nil))
 	}
@@ -90,12 +92,13 @@ func (f *files) writeListing(to io.Writer, folder *place) {
 	slices.Sort(names)
 	for _, name := range names {
 		at, err := f.child(folder, name)
-		if err != nil || !at.exists() || at.Incidental {
+		if err != nil || !at.exists() || at.Varying&host.VariesName != 0 {
 			continue
 		}
-		_, _ = fmt.Fprintf(to, "%q %o\n", at.path, at.kind())
+		_, _ = fmt.Fprintf(to, "%q %o\n", name, at.kind())
 		if at.isDir() {
 			f.writeListing(to, at)
+			_, _ = fmt.Fprintln(to, "..")
 		}
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"strings"
 	"syscall"
+
+	"hoist/runner/internal/host"
 )
 
 // Linux's limits on a name, a path and the links in a path.
@@ -25,6 +27,11 @@ type place struct {
 
 func (p *place) exists() bool   { return p != nil && p.node != nil }
 func (p *place) obscured() bool { return p.bound != nil && p.bound.Obscured }
+
+// incidental reports whether the place has another path in each run.
+func (p *place) incidental() bool {
+	return p != nil && (p.Varying&host.VariesName != 0 || p.parent.incidental())
+}
 
 // arrival is where a path has led.
 type arrival struct {

@@ -76,10 +76,10 @@ func (f *files) Xattr(path, name string) ([]byte, error) {
 	return data, f.diskError(at, err)
 }
 
-// lacksXattr reports whether the file system at a place is seen to have no attributes of a name's kind.
+// lacksXattr reports whether the file system at a place is seen to have no attributes of a name's kind for it.
 func (f *files) lacksXattr(at *place, name string) bool {
 	_, err := f.disk.Xattr(nearestOnDisk(at), name)
-	return errors.Is(err, syscall.ENOTSUP)
+	return errors.Is(err, syscall.ENOTSUP) || at.isLink() && isACL(name)
 }
 
 // mayUseXattr applies the rules of an attribute's namespace.
@@ -123,7 +123,7 @@ func (f *files) xattrPlace(path, name string) (*place, error) {
 	if err := f.mayUseXattr(at, name, mayWrite); err != nil {
 		return nil, err
 	}
-	if f.lacksXattr(at, name) || at.isLink() && isACL(name) {
+	if f.lacksXattr(at, name) {
 		return nil, syscall.ENOTSUP
 	}
 	return at, nil

@@ -34,9 +34,7 @@ type node struct {
 	GuessedBy int
 	// Altered says that more has changed than a folder's names.
 	Altered bool
-	// Incidental is wire.Change.Incidental.
-	Incidental bool
-	Varying    host.Variance
+	Varying host.Variance
 }
 
 // xattr is an extended attribute, or the lack of one that the origin has.
@@ -125,11 +123,7 @@ type fileInfo struct {
 }
 
 func (n *node) info(name string) *fileInfo {
-	info := &fileInfo{name: name, stat: n.Stat, varying: n.Varying}
-	if n.Guessed {
-		info.varying |= host.VariesSize
-	}
-	return info
+	return &fileInfo{name: name, stat: n.Stat, varying: n.Varying}
 }
 
 func (i *fileInfo) Name() string           { return i.name }

@@ -62,7 +62,9 @@ func (v *view) unitNotes() (notes []unitNote) {
 	return notes
 }
 
-func (n *unitNote) isAbout(other unitNote) bool { return n.Owner == other.Owner && n.Name == other.Name }
+func (n *unitNote) isAbout(other unitNote) bool {
+	return n.Owner == other.Owner && n.Name == other.Name
+}
 
 func (t *unit) saveNote() error {
 	others := slices.DeleteFunc(t.view.unitNotes(), t.note.isAbout)

@@ -60,7 +60,7 @@ func (v *view) GiveUp(reason string) error {
 
 func (v *view) Obscure(path string) { v.files.Obscure(path) }
 
-func (v *view) Incidental(path string) { v.files.Incidental(path) }
+func (v *view) VariesAt(path string, what host.Variance) { v.files.VariesAt(path, what) }
 
 func (v *view) ChangedUnder(paths ...string) string { return v.files.ChangedUnder(paths...) }
 

@@ -109,7 +109,7 @@ func filterThrough(c *host.Call, in io.Reader, out io.Writer, program, option st
 	if err != nil {
 		return err
 	}
-	ended, err := host.NewCall(c.Ctx, c.Host).Exec(host.Command{Argv: []string{path, option}, Stdin: in, Stdout: out})
+	ended, err := host.NewCall(c.Ctx, c.Host).Exec(host.Command{Argv: []string{path, option}, Stdin: in, Stdout: out}.Asking())
 	switch {
 	case err != nil:
 	case ended.RC > 0:

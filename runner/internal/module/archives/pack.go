@@ -36,6 +36,11 @@ type packedFile struct {
 	info       fs.FileInfo
 }
 
+// varies reports whether a preview packs the file under another time or name than the real run will.
+func (f packedFile) varies() bool {
+	return host.VarianceOf(f.info)&(host.VariesModified|host.VariesName) != 0
+}
+
 // save writes the archive, and returns the name under which the earlier one is kept, if it is.
 func (k *packer) save(dest string, options fsutil.WriteOptions) (backup string, err error) {
 	content := tree.Pipe(func(out io.Writer) error {
@@ -43,7 +48,12 @@ func (k *packer) save(dest string, options fsutil.WriteOptions) (backup string, 
 		return cmp.Or(compress(k.call, k.format, buffered, k.write), buffered.Flush())
 	})
 	defer func() { _ = content.Close() }()
-	return fsutil.Write(k.call, k.call.FS.Follow(dest), content, options)
+	dest = k.call.FS.Follow(dest)
+	backup, err = fsutil.Write(k.call, dest, content, options)
+	if err == nil && !k.bare && !k.call.Check && slices.ContainsFunc(k.files, packedFile.varies) {
+		k.call.VariesAt(dest, host.VariesContent|host.VariesSize)
+	}
+	return backup, err
 }
 
 // matches compares before compression. An archive that cannot be read does not match.

@@ -30,9 +30,9 @@ func (k *packer) removeSources(tops []string, dest, backup string) (removed bool
 		return len(files) > 0 || slices.ContainsFunc(folders, isEmpty), nil
 	}
 	if backup != "" {
-		err = flush(k.call.FS, backup)
+		err = flush(k.call, backup)
 	}
-	if err := cmp.Or(err, flush(k.call.FS, k.call.FS.Follow(dest))); err != nil {
+	if err := cmp.Or(err, flush(k.call, k.call.FS.Follow(dest))); err != nil {
 		return false, err
 	}
 	var changed []string
@@ -79,9 +79,12 @@ func isEmptyFolder(fsys host.FS, path string) bool {
 }
 
 // flush puts the archive and its name on the disk, so that a crash cannot take both it and its sources.
-func flush(fsys host.FS, archive string) error {
+func flush(c *host.Call, archive string) error {
+	if c.Previewing() {
+		return nil
+	}
 	for _, path := range []string{archive, pypath.Dir(archive)} {
-		file, err := fsys.Open(path)
+		file, err := c.FS.Open(path)
 		if errors.Is(err, fs.ErrPermission) {
 			host.SyncAll() // a drop box, or a mode that forbids reading
 			return nil

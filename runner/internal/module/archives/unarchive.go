@@ -60,6 +60,24 @@ func init() {
 }
 
 func unarchive(c *host.Call, p *UnarchiveParams) (any, error) {
+	result, err := unarchiveUnlessDone(c, p)
+	if _, unforeseen := errors.AsType[*host.UnforeseenError](err); unforeseen && !c.Check {
+		p.obscure(c)
+	}
+	return result, err
+}
+
+// obscure tells a preview of an archive whose members it does not know. A dest that holds other files, as /opt does, stays known.
+func (p *UnarchiveParams) obscure(c *host.Call) {
+	if isEmptyFolder(c.FS, c.FS.Follow(p.Dest)) {
+		c.Obscure(p.Dest)
+	}
+	if p.Creates != "" {
+		c.Obscure(p.Creates)
+	}
+}
+
+func unarchiveUnlessDone(c *host.Call, p *UnarchiveParams) (any, error) {
 	if p.Creates != "" && c.FS.Exists(p.Creates) {
 		return module.Result{Skipped: true, Msg: "skipped, since " + p.Creates + " exists"}, nil
 	}
@@ -166,6 +184,9 @@ func receive(c *host.Call, p *UnarchiveParams, spool io.Writer) error {
 	}
 	if !p.FromHost() {
 		return tree.Receive(c.Peer.Open, []int{0}, store)
+	}
+	if err := c.Unforeseeable("downloads an archive"); err != nil {
+		return err
 	}
 	body, err := web.Open(c, p.Src, p.ValidateCerts)
 	if err == nil {

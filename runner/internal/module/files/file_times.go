@@ -55,6 +55,7 @@ func (w wantedTimes) apply(c *host.Call, path string, changes *fsutil.Changes) e
 			return false
 		}
 		changes.Add(name, seconds(old), seconds(wanted))
+		c.Varies("diff.before."+name, "diff.after."+name)
 		return true
 	}
 	accessed, _ := fsutil.Times(info)

@@ -65,7 +65,7 @@ func find(c *host.Call, p *findParams) (*findResult, error) {
 	if p.Limit != nil && *p.Limit <= 0 {
 		return nil, fmt.Errorf("limit cannot be %d (use None for unlimited)", *p.Limit)
 	}
-	criteria, err := p.compile(c.FS)
+	criteria, err := p.compile(c)
 	if err != nil {
 		return nil, err
 	}
@@ -147,12 +147,13 @@ func (s *search) examine(path string) {
 	if !meets {
 		return
 	}
+	noteVarying(s.call, "files", info)
 	fields := statFields(filepath.Clean(path), info)
 	uid, gid := fsutil.Owner(info)
 	user, group := s.names.Of(s.call, uid, gid)
 	fields.Update(value.NewMap("pw_name", user, "gr_name", group))
 	if s.GetChecksum && info.Mode().IsRegular() {
-		sum, err := fsutil.Checksum(s.call.FS, path, s.Algorithm)
+		sum, err := checksumOf(s.call, path, info, s.Algorithm)
 		if err != nil {
 			s.skip(path, err)
 			return

@@ -23,9 +23,11 @@ import (
 type criterion func(path string, info fs.FileInfo) (bool, error)
 
 // compile returns the tests that the parameters ask for, the cheapest first.
-func (p *findParams) compile(fsys host.FS) (criteria []criterion, err error) {
-	byContent := func() (criterion, error) { return p.byContent(fsys) }
-	for _, build := range []func() (criterion, error){p.byType, p.byName, p.byAge, p.bySize, p.byMode, byContent} {
+func (p *findParams) compile(c *host.Call) (criteria []criterion, err error) {
+	byAge := func() (criterion, error) { return p.byAge(c) }
+	bySize := func() (criterion, error) { return p.bySize(c) }
+	byContent := func() (criterion, error) { return p.byContent(c.FS) }
+	for _, build := range []func() (criterion, error){p.byType, p.byName, byAge, bySize, p.byMode, byContent} {
 		test, err := build()
 		if err != nil {
 			return nil, err
@@ -84,29 +86,40 @@ func parseBound(parameter, text, units string, scales ...float64) (func(float64)
 	return func(actual float64) bool { return bound >= 0 && actual >= bound || bound < 0 && actual <= -bound }, nil
 }
 
-func (p *findParams) byAge() (criterion, error) {
+func (p *findParams) byAge(c *host.Call) (criterion, error) {
 	if p.Age == "" {
 		return nil, nil
 	}
 	within, err := parseBound("age", p.Age, "smhdw", 1, 60, 3600, 86400, 7*86400)
 	now := time.Now()
 	return func(_ string, info fs.FileInfo) (bool, error) {
-		stamp := info.ModTime()
+		stamp, variance := info.ModTime(), host.VariesModified
 		if accessed, changed := fsutil.Times(info); p.AgeStamp == "atime" {
-			stamp = accessed
+			stamp, variance = accessed, host.VariesAccessed
 		} else if p.AgeStamp == "ctime" {
-			stamp = changed
+			stamp, variance = changed, host.VariesChanged
 		}
-		return within(now.Sub(stamp).Seconds()), nil
+		age := now.Sub(stamp)
+		youngest := age
+		if host.VarianceOf(info)&variance != 0 {
+			youngest = 0
+		}
+		if within(youngest.Seconds()) != within((age + untilRealRun).Seconds()) {
+			matchesVary(c)
+		}
+		return within(age.Seconds()), nil
 	}, err
 }
 
-func (p *findParams) bySize() (criterion, error) {
+func (p *findParams) bySize(c *host.Call) (criterion, error) {
 	if p.Size == "" {
 		return nil, nil
 	}
 	within, err := parseBound("size", p.Size, "bkmgt", 1, 1<<10, 1<<20, 1<<30, 1<<40)
 	return func(_ string, info fs.FileInfo) (bool, error) {
+		if info.Mode().IsRegular() && host.VarianceOf(info)&host.VariesSize != 0 {
+			matchesVary(c)
+		}
 		return !info.Mode().IsRegular() || within(float64(info.Size())), nil
 	}, err
 }

@@ -49,8 +49,9 @@ func stat(c *host.Call, p *statParams) (*statResult, error) {
 	fields := value.NewMap("exists", true)
 	fields.Update(statFields(p.Path, info))
 	addAccessFields(c, fields, p.Path, info)
+	noteVarying(c, "stat", info)
 	if p.GetChecksum && info.Mode().IsRegular() && fields.At("readable") == true {
-		sum, err := fsutil.Checksum(c.FS, p.Path, p.Algorithm)
+		sum, err := checksumOf(c, p.Path, info, p.Algorithm)
 		if err != nil {
 			return nil, err
 		}
@@ -130,7 +131,14 @@ func mimeType(c *host.Call, path string) (kind, charset string) {
 	if info, err := c.FS.Lstat(path); err == nil && info.IsDir() {
 		return "inode/directory", "binary"
 	}
-	out, err := c.Run("file", "--brief", "--mime-type", "--mime-encoding", "--", path)
+	if c.Shadowed(path) {
+		c.Varies("stat.mimetype", "stat.charset")
+		return "unknown", "unknown"
+	}
+	question := host.Command{
+		Argv: []string{"file", "--brief", "--mime-type", "--mime-encoding", "--", path}, Env: []string{"LC_ALL=C", "LANG=C", "LANGUAGE=C"},
+	}
+	out, err := c.Must(question.Asking())
 	if kind, charset, found := strings.Cut(strings.TrimSpace(out.Stdout), "; charset="); err == nil && found {
 		return kind, charset
 	}

@@ -43,6 +43,8 @@ func tempfile(c *host.Call, p *tempfileParams) (*tempfileResult, error) {
 		}
 		path := filepath.Join(folder, p.Prefix+string(random)+p.Suffix)
 		if err = makePrivate(c.FS, path, p.State == "directory"); err == nil {
+			c.Incidental(path)
+			c.Varies("")
 			return &tempfileResult{Result: module.Result{Changed: true}, Path: path, Info: fsutil.Describe(c, path)}, nil
 		} else if errors.Is(err, fs.ErrExist) {
 			err = nil
