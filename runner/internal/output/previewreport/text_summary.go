@@ -17,7 +17,7 @@ func (w *writer) summary(r *Report) {
 	w.causes(r.Causes)
 	w.tasks("Tasks that really ran, as check_mode: false asks:", s.Ran)
 	w.blank()
-	w.line(screen.Plain, "In all: "+s.Counts.String()+".")
+	w.line(screen.Plain, fmt.Sprintf("In all: %s.", s.Counts))
 	w.line(screen.Plain, fmt.Sprintf("Results: %d certain, %d assumed, %d unknown.", s.Certain, s.Assumed, s.Unknown))
 	if r.Fault != "" {
 		w.line(screen.Failed, "The preview is incomplete: "+r.Fault)
@@ -37,7 +37,7 @@ func (w *writer) hostGroups(groups []*HostGroup) {
 		case group.Prospect == Prospect{}:
 			tone = screen.OK
 		}
-		w.line(tone, "* "+w.hosts(group.Hosts)+": "+group.Prospect.String())
+		w.line(tone, fmt.Sprintf("* %s: %s", w.hosts(group.Hosts), group.Prospect))
 	}
 	w.more(len(rest), "group")
 }
