@@ -11,6 +11,7 @@ import (
 
 	"hoist/runner/internal/host"
 	"hoist/runner/internal/module"
+	"hoist/runner/internal/module/puppet"
 	"hoist/runner/internal/protocol/wire"
 )
 
@@ -28,6 +29,9 @@ type hostRun struct {
 	program string
 	// current is the release in use. stage is the new one, inside scratch, which goes when the run ends.
 	current, stage, scratch string
+	// rehearsal is nil unless the run is a preview's. Puppet then also gets the options in confining.
+	rehearsal *puppet.Rehearsal
+	confining []string
 }
 
 func init() {
@@ -45,6 +49,9 @@ func run(c *host.Call, job *Job) (*result, error) {
 	if err := r.findPuppet(); err != nil {
 		return nil, err
 	}
+	if c.Previewing() {
+		return r.preview()
+	}
 	if err := r.takeLock(); err != nil {
 		return nil, err
 	}
@@ -59,8 +66,7 @@ func run(c *host.Call, job *Job) (*result, error) {
 	return r.applyStage()
 }
 
-// takeLock waits for the flock on the home folder, because puppet apply takes no lock of its own.
-func (r *hostRun) takeLock() (err error) {
+func (r *hostRun) findHome() (err error) {
 	r.Home, err = filepath.Abs(r.call.ExpandUser(r.Home))
 	if err != nil {
 		return err
@@ -68,14 +74,26 @@ func (r *hostRun) takeLock() (err error) {
 	if strings.ContainsAny(r.Home, ":$*?[{") {
 		return fmt.Errorf("Puppet would misread the path %s (puppet_host_dir), which has one of : $ * ? [ {", r.Home)
 	}
+	r.current = filepath.Join(r.Home, currentName)
+	return nil
+}
+
+// takeLock waits for the flock on the home folder, because puppet apply takes no lock of its own.
+func (r *hostRun) takeLock() error {
+	if err := r.findHome(); err != nil {
+		return err
+	}
 	if err := r.call.FS.MkdirAll(r.Home, 0o700); err != nil {
 		return err
 	}
-	r.lock, err = r.call.FS.Open(r.Home)
+	return r.lockFolder(r.Home)
+}
+
+func (r *hostRun) lockFolder(folder string) (err error) {
+	r.lock, err = r.call.FS.Open(folder)
 	if err != nil {
 		return err
 	}
-	r.current = filepath.Join(r.Home, currentName)
 	if err = r.awaitLock(); err != nil {
 		_ = r.lock.Close()
 	}

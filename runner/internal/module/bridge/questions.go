@@ -72,7 +72,7 @@ func (r *hostRun) ask() (answers Answers, err error) {
 	if err != nil {
 		return answers, err
 	}
-	command := r.command(append(r.settings(r.stage), "--noop", "--no-splay", "--execute", askPuppet))
+	command := r.command(slices.Concat(r.settings(r.stage), r.confining, []string{"--noop", "--no-splay", "--execute", askPuppet}))
 	command.Env = append(command.Env, "HOIST_QUESTIONS="+file)
 	out, err := r.execute(command)
 	if err != nil {

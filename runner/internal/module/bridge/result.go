@@ -34,7 +34,7 @@ func (r *hostRun) apply(release string, differs bool) (*result, error) {
 	if r.call.Diff {
 		showDiff = "--show_diff"
 	}
-	arguments = slices.Concat(arguments, reporter.Arguments(), []string{showDiff})
+	arguments = slices.Concat(arguments, reporter.Arguments(), []string{showDiff}, r.confining)
 	if r.Enforce && !r.Dry {
 		arguments = append(arguments, "--no-noop")
 	}

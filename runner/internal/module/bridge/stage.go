@@ -55,7 +55,7 @@ func (r *hostRun) receiveCode() error {
 			err = errors.Join(r.call.FS.Mkdir(path, 0o700), r.call.FS.Chmod(path, entry.Perm()))
 		case entry.IsLink():
 			err = r.call.FS.Symlink(entry.Link, path)
-		case held == "" || !linkIfSame(r.call, filepath.Join(held, entry.Name), path, entry):
+		case held == "" || !r.reuseIfSame(filepath.Join(held, entry.Name), path, entry):
 			wanted = append(wanted, i)
 		}
 		if err := errors.Join(err, r.call.Ctx.Err()); err != nil {
@@ -77,8 +77,9 @@ func heldEnvironment(fsys host.FS, release string) string {
 	return filepath.Join(release, codeName, name)
 }
 
-// linkIfSame reads the old file whole, so one that was edited on the host is sent again.
-func linkIfSame(c *host.Call, old, path string, entry tree.Entry) bool {
+// reuseIfSame reads the old file whole, so one that was edited on the host is sent again.
+func (r *hostRun) reuseIfSame(old, path string, entry tree.Entry) bool {
+	c := r.call
 	info, err := c.FS.Lstat(old)
 	if err != nil || !info.Mode().IsRegular() || info.Size() != entry.Size || fsutil.Perm(info) != entry.Perm() {
 		return false
@@ -87,7 +88,15 @@ func linkIfSame(c *host.Call, old, path string, entry tree.Entry) bool {
 		return false
 	}
 	sum, err := fsutil.Checksum(c.FS, old, "sha1")
-	return err == nil && sum == entry.Sum && c.FS.Link(old, path) == nil
+	if err != nil || sum != entry.Sum {
+		return false
+	}
+	if r.rehearsal == nil {
+		return c.FS.Link(old, path) == nil
+	}
+	// A link would change the old file's count of links, and its ctime.
+	content, err := c.FS.ReadFile(old)
+	return err == nil && create(c.FS, path, bytes.NewReader(content), entry.Perm()&0o777) == nil
 }
 
 func create(fsys host.FS, path string, content io.Reader, perm uint32) error {

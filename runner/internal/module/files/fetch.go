@@ -29,7 +29,7 @@ type fetchReply struct {
 
 func init() {
 	module.Define(modspec.Spec{
-		Name: "fetch", Summary: "Copies a file from the host to the controller.", Traits: modspec.ChangesController | modspec.NoAsync | modspec.Unforeseeable,
+		Name: "fetch", Summary: "Copies a file from the host to the controller.", Traits: modspec.ChangesController | modspec.NoAsync,
 	}, fetch)
 }
 

@@ -154,7 +154,10 @@ func (job *Job) incoming(c *host.Call) (open func(string) (io.ReadCloser, error)
 		if err != nil {
 			return nil, err
 		}
-		content := throttle(stream, job.BytesPerSecond)
+		var content io.Reader = stream
+		if !c.Previewing() {
+			content = throttle(stream, job.BytesPerSecond)
+		}
 		if job.Compress {
 			content = &blockReader{from: content}
 		}

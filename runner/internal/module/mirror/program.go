@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 
 	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
@@ -35,6 +36,8 @@ type Program struct {
 	// Line is for the user's own shell, if AsLogin is set.
 	Line    string
 	AsLogin bool
+	// DryRun has the client change nothing, which it tells its server too. A preview runs no other.
+	DryRun bool
 }
 
 type programResult struct {
@@ -78,6 +81,10 @@ func runClient(c *host.Call, p *Program) (host.Output, error) {
 		}
 		command.Argv = append(command.Argv, word)
 	}
+	if p.DryRun {
+		command.Argv = slices.Insert(command.Argv, 1, "--dry-run")
+		command = command.Asking()
+	}
 	switch {
 	case p.Relayed:
 		return runRelayed(c, command)
@@ -107,7 +114,11 @@ func runServer(c *host.Call, p *Program) (host.Output, error) {
 	if p.AsLogin {
 		shell = cmp.Or(c.Getenv("SHELL"), shell)
 	}
-	return runRelayed(c, host.Command{Argv: []string{"/bin/sh", "-c", `exec "$0" -c "$1" <&3 >&4 3<&- 4>&-`, shell, p.Line}})
+	command := host.Command{Argv: []string{"/bin/sh", "-c", `exec "$0" -c "$1" <&3 >&4 3<&- 4>&-`, shell, p.Line}}
+	if p.DryRun {
+		command = command.Asking()
+	}
+	return runRelayed(c, command)
 }
 
 // runRelayed gives a program the controller's stream to read as descriptor 3, and one to write as 4.

@@ -62,6 +62,9 @@ func run(c *host.Call, p *params) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	if c.Previewing() {
+		return p.preview(c, program, limit)
+	}
 	if p.Manifest == "" {
 		err = checkEnabled(c, program, p.locale())
 	}

@@ -19,6 +19,8 @@ type checkout struct {
 	state   State
 	remote  Listing
 	target  target
+	// confirmed is the commit that the controller was last asked about.
+	confirmed string
 }
 
 func (j *checkout) run() error {
@@ -28,8 +30,8 @@ func (j *checkout) run() error {
 		return err
 	case j.Dest != "" && (j.call.FS.Exists(filepath.Join(gitDir, "config")) || j.call.FS.Exists(filepath.Join(gitDir, "commondir"))):
 		err = j.existing(gitDir)
-	case j.call.Check || !j.GitParams.Clone:
-		return j.preview()
+	case j.dry() || !j.GitParams.Clone:
+		return j.describeClone()
 	default:
 		err = j.create()
 	}
@@ -53,7 +55,7 @@ func (j *checkout) aim() (err error) {
 	j.target = j.remote.find(name)
 	switch {
 	case j.target.ref != "" || j.Version != "HEAD":
-		return nil
+		return j.confirm(j.target.commit)
 	case len(j.remote.Refs) == 0:
 		return fmt.Errorf("the repository %s has no commits", j.Repo)
 	}
@@ -87,7 +89,7 @@ func (j *checkout) expected() (string, error) {
 	return cmp.Or(commit, j.Version), nil
 }
 
-func (j *checkout) preview() (err error) {
+func (j *checkout) describeClone() (err error) {
 	if err := j.aim(); err != nil {
 		return err
 	}
@@ -102,7 +104,7 @@ func (j *checkout) preview() (err error) {
 	}
 	j.result.Changed = true
 	j.showDiff()
-	return nil
+	return j.foreseeClone()
 }
 
 func (j *checkout) checkVacant() error {
@@ -211,9 +213,9 @@ func (j *checkout) update(restore bool) (err error) {
 		return err
 	}
 	j.result.URLChanged = &moved
-	if j.call.Check && !j.Bare {
+	if j.dry() && !j.Bare {
 		j.result.After, err = j.expected()
-	} else if !j.call.Check {
+	} else if !j.dry() {
 		err = j.advance(moved, plan, restore)
 	}
 	if err != nil {
@@ -230,7 +232,11 @@ func (j *checkout) update(restore bool) (err error) {
 	if restore || moved || advanced {
 		j.result.Changed = true
 	}
-	return j.submodules()
+	if err := j.submodules(); err != nil {
+		return err
+	}
+	j.foreseeUpdate(plan)
+	return nil
 }
 
 func (j *checkout) advance(moved bool, plan fetchPlan, restore bool) error {
@@ -260,7 +266,11 @@ func (j *checkout) relocate(gitDir string) (string, error) {
 		return "", fmt.Errorf("Separate-git-dir path %s already exists.", j.SeparateGitDir)
 	}
 	j.result.DirBefore, j.result.DirNow, j.result.Changed = gitDir, j.SeparateGitDir, true
-	if j.call.Check {
+	if !j.call.Check {
+		j.call.Assume("moves a git repository")
+		j.call.Obscure(j.SeparateGitDir)
+	}
+	if j.dry() {
 		return gitDir, nil
 	}
 	_, err := j.git("init", "--quiet", "--separate-git-dir="+j.SeparateGitDir)

@@ -2,6 +2,7 @@ package scm
 
 import (
 	"fmt"
+	"io"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -29,7 +30,7 @@ func (j *checkout) submodules() error {
 	// A line starts with - for a submodule that is missing, and with + for one that is not at the recorded commit.
 	marked := func(mark string) bool { return strings.Contains("\n"+before, "\n"+mark) }
 	stale := marked("-") || marked("+") && !j.TrackSubmodules
-	if !j.call.Check && (stale || j.TrackSubmodules || j.state.Edited) {
+	if !j.dry() && (stale || j.TrackSubmodules || j.state.Edited) {
 		after, err := j.updateSubmodules()
 		if err != nil {
 			return fmt.Errorf("Failed to init/update submodules: %w", err)
@@ -99,9 +100,28 @@ func archiveFormat(name string) string {
 	return map[string]string{".zip": "zip", ".tar": "tar", ".gz": "tar.gz", ".tgz": "tgz"}[filepath.Ext(name)]
 }
 
+func (j *checkout) pack(revision string, into host.File) error {
+	args := []string{"archive", "--format=" + archiveFormat(j.Archive), "--prefix=" + j.ArchivePrefix}
+	if !j.call.Previewing() {
+		_, err := j.git(append(args, "--output="+into.Name(), revision)...)
+		return err
+	}
+	// git cannot open a file of the shadow.
+	command, err := j.command(j.Dest, append(args, revision))
+	if err != nil {
+		return err
+	}
+	command.Stdout = into
+	if _, err := j.call.Must(command); err != nil {
+		return err
+	}
+	_, err = into.Seek(0, io.SeekStart)
+	return err
+}
+
 // archive builds the archive afresh, and keeps it if it differs.
 func (j *checkout) archive() error {
-	if j.Archive == "" || j.call.Check && j.result.Changed {
+	if j.Archive == "" || j.dry() && j.result.Changed {
 		return nil
 	}
 	scratch, err := j.call.FS.CreateTemp("", "hoist-archive-")
@@ -113,7 +133,7 @@ func (j *checkout) archive() error {
 	if j.Bare || !j.Update {
 		revision = j.Version
 	}
-	if _, err := j.git("archive", "--format="+archiveFormat(j.Archive), "--prefix="+j.ArchivePrefix, "--output="+scratch.Name(), revision); err != nil {
+	if err := j.pack(revision, scratch); err != nil {
 		return fmt.Errorf("Failed to perform archive operation: %w", err)
 	}
 	fresh, err := fsutil.Checksum(j.call.FS, scratch.Name(), "sha256")

@@ -56,7 +56,7 @@ type gitResult struct {
 
 func init() {
 	module.Define(modspec.Spec{
-		Name: "git", Summary: "Clones a git repository, or brings a checkout to a version.", Traits: modspec.Installs | modspec.FilesOnly | modspec.Unforeseeable,
+		Name: "git", Summary: "Clones a git repository, or brings a checkout to a version.", Traits: modspec.Installs | modspec.FilesOnly,
 		Notes: "It locks dest while it works. It runs the git program; a controller without one [can still clone and update](git.md#without-the-git-program).",
 		Rules: modspec.Rules{
 			Exclusive: [][]string{{"separate_git_dir", "bare"}, {"accept_hostkey", "accept_newhostkey"}},
@@ -76,7 +76,7 @@ func RunGit(c *host.Call, p *GitParams, choose func(*Program) (Backend, error)) 
 		return nil, err
 	}
 	program := &Program{call: c, GitParams: p}
-	if p.Dest != "" {
+	if p.Dest != "" && !c.Previewing() {
 		held, err := c.FS.LockDestination(c.Ctx, p.Dest)
 		if err != nil {
 			return nil, err
@@ -87,6 +87,9 @@ func RunGit(c *host.Call, p *GitParams, choose func(*Program) (Backend, error)) 
 	backend, err := choose(program)
 	if err != nil {
 		return nil, err
+	}
+	if c.Previewing() {
+		backend = askingBackend{backend, p, c}
 	}
 	job := &checkout{Program: program, backend: backend}
 	err = job.run()

@@ -29,26 +29,41 @@ func (g *Program) git(args ...string) (string, error) {
 }
 
 func (g *Program) gitIn(folder string, args ...string) (host.Output, error) {
-	program, err := g.Locate()
+	command, err := g.command(folder, args)
 	if err != nil {
 		return host.Output{}, err
 	}
-	argv := append([]string{program}, args...)
+	return g.call.Must(command)
+}
+
+func (g *Program) command(folder string, args []string) (host.Command, error) {
+	program, err := g.Locate()
+	if err != nil {
+		return host.Command{}, err
+	}
+	argv, ssh := append([]string{program}, args...), g.sshCommand()
+	if g.call.Previewing() {
+		argv, ssh = slices.Insert(argv, 1, g.withoutHelpers()...), g.quietSSH(ssh)
+	}
 	if steps := g.preparation(); len(steps) > 0 {
 		argv = append([]string{"/bin/sh", "-c", strings.Join(steps, "; ") + `; exec "$@"`, "sh"}, argv...)
 	}
 	// An optional lock lets git status note in the index which files a chown or chmod has only touched.
 	// Without that, a forced checkout writes them afresh, and they lose their owner, mode and ACL.
 	locks := "GIT_OPTIONAL_LOCKS=1"
-	if g.call.Check {
+	if g.dry() {
 		locks = "GIT_OPTIONAL_LOCKS=0"
 	}
-	env := []string{"LC_ALL=C", "LANGUAGE=C", "GIT_TERMINAL_PROMPT=0", locks, "GIT_SSH_COMMAND=" + g.sshCommand()}
+	env := []string{"LC_ALL=C", "LANGUAGE=C", "GIT_TERMINAL_PROMPT=0", locks, "GIT_SSH_COMMAND=" + ssh}
 	if folder != "" && folder == g.Dest {
 		// If dest's repository is damaged, git must not go to work on one around it.
 		env = append(env, "GIT_CEILING_DIRECTORIES="+filepath.Dir(g.call.FS.RealPath(folder)))
 	}
-	return g.call.Must(host.Command{Argv: argv, Dir: folder, Env: env, Started: g.held.Lend})
+	command := host.Command{Argv: argv, Dir: folder, Env: env, Started: g.held.Lend}
+	if isQuestion(args) {
+		command = command.Asking() // askingBackend knows what the answers depend on
+	}
+	return command, nil
 }
 
 // preparation returns the shell commands that must come before git.

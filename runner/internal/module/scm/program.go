@@ -18,6 +18,8 @@ type Program struct {
 	call *host.Call
 	// held is the lock on dest, or nil.
 	held *lock.Lock
+	// acceptsNewKey is set once a preview has failed to reach an SSH server by the keys that are known.
+	acceptsNewKey bool
 }
 
 // List implements Backend.
@@ -31,12 +33,16 @@ func (g *Program) List() (Listing, error) {
 	if strings.HasPrefix(g.Version, "refs/") {
 		patterns = append(patterns, g.Version)
 	}
-	if g.call.Check {
+	if g.dry() {
 		for _, spec := range g.refspecs() {
 			patterns = append(patterns, spec.source)
 		}
 	}
-	out, err := g.gitIn(folder, append([]string{"ls-remote", "--symref", g.Repo}, patterns...)...)
+	list := g.gitIn
+	if g.call.Previewing() {
+		list = g.listQuietly
+	}
+	out, err := list(folder, append([]string{"ls-remote", "--symref", g.Repo}, patterns...)...)
 	listing := Listing{Refs: map[string]string{}}
 	for line := range strings.Lines(out.Stdout) {
 		object, name, _ := strings.Cut(strings.TrimSpace(line), "\t")
@@ -191,6 +197,9 @@ func (g *Program) Checkout(commit, branch string, overwrite bool) error {
 // diff shows the change between two commits. In check mode the newer is fetched into a scratch repository.
 func (g *Program) diff(before, after, ref string) (string, error) {
 	folder := g.Dest
+	if g.call.Previewing() && (!g.call.Has(cmp.Or(g.Executable, "git")) || g.Resolve(after) == "") {
+		return ">> Would move from " + before + " to " + after, nil
+	}
 	if g.Resolve(after) == "" {
 		scratch, err := g.call.FS.MkdirTemp("", "hoist-git-")
 		if err != nil {

@@ -55,7 +55,7 @@ func init() {
 // unicodeLocale returns one that the host has. In the C locale, svn cannot write a name that is not ASCII.
 func unicodeLocale(c *host.Call) string {
 	// A host that has no locale program, as with musl, takes any name.
-	installed, _ := c.Must(host.Command{Argv: []string{"locale", "-a"}})
+	installed, _ := c.Must(host.Command{Argv: []string{"locale", "-a"}}.Asking())
 	for _, name := range []string{"C.utf8", "C.UTF-8", "en_US.utf8", "en_US.UTF-8"} {
 		if slices.Contains(strings.Fields(installed.Stdout), name) {
 			return name
@@ -79,7 +79,7 @@ func (w *workingCopy) svn(args ...string) (string, error) {
 		command.Argv, command.Stdin = append(command.Argv, "--password-from-stdin"), strings.NewReader(w.Password+"\n")
 	}
 	command.Argv = append(command.Argv, args...)
-	out, err := w.call.Must(command)
+	out, err := w.call.Must(w.asking(command, args[0]))
 	return out.Stdout, err
 }
 
@@ -115,6 +115,9 @@ func (w *workingCopy) fetch(verb string, force bool) error {
 	if w.call.Check {
 		w.result.Changed = true
 		return nil
+	}
+	if w.call.Previewing() {
+		return w.foreseeFetch()
 	}
 	args := []string{verb, "-r", w.Revision}
 	if force {
@@ -167,6 +170,9 @@ func (w *workingCopy) refresh(before svnPlace) error {
 		w.result.Before, w.result.After = before.revisionLine(), wanted.revisionLine()
 		w.result.Changed = err == nil && (edited || wanted != before)
 		return err
+	}
+	if w.call.Previewing() {
+		return w.foreseeRefresh(before, edited)
 	}
 	if edited {
 		if err := w.discardEdits(); err != nil {

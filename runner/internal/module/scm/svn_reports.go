@@ -22,6 +22,7 @@ type svnEntry struct {
 	Path   string `xml:"path,attr"`
 	Status struct {
 		Item         string `xml:"item,attr"`
+		Revision     string `xml:"revision,attr"`
 		Properties   string `xml:"props,attr"`
 		TreeConflict bool   `xml:"tree-conflicted,attr"`
 		Switched     bool   `xml:"switched,attr"`

@@ -11,6 +11,10 @@ func (j *checkout) switchVersion(always bool) error {
 	if commit == "" {
 		return j.remote.missing(j.Version, j.Repo)
 	}
+	// The branch may have moved since the remote listed it.
+	if err := j.confirm(commit); err != nil {
+		return err
+	}
 	if err := j.verify(commit); err != nil {
 		return err
 	}

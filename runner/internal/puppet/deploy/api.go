@@ -32,6 +32,8 @@ type Options struct {
 	// Env is added to the process's environment, for git and for proxies. Its entries are NAME=VALUE.
 	Env         []string
 	LockTimeout time.Duration
+	// OnlyAdds leaves the cache all that it has, and does not note the Forge versions that a branch has had.
+	OnlyAdds bool
 	// Memory may be nil. No two calls use one at once.
 	Memory *Memory
 

@@ -56,6 +56,9 @@ func Deploy(ctx context.Context, options Options, sources []Source) ([]Snapshot,
 		made[dir] = made[dir] || snapshots[i].Made
 		snapshots[i].Made, snapshots[i].Fetched = made[dir], options.Memory.began
 	}
+	if options.OnlyAdds {
+		return snapshots, nil
+	}
 	if err := saveVersions(cache, plans); err != nil {
 		return nil, err
 	}

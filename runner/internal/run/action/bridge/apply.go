@@ -39,12 +39,15 @@ func init() {
 	action.Define(modspec.Spec{
 		Name: "puppet_apply", Collection: collection, Summary: "Sends a host its snapshot and its own Hiera data, and applies them.",
 		Notes:  "Use it through the role `puppet-run`.",
-		Traits: modspec.ListsResources | modspec.NoAsync | modspec.Unforeseeable,
+		Traits: modspec.ListsResources | modspec.NoAsync,
 	}, apply)
 }
 
 func apply(c *action.Context, p *applyParams) (*action.Outcome, error) {
 	if err := checkRollout(c, p.Rollout); err != nil {
+		return nil, err
+	}
+	if err := readsOnBridge(c, p.Settings.HieraData, p.Settings.HieraConfig, p.PrivateKey, p.PublicKey); err != nil {
 		return nil, err
 	}
 	own, err := p.snapshot(c)

@@ -29,6 +29,17 @@ func bridgeData(c *action.Context, host, dir, config string) hiera.Bridge {
 	return data
 }
 
+// readsOnBridge ends a task of a preview if an earlier one changes any of the files or folders.
+func readsOnBridge(c *action.Context, paths ...string) error {
+	if !c.Previewing() {
+		return nil
+	}
+	for i, path := range paths {
+		paths[i] = bridgePath(path)
+	}
+	return c.Forecast.Reads(paths...)
+}
+
 func (in *playInputs) eyamlKeys(c *action.Context, privatePath, publicPath string) (*eyaml.Keys, error) {
 	if privatePath == "" && publicPath == "" {
 		return nil, nil

@@ -31,13 +31,13 @@ type snapshotResult struct {
 func init() {
 	action.Define(modspec.Spec{
 		Name: "puppet_deploy", Collection: collection, Summary: "Makes a snapshot of each Puppet environment that the play's hosts follow.",
-		Notes:  "Use it through the role `puppet-setup`. It runs on the bridge, in check mode too.",
-		Traits: modspec.Installs | modspec.ServesPlay | modspec.ChangesController | modspec.NoAsync | modspec.Unforeseeable,
+		Notes:  "Use it through the role `puppet-setup`. It runs on the bridge, in check mode and in a preview too.",
+		Traits: modspec.Installs | modspec.ServesPlay | modspec.ChangesController | modspec.NoAsync,
 	}, deployPlay)
 	action.Define(modspec.Spec{
 		Name: "puppet_snapshot", Collection: collection, Summary: "Says which of those snapshots is a host's own.",
 		Notes:  "Use it through the role `puppet-setup`. It writes to nothing but the bridge's cache.",
-		Traits: modspec.ReadsOnly | modspec.NoAsync | modspec.Unforeseeable,
+		Traits: modspec.ReadsOnly | modspec.NoAsync,
 	}, findSnapshot)
 }
 
@@ -63,6 +63,8 @@ func deployPlay(c *action.Context, p *deployParams) (*action.Outcome, error) {
 		_ = deploy.Touch(earlier.Dir) // a later batch may need it, and its hosts report one that has gone
 	}
 	changed, err := r.add(c, &p.Settings, needs)
+	// After a preview the cache has the snapshots, so the real run makes none.
+	changed = changed && !c.Previewing()
 	return action.Done(deployResult{Changed: changed, Round: c.Task.Route}, err)
 }
 
@@ -72,6 +74,9 @@ func needOf(c *action.Context, host string, args *value.Map) (need, error) {
 		return need{}, err
 	}
 	if s := p.Settings; s.HieraConfig != "" {
+		if err := readsOnBridge(c, s.HieraConfig); err != nil {
+			return need{}, err
+		}
 		if err := hiera.CheckBridge(bridgeData(c, host, s.HieraData, s.HieraConfig)); err != nil {
 			return need{}, err
 		}

@@ -58,7 +58,18 @@ func (p *roundParams) snapshot(c *action.Context) (deploy.Snapshot, error) {
 	if c.Ctx.Err() == nil {
 		r.failed[key] = err
 	}
-	return r.made[key], err
+	if err != nil {
+		return deploy.Snapshot{}, err
+	}
+	return r.made[key], confirm(c, r.made[key])
+}
+
+// confirm holds a host to the code that was reviewed. A snapshot's name stands for the commits and releases of all its modules.
+func confirm(c *action.Context, own deploy.Snapshot) error {
+	if err := c.Fetched("the Puppet environment "+own.Environment, own.Commit); err != nil {
+		return err
+	}
+	return c.Fetched("the modules of the Puppet environment "+own.Environment, filepath.Base(own.Dir))
 }
 
 // add makes the snapshots that the round lacks, and reports whether the cache lacked any too.
@@ -95,7 +106,7 @@ func (r *round) add(c *action.Context, s *settings, needs []need) (changed bool,
 func (s *settings) options(c *action.Context) deploy.Options {
 	return deploy.Options{
 		CacheDir: bridgePath(s.CacheDir), Kept: s.Kept, Grace: time.Duration(s.GraceMinutes) * time.Minute,
-		ForgeURL: s.ForgeURL, ForgeToken: s.ForgeToken, Env: c.Env, LockTimeout: c.Play.LockTimeout(),
+		ForgeURL: s.ForgeURL, ForgeToken: s.ForgeToken, Env: c.Env, LockTimeout: c.Play.LockTimeout(), OnlyAdds: c.Previewing(),
 		Progress: func(done, total int) { c.Play.Progress(fmt.Sprintf("%d of %d", done, total)) },
 		Warn:     func(text string) { c.Events.Emit(&event.Warning{Text: text}) },
 		Waiting: func(holder string) {

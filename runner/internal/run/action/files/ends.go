@@ -28,6 +28,9 @@ type end struct {
 
 // run turns a module's failure into a *wire.ModuleError.
 func (e end) run(request wire.Request, peer wire.Peer) (wire.Reply, error) {
+	if e.session == nil && e.context.Previewing() {
+		return runOnShadow(e.context, request, peer)
+	}
 	if e.session == nil {
 		reply := wire.ReadReply(module.Run(e.context.Ctx, request, peer))
 		return reply, reply.Err()
@@ -44,7 +47,12 @@ func (e end) ask(name string, job any, peer wire.Peer) (wire.Reply, error) {
 	if err != nil {
 		return wire.Reply{}, err
 	}
-	return e.run(wire.Request{Module: name, Check: e.context.Check, Env: e.context.Env, Payload: payload}, peer)
+	request := wire.Request{Module: name, Check: e.context.Check, Env: e.context.Env, Payload: payload}
+	// These run while the other end does, which may be on the same machine. In a preview they only read.
+	if e.context.Previewing() && (name == mirror.Send || name == mirror.Client || name == mirror.Server) {
+		request.Preview = &wire.Preview{Alongside: true}
+	}
+	return e.run(request, peer)
 }
 
 func (e end) isController() bool { return e.session == nil || e.session.Endpoint().Local }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path"
 	"path/filepath"
 	"strings"
@@ -42,15 +41,24 @@ func fetch(c *action.Context) (*action.Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
+	if !c.Previewing() {
+		dest, err = settleDest(host.Real().FS, p, dest)
+	}
+	if err != nil {
+		return nil, err
+	}
 	session, err := c.Session()
 	if err != nil {
 		return nil, err
 	}
 	// Ansible's sftp keeps a private file private. Its other ways give the usual mode.
-	in := &incomingFile{call: host.NewCall(c.Ctx, host.Real()), dest: dest, keepMode: !session.Endpoint().Local && session.Endpoint().BecomeUser == ""}
-	defer in.discard()
+	keepMode := !session.Endpoint().Local && session.Endpoint().BecomeUser == ""
 	result := &fetchResult{File: p.Src, Dest: dest}
-	result.Checksum, result.MD5, _ = digests(dest)
+	in, err := openTarget(c, p, result, keepMode)
+	if err != nil {
+		return nil, err
+	}
+	defer in.discard()
 	request := c.Request
 	request.Payload = []byte(result.Checksum)
 	reply, err := c.Send(request, wire.Peer{Create: in.create})
@@ -76,6 +84,24 @@ func fetch(c *action.Context) (*action.Outcome, error) {
 	return action.Done(result, err)
 }
 
+// fetchTarget takes the file that a host sends.
+type fetchTarget interface {
+	create(mode string) (io.WriteCloser, error)
+	sums() (sha, legacy string, err error)
+	commit() error
+	discard()
+}
+
+// openTarget also gives the result the checksums of the file that is at its Dest.
+func openTarget(c *action.Context, p *files.FetchParams, result *fetchResult, keepMode bool) (fetchTarget, error) {
+	if c.Previewing() {
+		target := &foreseenFile{controller: end{context: c}, keepMode: keepMode, file: shadowedFile{Params: *p, Dest: result.Dest}}
+		return target, target.look(result)
+	}
+	result.Checksum, result.MD5, _ = digests(host.Real().FS, result.Dest)
+	return &incomingFile{call: host.NewCall(c.Ctx, host.Real()), dest: result.Dest, keepMode: keepMode}, nil
+}
+
 // fetchDest returns where the file goes. The source's name may come from the host, so it cannot lead out of dest.
 func fetchDest(c *action.Context, p *files.FetchParams) (string, error) {
 	if err := expandRemoteHome(c, p); err != nil {
@@ -86,15 +112,25 @@ func fetchDest(c *action.Context, p *files.FetchParams) (string, error) {
 	case !p.Flat:
 		return filepath.Join(dest, path.Clean("/"+c.Host), confined), nil
 	case strings.HasSuffix(p.Dest, "/"):
-		dest = filepath.Join(dest, path.Base(confined))
-		if host.Real().FS.IsDir(dest) {
-			return "", fmt.Errorf("calculated dest '%s' is an existing directory", dest)
-		}
-		return dest, nil
-	case host.Real().FS.IsDir(dest):
-		return "", errors.New("dest is an existing directory, use a trailing slash if you want to fetch src into that directory")
+		return filepath.Join(dest, path.Base(confined)), nil
 	}
-	return host.Real().FS.Follow(filepath.Clean(dest)), nil
+	return dest, nil
+}
+
+// settleDest checks what fetchDest gave against the controller's files.
+func settleDest(fsys host.FS, p *files.FetchParams, dest string) (string, error) {
+	inFolder := strings.HasSuffix(p.Dest, "/")
+	switch {
+	case !p.Flat:
+		return dest, nil
+	case fsys.IsDir(dest) && inFolder:
+		return "", fmt.Errorf("calculated dest '%s' is an existing directory", dest)
+	case fsys.IsDir(dest):
+		return "", errors.New("dest is an existing directory, use a trailing slash if you want to fetch src into that directory")
+	case inFolder:
+		return dest, nil
+	}
+	return fsys.Follow(filepath.Clean(dest)), nil
 }
 
 // expandRemoteHome asks the host what a leading ~ in src stands for.
@@ -121,11 +157,11 @@ func controllerPath(c *action.Context, name string) string {
 	return host.Real().FS.RealPath(c.SearchPath[len(c.SearchPath)-1]) + "/" + name
 }
 
-func digests(path string) (sha, legacy string, err error) {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+func digests(fsys host.FS, path string) (sha, legacy string, err error) {
+	if info, err := fsys.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return "", "", err
 	}
-	file, err := os.Open(path)
+	file, err := fsys.Open(path)
 	if err != nil {
 		return "", "", err
 	}

@@ -15,7 +15,11 @@ import (
 	"hoist/runner/internal/host/fsutil"
 )
 
-var errDiscarded = errors.New("the transfer was given up")
+var (
+	errDiscarded = errors.New("the transfer was given up")
+	errOneFile   = errors.New("the task takes one file only")
+	errNotSent   = errors.New("the host did not send the file")
+)
 
 // incomingFile takes the one file that a host may send. The file replaces dest only on commit.
 type incomingFile struct {
@@ -35,15 +39,12 @@ func (in *incomingFile) create(mode string) (io.WriteCloser, error) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	if in.pipe != nil || in.over {
-		return nil, errors.New("the task takes one file only")
+		return nil, errOneFile
 	}
 	if _, err := fsutil.MakeDirs(in.call, filepath.Dir(in.dest), nil); err != nil {
 		return nil, err
 	}
-	var options fsutil.WriteOptions
-	if perm, err := strconv.ParseUint(mode, 8, 32); err == nil && in.keepMode {
-		options.NewMode = (uint32(perm)&0o777 | 0o600) &^ host.Umask()
-	}
+	options := fsutil.WriteOptions{NewMode: newMode(mode, in.keepMode)}
 	content, pipe := io.Pipe()
 	written := make(chan error, 1)
 	go func() {
@@ -53,6 +54,15 @@ func (in *incomingFile) create(mode string) (io.WriteCloser, error) {
 	}()
 	in.pipe, in.stored, in.sha, in.legacy = pipe, sync.OnceValue(func() error { return <-written }), sha1.New(), md5.New()
 	return in, nil
+}
+
+// newMode is 0 for the usual mode.
+func newMode(mode string, keep bool) uint32 {
+	perm, err := strconv.ParseUint(mode, 8, 32)
+	if err != nil || !keep {
+		return 0
+	}
+	return (uint32(perm)&0o777 | 0o600) &^ host.Umask()
 }
 
 func (in *incomingFile) Write(p []byte) (int, error) {
@@ -72,7 +82,7 @@ func (in *incomingFile) sums() (sha, legacy string, err error) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	if !in.whole {
-		return "", "", errors.New("the host did not send the file")
+		return "", "", errNotSent
 	}
 	return fsutil.Hex(in.sha), fsutil.Hex(in.legacy), nil
 }

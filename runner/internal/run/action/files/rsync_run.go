@@ -73,6 +73,7 @@ func (e end) find(program string) error {
 }
 
 func (e end) runProgram(name string, program mirror.Program, peer wire.Peer) (host.Output, error) {
+	program.DryRun = e.context.Previewing()
 	reply, err := e.ask(name, program, peer)
 	if err != nil {
 		return host.Output{RC: rcPartial}, err

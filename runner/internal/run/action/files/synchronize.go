@@ -64,7 +64,7 @@ const (
 func init() {
 	action.Define(modspec.Spec{
 		Name: "synchronize", Collection: "ansible.posix", Summary: "Mirrors a directory tree as rsync does, with or without rsync.",
-		Traits: modspec.ChangesController | modspec.NoAsync | modspec.Unforeseeable, SparesController: onlyPushes,
+		Traits: modspec.ChangesController | modspec.NoAsync, SparesController: onlyPushes,
 		Notes: "[synchronize](synchronize.md) says what is native, and what goes to rsync.",
 	}, synchronize)
 }
@@ -110,7 +110,7 @@ func (t *transfer) run() (report, error) {
 	}
 	// Between two hosts rsync needs a way from one to the other, and the native code does not.
 	if t.rsyncIsCloser && (t.within || t.relays()) && t.findRsync() == nil {
-		return t.runRsync()
+		return t.useRsync()
 	}
 	if err := t.runPrelude(); err != nil {
 		return report{rc: rcPartial}, err
@@ -126,7 +126,7 @@ func (t *transfer) run() (report, error) {
 func (t *transfer) leaveToRsync() (report, error) {
 	err := t.findRsync()
 	if err == nil {
-		return t.runRsync()
+		return t.useRsync()
 	}
 	if bad, isBad := errors.AsType[badOption](t.beyondNative); isBad && !action.IsUnreachable(err) {
 		return report{rc: rcUsage}, bad
@@ -144,7 +144,7 @@ func (t *transfer) finishWithRsync(native report, fault error) (report, error) {
 	if t.findRsync() != nil {
 		return native, fault
 	}
-	done, err := t.runRsync()
+	done, err := t.retryWithRsync()
 	if err != nil {
 		return done, fmt.Errorf("%w; then %w", fault, err)
 	}

@@ -2,8 +2,11 @@
 package scm
 
 import (
+	"io"
 	"os/exec"
+	"strings"
 
+	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/host"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/module/scm"
@@ -40,10 +43,23 @@ func git(c *action.Context) (*action.Outcome, error) {
 	// Another user than root may be unable to run this program, and then gets an agent.
 	where := session.Endpoint()
 	hasLibrary := where.Local && (where.BecomeUser == "" || where.BecomeUser == "root") && c.Async == 0
+	request, peer := withConfirmation(c)
 	if _, missing := exec.LookPath("git"); missing == nil || !hasLibrary {
-		return action.Forward(c)
+		return action.Done(c.Send(request, peer))
 	}
-	request := c.Request
 	request.Module = inProcess
-	return action.Done(session.Run(c.Ctx, request, wire.Peer{}))
+	return action.Done(session.Run(c.Ctx, request, peer))
+}
+
+// withConfirmation returns the task's request. Where runs are reviewed, the host then tells the commit before it uses it.
+func withConfirmation(c *action.Context) (wire.Request, wire.Peer) {
+	request := c.Request
+	if !c.Reviewed || c.Async > 0 {
+		return request, wire.Peer{}
+	}
+	request.Payload = []byte(scm.AsksToConfirm)
+	source := "the repository for " + value.Str(c.Args.At("dest"))
+	return request, wire.Peer{Open: func(commit string) (io.ReadCloser, error) {
+		return io.NopCloser(strings.NewReader("")), c.Fetched(source, commit)
+	}}
 }
