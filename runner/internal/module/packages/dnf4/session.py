@@ -1,13 +1,15 @@
 """Loads dnf's configuration, plugins and repositories as a task asks."""
 
+import os
 from typing import Any
 
 import dnf
 
 
 def forgo_own_files() -> None:
-    """For a user other than root, dnf would make a cache and locks of its own in /var/tmp."""
+    """For a user other than root, dnf would make a cache, a log and locks of its own in /var/tmp."""
     dnf.yum.misc.getCacheDir = lambda: dnf.const.SYSTEM_CACHEDIR
+    dnf.const.LOG_HAWKEY = os.devnull
     dnf.lock.ProcessLock.__enter__ = lambda *_: None
     dnf.lock.ProcessLock.__exit__ = lambda *_: None
 
