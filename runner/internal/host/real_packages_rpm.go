@@ -62,7 +62,7 @@ func QueryRPM(c *Call, root, format string, query ...string) ([]string, error) {
 	if err == nil && out.RC != 0 && out.Stderr != "" && answers == nil {
 		err = &CommandError{Line: shell.Join(slices.Concat([]string{"rpm", "--query"}, query)), Output: out}
 	}
-	if out.Stderr != "" {
+	if err != nil || out.Stderr != "" {
 		c.Assume("asks rpm without the rights of root")
 	}
 	return answers, err

@@ -50,11 +50,14 @@ func (q *aptQuestion) ask(h *machine.Host) (host.Output, error) {
 		return h.Run(q.argv...)
 	}
 	out, err := q.askInPreview(h)
-	if _, failed := errors.AsType[*host.CommandError](err); failed {
-		h.Varies("msg")
-		err = &host.CommandError{Line: shell.Join(q.argv), Output: out}
+	switch {
+	case err == nil || !h.Has(q.argv[0]):
+		return out, err
+	case out.RC != aptFailure || !h.FS.IsDir("/proc/self/fd"):
+		return out, errors.Join(h.Unforeseeable("needs apt, which cannot be asked here without a write"), err)
 	}
-	return out, err
+	h.Varies("msg")
+	return out, &host.CommandError{Line: shell.Join(q.argv), Output: out}
 }
 
 func (q *aptQuestion) askInPreview(h *machine.Host) (host.Output, error) {
@@ -115,7 +118,8 @@ func (q *aptQuestion) command(marks *string, cache io.Reader, options ...string)
 		hand("-o", "Dir::Etc::Preferences=", strings.NewReader(q.pins))
 		argv = argv.With("-o", "Dir::Etc::PreferencesParts=/dev/null")
 	}
-	return host.Command{Argv: slices.Concat(argv, options, q.argv[1:]), Inputs: inputs}.Asking("/etc/apt", listsFolder)
+	// apt reads a signed list through a temporary file, whose name it removes at once.
+	return host.Command{Argv: slices.Concat(argv, options, q.argv[1:]), Env: []string{"TMPDIR=/dev/shm"}, Inputs: inputs}.Asking("/etc/apt", listsFolder)
 }
 
 // askControls returns the paragraph that dpkg would keep for each version, less what no resolver reads.

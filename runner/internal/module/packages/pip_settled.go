@@ -2,6 +2,7 @@ package packages
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -11,7 +12,7 @@ import (
 
 // isSurelySettled reports whether pip would succeed and do nothing, given that its list has what the task wants.
 func (r *pipRun) isSurelySettled(program machine.Argv, wanted []string, installed map[string]string) bool {
-	if r.State == "latest" || r.ExtraArgs != "" || len(r.changes.Versions) > 0 || len(wanted) == 0 || r.mayBeRefused() || r.hasOwnSettings() {
+	if r.State == "latest" || r.ExtraArgs != "" || len(r.changes.Versions) > 0 || len(wanted) == 0 || r.mayBeRefused(program[0]) || r.hasOwnSettings(program[0]) {
 		return false
 	}
 	for _, text := range wanted {
@@ -37,15 +38,24 @@ var (
 )
 
 // mayBeRefused is true where the system may own its Python's packages, as PEP 668 has it.
-func (r *pipRun) mayBeRefused() bool {
+func (r *pipRun) mayBeRefused(program string) bool {
 	if r.venv != "" || r.BreakPackages {
 		return false
 	}
-	return r.Executable != "" || len(r.Glob("/usr/lib*/python3*/EXTERNALLY-MANAGED")) > 0
+	path, err := r.LookPath(program)
+	if err != nil {
+		return true
+	}
+	prefix := filepath.Dir(filepath.Dir(path))
+	if r.FS.Exists(prefix + "/pyvenv.cfg") {
+		return false
+	}
+	isSystems := slices.Contains([]string{"/", "/usr", "/usr/local"}, prefix)
+	return !isSystems || len(r.Glob("/usr/lib*/python3*/EXTERNALLY-MANAGED"))+len(r.Glob("/usr/local/lib*/python3*/EXTERNALLY-MANAGED")) > 0
 }
 
 // hasOwnSettings reports whether the environment or a configuration file tells pip more than where packages come from.
-func (r *pipRun) hasOwnSettings() bool {
+func (r *pipRun) hasOwnSettings(program string) bool {
 	var settings []string
 	for _, pair := range slices.Concat(r.Process.Environ(), r.Env) {
 		if setting, isPips := strings.CutPrefix(pair, "PIP_"); isPips {
@@ -53,7 +63,10 @@ func (r *pipRun) hasOwnSettings() bool {
 		}
 	}
 	userFolder := cmp.Or(r.Getenv("XDG_CONFIG_HOME"), r.ExpandUser("~/.config"))
-	paths := []string{"/etc/pip.conf", "/etc/xdg/pip/pip.conf", r.ExpandUser("~/.pip/pip.conf"), userFolder + "/pip/pip.conf", cmp.Or(r.venv, "/usr") + "/pip.conf"}
+	paths := []string{"/etc/pip.conf", "/etc/xdg/pip/pip.conf", r.ExpandUser("~/.pip/pip.conf"), userFolder + "/pip/pip.conf", "/usr/pip.conf"}
+	if filepath.IsAbs(program) {
+		paths = append(paths, filepath.Join(program, "../../pip.conf"))
+	}
 	for _, path := range paths {
 		text, err := r.Read(path)
 		if err != nil {
