@@ -39,6 +39,9 @@ func TestCases(t *testing.T) {
 		}
 		return err
 	}))
+	if r.hoist != "" {
+		r.addGeneratedPlays(t)
+	}
 }
 
 // rig holds the programs that all cases use.

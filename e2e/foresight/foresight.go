@@ -12,6 +12,17 @@ import (
 // Task is one task on one host. A real run's has no Certainty.
 type Task struct {
 	Host, Task, Status, Certainty string
+	// Msg is compared only for debug.
+	Action string
+	Msg    any
+}
+
+// printed is the text that a debug task has printed, if any.
+func (t Task) printed() string {
+	if text, isText := t.Msg.(string); isText && t.Action == "debug" {
+		return text
+	}
+	return ""
 }
 
 // ReadPreview reads the output of `hoist preview --json`.
@@ -24,6 +35,7 @@ func ReadPreview(output []byte) ([]Task, error) {
 type result struct {
 	Action                   string
 	Failed, Skipped, Changed bool
+	Msg                      any
 }
 
 func (r result) status() string {
@@ -57,7 +69,7 @@ func ReadRun(output []byte) ([]Task, error) {
 			for host, result := range task.Hosts {
 				action := result.Action[strings.LastIndexByte(result.Action, '.')+1:]
 				if !slices.Contains([]string{"include", "include_tasks", "include_role", "meta"}, action) {
-					tasks = append(tasks, Task{Host: host, Task: task.Task.Name, Status: result.status()})
+					tasks = append(tasks, Task{Host: host, Task: task.Task.Name, Status: result.status(), Action: action, Msg: result.Msg})
 				}
 			}
 		}
@@ -105,6 +117,9 @@ func (s *Score) add(fact Task, guess *Task) {
 		if guess.Certainty == "certain" {
 			s.Faults = append(s.Faults, fmt.Sprintf("%s | %s | certain to be %s, but %s", fact.Host, fact.Task, guess.Status, fact.Status))
 		}
+	case guess.Certainty == "certain" && fact.printed() != "" && fact.printed() != guess.Msg:
+		s.Wrong++
+		s.Faults = append(s.Faults, fmt.Sprintf("%s | %s | certain to print %q, but %q", fact.Host, fact.Task, guess.Msg, fact.Msg))
 	case guess.Certainty == "certain":
 		s.Certain++
 	default:

@@ -78,6 +78,7 @@ func runSafely(c *host.Call) (result any, err error) {
 		if fault := recover(); fault != nil {
 			result = value.NewMap("changed", false, "exception", string(debug.Stack()))
 			err = fmt.Errorf("a fault in hoist stopped the module %s: %v", c.Module, fault)
+			_ = c.Unforeseeable("stops at a fault in hoist") // it may be the shadow's, and the error above says more
 		}
 	}()
 	run, ok := registry[c.Module]

@@ -44,9 +44,10 @@ type Step struct {
 	Task *event.Task
 	Order
 
-	// These are guarded by the preview's lock. reason is why later steps may blame this one, and certain says that it was reported so.
-	reason  string
-	certain bool
+	// These are guarded by the preview's lock. reason is why later steps may blame this one.
+	reason string
+	// certain says that the result was reported so, and unfollowed that the step casts doubt on later ones.
+	certain, unfollowed bool
 }
 
 // Order says which steps of other hosts may come before a step in the real run, though they come after it here.
@@ -131,6 +132,11 @@ func (p *Preview) Unfollowed(step *Step, cause *event.Cause, onController bool) 
 }
 
 func (p *Preview) unfollowed(step *Step, cause *event.Cause) {
+	// To read the clock alters no host. To write what was read does.
+	if cause.Step != step.ID && !p.steps[cause.Step-1].unfollowed {
+		cause = &event.Cause{Step: step.ID, Host: step.Host, Task: step.Task, Reason: "depends on something that is not known"}
+	}
+	step.unfollowed = true
 	if p.first == nil {
 		p.first = cause
 	}

@@ -77,7 +77,7 @@ func (s *previewSession) Run(ctx context.Context, request wire.Request, peer wir
 		s.doubtServer()
 	}
 	s.item.runner.Preview.Answered(step, s.host, reply.Verdict)
-	f.take(reply.Verdict)
+	f.take(reply.Verdict, !refusesArguments(request, reply))
 	return reply, nil
 }
 
@@ -100,7 +100,13 @@ func (s *previewSession) explain(err error) error {
 	return err
 }
 
-func (f *forecast) take(verdict *wire.Verdict) {
+// refusesArguments reports whether a module has failed as it would on any host.
+func refusesArguments(request wire.Request, reply wire.Reply) bool {
+	spec := modspec.Lookup(request.Module)
+	return reply.Status == event.Failed && spec != nil && spec.Check(request.Args) != nil
+}
+
+func (f *forecast) take(verdict *wire.Verdict, dependsOnHost bool) {
 	switch verdict.Certainty {
 	case event.Certain:
 	case event.Assumed:
@@ -112,8 +118,7 @@ func (f *forecast) take(verdict *wire.Verdict) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.changes = append(f.changes, verdict.Changes...)
-	// A module that has refused its arguments has looked at nothing.
-	f.reached = f.reached || len(verdict.Looked) > 0 || verdict.LookedWidely
+	f.reached = f.reached || dependsOnHost
 }
 
 func (s *previewSession) Raw(ctx context.Context, command string, stdin io.Reader) (conn.RawOutput, error) {

@@ -11,6 +11,7 @@ import (
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
+	"hoist/runner/internal/lang/template"
 )
 
 func init() {
@@ -20,7 +21,12 @@ func init() {
 	pathFilter("normpath", func(path string) any { return pypath.Norm(path) })
 	pathFilter("expanduser", func(path string) any { return pypath.ExpandUser(path, pypath.Home) })
 	pathFilter("expandvars", func(path string) any { return pypath.ExpandVars(path, os.LookupEnv) })
-	pathFilter("fileglob", fileGlob)
+	Register("fileglob", "path", func(c *call) (any, error) {
+		pattern := c.Text("path")
+		fixed := pattern[:strings.IndexAny(pattern+"*", "*?[")]
+		template.TemplarOf(c).ReadsFile(filepath.Dir(fixed))
+		return fileGlob(pattern), nil
+	})
 	pathFilter("win_basename", func(path string) any { _, base := splitWindows(path); return base })
 	pathFilter("win_dirname", func(path string) any { dir, _ := splitWindows(path); return dir })
 	pathFilter("win_splitdrive", func(path string) any { drive, rest := splitDrive(path); return value.Tuple{drive, rest} })
