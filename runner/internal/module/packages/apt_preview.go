@@ -83,7 +83,8 @@ func (a *aptRun) reconcile(transaction host.Transaction, steps []host.PackageSte
 	return slices.DeleteFunc(steps, func(step host.PackageStep) bool {
 		entry := a.status.find(step.Name)
 		if step.Removes {
-			return !entry.isUnpacked() && !(step.Purges && entry.hasFiles())
+			hasWork := entry.isUnpacked() || step.Purges && entry.hasFiles()
+			return !hasWork
 		}
 		return entry.isInstalled() && entry.Version == step.Version
 	})
