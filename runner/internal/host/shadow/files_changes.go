@@ -56,6 +56,9 @@ func (c *comparison) compare(path string, listed bool) {
 		}
 		return
 	}
+	if after == nil && c.isObscured(path) {
+		return
+	}
 	change, differs := c.changeOf(path, before, after)
 	sameNode := before != nil && after != nil && before.id() == after.id()
 	if differs || !sameNode {

@@ -13,7 +13,7 @@ func (f *files) Obscure(path string) {
 		if err == nil {
 			reached = at.place
 		}
-		if reached != nil && !reached.obscured() {
+		if reached != nil && !reached.obscured() && (err == nil || !reached.exists()) {
 			f.obscure(reached)
 		}
 	}
@@ -28,6 +28,12 @@ func (f *files) obscure(at *place) {
 	f.view.noteWrote(joinPath(folder.path, ""))
 	f.update(folder, func(n *node) { n.Varying |= folderVariance })
 	f.setName(folder.id(), at.name, &binding{Obscured: true, ObscuredBy: f.view.preview.Step, Listed: at.exists() && at.parent != nil})
+}
+
+// isObscured reports whether a path is at or below one that is.
+func (f *files) isObscured(path string) (obscured bool) {
+	_, _ = (&walker{files: f, visit: func(at *place) { obscured = obscured || at.obscured() }}).resolve(path, keepName)
+	return obscured
 }
 
 // removeObscured reports whether a place was obscured. Whatever was there is then known to be gone.

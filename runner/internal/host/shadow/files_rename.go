@@ -63,12 +63,12 @@ func (f *files) checkRenameNames(from, to arrival, replaces bool) error {
 		return syscall.ENOENT
 	case to.exists() && !replaces:
 		return syscall.EEXIST
-	case !from.isDir() && (from.slash || to.slash):
-		return syscall.ENOTDIR
 	case atOrBelow(to.parent.path, from.path):
 		return syscall.EINVAL
 	case atOrBelow(from.parent.path, to.path):
 		return syscall.ENOTEMPTY
+	case !from.isDir() && (from.slash || to.slash):
+		return syscall.ENOTDIR
 	}
 	return nil
 }
