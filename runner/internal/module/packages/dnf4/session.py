@@ -33,7 +33,7 @@ def load(base: Any, task: Any) -> None:
         if task.disable_gpg_check:
             repo.gpgcheck = repo.repo_gpgcheck = False
         if task.read_only:
-            # Checking the metadata's signature makes temporary folders. A repository that is passed over would hide packages.
+            # Checking a signature makes temporary folders, and a repository that is passed over hides packages.
             repo.repo_gpgcheck = repo.skip_if_unavailable = False
         elif task.update_cache:
             repo._repo.expire()
