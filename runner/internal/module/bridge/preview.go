@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
+	"io/fs"
 	"maps"
 	"path/filepath"
 	"slices"
+
+	"golang.org/x/sys/unix"
 
 	"hoist/runner/internal/base/event"
 	"hoist/runner/internal/host"
@@ -29,6 +32,9 @@ func (r *hostRun) preview() (done *result, err error) {
 
 func (r *hostRun) rehearse(shadow *host.Call) (*result, error) {
 	if err := r.findHome(); err != nil {
+		return nil, err
+	}
+	if err := r.foreseeHome(shadow); err != nil {
 		return nil, err
 	}
 	// The lock keeps a real run from replacing the release while it is read.
@@ -68,6 +74,17 @@ func (r *hostRun) rehearse(shadow *host.Call) (*result, error) {
 	return done, cmp.Or(err, r.foreseeRelease(shadow, last, same))
 }
 
+// foreseeHome fails where a real run could not make its stage.
+func (r *hostRun) foreseeHome(shadow *host.Call) error {
+	if err := shadow.FS.MkdirAll(r.Home, 0o700); err != nil {
+		return err
+	}
+	if err := shadow.FS.Access(r.Home, unix.W_OK); err != nil {
+		return &fs.PathError{Op: "mkdir", Path: r.Home, Err: fsutil.Cause(err)}
+	}
+	return nil
+}
+
 func (r *hostRun) confine() error {
 	env, err := r.rehearsal.Environment()
 	if err != nil {
@@ -85,9 +102,8 @@ func (r *hostRun) foreseeRelease(shadow *host.Call, last stamp, same bool) (err 
 		return nil
 	}
 	change := wire.Change{Change: event.Change{Action: event.Add, Kind: "release", Name: r.current, Detail: fmt.Sprintf("%s at %.12s", r.Environment, r.Commit)}}
-	obscured := r.Home
 	if r.call.FS.IsDir(r.current) {
-		change.Action, obscured = event.Modify, r.current
+		change.Action = event.Modify
 		change.Before, err = releaseDigest(r.call.FS, r.current)
 		if err != nil {
 			return err
@@ -95,7 +111,7 @@ func (r *hostRun) foreseeRelease(shadow *host.Call, last stamp, same bool) (err 
 	}
 	change.After, err = releaseDigest(r.call.FS, r.stage)
 	shadow.Foresee(change)
-	shadow.Obscure(obscured)
+	shadow.Obscure(r.current)
 	return err
 }
 
