@@ -63,7 +63,7 @@ func (t *tool) changesSince(before states) (changes []wire.Change) {
 	after := t.states()
 	if change, differs := t.compare("user", before.user, after.user); differs {
 		if t.WithHome && t.Action == host.ModifyAccount {
-			change.Detail += ", with its files"
+			change.Detail += ", old home moved"
 		}
 		changes = append(changes, change)
 	}
