@@ -5,7 +5,7 @@ import (
 	"io"
 )
 
-// AsksToConfirm, as a request's payload, has the git module open the controller's stream that is named by the commit which
+// AsksToConfirm is a request's payload. The git module then opens the controller's stream that is named by the commit which
 // the version stands for, before it changes anything. The controller refuses a commit that is not the reviewed one.
 const AsksToConfirm = "confirm"
 
