@@ -74,7 +74,7 @@ func (t *unit) loadState(current string) string {
 	case t.isMasked():
 		return "masked"
 	case t.path == "" && t.hasScript():
-		t.view.Assume("needs systemd to make a unit of the script " + t.ScriptPath())
+		t.view.Assume("needs systemd to make a unit of the script " + t.scriptPath())
 		return "loaded"
 	case t.path == "":
 		// The manager keeps a unit that is in use until it is reloaded, and makes some of its own from fstab.

@@ -163,7 +163,7 @@ func (t *unit) fileState() string {
 	case t.isMasked():
 		return "masked"
 	case t.path == "" && t.hasScript():
-		t.view.Assume("needs systemd to make a unit of the script " + t.ScriptPath())
+		t.view.Assume("needs systemd to make a unit of the script " + t.scriptPath())
 		return enabledOrDisabled(t.HasLink(t.call, "S", "?"))
 	case t.path == "":
 		return ""

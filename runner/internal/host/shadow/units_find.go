@@ -141,7 +141,7 @@ func (t *unit) hasChanged() bool {
 		paths = append(paths, folder+"/"+t.name, folder+"/"+t.template())
 	}
 	if t.Scope == "system" {
-		paths = append(paths, t.ScriptPath())
+		paths = append(paths, t.scriptPath())
 	}
 	if t.view.ChangedUnder(slices.Concat(t.folders, scriptFolders())...) != "" {
 		paths = slices.Concat(paths, t.links(t.call.FS), t.links(t.view.real.FS), t.scriptLinks(t.call.FS), t.scriptLinks(t.view.real.FS))
@@ -181,11 +181,16 @@ func (t *unit) isFromFstab() bool {
 	return slices.Contains([]string{".mount", ".automount", ".swap"}, filepath.Ext(t.name))
 }
 
-func (t *unit) hasScript() bool {
+// scriptPath is the unit's own script, or the one that systemd would make it from.
+func (t *unit) scriptPath() string {
 	if t.Manager != host.Systemd {
-		return t.call.FS.Exists(t.ScriptPath())
+		return t.ScriptPath()
 	}
-	return t.Scope == "system" && t.call.FS.Exists("/etc/init.d/"+strings.TrimSuffix(t.name, ".service"))
+	return "/etc/init.d/" + strings.TrimSuffix(t.name, ".service")
+}
+
+func (t *unit) hasScript() bool {
+	return cmp.Or(t.Scope, "system") == "system" && t.call.FS.Exists(t.scriptPath())
 }
 
 func (t *unit) mayComeFromPackage() bool {
