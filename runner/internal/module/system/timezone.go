@@ -107,19 +107,13 @@ func setZone(h *machine.Host, name string) error {
 	if h.Check {
 		return nil
 	}
-	target := zoneFolder + name
 	if hasTimedated(h) {
 		if err := h.Apply("timedatectl", "set-timezone", name); err != nil || !h.Previewing() {
 			return err
 		}
-		target = ".." + target // as systemd writes it
+		return linkLocaltime(h, ".."+zoneFolder+name) // as systemd does
 	}
-	link := fsutil.TempName(localtime)
-	if err := h.FS.Symlink(target, link); err != nil {
-		return err
-	}
-	if err := h.FS.Rename(link, localtime); err != nil {
-		_ = h.FS.Remove(link)
+	if err := linkLocaltime(h, zoneFolder+name); err != nil {
 		return err
 	}
 	for _, record := range zoneRecords(h) {
@@ -128,6 +122,18 @@ func setZone(h *machine.Host, name string) error {
 		}
 	}
 	return nil
+}
+
+func linkLocaltime(h *machine.Host, target string) error {
+	link := fsutil.TempName(localtime)
+	if err := h.FS.Symlink(target, link); err != nil {
+		return err
+	}
+	err := h.FS.Rename(link, localtime)
+	if err != nil {
+		_ = h.FS.Remove(link)
+	}
+	return err
 }
 
 func currentClock(h *machine.Host) string {
