@@ -29,11 +29,13 @@ func (f *files) open(path string, flag int, perm uint32) (*openFile, error) {
 	creates := flag&syscall.O_CREAT != 0
 	exclusive := creates && flag&syscall.O_EXCL != 0
 	last := followLink
-	if exclusive || flag&syscall.O_NOFOLLOW != 0 {
-		last = keepLink
-	}
-	if creates && len(path) > 1 && path[len(path)-1] == '/' {
+	switch noFollow := flag&syscall.O_NOFOLLOW != 0; {
+	case exclusive || creates && noFollow:
 		last = keepName
+	case creates:
+		last = followToCreate
+	case noFollow:
+		last = keepLink
 	}
 	at, err := f.walk(path, last)
 	if err != nil {

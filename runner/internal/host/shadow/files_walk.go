@@ -53,6 +53,8 @@ const (
 	keepLink
 	// keepName never follows it, as the calls that make and remove names do.
 	keepName
+	// followToCreate follows it unless a slash comes after it, as an open that may make a file does.
+	followToCreate
 )
 
 // walker resolves one path.
@@ -155,9 +157,9 @@ func (w *walker) descend(at *place, path string, last lastLink) (arrival, error)
 			return arrival{}, err
 		}
 		end = arrival{place: next, last: name, slash: slash}
-		follows := rest != "" || last == followLink || last == keepLink && slash
+		follows := rest != "" || last == followLink || last == keepLink && slash || last == followToCreate && !slash
 		if follows && next.exists() && next.isLink() {
-			end, err = w.follow(next, rest == "")
+			end, err = w.follow(next, rest == "", last)
 			if err != nil {
 				return arrival{}, err
 			}
@@ -220,7 +222,7 @@ func (w *walker) note(at *place) {
 // isTemporary knows the names of fsutil's temporary files, which would crowd the others out of a verdict.
 func isTemporary(path string) bool { return strings.Contains(path, "/.hoist-") }
 
-func (w *walker) follow(link *place, isLast bool) (arrival, error) {
+func (w *walker) follow(link *place, isLast bool, last lastLink) (arrival, error) {
 	w.note(link)
 	w.links++
 	if w.links > mostLinks {
@@ -243,7 +245,10 @@ func (w *walker) follow(link *place, isLast bool) (arrival, error) {
 			return arrival{}, err
 		}
 	}
-	return w.descend(from, target, followLink)
+	if !isLast || last != followToCreate {
+		last = followLink
+	}
+	return w.descend(from, target, last)
 }
 
 // leadsTo reports whether a real link leads where its text says. Those of /proc may lead to a pipe, or into another namespace.
