@@ -16,6 +16,7 @@ import (
 	"hoist/runner/internal/project/vault"
 	"hoist/runner/internal/run/invocation"
 	"hoist/runner/internal/run/launch"
+	"hoist/runner/internal/run/reviewed"
 )
 
 // Error is what ended a call of [List], [Plan] or [Check] that was not cancelled.
@@ -37,7 +38,10 @@ type call struct {
 	extraVars *value.Map
 	project   *project.Project
 	recorded  launch.Recorded
-	recap     []HostSummary
+	// saving is nil without Options.SaveFile, and expected without Options.ExpectFile.
+	saving   *reviewed.Recorder
+	expected *reviewed.Expectation
+	recap    []HostSummary
 	// preview is nil unless the call is a preview.
 	preview *previewing
 }
@@ -127,7 +131,8 @@ func (c *call) request() launch.Request {
 		},
 		Tags: o.Tags, SkipTags: o.SkipTags, Forks: o.Forks, Verbosity: c.inv.Verbosity, Check: o.Check, Diff: o.Diff,
 		ForceHandlers: o.ForceHandlers, Stream: o.Stream, Step: c.terminal.Step, NoHoist: o.NoHoist, StartAt: o.StartAtTask,
-		HostTimeout: o.HostTimeout, LockFile: o.LockFile, LockTimeout: o.LockTimeout, Preview: c.preview != nil,
+		HostTimeout: o.HostTimeout, LockFile: o.LockFile, LockTimeout: o.LockTimeout,
+		Recorder: c.saving, Expected: c.expected, Preview: c.preview != nil,
 	}
 }
 

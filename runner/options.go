@@ -41,6 +41,10 @@ type Options struct {
 	RetryFailed   bool
 	StartAtTask   string
 	ForceHandlers bool
+	// SaveFile gets what [Preview] foresees, for ExpectFile. An older file is removed when the preview starts.
+	SaveFile string
+	// ExpectFile holds [Run] to a preview that was saved: a host that differs from it fails.
+	ExpectFile string
 	// NoHoist keeps every task in its place, instead of moving setup tasks to the pre-phase.
 	NoHoist bool
 	// HostTimeout fails a host that takes longer over a play.

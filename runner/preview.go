@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -25,9 +26,12 @@ const exitChangeForeseen = 6
 func Preview(ctx context.Context, options Options) (PreviewReport, error) {
 	c := newPreviewCall(options)
 	if err := c.preview.preparePage(options.HTMLFile); err != nil {
-		return c.endPreview(ctx, 0, err)
+		return c.endPreview(ctx, 0, cmp.Or(err, c.clearSaveFile()))
 	}
 	code, err := c.run(ctx)
+	if err == nil {
+		err = c.save(ctx)
+	}
 	return c.endPreview(ctx, code, err)
 }
 

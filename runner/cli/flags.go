@@ -97,3 +97,17 @@ func required(names ...string) cobra.PositionalArgs {
 		return nil
 	}
 }
+
+// fileName is a flag that cannot be empty, as an unset variable of a script would leave it. That must not turn a safeguard off.
+type fileName string
+
+func (f *fileName) String() string { return string(*f) }
+func (f *fileName) Type() string   { return "string" }
+
+func (f *fileName) Set(text string) error {
+	if text == "" {
+		return errors.New("it needs the name of a file")
+	}
+	*f = fileName(text)
+	return nil
+}

@@ -39,7 +39,8 @@ With -v, the report also has the tasks that would change nothing.`,
 	flags.BoolVar(&f.asJSON, "json", false, "print the report as JSON, and nothing else on stdout")
 	flags.StringVar(&f.options.HTMLFile, "html", "", "write the report to this `FILE` too, as one self-contained page")
 	flags.BoolVar(&f.options.FailOnChange, "fail-on-change", false, "exit 6 if a change is foreseen")
-	own(flags, "json", "html", "fail-on-change")
+	flags.Var((*fileName)(&f.options.SaveFile), "save", "keep what is foreseen in this `FILE`, for hoist playbook --expect")
+	own(flags, "save", "json", "html", "fail-on-change")
 	return command
 }
 
@@ -73,6 +74,8 @@ func (f *previewFlags) reportFlag() string {
 		return "--json"
 	case f.options.HTMLFile != "":
 		return "--html"
+	case f.options.SaveFile != "":
+		return "--save"
 	case f.options.FailOnChange:
 		return "--fail-on-change"
 	}

@@ -63,6 +63,8 @@ type Project struct {
 
 	// skimmed holds the folders that NotePasswordsBeside has read.
 	skimmed map[string]bool
+	// plugins may be nil.
+	plugins Plugins
 }
 
 // Open may prompt for vault passwords, and runs password and inventory scripts.
@@ -94,12 +96,11 @@ func (p *Project) open(ctx context.Context, options Options) (err error) {
 	if err := p.readExtraVars(options); err != nil {
 		return err
 	}
-	var plugins Plugins
 	if options.Plugins != nil {
-		plugins = options.Plugins(p)
+		p.plugins = options.Plugins(p)
 	}
-	p.openTemplates(ctx, plugins)
-	if err := p.openInventory(ctx, options, plugins); err != nil {
+	p.openTemplates(ctx, p.plugins)
+	if err := p.openInventory(ctx, options, p.plugins); err != nil {
 		return err
 	}
 	if options.FlushCache && options.Preview {
@@ -111,6 +112,15 @@ func (p *Project) open(ctx context.Context, options Options) (err error) {
 	}
 	p.notePasswords()
 	return nil
+}
+
+// Fork returns the project for a run that must leave no trace in it: with its own inventory, templates and events.
+// It asks for no password, and runs no script.
+func (p *Project) Fork(ctx context.Context, events event.Sink) *Project {
+	fork := *p
+	fork.Events, fork.Inventory = events, p.Inventory.Clone()
+	fork.openTemplates(ctx, p.plugins)
+	return &fork
 }
 
 func (p *Project) warn(w *event.Warning) { p.Events.Emit(w) }

@@ -33,6 +33,12 @@ func LookupFolder(use template.Use) string {
 	return ""
 }
 
+// LookupActs reports whether a lookup may run a program, write a file or ask a server.
+func LookupActs(name string) bool {
+	name = strings.TrimPrefix(fqcn.Short(name), "community.general.")
+	return !slices.Contains(pureLookups, name) && !slices.Contains(fileLookups, name)
+}
+
 // plugin notes what one use of a lookup, a filter or a test depends on.
 func (t *tracer) plugin(use template.Use) {
 	name := strings.TrimPrefix(fqcn.Short(use.Name), "community.general.")

@@ -24,6 +24,9 @@ type Analysis struct {
 	Opaque bool
 	// Loads is set if it includes, imports or extends a file.
 	Loads bool
+	// LoadedFiles are those that AnalyzeFile has found by a plain name, in order. LoadsUnnamed says that there may be others.
+	LoadedFiles  []string
+	LoadsUnnamed bool
 	// Omits is set if the text mentions `omit`.
 	Omits bool
 }

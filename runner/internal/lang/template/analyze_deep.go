@@ -55,9 +55,11 @@ func (a *analyzer) file(key fileKey, folders []string) {
 func (a *analyzer) loaded(load jinja.Use, syntax jinja.Syntax, folders []string) {
 	name, plain := argument(load.Args, 0)
 	if !plain {
+		a.LoadsUnnamed = true
 		return
 	}
 	if path, err := findLoaded(name, folders); err == nil {
+		a.LoadedFiles = append(a.LoadedFiles, path)
 		a.file(fileKey{path, syntax, false}, folders)
 	} else if !load.Guarded {
 		a.Errors = append(a.Errors, diag.At(load.Pos(), err))

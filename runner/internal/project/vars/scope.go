@@ -190,13 +190,13 @@ func (s *Scope) eachLayer(visit func(rank string, layer *value.Map) bool) {
 	}
 
 	down(extraRank, s.manager.Extra)
-	down("include parameter", s.context.Params...)
+	down(parameterRank, s.context.Params...)
 	down("role parameter", role.Params...)
 	if s.host != nil {
-		down("set_fact or register", set...)
-		down("set_fact or register", &s.host.set)
-		down("include_vars", included...)
-		down("include_vars", &s.host.included)
+		down(setRank, set...)
+		down(setRank, &s.host.set)
+		down(includedRank, included...)
+		down(includedRank, &s.host.included)
 	}
 	down("task or block vars", s.context.Vars...)
 	down("role vars", role.Vars...)
@@ -259,7 +259,11 @@ func (s *Scope) OutranksFacts(name string) bool {
 
 // The ranks that code tells apart.
 const (
+	magicRank     = "magic variable"
 	extraRank     = "extra vars"
+	parameterRank = "include parameter"
+	setRank       = "set_fact or register"
+	includedRank  = "include_vars"
 	filesRank     = "vars_files"
 	promptRank    = "vars_prompt"
 	playRank      = "play vars"
@@ -276,11 +280,34 @@ type Definition struct {
 	Pos   diag.Pos
 }
 
+// Origin is what gives a variable a value.
+type Origin int
+
+const (
+	// FromProject is the project's files, and the command line.
+	FromProject Origin = iota
+	// FromTask is a task that has run, or an include.
+	FromTask
+	// FromRun is hoist itself, or a host's facts.
+	FromRun
+)
+
+// Origin says what has made the definition.
+func (d Definition) Origin() Origin {
+	switch d.Rank {
+	case magicRank, factRank:
+		return FromRun
+	case parameterRank, setRank, includedRank:
+		return FromTask
+	}
+	return FromProject
+}
+
 // Definitions lists where a variable is set, the winner first.
 func (s *Scope) Definitions(name string) []Definition {
 	var all []Definition
 	if v, ok := s.magic(name); ok {
-		all = append(all, Definition{Rank: "magic variable", Value: v})
+		all = append(all, Definition{Rank: magicRank, Value: v})
 	}
 	seen := map[*value.Map]bool{}
 	s.eachLayer(func(rank string, layer *value.Map) bool {

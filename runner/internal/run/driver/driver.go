@@ -50,6 +50,8 @@ type Batch struct {
 	Names []string
 	Hosts []*vars.Host
 	Plan  *prephase.Plan
+	// Refused counts the hosts that have failed just before the batch began.
+	Refused int
 }
 
 // batchRun holds what the scheduler's numbers stand for. It has none of the scheduler's state.
@@ -69,6 +71,9 @@ type batchRun struct {
 	moved    *movedTasks
 	// notifiedDoubts has an entry for each handler that a preview has notified, which is nil if that is sure.
 	notifiedDoubts map[hostAtTask]*value.Doubt
+
+	// unknownIncludes are the jobs for which a preview that is being recorded does not know what they include.
+	unknownIncludes []task.Job
 
 	holdsLock bool
 	// err ends the run. end is nil until the batch has finished.
@@ -90,6 +95,7 @@ func (d *Driver) Run(ctx context.Context, batch Batch) (endsPlay bool, err error
 		}
 	}
 	r.reportRevisions()
+	r.recordUnreached()
 	switch {
 	case ctx.Err() != nil:
 		return false, ctx.Err()
@@ -113,7 +119,7 @@ func (d *Driver) newBatchRun(ctx context.Context, batch Batch) *batchRun {
 	r.handlers.Add(setup.Play.Handlers)
 	scheduled := schedule.Batch{
 		Strategy: setup.Strategy, Size: len(batch.Names), Forks: d.Forks, MaxFail: setup.MaxFail, Confirms: d.Step,
-		LocksThroughout: batch.Plan.WholePlay,
+		LocksThroughout: batch.Plan.WholePlay, FailedBefore: batch.Refused,
 	}
 	for _, host := range batch.Hosts {
 		scheduled.Hosts = append(scheduled.Hosts, schedule.Host{SkipsGathering: setup.SkipsGathering(host), HasDebts: r.handlers.HasDebts(host.Name)})

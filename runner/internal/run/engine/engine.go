@@ -40,6 +40,8 @@ type Options struct {
 	HostTimeout time.Duration
 
 	NoHoist bool
+	// Typed may be nil. It has the answers to vars_prompt that an earlier pass was given, and takes this one's.
+	Typed play.Typed
 	// Owed lists, by host, the handlers that an earlier run left undone. The engine removes those that it takes up.
 	Owed map[string][]event.Debt
 }
@@ -52,12 +54,16 @@ type Engine struct {
 	driver  *driver.Driver
 	// started is set once the task that StartAt names was found.
 	started bool
+	// stopped is set once failures have ended a playbook early.
+	stopped bool
+	prompts *play.Prompter
 }
 
 // New returns an engine.
 func New(o Options) *Engine {
 	e := &Engine{options: o, lock: &projectLock{timeout: o.LockTimeout, events: o.Events}, tally: tally.New(), started: o.StartAt == ""}
 	o.Lock = e.lock
+	e.prompts = play.NewPrompter(o.Vars, o.Secrets, o.Typed)
 	e.driver = &driver.Driver{Runner: o.Runner, Tally: e.tally, Forks: max(o.Forks, 1), HostTimeout: o.HostTimeout, Step: o.Step, Debts: o.Owed}
 	return e
 }
@@ -78,6 +84,7 @@ func (e *Engine) Run(ctx context.Context, book *playbook.Playbook, lockPath stri
 	for i := range book.Plays {
 		err = e.runPlay(ctx, book.Plays, i)
 		if err != nil {
+			e.stopped = true
 			e.abandon(book.Plays[i+1:])
 			break
 		}
@@ -102,7 +109,7 @@ func (e *Engine) Run(ctx context.Context, book *playbook.Playbook, lockPath stri
 
 func (e *Engine) runPlay(ctx context.Context, plays []*playbook.Play, index int) error {
 	o := &e.options
-	answers, err := play.Ask(ctx, o.Vars, o.Secrets, plays[index])
+	answers, err := e.prompts.Ask(ctx, plays[index])
 	if err != nil {
 		e.abandon(plays[index : index+1])
 		return err
@@ -123,6 +130,9 @@ func (e *Engine) runPlay(ctx context.Context, plays []*playbook.Play, index int)
 		endsPlay, err := e.runBatch(ctx, driver.Batch{Setup: setup, Key: key, Kept: kept, Names: names, Hosts: e.hostsInRun(names)})
 		if err != nil {
 			for _, host := range slices.Concat(setup.Batches[i+1:]...) {
+				if e.options.Gate != nil && e.tally.IsOut(host) {
+					continue
+				}
 				e.tally.Unfinished[host] = true
 				o.Events.Emit(&event.HostStopped{Host: host, Reason: "its batch was never started"})
 			}
@@ -137,6 +147,10 @@ func (e *Engine) runPlay(ctx context.Context, plays []*playbook.Play, index int)
 func (e *Engine) runBatch(ctx context.Context, batch driver.Batch) (endsPlay bool, err error) {
 	if len(batch.Hosts) == 0 || !e.started {
 		return false, nil
+	}
+	batch, err = e.withoutRefused(ctx, batch)
+	if len(batch.Hosts) == 0 || err != nil {
+		return false, err
 	}
 	batch.Plan, err = e.makePlan(batch.Setup, batch.Names, batch.Hosts)
 	if err != nil {

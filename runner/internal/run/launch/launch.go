@@ -21,7 +21,9 @@ import (
 	"hoist/runner/internal/project/vars"
 	_ "hoist/runner/internal/run/action/all" // registers the native modules
 	"hoist/runner/internal/run/engine"
+	"hoist/runner/internal/run/play"
 	"hoist/runner/internal/run/python"
+	"hoist/runner/internal/run/reviewed"
 	"hoist/runner/internal/run/task"
 )
 
@@ -45,8 +47,13 @@ type Request struct {
 	Owed map[string][]event.Debt
 	// Preview has the run change nothing, and foresee what it would do.
 	Preview bool
+	// Recorder keeps what a preview foresees. Expected holds a real run to a saved one. Either may be nil.
+	Recorder *reviewed.Recorder
+	Expected *reviewed.Expectation
 
 	runName func() string
+	gate    *reviewed.Gate
+	typed   play.Typed
 }
 
 // Launch is a run that is ready to start. It connects to nothing until [Recorded.Run] starts it.
@@ -88,8 +95,9 @@ func New(r Request) *Launch {
 			Vars: l.Vars, Loader: l.Loader, Sessions: l.pool, Events: p.Events, Secrets: p.Secrets,
 			Preview: foresight, Verbosity: r.Verbosity, Check: r.Check, Diff: r.Diff, Stream: r.Stream,
 			Connection: r.Login.Connection, Login: r.Login, RunName: r.runName, LockTimeout: r.LockTimeout,
+			Recorder: r.Recorder, Gate: r.gate,
 		},
-		Forks: r.Forks, StartAt: r.StartAt, Step: r.Step, HostTimeout: r.HostTimeout, NoHoist: r.NoHoist, Owed: r.Owed,
+		Forks: r.Forks, StartAt: r.StartAt, Step: r.Step, HostTimeout: r.HostTimeout, NoHoist: r.NoHoist, Owed: r.Owed, Typed: r.typed,
 	})
 	return l
 }
@@ -108,11 +116,11 @@ func (l *Launch) Close() { l.pool.Close() }
 // It makes sure first that they all exist.
 func (l *Launch) Each(visit func(book *playbook.Playbook) error) error {
 	if len(l.Playbooks) == 0 {
-		play, err := l.loadLonePlay()
+		lone, err := l.loadLonePlay()
 		if err != nil {
 			return err
 		}
-		return visit(&playbook.Playbook{Plays: []*playbook.Play{play}, File: play.Dir})
+		return visit(&playbook.Playbook{Plays: []*playbook.Play{lone}, File: lone.Dir})
 	}
 	for _, name := range l.Playbooks {
 		if _, err := l.Loader.FindPlaybook(".", name, diag.Pos{}); err != nil {
@@ -141,16 +149,19 @@ func (l *Launch) run(ctx context.Context) (int, error) {
 		if err := l.refuseUnknownPlugins(book); err != nil {
 			return err
 		}
-		for _, play := range book.Plays {
-			l.Project.NotePasswordsBeside(play.Dir)
-			l.noteVaults(play)
+		for _, p := range book.Plays {
+			l.Project.NotePasswordsBeside(p.Dir)
+			l.noteVaults(p)
 		}
 		code, err = l.Engine.Run(ctx, book, cmp.Or(l.LockFile, lock.ProjectDir(book.File)))
-		if err == nil && code != 0 {
-			l.writeRetryFile(book)
-			return errFailures
+		if err != nil || code == 0 {
+			return err
 		}
-		return err
+		l.writeRetryFile(book)
+		if ctx.Err() == nil && l.Engine.OnlyRefused() {
+			return nil
+		}
+		return errFailures
 	})
 	switch {
 	case errors.Is(err, errFailures):

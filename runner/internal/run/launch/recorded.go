@@ -92,6 +92,11 @@ func (r *Recorded) Run(ctx context.Context, request Request) (int, error) {
 	if request.Preview {
 		return runPreview(ctx, request)
 	}
+	if request.Expected != nil {
+		if err := holdToExpected(ctx, &request); err != nil {
+			return 0, err
+		}
+	}
 	r.Recorder.Prepare(r.setup)
 	defer context.AfterFunc(ctx, func() { p.Events.Emit(&event.Interrupted{}) })()
 	request.runName = r.Recorder.Name

@@ -12,8 +12,41 @@ import (
 	"hoist/runner/internal/project/vars"
 )
 
+// Typed holds the answers that were typed to each question, in order, so that a later pass over the same plays need not ask.
+type Typed map[diag.Pos][]any
+
+// Prompter asks the questions of one pass over the plays.
+type Prompter struct {
+	manager *vars.Manager
+	secrets *secret.Set
+	typed   Typed
+	asked   map[diag.Pos]int
+}
+
+// NewPrompter returns one that adds to typed, which may be nil.
+func NewPrompter(manager *vars.Manager, secrets *secret.Set, typed Typed) *Prompter {
+	if typed == nil {
+		typed = Typed{}
+	}
+	return &Prompter{manager: manager, secrets: secrets, typed: typed, asked: map[diag.Pos]int{}}
+}
+
+func (p *Prompter) answer(ctx context.Context, question *value.Map, pos diag.Pos) (any, error) {
+	earlier := p.asked[pos]
+	p.asked[pos]++
+	if earlier < len(p.typed[pos]) {
+		return p.typed[pos][earlier], nil
+	}
+	answer, err := answerTo(ctx, question, p.manager.Events, p.secrets)
+	if err == nil && prompt.Interactive() {
+		p.typed[pos] = append(p.typed[pos], answer)
+	}
+	return answer, err
+}
+
 // Ask gets the answers to a play's vars_prompt. Without a terminal they are the defaults.
-func Ask(ctx context.Context, manager *vars.Manager, secrets *secret.Set, play *playbook.Play) (*value.Map, error) {
+func (p *Prompter) Ask(ctx context.Context, play *playbook.Play) (*value.Map, error) {
+	manager := p.manager
 	answers := value.NewMap()
 	for _, written := range play.Prompts {
 		scope, err := manager.Play(play, answers).Scope(nil, play.Context)
@@ -29,7 +62,7 @@ func Ask(ctx context.Context, manager *vars.Manager, secrets *secret.Set, play *
 		if manager.Extra.Has(name) {
 			continue
 		}
-		answer, err := answerTo(ctx, question, manager.Events, secrets)
+		answer, err := p.answer(ctx, question, written.Pos)
 		if err == nil && value.Truthy(question.At("encrypt")) {
 			given := value.NewMap("salt", nil, "salt_size", nil)
 			given.Update(question)

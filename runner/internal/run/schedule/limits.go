@@ -36,7 +36,7 @@ func (s *State) enforceLimits() {
 	if first >= 0 && !s.halted() {
 		s.spread(failures[first], failures)
 	}
-	failed := float64(len(s.Limits.Casualties))
+	failed := float64(len(s.Limits.Casualties) + s.FailedBefore)
 	if s.MaxFail >= 0 && !s.Limits.TooMany && failed*100 > s.MaxFail*float64(s.Size) {
 		s.Limits.TooMany = true
 		s.impose(halt{Stop: Stop{Reason: TooManyFailed}, Catcher: noCatcher})

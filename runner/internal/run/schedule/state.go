@@ -17,6 +17,8 @@ type Batch struct {
 	Forks int
 	// MaxFail is max_fail_percentage, or negative for none.
 	MaxFail float64
+	// FailedBefore counts against MaxFail. Those hosts are part of Size, and not of Hosts.
+	FailedBefore int
 	// Confirms is --step.
 	Confirms bool
 	PrePhase PrePhase

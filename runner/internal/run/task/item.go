@@ -9,6 +9,7 @@ import (
 	"hoist/runner/internal/project/playbook"
 	"hoist/runner/internal/project/vars"
 	"hoist/runner/internal/protocol/modspec"
+	"hoist/runner/internal/run/reviewed"
 )
 
 // item is one item of a task's loop, or the whole of a task that has none. It is prepared once, and then sent and finished for each attempt.
@@ -25,6 +26,9 @@ type item struct {
 	hostAddress string
 	// forecast is nil outside a preview.
 	forecast *forecast
+	// recording and admission are nil unless the item is being recorded, or is held to what was.
+	recording *reviewed.Recording
+	admission *reviewed.Admission
 }
 
 func (j *runningJob) newItem(scope *vars.Scope) *item {
@@ -53,12 +57,18 @@ func (it *item) run() *Result {
 func (it *item) perform(p *prepared, r *Result) error {
 	sender := it.newSender(p)
 	defer func() { r.address, r.hostAddress = sender.delegateAddress, it.hostAddress }()
+	if err := it.admit(sender); err != nil {
+		return err
+	}
+	if it.admission != nil {
+		defer it.admission.End()
+	}
 	if err := it.lockIfSetup(sender, r); err != nil {
 		return err
 	}
 	for attempt := 1; ; attempt++ {
 		retry, err := it.finish(p, sender.send(attempt), r)
-		if !retry || err != nil {
+		if !retry || err != nil || it.job.refusal() != nil {
 			return err
 		}
 		if it.forecast != nil && !it.forecast.forced {

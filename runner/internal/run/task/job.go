@@ -29,6 +29,8 @@ type runningJob struct {
 	step      *preview.Step
 	doubts    template.Doubts
 	loopDoubt *value.Doubt
+	// unknownInclude is Result.UnknownInclude.
+	unknownInclude bool
 }
 
 // run turns a panic into the task's failure.
@@ -57,6 +59,9 @@ func (j *runningJob) run() (r *Result) {
 
 func (j *runningJob) runTask() *Result {
 	scope, err := j.scope(j.Host)
+	if err == nil {
+		err = j.reviewLookups(scope)
+	}
 	if err != nil {
 		return j.bareFailure(value.NewMap(), err)
 	}

@@ -54,7 +54,7 @@ func (j *runningJob) runLoop(scope *vars.Scope) *Result {
 		}
 		r, last := j.runItem(loop, i, scope, setSoFar)
 		results = append(results, r)
-		if last || j.ctx.Err() != nil && r.Stops() {
+		if last || j.ctx.Err() != nil && r.Stops() || j.refusal() != nil {
 			break
 		}
 	}

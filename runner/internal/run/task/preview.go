@@ -72,6 +72,7 @@ func (it *item) foresee() *Result {
 	p, err := it.prepare()
 	f.arguments = value.Worse(it.job.doubts.Take(), it.job.loopDoubt)
 	r := &Result{Args: p.request.Args, Delegate: p.shownDelegate, Notify: p.notify, NoLog: p.noLog}
+	it.beginRecording(p, err)
 	switch {
 	case p.falseCondition != nil:
 		// The items of a loop that varies may be others, and then so may be what their conditions give.
@@ -88,6 +89,7 @@ func (it *item) foresee() *Result {
 		it.setPreviewModes(p)
 		r = it.conclude(r, it.perform(p, r))
 	}
+	it.endRecording(r)
 	return it.assess(p, r)
 }
 

@@ -36,6 +36,7 @@ func (j *runningJob) foreseeLoop(whole *item, loop *preparedLoop, err error) *Re
 		f.condition = j.inheritedDoubt(whole.scope)
 		r = whole.emptyLoop()
 	}
+	whole.recordUnknownLoop(r)
 	return whole.assess(p, r)
 }
 

@@ -38,6 +38,8 @@ type Result struct {
 	Effects  []Effect
 	Notify   []string
 	Includes []Include
+	// UnknownInclude says that a preview which is being recorded does not know all that the task includes.
+	UnknownInclude bool
 
 	// Foresight is nil outside a preview. MayNotify says that an unknown result may be a change.
 	Foresight *event.Foresight

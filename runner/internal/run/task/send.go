@@ -100,7 +100,7 @@ func (s *sender) actionContext() *action.Context {
 		Again: job.again, Foreign: it.foreignAction, Discovery: it.discovery(p),
 	}
 	c.Args = p.request.Args.Clone()
-	it.offerReview(c)
+	it.offerReview(c, p)
 	if it.forecast != nil && !it.forecast.forced {
 		c.Forecast = actionForecast{it.forecast, it.runner.Preview}
 	}

@@ -19,6 +19,7 @@ import (
 	"hoist/runner/internal/conn"
 	"hoist/runner/internal/project/playbook"
 	"hoist/runner/internal/project/vars"
+	"hoist/runner/internal/run/reviewed"
 )
 
 // ErrHostTimeout is the cause with which a job's context ends when its host has used up its time. Any other cause is an interrupt.
@@ -55,6 +56,10 @@ type Runner struct {
 	// RunName names the run, once its first playbook has started.
 	RunName func() string
 
+	// Recorder keeps what a preview foresees, and Gate lets only what was reviewed be really run. Either may be nil.
+	Recorder *reviewed.Recorder
+	Gate     *reviewed.Gate
+
 	Lock        Lock
 	LockTimeout time.Duration
 }
@@ -78,7 +83,15 @@ type Job struct {
 // Run runs a job to its end. It never panics: a fault of hoist's own fails the one task.
 func (r *Runner) Run(ctx context.Context, job Job) *Result {
 	running := &runningJob{Job: job, runner: r, ctx: ctx}
-	return running.run()
+	if cause := running.refusal(); cause != nil {
+		return running.refuse(&Result{}, cause)
+	}
+	result := running.run()
+	result.UnknownInclude = running.unknownInclude
+	if cause := running.refusal(); cause != nil {
+		return running.refuse(result, cause)
+	}
+	return result
 }
 
 // ResetConnection closes the connection that a job's task would use. The job needs no Kept and no Announced.

@@ -71,6 +71,7 @@ func (f *fixture) try(name string, arguments args, check bool) *value.Map {
 		SessionOf: func(string) (conn.Session, error) { return f, nil },
 	}
 	c.Check, c.Env = check, f.env
+	c.Sending = func(string, func(io.Writer) error) error { return nil }
 	c.SessionAs = func(string, string) (conn.Session, error) { return f, nil }
 	c.Templar = template.New(template.Options{Loader: loader}).For(variables{value.NewMap("port", 80)}, c.SearchPath)
 	outcome, err := action.For(c.Spec)(c)

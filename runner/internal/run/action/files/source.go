@@ -4,6 +4,7 @@ package files
 import (
 	"bufio"
 	"bytes"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -77,6 +78,9 @@ func (s source) open() (io.ReadCloser, error) {
 
 // send runs the request, and lets the host read the sources of the offer's entries and nothing else.
 func send(c *action.Context, request wire.Request, offer files.Offer, sources []source) (outcome *action.Outcome, err error) {
+	if err := c.Sending("content", func(out io.Writer) error { return writeOffer(out, c, offer) }); err != nil {
+		return nil, err
+	}
 	if !offer.Tree && offer.Entries[0].Size <= inlineSize {
 		offer.Content = sources[0].content
 		if sources[0].path != "" {
@@ -89,6 +93,20 @@ func send(c *action.Context, request wire.Request, offer files.Offer, sources []
 	offer.MaxDiffSize = c.Config.MaxDiffSize
 	open := tree.Serve(offer.Entries, func(index int) (io.ReadCloser, error) { return sources[index].open() })
 	return action.Done(c.SendWith(request, offer, wire.Peer{Open: open}))
+}
+
+// writeOffer gives what stands for an offer in a review. The sources' modes count only where the host is to keep them.
+func writeOffer(out io.Writer, c *action.Context, offer files.Offer) error {
+	for _, entry := range offer.Entries {
+		mode := entry.Kind()
+		if c.Args.At("mode") == "preserve" {
+			mode = entry.Mode
+		}
+		if _, err := fmt.Fprintf(out, "%q %o %q %s\n", entry.Name, mode, entry.Link, entry.Sum); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // sendContent is send for one file whose content is at hand.
