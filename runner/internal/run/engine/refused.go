@@ -5,8 +5,8 @@ import (
 	"errors"
 	"slices"
 
-	"hoist/runner/internal/analysis/prephase"
 	"hoist/runner/internal/base/event"
+	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/project/playbook"
 	"hoist/runner/internal/project/vars"
 	"hoist/runner/internal/run/driver"
@@ -74,12 +74,16 @@ func (e *Engine) failRefused(ctx context.Context, batch driver.Batch, refused []
 	setup := *batch.Setup
 	setup.Play, setup.MaxFail, setup.Strategy = &written, -1, "linear"
 	setup.Body = &playbook.Block{Tasks: []playbook.Node{
-		&playbook.Task{Context: &playbook.Context{}, Pos: written.Pos, Name: refusalTitle, Action: "fail"},
+		&playbook.Task{Context: &playbook.Context{}, Pos: written.Pos, Name: refusalTitle, Action: "expect", Args: value.NewMap()},
 	}}
-	batch.Setup, batch.Hosts, batch.Plan = &setup, refused, &prephase.Plan{}
+	plan, err := e.makePlan(&setup, batch.Names, refused)
+	if err != nil {
+		return err
+	}
+	batch.Setup, batch.Hosts, batch.Plan = &setup, refused, plan
 	step := e.driver.Step
 	e.driver.Step = false
-	_, err := e.driver.Run(ctx, batch)
+	_, err = e.driver.Run(ctx, batch)
 	e.driver.Step = step
 	if errors.Is(err, driver.ErrStopped) {
 		return nil

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
-	"hoist/runner/internal/base/diag"
 )
 
 // mostNamed bounds the differences that a message names, and the things that one difference names.
@@ -72,12 +70,12 @@ func naming(what string, changes []change) string {
 		}
 	}
 	if len(names) > mostNamed {
-		names[mostNamed] = "more"
+		names[mostNamed] = "and more"
 	}
 	if len(names) == 0 {
 		return what
 	}
-	return what + " (" + diag.Enumerate(names, "and") + ")"
+	return what + " (" + strings.Join(names, ", ") + ")"
 }
 
 // refusalFor makes the error of a host that differs. The heading completes "HOST ...".
