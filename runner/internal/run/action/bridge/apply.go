@@ -71,7 +71,7 @@ func apply(c *action.Context, p *applyParams) (*action.Outcome, error) {
 	}
 	request := c.Request
 	request.Module, request.Args = bridge.Module, nil
-	offered := &offer{job: job, plan: plan, dir: code.dir, fetched: own.Fetched}
+	offered := &offer{job: job, plan: plan, dir: code.dir, fetched: own.Fetched, sending: c.Sending}
 	return action.Done(c.SendWith(request, job, wire.Peer{Open: offered.open, Create: offered.create}))
 }
 

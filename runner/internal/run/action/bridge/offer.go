@@ -25,6 +25,8 @@ type offer struct {
 	plan    *hiera.Plan
 	dir     string
 	fetched time.Time
+	// sending is action.Context.Sending.
+	sending func(name string, write func(io.Writer) error) error
 
 	mu      sync.Mutex
 	answers []byte
@@ -71,7 +73,16 @@ func (o *offer) ownFiles() ([]bridge.File, error) {
 	for i, file := range own {
 		files[i] = bridge.File(file)
 	}
-	return files, err
+	if err != nil {
+		return nil, err
+	}
+	return files, o.sending("Hiera data", func(out io.Writer) error {
+		content, err := wire.Pack(files)
+		if err == nil {
+			_, err = out.Write(content)
+		}
+		return err
+	})
 }
 
 func (o *offer) create(string) (io.WriteCloser, error) { return o, nil }

@@ -88,6 +88,9 @@ type report struct {
 
 func synchronize(c *action.Context, p *syncParams) (*action.Outcome, error) {
 	t, err := newTransfer(c, p)
+	if err == nil {
+		err = t.reviewSource()
+	}
 	if err != nil {
 		return action.Done(syncResult{RC: rcPartial}, err)
 	}

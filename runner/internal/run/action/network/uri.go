@@ -6,6 +6,8 @@ import (
 	"io"
 	"os"
 
+	"hoist/runner/internal/host"
+	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/module/network"
 	"hoist/runner/internal/protocol/wire"
 	"hoist/runner/internal/run/action"
@@ -33,12 +35,29 @@ func uri(c *action.Context) (outcome *action.Outcome, err error) {
 			return nil, err
 		}
 	}
+	if err := c.Sending("upload", func(out io.Writer) error { return writeUploads(out, p.Uploads(), paths) }); err != nil {
+		return nil, err
+	}
 	return action.Done(c.SendWith(c.Request, uploads, wire.Peer{Open: func(name string) (io.ReadCloser, error) {
 		if path, offered := paths[name]; offered {
 			return os.Open(path)
 		}
 		return nil, fmt.Errorf("the task offers no file named %s", name)
 	}}))
+}
+
+// writeUploads gives what stands for the files in a review.
+func writeUploads(out io.Writer, names []string, paths map[string]string) error {
+	for _, name := range names {
+		sum, err := fsutil.Checksum(host.Real().FS, paths[name], "sha256")
+		if err == nil {
+			_, err = fmt.Fprintln(out, sum)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func describe(path string, withContent bool) (network.Upload, error) {
