@@ -23,8 +23,14 @@ func newPackages(v *view) host.Packages { return packages{v} }
 
 // PackagesChanged reports whether an earlier task would have installed, upgraded or removed a package, and so files that the shadow lacks.
 func (v *view) PackagesChanged() bool {
-	var changed bool
-	return v.Recall(packagesChangedKey, &changed) != nil || changed
+	step, err := v.lastTransaction()
+	return err != nil || step != 0
+}
+
+// lastTransaction returns the last step that changes packages, or 0.
+func (v *view) lastTransaction() (step int, err error) {
+	err = v.Recall(packagesChangedKey, &step)
+	return step, err
 }
 
 // packageSteps has the last step for each name in a database other than dpkg's.
@@ -139,11 +145,11 @@ func (p packages) Transact(c *host.Call, transaction host.Transaction, _ host.Co
 		steps = transaction.NamedSteps()
 	}
 	if slices.ContainsFunc(steps, func(step host.PackageStep) bool { return !step.Removes }) {
-		p.Assume("installs packages")
+		p.Assume("installs packages, whose files and scripts a preview does not see")
 	} else {
-		p.Assume("removes packages")
+		p.Assume("removes packages, whose files and scripts a preview does not see")
 	}
-	if err := p.Remember(packagesChangedKey, true); err != nil {
+	if err := p.Remember(packagesChangedKey, p.preview.Step); err != nil {
 		return host.Output{RC: -1}, err
 	}
 	if transaction.Database.Manager == host.Dpkg {

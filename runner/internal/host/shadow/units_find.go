@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"hoist/runner/internal/base/event"
 	"hoist/runner/internal/host"
 )
 
@@ -199,9 +200,12 @@ func (t *unit) mayComeFromPackage() bool {
 
 // lack is for a question about a unit that a package would bring, and may start or enable. The module goes on, so that what it does is noted.
 func (t *unit) lack() {
+	certainty := event.Unknown
 	if t.Wanted == "restarted" || t.Wanted == "reloaded" {
-		t.view.Assume("needs the service " + t.Name + " from a package that is not installed yet")
-	} else {
-		_ = t.view.GiveUp("needs the service " + t.Name + ", which a package that is not installed yet may bring")
+		certainty = event.Assumed
 	}
+	step, _ := t.view.lastTransaction() // without it, the blame stays with this step
+	t.view.mu.Lock()
+	defer t.view.mu.Unlock()
+	t.view.doubt(certainty, step, "changes packages, which may bring the service "+t.Name)
 }

@@ -3,6 +3,7 @@ package preview
 import (
 	"cmp"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"hoist/runner/internal/base/event"
@@ -40,7 +41,7 @@ func (p *Preview) Answered(step *Step, host string, verdict *wire.Verdict) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.machines.reached[host] = verdict.Machine
-	if len(verdict.Wrote)+len(verdict.Changes) > 0 {
+	if holdsChange(verdict) {
 		p.machines.noteChanges(step, verdict)
 	}
 	if verdict.Machine == "" {
@@ -54,6 +55,14 @@ func (p *Preview) Answered(step *Step, host string, verdict *wire.Verdict) {
 		p.window.clash = &event.Cause{Step: step.ID, Host: step.Host, Task: step.Task, Reason: reason}
 		p.unfollowed(step, p.window.clash)
 	}
+}
+
+// holdsChange is false for a step that only leaves a note that it was not followed, as a cache update does.
+func holdsChange(verdict *wire.Verdict) bool {
+	if verdict.Certainty == event.Certain {
+		return len(verdict.Wrote)+len(verdict.Changes) > 0
+	}
+	return len(verdict.Changes) > 0 || verdict.LookedWidely && len(verdict.Wrote) > 0 || slices.ContainsFunc(verdict.Wrote, filepath.IsAbs)
 }
 
 func (m *machines) noteChanges(step *Step, verdict *wire.Verdict) {

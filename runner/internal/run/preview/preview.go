@@ -4,6 +4,7 @@
 package preview
 
 import (
+	"cmp"
 	"sync"
 
 	"hoist/runner/internal/base/event"
@@ -20,6 +21,8 @@ type Preview struct {
 	// first is the earliest cause of doubt, and latest has each host's own last one.
 	first  *event.Cause
 	latest map[string]*event.Cause
+	// makers has each host's last step that may make anything at all, as a command or a package may.
+	makers map[string]*event.Cause
 	// settled is first, once its window has closed.
 	settled *event.Cause
 	window  *window
@@ -34,7 +37,10 @@ type Preview struct {
 
 // New returns a preview in which nothing has happened.
 func New(memory int64) *Preview {
-	return &Preview{Memory: memory, latest: map[string]*event.Cause{}, window: newWindow(nil), machines: newMachines()}
+	return &Preview{
+		Memory: memory, latest: map[string]*event.Cause{}, makers: map[string]*event.Cause{},
+		window: newWindow(nil), machines: newMachines(),
+	}
 }
 
 // Step is one task on one host.
@@ -140,8 +146,26 @@ func (p *Preview) unfollowed(step *Step, cause *event.Cause) {
 	if p.first == nil {
 		p.first = cause
 	}
-	p.latest[step.Host] = cause
+	// A step that only suffers from an earlier one adds no cause of its own.
+	if cause.Step == step.ID || p.latest[step.Host] == nil {
+		p.latest[step.Host] = cause
+	}
 	p.window.noteUnfollowed(step.Host, cause)
+}
+
+// MayMakeAnything says that a step which could not be followed may leave files, accounts or units that no shadow has.
+func (p *Preview) MayMakeAnything(step *Step, cause *event.Cause) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.makers[step.Host] = cause
+}
+
+// Supplier is Doubt for a step that lacks something. It prefers a step that could have made that.
+func (p *Preview) Supplier(step *Step) *event.Cause {
+	doubt := p.Doubt(step)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return cmp.Or(p.makers[step.Host], doubt)
 }
 
 // Cast implements template.Preview.

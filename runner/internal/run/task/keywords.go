@@ -18,7 +18,9 @@ type Keywords struct {
 	templar *template.Templar
 	play    *vars.Play
 	host    *vars.Host
-	err     error
+	// doubts takes what the templar reads in a preview. It is nil otherwise.
+	doubts *template.Doubts
+	err    error
 }
 
 // KeywordsFor reads a task's keywords for a host, for the few that decide how it is scheduled.
@@ -27,7 +29,13 @@ func KeywordsFor(play *vars.Play, host *vars.Host, task *playbook.Task) *Keyword
 	return &Keywords{task: task, play: play, host: host}
 }
 
-func (it *item) keywords() *Keywords { return &Keywords{task: it.task, templar: it.templar} }
+func (it *item) keywords() *Keywords {
+	keywords := &Keywords{task: it.task, templar: it.templar}
+	if it.forecast != nil {
+		keywords.doubts = &it.job.doubts
+	}
+	return keywords
+}
 
 func (k *Keywords) resolve(v any) (any, error) {
 	if k.templar != nil {
@@ -105,9 +113,25 @@ func (k *Keywords) Flag(keyword playbook.Keyword, otherwise bool) bool {
 func (k *Keywords) NoLog(otherwise bool) bool {
 	own := *k
 	own.err = nil
-	hidden := own.Flag(playbook.NoLog, otherwise)
+	hidden := own.hides(otherwise)
 	k.fault(own.err)
 	return hidden || own.err != nil
+}
+
+// hides reads no_log. It decides only what is shown, so a value that will be another in the real run leaves a preview its result.
+func (k *Keywords) hides(otherwise bool) bool {
+	if k.doubts == nil {
+		return k.Flag(playbook.NoLog, otherwise)
+	}
+	earlier := k.doubts.Take()
+	hidden := k.Flag(playbook.NoLog, otherwise)
+	doubt := k.doubts.Take()
+	mayHide := doubt.AtLeast(value.Varying)
+	if mayHide && !doubt.AtLeast(value.Missing) {
+		doubt = assumed(doubt)
+	}
+	k.doubts.Worst = value.Worse(earlier, doubt)
+	return hidden || mayHide
 }
 
 // Number reads a keyword that is a whole number.

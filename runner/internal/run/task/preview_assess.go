@@ -2,17 +2,19 @@ package task
 
 import (
 	"cmp"
+	"slices"
 
 	"hoist/runner/internal/base/event"
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/protocol/modspec"
+	"hoist/runner/internal/protocol/wire"
 )
 
 // excuse returns the doubt that makes a failure unknown, or nil if the real run cannot get past it either.
 func (it *item) excuse() *value.Doubt {
 	f, preview := it.forecast, it.runner.Preview
 	doubt := f.worst()
-	if cause := preview.Doubt(it.job.step); doubt == nil && cause != nil && (f.reached || preview.MayMend()) {
+	if cause := preview.Supplier(it.job.step); doubt == nil && cause != nil && (f.reached || preview.MayMend()) {
 		doubt = doubtOf(cause, value.Missing)
 	}
 	if doubt == nil {
@@ -58,9 +60,19 @@ func (it *item) assess(p *prepared, r *Result) *Result {
 	if unfollowed || reallyChanged {
 		preview.Unfollowed(step, cause, it.mayChangeController(p, doubt))
 	}
+	if unfollowed && f.mayMakeAnything() {
+		preview.MayMakeAnything(step, cause)
+	}
 	it.doubtVariables(p, r)
 	it.obscureWritten(p)
 	return r
+}
+
+// mayMakeAnything is true for an item that changes packages, or that has no result for a reason of its own.
+func (f *forecast) mayMakeAnything() bool {
+	doubt := f.worst()
+	isPackage := func(change wire.Change) bool { return change.Kind == "package" }
+	return doubt.AtLeast(value.Missing) && doubt.Step == 0 || slices.ContainsFunc(f.changes, isPackage)
 }
 
 func (r *Result) setFailureAside() {

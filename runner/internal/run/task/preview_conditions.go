@@ -28,8 +28,8 @@ func (it *item) firstFalse() (*playbook.Condition, error) {
 			f.ruledOut = f.ruledOut || !holds
 			continue
 		}
-		if !holds && err == nil && !job.inheritedDoubt(it.scope).AtLeast(value.Varying) {
-			f.condition = nil
+		if !holds && err == nil {
+			f.condition = it.doubtOfSkip()
 		}
 		f.condition = value.Worse(f.condition, doubt)
 		if err != nil || !holds {
@@ -39,9 +39,32 @@ func (it *item) firstFalse() (*playbook.Condition, error) {
 	return nil, nil
 }
 
+// doubtOfSkip is what is left of the doubt about an item's condition, once a part of that is known to be false.
+func (it *item) doubtOfSkip() *value.Doubt {
+	job := it.job
+	switch {
+	case !job.inheritedDoubt(it.scope).AtLeast(value.Varying):
+		return nil
+	case job.textDoubt(it.scope).AtLeast(value.Varying) || it.task.Register != "":
+		return it.forecast.condition
+	}
+	// A handler that may not be notified does nothing either way.
+	return assumed(job.Doubt)
+}
+
+// assumed is a doubt with the same cause, at the mildest level.
+func assumed(doubt *value.Doubt) *value.Doubt {
+	return &value.Doubt{Level: value.Assumed, Step: doubt.Step, Reason: doubt.Reason}
+}
+
 // inheritedDoubt is the doubt about whether the host comes to the task at all, and about the task's own text.
 func (j *runningJob) inheritedDoubt(scope value.View) *value.Doubt {
-	doubt := value.Worse(j.Doubt, j.runner.Preview.ChangedFile(j.Task.Pos.File))
+	return value.Worse(j.Doubt, j.textDoubt(scope))
+}
+
+// textDoubt is the doubt about the task's file, and about the include that brings it.
+func (j *runningJob) textDoubt(scope value.View) *value.Doubt {
+	doubt := j.runner.Preview.ChangedFile(j.Task.Pos.File)
 	mark, _ := scope.Lookup(unknownInclude)
 	marked, _ := mark.(value.Unsafe)
 	return value.Worse(doubt, marked.Doubt)
