@@ -75,6 +75,9 @@ var treeSenders = []contender{rsync, byHoist("synchronize", "tree.yml -e module=
 
 var workloads = []workload{
 	{name: "converge", fleet: "-n 10", contenders: byAll("converge.yml")},
+	{name: "preview", fleet: "-n 10", prepare: byHoist(hoist, "converge.yml").command, target: 1.5, contenders: []contender{
+		byHoist("the run", "converge.yml"), {name: hoist, command: `"$HOIST" preview -f 50 -e style=free converge.yml`},
+	}},
 	{name: "wan", fleet: "-n 3 -rtt 50", contenders: byAll("converge.yml")},
 	{name: "wide", fleet: "-n 200 -shared-root", contenders: byAll("wide.yml")},
 	{name: "thousand", fleet: "-n 1000 -shared-root", contenders: []contender{byHoist(hoist, "wide.yml -f 1000")}},

@@ -51,6 +51,4 @@ const (
 	GathersFacts
 	// ShowsMessage marks modules whose result is a message that the playbook wrote.
 	ShowsMessage
-	// Unforeseeable modules have an action that reaches beyond any shadow, so a preview does not run it.
-	Unforeseeable
 )

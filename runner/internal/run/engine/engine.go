@@ -120,6 +120,9 @@ func (e *Engine) runPlay(ctx context.Context, plays []*playbook.Play, index int)
 	}
 	setup.HidePasswords(o.Secrets, e.tally.Out())
 	e.skipToStart(setup)
+	if !e.announceDoubt(setup, index) {
+		return nil
+	}
 	if len(setup.Hosts) == 0 {
 		e.announce(setup, index, nil)
 		o.Events.Emit(&event.NoHostsMatched{})

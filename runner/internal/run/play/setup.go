@@ -27,6 +27,8 @@ type Setup struct {
 	MaxFail float64
 	// Body is the play's, less what StartAt has dropped.
 	Body *playbook.Block
+	// Doubt is a preview's about the hosts and keywords. If it is Missing, the play has no hosts.
+	Doubt *value.Doubt
 
 	manager *vars.Manager
 	answers *value.Map
@@ -46,7 +48,8 @@ func Prepare(manager *vars.Manager, play *playbook.Play, answers *value.Map) (*S
 	if err != nil {
 		return nil, err
 	}
-	templar := scope.Templar()
+	var doubts template.Doubts
+	templar := scope.Templar().Noting(&doubts)
 	render := func(keyword string, v any) any {
 		rendered, fault := templar.Resolve(v)
 		if fault != nil && err == nil && !errors.Is(fault, template.ErrOmitted) {
@@ -57,10 +60,17 @@ func Prepare(manager *vars.Manager, play *playbook.Play, answers *value.Map) (*S
 	hosts, strategy := render("hosts", play.Hosts), render("strategy", play.Strategy)
 	order, serial := render("order", play.Order), render("serial", play.Serial)
 	maxFail, gather := render("max_fail_percentage", play.MaxFailPercentage), render("gather_facts", play.GatherFacts)
+	if order == "shuffle" {
+		templar.DrawsAtRandom()
+	}
+	s := &Setup{Play: play, MaxFail: -1, Body: play.Body, Doubt: doubts.Take(), manager: manager, answers: answers}
+	if s.Doubt.AtLeast(value.Missing) {
+		s.Name, s.Strategy = WrittenName(play), "linear"
+		return s, nil
+	}
 	if err != nil {
 		return nil, err
 	}
-	s := &Setup{Play: play, MaxFail: -1, Body: play.Body, manager: manager, answers: answers}
 	for _, pattern := range value.Listify(hosts) {
 		s.Patterns = append(s.Patterns, value.Strs(pattern)...)
 	}

@@ -16,9 +16,8 @@ import (
 type machines struct {
 	// reached maps the name of each host that has answered to its machine's.
 	reached map[string]string
-	// changed has the first step that changed each machine's shadow, and firstChange the first of all.
-	changed     map[string]*event.Cause
-	firstChange *event.Cause
+	// changed has the first step that changed each machine's shadow.
+	changed map[string]*Step
 	// newUsers exist only in a shadow.
 	newUsers      map[machineUser]bool
 	reallyChanged bool
@@ -31,7 +30,7 @@ type machineUser struct{ machine, user string }
 
 func newMachines() machines {
 	return machines{
-		reached: map[string]string{}, changed: map[string]*event.Cause{}, newUsers: map[machineUser]bool{},
+		reached: map[string]string{}, changed: map[string]*Step{}, newUsers: map[machineUser]bool{},
 		written: map[string]int{}, above: map[string]int{},
 	}
 }
@@ -67,9 +66,7 @@ func holdsChange(verdict *wire.Verdict) bool {
 
 func (m *machines) noteChanges(step *Step, verdict *wire.Verdict) {
 	if m.changed[verdict.Machine] == nil {
-		reason := "makes a change that a task with check_mode: false does not see"
-		m.changed[verdict.Machine] = &event.Cause{Step: step.ID, Host: step.Host, Task: step.Task, Reason: reason}
-		m.firstChange = cmp.Or(m.firstChange, m.changed[verdict.Machine])
+		m.changed[verdict.Machine] = step
 	}
 	for _, change := range verdict.Changes {
 		if change.Kind == "user" && change.Action != event.Modify {
@@ -78,14 +75,14 @@ func (m *machines) noteChanges(step *Step, verdict *wire.Verdict) {
 	}
 }
 
-// Changed returns the first step that changed a host's shadow, and the first that changed any. Either may be nil.
-func (p *Preview) Changed(host string, isController bool) (here, anywhere *event.Cause) {
+// Changed reports whether a host's shadow holds a change, and whether any does.
+func (p *Preview) Changed(host string, isController bool) (here, anywhere bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if machine, reached := p.machines.reached[host]; reached || isController {
-		here = p.machines.changed[machine]
+		here = p.machines.changed[machine] != nil
 	}
-	return here, p.machines.firstChange
+	return here, len(p.machines.changed) > 0
 }
 
 // IsNewUser reports whether a user exists only in a host's shadow.
@@ -167,7 +164,6 @@ func (p *Preview) MayOpen(step *Step, host string) *event.Cause {
 	case p.machines.changed[machine] == nil:
 		return nil
 	}
-	cause := *p.machines.changed[machine]
-	cause.Reason = "makes a change that may be what lets a later task log in, or become its user"
-	return &cause
+	first := p.machines.changed[machine]
+	return &event.Cause{Step: first.ID, Host: first.Host, Task: first.Task, Reason: "makes a change that may be what lets a later task log in, or become its user"}
 }

@@ -122,8 +122,6 @@ func (it *item) previewAction(p *prepared) action.Action {
 		reason = "runs a module that is not native"
 	case p.request.Async > 0:
 		reason = "starts a background job"
-	case p.spec.Has(modspec.Unforeseeable):
-		reason = "runs " + p.spec.Name
 	}
 	if reason == "" {
 		return p.action()
@@ -176,11 +174,12 @@ func (it *item) doubtRealAnswer(p *prepared) {
 	f := it.forecast
 	f.reached = true
 	here, anywhere := it.runner.Preview.Changed(it.workingHost(p), it.worksOnController(p))
+	const reason = "has check_mode: false, and so does not see what earlier tasks would change"
 	switch {
-	case here != nil:
-		f.note(doubtOf(here, value.Varying))
-	case anywhere != nil:
-		f.note(doubtOf(anywhere, value.Assumed))
+	case here:
+		f.note(&value.Doubt{Level: value.Varying, Reason: reason})
+	case anywhere:
+		f.Assume(reason)
 	}
 }
 

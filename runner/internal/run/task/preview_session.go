@@ -83,7 +83,7 @@ func (s *previewSession) Run(ctx context.Context, request wire.Request, peer wir
 
 // doubtServer allows for a server whose answer rests on what earlier tasks change. It may be on any machine.
 func (s *previewSession) doubtServer() {
-	if _, changed := s.item.runner.Preview.Changed(s.host, false); changed != nil {
+	if _, changed := s.item.runner.Preview.Changed(s.host, false); changed {
 		s.item.forecast.Assume("asks a server, which does not see what earlier tasks change")
 	}
 }
