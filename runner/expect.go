@@ -8,20 +8,6 @@ import (
 	"hoist/runner/internal/run/reviewed"
 )
 
-// clearSaveFile comes before any fault can end a preview, so that no older file is left to pass for its own.
-func (c *call) clearSaveFile() error {
-	o := &c.options
-	if o.SaveFile == "" || c.preview == nil {
-		return nil
-	}
-	inputs := slices.Concat(o.Playbooks, o.Inventory, o.VaultPasswordFiles, []string{o.PrivateKeyFile, o.PasswordFile, o.BecomePasswordFile})
-	if cfg := c.inv.Config; cfg != nil {
-		keyPath, _ := reviewed.KeyPath(cfg)
-		inputs = slices.Concat(inputs, cfg.HostList, []string{cfg.File, cfg.VaultPasswordFile, keyPath})
-	}
-	return reviewed.Clear(o.SaveFile, inputs)
-}
-
 // beginReview reads the key and the saved preview, before any password is asked for.
 func (c *call) beginReview() error {
 	o := &c.options
@@ -41,6 +27,12 @@ func (c *call) beginReview() error {
 	}
 	if o.ExpectFile != "" {
 		c.expected, err = reviewed.Load(o.ExpectFile, keyPath, o.Playbooks)
+		return err
+	}
+	cfg := c.inv.Config
+	files := []string{o.PrivateKeyFile, o.PasswordFile, o.BecomePasswordFile, cfg.File, cfg.VaultPasswordFile, keyPath}
+	inputs := slices.Concat(o.Playbooks, o.Inventory, o.VaultPasswordFiles, cfg.HostList, files)
+	if err := reviewed.CheckDestination(o.SaveFile, inputs); err != nil {
 		return err
 	}
 	key, err := reviewed.ReadOrMakeKey(keyPath)

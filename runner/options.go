@@ -41,7 +41,7 @@ type Options struct {
 	RetryFailed   bool
 	StartAtTask   string
 	ForceHandlers bool
-	// SaveFile gets what [Preview] foresees, for ExpectFile. An older file is removed when the preview starts.
+	// SaveFile gets what [Preview] foresees, for ExpectFile. An older file stays unless the preview comes to its end.
 	SaveFile string
 	// ExpectFile holds [Run] to a preview that was saved: a host that differs from it fails.
 	ExpectFile string

@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -26,7 +25,7 @@ const exitChangeForeseen = 6
 func Preview(ctx context.Context, options Options) (PreviewReport, error) {
 	c := newPreviewCall(options)
 	if err := c.preview.preparePage(options.HTMLFile); err != nil {
-		return c.endPreview(ctx, 0, cmp.Or(err, c.clearSaveFile()))
+		return c.endPreview(ctx, 0, err)
 	}
 	code, err := c.run(ctx)
 	if err == nil {

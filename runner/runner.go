@@ -7,7 +7,6 @@
 package runner
 
 import (
-	"cmp"
 	"context"
 	"errors"
 
@@ -73,7 +72,7 @@ func errorOf(ctx context.Context, code int, fault error) error {
 
 // run returns the exit code. An error is a fault that ended the run.
 func (c *call) run(ctx context.Context) (int, error) {
-	if err := cmp.Or(c.begin(), c.clearSaveFile()); err != nil {
+	if err := c.begin(); err != nil {
 		return 0, err
 	}
 	if err := c.beginReview(); err != nil {

@@ -6,7 +6,7 @@ package reviewed
 
 import "hoist/runner/internal/base/event"
 
-// Preview is what is kept of a preview. docs/file-formats.md describes its JSON.
+// Preview is what is kept of a preview. docs/expect.md describes its JSON.
 type Preview struct {
 	// Playbooks are paths within their project.
 	Playbooks []string         `json:"playbooks"`

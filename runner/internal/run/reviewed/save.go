@@ -3,7 +3,6 @@ package reviewed
 import (
 	"encoding/json"
 	"errors"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -17,9 +16,8 @@ import (
 // hiddenName stands for the name of what a no_log task changes.
 const hiddenName = "(hidden by no_log)"
 
-// Clear makes sure that a preview can be saved at path, and removes an older file, which must not pass for this preview's.
-// It refuses to remove any of the inputs.
-func Clear(path string, inputs []string) error {
+// CheckDestination makes sure that a preview can be saved at path, and that this replaces none of its inputs.
+func CheckDestination(path string, inputs []string) error {
 	target := pypath.Real(pypath.Abs(path))
 	if old, err := os.Stat(path); err == nil && !old.Mode().IsRegular() {
 		return fault(path, "cannot be written: that is not a regular file")
@@ -33,9 +31,6 @@ func Clear(path string, inputs []string) error {
 	}
 	if err := errors.Join(trial.Close(), os.Remove(trial.Name())); err != nil {
 		return fault(path, "cannot be written: %w", err)
-	}
-	if err := os.Remove(target); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return fault(path, "cannot be replaced: %w", errors.Unwrap(err))
 	}
 	return nil
 }
