@@ -33,7 +33,7 @@ type Options struct {
 	Vault vault.Sources
 	// FlushCache forgets the cached facts of every host.
 	FlushCache bool
-	// Preview has FlushCache do without the cached facts, and leave them where they are.
+	// Preview leaves the fact cache as it is. FlushCache then does without it.
 	Preview bool
 	// Plugins is called once the project has its keyring, its loader and its extra variables. It may be nil.
 	Plugins func(*Project) Plugins
@@ -86,7 +86,11 @@ func (p *Project) open(ctx context.Context, options Options) (err error) {
 	for _, warning := range p.Config.Warnings {
 		p.warn(warning)
 	}
-	p.FactCache, err = factcache.Open(p.Config)
+	openCache := factcache.Open
+	if options.Preview {
+		openCache = factcache.OpenReadOnly
+	}
+	p.FactCache, err = openCache(p.Config)
 	if err != nil {
 		return err
 	}

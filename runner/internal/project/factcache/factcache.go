@@ -26,10 +26,24 @@ const (
 type Cache struct {
 	dir, prefix string
 	lifetime    time.Duration
+	readOnly    bool
 }
 
 // Open returns the cache that fact_caching asks for, which is nil for `memory`.
 func Open(cfg *config.Config) (*Cache, error) {
+	c, err := OpenReadOnly(cfg)
+	if c == nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(c.dir, 0o777); err != nil {
+		return nil, fmt.Errorf("the fact cache's folder cannot be made: %w", err)
+	}
+	c.readOnly = false
+	return c, nil
+}
+
+// OpenReadOnly is Open for a cache that makes, writes and removes nothing.
+func OpenReadOnly(cfg *config.Config) (*Cache, error) {
 	switch strings.TrimPrefix(cfg.CachePlugin, "ansible.builtin.") {
 	case "memory", "":
 		return nil, nil
@@ -40,10 +54,15 @@ func Open(cfg *config.Config) (*Cache, error) {
 	if cfg.CacheConnection == "" {
 		return nil, errors.New("the jsonfile fact cache needs fact_caching_connection to name its folder")
 	}
-	if err := os.MkdirAll(cfg.CacheConnection, 0o777); err != nil {
-		return nil, fmt.Errorf("the fact cache's folder cannot be made: %w", err)
-	}
-	return &Cache{dir: cfg.CacheConnection, prefix: cfg.CachePrefix, lifetime: time.Duration(cfg.CacheTimeout) * time.Second}, nil
+	lifetime := time.Duration(cfg.CacheTimeout) * time.Second
+	return &Cache{dir: cfg.CacheConnection, prefix: cfg.CachePrefix, lifetime: lifetime, readOnly: true}, nil
+}
+
+// ReadOnly returns the same cache as OpenReadOnly would.
+func (c *Cache) ReadOnly() *Cache {
+	view := *c
+	view.readOnly = true
+	return &view
 }
 
 // path keeps a host whose name has slashes inside the folder.
@@ -69,15 +88,18 @@ func (c *Cache) Load(host string) (*value.Map, error) {
 	text, _ := parseObject(string(data)).At(payloadKey).(string)
 	payload := parseObject(text)
 	facts, ok := decode(payload).(*value.Map)
-	if !ok || payload == nil {
-		return nil, errors.Join(fmt.Errorf("the cache file %s was corrupt and is removed: run the command again", path), os.Remove(path))
+	switch {
+	case ok && payload != nil:
+		return facts, nil
+	case c.readOnly:
+		return nil, fmt.Errorf("the cache file %s is corrupt: remove it, or use --flush-cache", path)
 	}
-	return facts, nil
+	return nil, errors.Join(fmt.Errorf("the cache file %s was corrupt and is removed: run the command again", path), os.Remove(path))
 }
 
 // Save replaces a host's facts.
 func (c *Cache) Save(host string, facts *value.Map) error {
-	if c == nil {
+	if c == nil || c.readOnly {
 		return nil
 	}
 	options := value.JSONOptions{ASCII: true}
@@ -90,7 +112,7 @@ func (c *Cache) Save(host string, facts *value.Map) error {
 
 // Clear forgets a host's facts.
 func (c *Cache) Clear(host string) error {
-	if c == nil {
+	if c == nil || c.readOnly {
 		return nil
 	}
 	if err := os.Remove(c.path(host)); err != nil && !errors.Is(err, fs.ErrNotExist) {

@@ -65,3 +65,19 @@ func TestOtherPlugins(t *testing.T) {
 	_, err = Open(cfg)
 	require.ErrorContains(t, err, "redis")
 }
+
+func TestAReadOnlyCacheMakesAndRemovesNothing(t *testing.T) {
+	cfg := config.Default()
+	cfg.CachePlugin, cfg.CacheConnection = "jsonfile", t.TempDir()+"/facts"
+	cache, err := OpenReadOnly(cfg)
+	require.NoError(t, err)
+	require.NoError(t, cache.Save("web", value.NewMap()))
+	assert.NoDirExists(t, cfg.CacheConnection)
+
+	cache = open(t).ReadOnly()
+	require.NoError(t, os.WriteFile(cache.path("web"), []byte("{"), 0o644))
+	_, err = cache.Load("web")
+	require.ErrorContains(t, err, "is corrupt")
+	require.NoError(t, cache.Clear("web"))
+	assert.FileExists(t, cache.path("web"))
+}

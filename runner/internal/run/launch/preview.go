@@ -5,7 +5,6 @@ import (
 
 	"hoist/runner/internal/base/event"
 	"hoist/runner/internal/base/value"
-	"hoist/runner/internal/project/vars"
 	"hoist/runner/internal/run/preview"
 )
 
@@ -14,8 +13,8 @@ func (l *Launch) beginPreview() *preview.Preview {
 	p := l.Project
 	state := preview.New(p.Config.PreviewMemory)
 	p.Templates.BeginPreview(state)
-	if l.Vars.Cache != nil {
-		l.Vars.Cache = readOnlyCache{l.Vars.Cache}
+	if p.FactCache != nil {
+		l.Vars.Cache = p.FactCache.ReadOnly()
 	}
 	if !l.Check {
 		l.Vars.Run.Set("ansible_check_mode", value.Doubted(true, &value.Doubt{Level: value.Varying, Reason: "reads ansible_check_mode"}))
@@ -31,9 +30,3 @@ func runPreview(ctx context.Context, request Request) (int, error) {
 	defer l.Close()
 	return l.run(ctx)
 }
-
-// readOnlyCache keeps a shadow's facts from later runs.
-type readOnlyCache struct{ vars.FactCache }
-
-func (readOnlyCache) Save(string, *value.Map) error { return nil }
-func (readOnlyCache) Clear(string) error            { return nil }
