@@ -59,6 +59,35 @@ func (m *Map) DoubtOf(key string) *Doubt {
 	return nil
 }
 
+// WorstDoubt returns the worst that DoubtKey has put on any key that the map has, or nil.
+func (m *Map) WorstDoubt() (worst *Doubt) {
+	if m == nil {
+		return nil
+	}
+	for marked := m.doubts; marked != nil; marked = marked.next {
+		if m.Has(marked.key) {
+			worst = Worse(worst, marked.doubt)
+		}
+	}
+	return worst
+}
+
+// DoubtWithin is the worst of WorstDoubt for all the maps in plain data.
+func DoubtWithin(v any) (worst *Doubt) {
+	switch v := v.(type) {
+	case *List:
+		for _, item := range v.Items {
+			worst = Worse(worst, DoubtWithin(item))
+		}
+	case *Map:
+		worst = v.WorstDoubt()
+		for _, item := range v.All() {
+			worst = Worse(worst, DoubtWithin(item))
+		}
+	}
+	return worst
+}
+
 // keyDoubt is a list that is never changed, so that clones share it.
 type keyDoubt struct {
 	key   string

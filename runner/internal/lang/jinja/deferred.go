@@ -133,6 +133,18 @@ func (s *shared) noteDoubt(key string) {
 	}
 }
 
+// passOnDoubts moves the doubts about a map's keys to the elements of its private copy, so that they go wherever those do.
+func (s *shared) passOnDoubts(raw, private *value.Map) {
+	if raw.WorstDoubt() == nil {
+		return
+	}
+	for name, item := range raw.Fields() {
+		if doubt := raw.DoubtOf(name); doubt != nil {
+			private.Set(name, postponeRead(value.Doubted(item, doubt), s.renderer, s))
+		}
+	}
+}
+
 // element returns the raw element under key as a value of the template, not yet forced.
 func (s *shared) element(key, raw any) any {
 	if s.private != nil || isScalar(raw) {
@@ -201,6 +213,7 @@ func (s *shared) open() any {
 		for key, item := range raw.All() {
 			m.SetKey(key, adopt(key, item))
 		}
+		s.passOnDoubts(raw, m)
 		s.private = m
 	case value.View:
 		m := value.NewMap()

@@ -161,6 +161,10 @@ func (w *walker) mapping(m *value.Map, renderer Renderer, depth int) (any, bool,
 	if err := w.visit(m.Len()); err != nil {
 		return nil, false, err
 	}
+	// A map that is stored keeps the doubts about its keys. Any other use may read them all.
+	if doubt := m.WorstDoubt(); doubt != nil && !w.store && renderer != nil {
+		renderer.Doubt(doubt)
+	}
 	result := m
 	for i := range m.Len() {
 		key, item := m.Entry(i)

@@ -25,7 +25,9 @@ func init() {
 // spread flattens one level.
 func spread(terms ...any) (items []any) {
 	for _, term := range terms {
-		if inner, ok := value.Items(jinja.Open(term)); ok {
+		if jinja.IsMapping(term) { // to open it would copy it
+			items = append(items, term)
+		} else if inner, ok := value.Items(jinja.Open(term)); ok {
 			items = append(items, inner...)
 		} else {
 			items = append(items, term)
