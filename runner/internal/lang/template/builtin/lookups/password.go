@@ -65,6 +65,9 @@ func password(c *call, term string) ([]any, error) {
 	} else {
 		stored, err = keepCredential(c, path, options)
 	}
+	if c.Templar.Previewing() { // which shows diffs unasked
+		c.Templar.Secrets().AddPassword(stored.password)
+	}
 	scheme := options.StrOr("encrypt", "")
 	if err != nil || scheme == "" {
 		return []any{stored.password}, err
