@@ -1,6 +1,9 @@
 package template
 
 import (
+	"path/filepath"
+
+	"hoist/runner/internal/base/diag"
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/lang/jinja"
 )
@@ -10,8 +13,8 @@ type Preview interface {
 	// ChangedFile returns the doubt about a file or folder of the controller that an earlier task would have changed, or nil.
 	// A final slash asks only about a folder's list of names.
 	ChangedFile(path string) *value.Doubt
-	// Cast takes the doubt about a file that was read for no task, and so may bear on any.
-	Cast(doubt *value.Doubt)
+	// Cast takes the doubt about what was read for no task, and so may bear on any. pos may be empty if the doubt names a step.
+	Cast(doubt *value.Doubt, pos diag.Pos)
 }
 
 // BeginPreview keeps all templates from running a lookup that acts. It comes before any is rendered for a play.
@@ -64,7 +67,7 @@ func (t *Templar) ReadsFile(path string) {
 	}
 	doubt := t.engine.preview.ChangedFile(path)
 	if doubt != nil && t.doubts == nil {
-		t.engine.preview.Cast(doubt)
+		t.engine.preview.Cast(doubt, diag.Pos{})
 	}
 	t.Doubt(doubt)
 }
@@ -74,6 +77,33 @@ func (e *Engine) NoteSearch(folders []string, subfolder, name string) {
 	if e.preview != nil {
 		_, _ = e.For(nil, folders).FindFile(subfolder, name)
 	}
+}
+
+// NoteRole is ReadsFile for the parts of a role that are read as it is loaded.
+func (e *Engine) NoteRole(folder string) {
+	if e.preview == nil {
+		return
+	}
+	for _, part := range []string{"defaults", "handlers", "meta", "tasks", "vars"} {
+		e.For(nil, nil).ReadsFile(filepath.Join(folder, part))
+	}
+}
+
+// ForPlay calls read, which renders with t what belongs to no task and may bear on any, such as the name of a file to import.
+// If a preview does not know that, it doubts all later results, and returns why.
+func (t *Templar) ForPlay(pos diag.Pos, read func()) *value.Doubt {
+	if !t.Previewing() {
+		read()
+		return nil
+	}
+	t.Noting(&Doubts{})
+	read()
+	doubt := t.doubts.Take()
+	if !doubt.AtLeast(value.Varying) {
+		return nil
+	}
+	t.engine.preview.Cast(doubt, pos)
+	return doubt
 }
 
 // Refuse ends a template at what a preview must not do. The reason completes "This task ...".

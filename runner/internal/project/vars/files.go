@@ -34,6 +34,9 @@ func (s *Scope) loadFile(entry any) (*value.Map, error) {
 	alternatives := value.Listify(entry)
 	for _, alternative := range alternatives {
 		name, err := s.fileName(alternative)
+		if errors.Is(err, errUnknownName) {
+			return nil, nil
+		}
 		if template.IsUndefined(err) && (s.host == nil || !s.host.Gathered()) {
 			if s.host != nil { // the name may need facts that are yet to come
 				s.manager.Events.Emit(&event.Warning{Pos: s.play.Pos, Text: "An entry of vars_files is left out until its name can be rendered: " + value.Str(alternative)})
@@ -57,13 +60,21 @@ func (s *Scope) loadFile(entry any) (*value.Map, error) {
 	return nil, nil
 }
 
+var errUnknownName = errors.New("a preview does not know the name of the file")
+
 func (s *Scope) fileName(written any) (string, error) {
 	if name, plain := written.(string); plain {
 		return name, nil
 	}
 	naming := *s
 	naming.namesFiles, naming.searchPath = true, s.play.folders
-	rendered, err := naming.Templar().Resolve(written)
+	var rendered any
+	var err error
+	templar := naming.Templar()
+	doubt := templar.ForPlay(s.play.Pos, func() { rendered, err = templar.Resolve(written) })
+	if doubt.AtLeast(value.Missing) {
+		return "", errUnknownName
+	}
 	name, ok := rendered.(string)
 	if err == nil && !ok {
 		err = diag.Syntaxf(s.play.Pos, "an entry of vars_files must be a file's name or a list of them, not a %s", value.TypeName(rendered))

@@ -45,18 +45,21 @@ func (m *Manager) Renderer(play *playbook.Play) playbook.Renderer {
 }
 
 // Render renders a value with the variables of a place in the play, and of no host.
-func (p *Play) Render(c *playbook.Context, v any) (any, error) {
+func (p *Play) Render(c *playbook.Context, v any) (rendered any, err error) {
 	scope, err := p.Scope(nil, c)
 	if err != nil {
 		return nil, err
 	}
-	return scope.Templar().Resolve(v)
+	templar := scope.Templar()
+	templar.ForPlay(p.Pos, func() { rendered, err = templar.Resolve(v) })
+	return rendered, err
 }
 
 // AddRoles records roles that the play has taken up.
 func (p *Play) AddRoles(roles []*playbook.Role) {
 	next := *p.roles.Load()
 	for _, role := range roles {
+		p.manager.Templates.NoteRole(role.Path)
 		next.all = append(next.all, role)
 		if role.Public {
 			next.exported.Defaults = withOnTop(next.exported.Defaults, role.Exported.Defaults)

@@ -61,8 +61,10 @@ func (m *movedTasks) enters(ctx context.Context, host *vars.Host, include *playb
 		return holds
 	}
 	if scope, err := m.playVars.TaskScope(host, include); err == nil {
-		failing, _ := task.FirstFalse(scope.Templar().Until(ctx), include.When)
-		holds = failing == nil
+		var failing *playbook.Condition
+		templar := scope.Templar().Until(ctx)
+		doubt := templar.ForPlay(include.Pos, func() { failing, _ = task.FirstFalse(templar, include.When) })
+		holds = failing == nil && doubt == nil
 	}
 	m.entered[hostAtTask{host, include}] = holds
 	return holds

@@ -1,6 +1,8 @@
 package driver
 
 import (
+	"hoist/runner/internal/base/diag"
+	"hoist/runner/internal/base/event"
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/project/vars"
 	"hoist/runner/internal/run/preview"
@@ -35,6 +37,13 @@ func (r *batchRun) noteNotified(host *vars.Host, result *task.Result, handlers [
 	}
 }
 
+// doubtRescues allows for the variables that a rescue sets, if an unknown result turns out to be a failure.
+func (r *batchRun) doubtRescues(result *task.Result) {
+	if r.program.hasRescue && result.Foresight != nil && result.Foresight.Certainty == event.Unknown {
+		r.Preview.Sway()
+	}
+}
+
 // unknownMeta reports a meta task whose condition a preview does not know, and returns whether it is one.
 func (r *batchRun) unknownMeta(j task.Job) bool {
 	scope, err := r.playVars.TaskScope(j.Host, j.Task)
@@ -55,7 +64,7 @@ func (r *batchRun) doubtInventory() {
 		return
 	}
 	if doubt := r.Preview.AnyChangedFile(); doubt != nil {
-		r.Preview.Cast(doubt)
+		r.Preview.Cast(doubt, diag.Pos{})
 	}
 }
 

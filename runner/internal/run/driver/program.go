@@ -15,6 +15,7 @@ type program struct {
 	setup     *play.Setup
 	plan      *prephase.Plan
 	lastFlush *playbook.Task
+	hasRescue bool
 
 	ids map[playbook.Node]schedule.NodeID
 	// numbered[id-1] is the node of an id. fresh describes those that the scheduler does not have yet.
@@ -75,6 +76,7 @@ func (p *program) takeNewNodes() []schedule.Node {
 
 func (p *program) describeBlock(block *playbook.Block) schedule.Node {
 	node := schedule.Node{Kind: schedule.Block}
+	p.hasRescue = p.hasRescue || len(block.Rescue) > 0
 	for section, children := range block.Sections() {
 		for _, child := range children {
 			node.Sections[section] = append(node.Sections[section], p.add(child))

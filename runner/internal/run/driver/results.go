@@ -38,6 +38,7 @@ func (r *batchRun) report(c schedule.Report) {
 	if result.LockFailed && errors.Is(result.Err, lock.ErrTimeout) {
 		r.abort(result.Err)
 	}
+	r.doubtRescues(result)
 	r.recordResult(j, c.Rescued)
 	shown := result.Event(j.Host.Name, j.Announced)
 	shown.Rescued, shown.Once, shown.OwnTask = c.Rescued, j.Once, result.OwnTask

@@ -7,6 +7,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"hoist/runner/internal/base/event"
+	"hoist/runner/internal/run/preview"
 )
 
 // Many hosts at once read, and make their own versions of, everything that hosts share. The race detector is the judge of who writes it.
@@ -59,5 +62,35 @@ func TestACrowdOfHostsSharesItsValues(t *testing.T) {
 			assert.Contains(t, r.ran["h1"], "work "+host+" {'n': 2} False", strategy)
 			assert.Contains(t, r.ran[host], "handled", strategy)
 		}
+	}
+}
+
+func TestACrowdOfHostsSharesAPreview(t *testing.T) {
+	for _, strategy := range []string{linear, free, hostPinned} {
+		files := map[string]string{"play.yml": `
+- hosts: all
+  gather_facts: false
+  strategy: ` + strategy + `
+  tasks:
+    - {command: "at {{ now() }}", register: varying}
+    - {include_role: {name: app, public: true}, when: varying is changed}
+    - {name: last, command: last}
+`}
+		maps.Copy(files, crowdFiles)
+		r := &rig{Options: Options{Forks: 30}, preview: preview.New(0)}
+		for i := range 60 {
+			r.hosts = append(r.hosts, fmt.Sprint("h", i))
+		}
+		code, err := r.run(t, writeFiles(t, files))
+		require.NoError(t, err)
+		require.Zero(t, code, strategy)
+		assert.Empty(t, r.ran, strategy)
+		last := map[event.Certainty]int{}
+		for _, e := range r.events {
+			if result, ok := e.(*event.Result); ok && result.Task.Name == "last" {
+				last[result.Foresight.Certainty]++
+			}
+		}
+		assert.Equal(t, map[event.Certainty]int{event.Assumed: len(r.hosts)}, last, strategy)
 	}
 }

@@ -27,10 +27,17 @@ func (e *Engine) doubtPlay(p *playbook.Play, doubt *value.Doubt) {
 
 // announceDoubt comes before a play's batches. It returns false for a play that a preview has to leave out.
 func (e *Engine) announceDoubt(setup *play.Setup, index int) bool {
-	if e.options.Preview == nil || !setup.Doubt.AtLeast(value.Varying) {
+	if e.options.Preview == nil {
+		return true
+	}
+	doubt := setup.Doubt
+	if len(setup.Hosts) == 0 {
+		doubt = value.Worse(doubt, e.options.Preview.InventoryDoubt())
+	}
+	if !doubt.AtLeast(value.Varying) {
 		return true
 	}
 	e.announce(setup, index, nil)
-	e.doubtPlay(setup.Play, setup.Doubt)
-	return !setup.Doubt.AtLeast(value.Missing)
+	e.doubtPlay(setup.Play, doubt)
+	return !doubt.AtLeast(value.Missing)
 }

@@ -22,6 +22,7 @@ import (
 	"hoist/runner/internal/protocol/modspec"
 	"hoist/runner/internal/protocol/wire"
 	_ "hoist/runner/internal/run/action/all"
+	"hoist/runner/internal/run/preview"
 	"hoist/runner/internal/run/task"
 )
 
@@ -35,6 +36,8 @@ type rig struct {
 	// effect is called with each command that has run.
 	effect func(command string)
 	extra  *value.Map
+	// preview is nil for a real run.
+	preview *preview.Preview
 
 	mu            sync.Mutex
 	ran           map[string][]string
@@ -54,7 +57,7 @@ func writeFiles(t *testing.T, files map[string]string) string {
 
 // run runs play.yml in dir, and returns the exit code.
 func (r *rig) run(t *testing.T, dir string) (int, error) {
-	r.ran, r.Runner = map[string][]string{}, &task.Runner{}
+	r.ran, r.Runner = map[string][]string{}, &task.Runner{Preview: r.preview}
 	r.Events = event.SinkFunc(func(e event.Event) {
 		r.mu.Lock()
 		defer r.mu.Unlock()
@@ -62,6 +65,9 @@ func (r *rig) run(t *testing.T, dir string) (int, error) {
 	})
 	p, err := project.Open(t.Context(), project.Options{Config: config.Default(), Events: r.Events, Inventory: []string{strings.Join(r.hosts, ",") + ","}})
 	require.NoError(t, err)
+	if r.preview != nil {
+		p.Templates.BeginPreview(r.preview)
+	}
 	r.Vars = &vars.Manager{Config: p.Config, Inventory: p.Inventory, Files: p.Loader, Templates: p.Templates, Events: r.Events, Extra: r.extra}
 	r.Loader = &playbook.Loader{Files: p.Loader, Config: p.Config, Events: r.Events, Renderer: r.Vars.Renderer}
 	r.Sessions, r.Secrets, r.Connection, r.LockTimeout = r, p.Secrets, "ssh", time.Minute
@@ -97,6 +103,11 @@ func (fakeSession) Raw(context.Context, string, io.Reader) (conn.RawOutput, erro
 }
 
 func (s fakeSession) Run(ctx context.Context, request wire.Request, _ wire.Peer) (wire.Reply, error) {
+	if request.Preview != nil {
+		reply := wire.ReadReply(value.NewMap("rc", 0, "changed", true))
+		reply.Verdict = &wire.Verdict{Machine: s.host, Wrote: []string{"/work"}}
+		return reply, nil
+	}
 	command := value.Str(request.Args.At(modspec.RawParams))
 	s.mu.Lock()
 	s.ran[s.host], s.order = append(s.ran[s.host], command), append(s.order, s.host+": "+command)

@@ -53,7 +53,9 @@ func (p *Prompter) Ask(ctx context.Context, play *playbook.Play) (*value.Map, er
 		if err != nil {
 			return nil, err
 		}
-		rendered, err := scope.Templar().Resolve(written)
+		var rendered any
+		templar := scope.Templar()
+		templar.ForPlay(written.Pos, func() { rendered, err = templar.Resolve(written) })
 		if err != nil {
 			return nil, diag.At(written.Pos, err)
 		}
@@ -67,7 +69,9 @@ func (p *Prompter) Ask(ctx context.Context, play *playbook.Play) (*value.Map, er
 			given := value.NewMap("salt", nil, "salt_size", nil)
 			given.Update(question)
 			given.Set("answer", value.Str(answer))
-			answer, err = scope.With(given).Templar().Expression("answer | password_hash(encrypt, salt=salt, salt_size=salt_size)", written.Pos)
+			const hash = "answer | password_hash(encrypt, salt=salt, salt_size=salt_size)"
+			hashing := scope.With(given).Templar()
+			hashing.ForPlay(written.Pos, func() { answer, err = hashing.Expression(hash, written.Pos) })
 		}
 		if err != nil {
 			return nil, diag.At(written.Pos, err)

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"sync"
 
+	"hoist/runner/internal/base/diag"
 	"hoist/runner/internal/base/event"
 	"hoist/runner/internal/base/value"
 )
@@ -28,6 +29,13 @@ type Preview struct {
 	window  *window
 	revised []*event.Revised
 
+	// held has the hosts on which nothing more is really run, and allHeld says that of every host.
+	held    map[string]bool
+	allHeld bool
+
+	// inventory is a step that may add a host, or put one in a group, where the preview has not.
+	inventory *event.Cause
+
 	machines machines
 	// swayed says that a variable may be set in the real run which the preview has not seen.
 	swayed bool
@@ -39,7 +47,7 @@ type Preview struct {
 func New(memory int64) *Preview {
 	return &Preview{
 		Memory: memory, latest: map[string]*event.Cause{}, makers: map[string]*event.Cause{},
-		window: newWindow(nil), machines: newMachines(),
+		window: newWindow(nil), held: map[string]bool{}, machines: newMachines(),
 	}
 }
 
@@ -71,6 +79,10 @@ func (p *Preview) Begin(host string, task *event.Task, order Order) *Step {
 	if order.Window != nil && order.Window != p.window.key {
 		p.closeWindow(order.Window)
 	}
+	return p.number(host, task, order)
+}
+
+func (p *Preview) number(host string, task *event.Task, order Order) *Step {
 	step := &Step{ID: len(p.steps) + 1, Host: host, Task: task, Order: order}
 	p.steps = append(p.steps, step)
 	return step
@@ -169,13 +181,29 @@ func (p *Preview) Supplier(step *Step) *event.Cause {
 }
 
 // Cast implements template.Preview.
-func (p *Preview) Cast(doubt *value.Doubt) {
+func (p *Preview) Cast(doubt *value.Doubt, pos diag.Pos) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.swayed = true
 	if p.first == nil {
-		p.first = p.blame(nil, doubt)
+		loading := &event.Task{Name: "Loading the play", Written: "Loading the play", Pos: pos}
+		p.first = p.blame(p.number("localhost", loading, Order{}), doubt)
 	}
+}
+
+// Hold says that a preview goes past a step which may be there to end a dry run. No later task of its hosts is really run.
+func (p *Preview) Hold(step *Step) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.held[step.Host] = true
+	p.allHeld = p.allHeld || step.Alone
+}
+
+// IsHeld reports whether Hold has been called for a host.
+func (p *Preview) IsHeld(host string) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.allHeld || p.held[host]
 }
 
 // Sway says that the real run may set variables which the preview does not.
@@ -183,6 +211,23 @@ func (p *Preview) Sway() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.swayed = true
+}
+
+// MayChangeInventory says that the real run may have hosts in groups where the preview has none.
+func (p *Preview) MayChangeInventory(cause *event.Cause) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.inventory = cause
+}
+
+// InventoryDoubt returns the doubt that MayChangeInventory has left, or nil.
+func (p *Preview) InventoryDoubt() *value.Doubt {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.inventory == nil {
+		return nil
+	}
+	return &value.Doubt{Level: value.Missing, Step: p.inventory.Step, Reason: p.inventory.Reason}
 }
 
 // MayMend reports whether the real run may have a variable, or a file of the controller's, that the preview lacks.

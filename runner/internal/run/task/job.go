@@ -65,6 +65,9 @@ func (j *runningJob) runTask() *Result {
 	if err != nil {
 		return j.bareFailure(value.NewMap(), err)
 	}
+	if j.step != nil {
+		j.doubtName(scope)
+	}
 	var r *Result
 	if j.Task.Loop != nil {
 		r = j.runLoop(scope)

@@ -21,6 +21,8 @@ type forecast struct {
 	ruledOut bool
 	// forced says that the item is really run, as `check_mode: false` asks.
 	forced bool
+	// mayFail says that the item could not be rendered with the values of the present.
+	mayFail bool
 
 	// mu guards the rest, since an action may run several requests at once.
 	mu sync.Mutex
@@ -60,6 +62,12 @@ func (f *forecast) Varies(keys ...string) {
 // mayNotRun reports whether the item's condition is unknown.
 func (f *forecast) mayNotRun() bool { return f.condition.AtLeast(value.Varying) }
 
+// holdsForThePresent reports whether the item is unknown only by values that vary, and would run with those that they have.
+func (f *forecast) holdsForThePresent() bool {
+	worst := f.worst()
+	return !f.ruledOut && worst != nil && worst.Level == value.Varying
+}
+
 // worst is the worst of the item's doubts.
 func (f *forecast) worst() *value.Doubt {
 	return value.Worse(value.Worse(f.condition, f.arguments), f.own)
@@ -71,6 +79,9 @@ func (it *item) foresee() *Result {
 	it.forecast = f
 	p, err := it.prepare()
 	f.arguments = value.Worse(it.job.doubts.Take(), it.job.loopDoubt)
+	if !p.spec.Has(modspec.NoConnection) {
+		f.arguments = value.Worse(f.arguments, value.DoubtWithin(p.request.Args))
+	}
 	r := &Result{Args: p.request.Args, Delegate: p.shownDelegate, Notify: p.notify, NoLog: p.noLog}
 	it.beginRecording(p, err)
 	switch {
@@ -98,7 +109,7 @@ func (it *item) setPreviewModes(p *prepared) {
 	f := it.forecast
 	checkMode := it.keywords().optionalFlag(playbook.CheckMode)
 	asksToRun := checkMode != nil && !*checkMode && !p.spec.Has(modspec.NoConnection)
-	f.forced = asksToRun && !f.ruledOut && !f.condition.AtLeast(value.Missing)
+	f.forced = asksToRun && !f.ruledOut && !f.condition.AtLeast(value.Missing) && !it.runner.Preview.IsHeld(it.job.Host.Name)
 	switch {
 	case f.forced:
 		return
@@ -144,6 +155,9 @@ func (it *item) reviewAnswer(p *prepared, a *answer) {
 	stands := action.IsUnreachable(a.err) && !f.own.AtLeast(value.Missing) || a.cancelled || f.forced && a.err == nil
 	if stands {
 		return
+	}
+	if failed && p.spec.Has(modspec.Guard) && f.holdsForThePresent() {
+		it.runner.Preview.Hold(it.job.step)
 	}
 	if failed {
 		f.note(it.excuse())
@@ -196,6 +210,7 @@ func (it *item) leaveUnrun(p *prepared, r *Result, err error) {
 	r.Data = placeholder(it.task.Module.Spec)
 	if err != nil && !worst.AtLeast(value.Missing) {
 		r.Data.Set("msg", err.Error())
+		f.mayFail = true
 	}
 	r.Changed = r.Data.At("changed") == true
 	keywords := it.keywords()
@@ -207,6 +222,9 @@ func (it *item) leaveUnrun(p *prepared, r *Result, err error) {
 	}
 	it.job.doubts.Take()
 }
+
+// isOwnLookup reports whether a doubt, which may be nil, comes of a lookup that the task which met it would have run.
+func isOwnLookup(doubt *value.Doubt) bool { return doubt.AtLeast(value.Missing) && doubt.Step == 0 }
 
 func doubtOf(cause *event.Cause, level value.DoubtLevel) *value.Doubt {
 	return &value.Doubt{Level: level, Step: cause.Step, Reason: cause.Reason}

@@ -63,6 +63,9 @@ func (it *item) assess(p *prepared, r *Result) *Result {
 	if unfollowed && f.mayMakeAnything() {
 		preview.MayMakeAnything(step, cause)
 	}
+	if doubt.AtLeast(value.Varying) && it.task.Module.Spec.Has(modspec.ChangesInventory) {
+		preview.MayChangeInventory(cause)
+	}
 	it.doubtVariables(p, r)
 	it.obscureWritten(p)
 	return r
@@ -99,12 +102,11 @@ func (it *item) guessStatus(r *Result, judged *value.Doubt) {
 // mayAlterLaterSteps is false for an unknown result that reaches them only through its variables, which carry their own doubt.
 func (it *item) mayAlterLaterSteps(r *Result, doubt *value.Doubt) bool {
 	spec := it.task.Module.Spec
-	actsByLookup := doubt.Step == 0 && doubt.Level == value.Missing
 	onlyVariables := spec.Has(modspec.NoConnection) && !spec.Has(modspec.Guard|modspec.SetsFacts|modspec.ChecksArguments)
 	if it.task.Includes() {
 		return len(r.Includes) == 0 || it.forecast.arguments.AtLeast(value.Varying)
 	}
-	return actsByLookup || !onlyVariables || !spec.Has(modspec.ReadsOnly) || it.task.FailedWhen != nil
+	return isOwnLookup(doubt) || it.forecast.mayFail || !onlyVariables || !spec.Has(modspec.ReadsOnly) || it.task.FailedWhen != nil
 }
 
 // mayChangeController reports whether a step that could not be followed may write on the controller.
@@ -112,8 +114,8 @@ func (it *item) mayChangeController(p *prepared, doubt *value.Doubt) bool {
 	spec := cmp.Or(p.spec, it.task.Module.Spec)
 	switch {
 	case spec.Has(modspec.ReadsOnly):
-		return doubt.Step == 0 && doubt.Level == value.Missing // a lookup that acts
-	case spec == nil || spec.Has(modspec.ChangesController):
+		return isOwnLookup(doubt)
+	case spec == nil || spec.Has(modspec.ChangesController) || isOwnLookup(it.forecast.arguments) || isOwnLookup(it.forecast.condition):
 		return true
 	}
 	return it.worksOnController(p)

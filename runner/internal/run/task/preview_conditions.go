@@ -76,7 +76,11 @@ func (it *item) markedTarget(target playbook.Target) playbook.Target {
 	if doubt == nil {
 		return target
 	}
+	level := doubt.Level
+	if it.forecast.ruledOut {
+		level = value.Missing // so that none of them is really run
+	}
 	target.Vars = target.Vars.Clone()
-	target.Vars.Set(unknownInclude, value.Doubted(true, doubtOf(it.runner.Preview.Blame(it.job.step, doubt), doubt.Level)))
+	target.Vars.Set(unknownInclude, value.Doubted(true, doubtOf(it.runner.Preview.Blame(it.job.step, doubt), level)))
 	return target
 }

@@ -2,17 +2,19 @@ package task
 
 import (
 	"context"
+	"strings"
 
 	"hoist/runner/internal/base/event"
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/project/vars"
+	"hoist/runner/internal/protocol/modspec"
 )
 
 // foreseeLoop is runLoop's result in a preview, if the loop has no items to run. It is nil if it has.
 func (j *runningJob) foreseeLoop(whole *item, loop *preparedLoop, err error) *Result {
 	if doubt := j.doubts.Take(); doubt != nil {
 		j.loopDoubt = doubtOf(j.runner.Preview.Blame(j.step, doubt), doubt.Level)
-		if doubt.Step == 0 && doubt.Level == value.Missing {
+		if isOwnLookup(doubt) {
 			j.loopDoubt = doubt // it stays the task's own lookup
 		}
 	}
@@ -38,6 +40,17 @@ func (j *runningJob) foreseeLoop(whole *item, loop *preparedLoop, err error) *Re
 	}
 	whole.recordUnknownLoop(r)
 	return whole.assess(p, r)
+}
+
+// doubtName allows for a lookup that acts in the task's name, which the real run runs before the task.
+func (j *runningJob) doubtName(scope *vars.Scope) {
+	if _, templated := j.Task.Name.(*value.Template); !templated {
+		return
+	}
+	RenderName(j.newTemplar(scope), j.Task.Name)
+	if doubt := j.doubts.Take(); isOwnLookup(doubt) {
+		j.runner.Preview.Unfollowed(j.step, j.runner.Preview.Blame(j.step, doubt), true)
+	}
 }
 
 // doubtLaterItems takes the doubt about an item's label and break_when.
@@ -106,6 +119,10 @@ func (r *Runner) ForeseeMeta(ctx context.Context, job Job, scope *vars.Scope) *R
 	}
 	cause := r.Preview.Blame(j.step, it.forecast.condition)
 	r.Preview.Unfollowed(j.step, cause, false)
+	ends := strings.HasPrefix(value.Str(j.Task.Args.At(modspec.RawParams)), "end_")
+	if ends && (it.forecast.holdsForThePresent() || it.forecast.condition.AtLeast(value.Missing)) {
+		r.Preview.Hold(j.step)
+	}
 	// What a host would not come to may well fail.
 	r.Preview.Sway()
 	return &Result{Data: value.NewMap("changed", false), Foresight: &event.Foresight{Step: j.step.ID, Certainty: event.Unknown, Cause: cause}}
