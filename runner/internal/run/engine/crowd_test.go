@@ -73,7 +73,8 @@ func TestACrowdOfHostsSharesAPreview(t *testing.T) {
   strategy: ` + strategy + `
   tasks:
     - {command: "at {{ now() }}", register: varying}
-    - {include_role: {name: app, public: true}, when: varying is changed}
+    - {command: perhaps, when: varying is changed}
+    - include_role: {name: app, public: true}
     - {name: last, command: last}
 `}
 		maps.Copy(files, crowdFiles)
