@@ -79,6 +79,9 @@ func (e *Engine) NoteSearch(folders []string, subfolder, name string) {
 	}
 }
 
+// Cast is Preview.Cast. It is called only in a preview.
+func (e *Engine) Cast(doubt *value.Doubt, pos diag.Pos) { e.preview.Cast(doubt, pos) }
+
 // NoteRole is ReadsFile for the parts of a role that are read as it is loaded.
 func (e *Engine) NoteRole(folder string) {
 	if e.preview == nil {

@@ -130,6 +130,18 @@ func (v hostVars) Lookup(name string) (any, bool) {
 	return scope, true
 }
 
+// doubtRace tells a preview if what a host reads of another in the batch may depend on which of them is quicker.
+func (s *Scope) doubtRace(name string) {
+	if s.viewer == s.host || s.FromInventory(name) {
+		return
+	}
+	if _, isMagic := s.magic(name); isMagic && name != "ansible_facts" || !slices.Contains(s.play.batch, s.host.Name) {
+		return
+	}
+	doubt := &value.Doubt{Level: value.Varying, Reason: "lets each host go at its own pace, and one reads what another may have set by then"}
+	s.manager.Templates.Cast(doubt, s.play.Pos)
+}
+
 func (v hostVars) Names() []string { return inventory.Names(v.play.manager.Inventory.Hosts()) }
 
 // shownSearchPath leaves out the playbook's folder at the end, if it has come before.

@@ -12,6 +12,9 @@ import (
 // Play holds the variables of one batch of a play. One goroutine changes it, and any may read.
 type Play struct {
 	*playbook.Play
+	// Racing is set in a preview whose hosts each go at their own pace.
+	Racing bool
+
 	manager *Manager
 	folders []string
 	name    string

@@ -103,6 +103,9 @@ func (s *Scope) Owner() string {
 
 // Lookup returns a variable's winning value.
 func (s *Scope) Lookup(name string) (any, bool) {
+	if s.viewer != nil && s.play.Racing {
+		s.doubtRace(name)
+	}
 	v, found := s.Defined(name)
 	if !found && s.fallback != nil {
 		return s.fallback(name)

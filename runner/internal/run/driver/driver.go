@@ -107,6 +107,7 @@ func (d *Driver) Run(ctx context.Context, batch Batch) (endsPlay bool, err error
 
 func (d *Driver) newBatchRun(ctx context.Context, batch Batch) *batchRun {
 	setup, playVars := batch.Setup, batch.Setup.Vars(batch.Names, d.Tally.Out())
+	playVars.Racing = d.Preview != nil && setup.Pace() != schedule.Together
 	r := &batchRun{
 		Driver: d, Batch: batch, ctx: ctx, playVars: playVars, jobs: map[schedule.JobID]*job{}, notifiedDoubts: map[hostAtTask]*value.Doubt{},
 		program:  newProgram(setup, batch.Plan),

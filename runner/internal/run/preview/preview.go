@@ -186,8 +186,8 @@ func (p *Preview) Cast(doubt *value.Doubt, pos diag.Pos) {
 	defer p.mu.Unlock()
 	p.swayed = true
 	if p.first == nil {
-		loading := &event.Task{Name: "Loading the play", Written: "Loading the play", Pos: pos}
-		p.first = p.blame(p.number("localhost", loading, Order{}), doubt)
+		play := &event.Task{Name: "The play", Written: "The play", Pos: pos}
+		p.first = p.blame(p.number("localhost", play, Order{}), doubt)
 	}
 }
 
