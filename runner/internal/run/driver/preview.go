@@ -54,6 +54,7 @@ func (r *batchRun) unknownMeta(j task.Job) bool {
 	result := r.ForeseeMeta(r.ctx, j, scope)
 	if result != nil {
 		r.Events.Emit(result.Event(j.Host.Name, j.Announced))
+		r.recordUnknownMeta(j, scope)
 	}
 	return result != nil
 }

@@ -5,7 +5,9 @@ import (
 
 	"hoist/runner/internal/base/event"
 	"hoist/runner/internal/project/playbook"
+	"hoist/runner/internal/project/vars"
 	"hoist/runner/internal/run/reviewed"
+	"hoist/runner/internal/run/task"
 )
 
 // recordResult tells a preview's recorder of a failure, and keeps an include that it could not follow.
@@ -27,6 +29,13 @@ func (r *batchRun) recordResult(j *job, rescued bool) {
 		cause = errors.New("'" + j.Task.Title() + "': " + shown.StrOr("msg", "its result has no message to show"))
 	}
 	r.Recorder.NoteFailure(j.Host.Name, cause, lost)
+}
+
+// recordUnknownMeta tells a preview's recorder of a meta task that may or may not act.
+func (r *batchRun) recordUnknownMeta(j task.Job, scope *vars.Scope) {
+	if r.Recorder != nil {
+		r.Recorder.NoteSteering(reviewed.Request{Host: j.Host.Name, Task: j.Task, Vars: r.Vars, Play: r.playVars, Scope: scope}, false)
+	}
 }
 
 // recordUnreached has a preview's recorder read the tasks that the real run may come to, though the preview has not.

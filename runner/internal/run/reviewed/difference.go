@@ -53,6 +53,7 @@ func (d *description) phrase(key string) string {
 		argumentsPart:   "the arguments differ",
 		environmentPart: "the environment differs",
 		userPart:        "the user differs",
+		outcomePart:     "what is made of its result differs",
 		addressPart:     "the delegate or the address differs",
 		codePart:        "the module's code differs",
 		filePart:        "the content of its file differs",

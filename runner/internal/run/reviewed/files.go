@@ -55,9 +55,9 @@ func (d *description) sourceIsOnHost() bool {
 	return isSet(modspec.SourceOnHost, true) || isSet(modspec.SourceOnController, false)
 }
 
-// readInput adds the file or folder of the controller's that the task's module sends or renders.
+// readInput adds the file or folder of the controller's that the task's module sends, renders or takes variables from.
 func (d *description) readInput() {
-	params := d.Module.Spec.ParamsFor(modspec.Sent, modspec.MaybeSent, modspec.Script, modspec.Template)
+	params := d.Module.Spec.ParamsFor(modspec.Sent, modspec.MaybeSent, modspec.Script, modspec.Template, modspec.VarsFile, modspec.VarsFolder)
 	if d.sourceIsOnHost() {
 		return
 	}
@@ -71,8 +71,11 @@ func (d *description) readInput() {
 			name, known = d.scriptName(param, name, known)
 		}
 		d.inputFolder, d.inputNamed = footprint.FilesFolder, known
-		if param.Has(modspec.Template) {
+		switch {
+		case param.Has(modspec.Template):
 			d.inputFolder = footprint.TemplatesFolder
+		case param.Has(modspec.VarsFile, modspec.VarsFolder):
+			d.inputFolder = footprint.VarsFolder
 		}
 		// A path that leads out of the project may as well be the host's.
 		if known && (!param.Has(modspec.MaybeSent) || !footprint.IsOutside(name)) {

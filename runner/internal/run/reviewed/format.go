@@ -35,8 +35,8 @@ const (
 	sendsRequest kind = ""
 	// runsLookups is a task whose templates hold a lookup that acts.
 	runsLookups kind = "lookups"
-	// setsVariables is a task that hands unknown values on.
-	setsVariables kind = "variables"
+	// steers is a task that changes nothing itself, and decides what later ones do in a way that they cannot be held to.
+	steers kind = "steers"
 	// unreached is a task of which only the source was read.
 	unreached kind = "unreached"
 )
@@ -90,6 +90,8 @@ const (
 	argumentsPart   = "arguments"
 	environmentPart = "environment"
 	userPart        = "user"
+	// outcomePart stands for the keywords that say what comes of the result.
+	outcomePart = "outcome"
 	// addressPart stands for the delegate too.
 	addressPart = "address"
 	// codePart is that of a module which is not native.

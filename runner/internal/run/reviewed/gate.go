@@ -5,6 +5,8 @@ import (
 	"io"
 	"slices"
 	"sync"
+
+	"hoist/runner/internal/protocol/modspec"
 )
 
 // Gate lets a run send only what a preview has foreseen. A host that it refuses stays refused. It is safe for concurrent use.
@@ -68,13 +70,15 @@ func (g *Gate) CheckCommit(request Request, source, commit string) error {
 	return g.refuse(&request, playHosts, what)
 }
 
-// CheckLookups comes before anything of a task is rendered, since a lookup that acts is run by that.
-func (g *Gate) CheckLookups(request Request) error {
-	d := g.key.describeSource(request)
-	if !d.actingLookup {
-		return nil
+// CheckSource comes before anything of a task is rendered, since a lookup that acts is run by that.
+func (g *Gate) CheckSource(request Request) (err error) {
+	switch d := g.key.describeSource(request); {
+	case d.actingLookup:
+		_, err = g.admit(runsLookups, d)
+	case IsReserve(d.Task) && d.Module.Spec.Has(modspec.SetsArguments):
+		// An edit here has only been warned of, and the tasks that read the variables are not held to their values.
+		_, err = g.admit(steers, d)
 	}
-	_, err := g.admit(runsLookups, d)
 	return err
 }
 

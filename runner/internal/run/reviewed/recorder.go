@@ -69,9 +69,11 @@ func (r *Recorder) NoteLookups(request Request) {
 	}
 }
 
-// NoteVariables keeps the source of a task that sets variables to what is not known.
-func (r *Recorder) NoteVariables(request Request) {
-	r.add(r.key.describeSource(request).sourceItem(setsVariables))
+// NoteSteering keeps the source of a task that Steers. Only one that is known may be left out of the run.
+func (r *Recorder) NoteSteering(request Request, known bool) {
+	it := r.key.describe(request).sourceItem(steers)
+	it.Acts = !known
+	r.add(it)
 }
 
 // Foreseen is what a preview has learnt of a request.
@@ -120,7 +122,7 @@ func (r *Recording) End(foreseen Foreseen) {
 	if it.Guessed {
 		maps.DeleteFunc(d.parts, func(key string, _ digest) bool { return isContent(key) })
 	}
-	it.Parts = d.parts.pick(argumentsPart, environmentPart, userPart, addressPart, codePart, contentPart)
+	it.Parts = d.parts.pick(argumentsPart, environmentPart, userPart, addressPart, outcomePart, codePart, contentPart)
 	sendsContent := len(d.parts.pick(contentPart)) > 0
 	if !sendsContent {
 		maps.Copy(it.Parts, d.fileParts())
@@ -149,7 +151,7 @@ func (d *description) newItem(k kind) *item {
 // sourceItem is one that is compared by its source alone.
 func (d *description) sourceItem(k kind) *item {
 	it := d.newItem(k)
-	it.Parts, it.Repeats = d.writtenParts(), true
+	it.Parts, it.Repeats, it.Acts = d.writtenParts(), true, true
 	maps.Copy(it.Parts, d.fileParts())
 	return it
 }

@@ -47,9 +47,20 @@ type Coded interface {
 	Code() (string, error)
 }
 
-// ChangesNothing reports whether a module needs no review.
+// ChangesNothing reports whether a task sends no request that needs a review.
 func ChangesNothing(task *playbook.Task, spec *modspec.Spec) bool {
 	return task.Gathers || task.Kind != playbook.RunsModule || spec.Has(modspec.NoConnection|modspec.ReadsOnly)
+}
+
+// Steers reports whether a task that changes nothing has a say in what later ones do. One that only prints has none.
+func Steers(task *playbook.Task) bool {
+	const traits = modspec.Guard | modspec.SetsArguments | modspec.SetsFacts | modspec.ChangesInventory
+	spec := task.Module.Spec
+	if task.Gathers || !ChangesNothing(task, spec) {
+		return false
+	}
+	onlyPrints := task.Kind == playbook.RunsModule && spec.Has(modspec.NoConnection) && !spec.Has(traits|modspec.Waits)
+	return !onlyPrints || task.Register != "" || task.FailedWhen != nil || task.ChangedWhen != nil
 }
 
 // controllerMachine is the machine of all work on the controller.
@@ -94,6 +105,7 @@ func (k *Key) describe(r Request) *description {
 	}
 	if sent := r.Rendered; sent != nil {
 		d.set(argumentsPart, spell(sent.Module, byName(sent.Args), sent.Defaults, sent.Check, sent.Async))
+		d.set(outcomePart, outcomeText(r.Task))
 		d.set(environmentPart, spell(slices.Sorted(slices.Values(sent.Env))))
 	}
 	if at := r.Endpoint; at != nil {

@@ -34,6 +34,11 @@ func sourceText(t *playbook.Task) string {
 	return spell(written...)
 }
 
+// outcomeText spells the keywords that decide what follows a request, and how often it is sent.
+func outcomeText(t *playbook.Task) string {
+	return spell(t.Register, t.Retries, tests(t.ChangedWhen), tests(t.FailedWhen), tests(t.Until), t.Setting(playbook.IgnoreErrors))
+}
+
 func tests(conditions []playbook.Condition) []any {
 	var all []any
 	for _, condition := range conditions {

@@ -31,12 +31,12 @@ func (r *Reader) Read(request Request) { r.read(request, nil) }
 func (r *Reader) read(request Request, within []string) {
 	task := request.Task
 	scope, err := request.Play.TaskScope(request.Vars.Host(request.Host), task)
-	if err != nil || task.Kind == playbook.Meta {
+	if err != nil {
 		return
 	}
 	request.Scope, request.Module = scope, task.Module
 	d := r.recorder.key.describe(request)
-	if d.actingLookup || !ChangesNothing(task, task.Module.Spec) {
+	if d.actingLookup || Steers(task) || !ChangesNothing(task, task.Module.Spec) {
 		r.recorder.add(d.sourceItem(unreached))
 	}
 	if !task.Includes() {

@@ -56,7 +56,7 @@ func (j *runningJob) reviewLookups(scope *vars.Scope) error {
 	case runner.Recorder != nil:
 		runner.Recorder.NoteLookups(j.reviewRequest(scope))
 	case runner.Gate != nil:
-		return runner.Gate.CheckLookups(j.reviewRequest(scope))
+		return runner.Gate.CheckSource(j.reviewRequest(scope))
 	}
 	return nil
 }

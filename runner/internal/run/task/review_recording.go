@@ -34,19 +34,30 @@ func (it *item) recordUnknownLoop(r *Result) {
 	if it.recording != nil {
 		it.recording.End(reviewed.Foreseen{MayRepeat: true, Acts: true})
 	}
+	it.recordSteering(r)
 }
 
 // record takes whether the arguments are known.
 func (it *item) record(request reviewed.Request, known bool) {
-	spec := request.Module.Spec
 	switch {
 	case it.task.Includes():
 		it.job.unknownInclude = it.job.unknownInclude || !known
-	case !reviewed.ChangesNothing(it.task, spec):
+	case !reviewed.ChangesNothing(it.task, request.Module.Spec):
 		it.findEndpoint(&request, known)
 		it.recording = it.runner.Recorder.Begin(request)
-	case spec.Has(modspec.SetsArguments|modspec.ChangesInventory) && (!known || it.forecast.mayNotRun()):
-		it.runner.Recorder.NoteVariables(request)
+	}
+}
+
+// recordSteering records a task that changes nothing, if the tasks after it cannot be held to what it gives:
+// that is unknown, or is a variable made of what a host or a lookup has said.
+func (it *item) recordSteering(r *Result) {
+	if it.runner.Recorder == nil || !reviewed.Steers(it.task) {
+		return
+	}
+	known := !value.Worse(it.forecast.worst(), it.job.doubts.Worst).AtLeast(value.Varying)
+	passesOn := it.task.Module.Spec.Has(modspec.SetsArguments|modspec.ChangesInventory) && it.templar.Tainted() && !r.PassedOver()
+	if !known || passesOn {
+		it.runner.Recorder.NoteSteering(it.reviewRequest(&prepared{}), known)
 	}
 }
 
@@ -81,6 +92,7 @@ func isTemplated(setting playbook.Setting) bool {
 
 // endRecording comes once the item has its result, and before that is assessed.
 func (it *item) endRecording(r *Result) {
+	it.recordSteering(r)
 	if it.recording == nil {
 		return
 	}
