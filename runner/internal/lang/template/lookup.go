@@ -114,6 +114,16 @@ type lookupError struct {
 
 func (e *lookupError) Unwrap() error { return e.error }
 
+// noteLookedUp keeps what a lookup has given, unless it has met a doubt. It puts back the doubt that was taken before it ran.
+func (d *Doubts) noteLookedUp(items []any, earlier *value.Doubt) {
+	for _, item := range items {
+		if text, isText := item.(string); isText && d.Worst == nil {
+			d.LookedUp = append(d.LookedUp, text)
+		}
+	}
+	d.Worst = value.Worse(earlier, d.Worst)
+}
+
 func (l lookup) call(name string, c *LookupCall) (items []any, err error) {
 	c.Terms = slices.Clone(c.Terms)
 	for i, term := range c.Terms {
@@ -140,6 +150,10 @@ func (l lookup) call(name string, c *LookupCall) (items []any, err error) {
 			items, err = nil, fmt.Errorf("the lookup plugin '%s' cannot handle these arguments: %v", name, stop)
 		}
 	}()
+	if t := c.Templar; l.mode&Rearranges == 0 && t.Previewing() && t.doubts != nil && !t.forLogin {
+		earlier := t.doubts.Take()
+		defer func() { t.doubts.noteLookedUp(items, earlier) }()
+	}
 	if l.mode&Acts != 0 {
 		items, err = c.Templar.runOnce(name, l.run, c)
 	} else {

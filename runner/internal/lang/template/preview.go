@@ -24,7 +24,11 @@ func (e *Engine) BeginPreview(preview Preview) { e.preview = preview }
 func (t *Templar) Previewing() bool { return t.engine.preview != nil }
 
 // Doubts keeps the worst doubt that templates have met. It belongs to the goroutine of its Templars.
-type Doubts struct{ Worst *value.Doubt }
+type Doubts struct {
+	Worst *value.Doubt
+	// LookedUp has the texts that lookups have given in a preview, and that are not in doubt.
+	LookedUp []string
+}
 
 // Take returns the worst doubt, and forgets it.
 func (d *Doubts) Take() *value.Doubt {

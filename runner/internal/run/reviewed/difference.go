@@ -58,6 +58,7 @@ func (d *description) phrase(key string) string {
 		codePart:        "the module's code differs",
 		filePart:        "the content of its file differs",
 		folderPart:      "the content of a file that it may name differs",
+		lookedUpPart:    "what a lookup gives differs",
 		sourcePart:      "the source differs",
 	}[key]
 }

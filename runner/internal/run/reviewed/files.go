@@ -104,6 +104,11 @@ func (d *description) scriptName(param *modspec.Param, line string, known bool) 
 }
 
 func (d *description) readLookupFile(use template.Use) {
+	if use.File == "" {
+		use.File = "*"
+		d.lookupFolders = append(d.lookupFolders, footprint.LookupFolder(use))
+		return
+	}
 	subfolder := footprint.LookupFolder(use)
 	name := subfolder + "/" + use.File
 	if _, seen := d.names[lookupPart+string(d.key.digest(lookupPart, name))]; subfolder != "" && !seen {
@@ -152,6 +157,19 @@ func (d *description) readInputFolder() {
 	if sum, ok := d.digestFiles(d.foldersFor(d.inputFolder)); ok {
 		d.parts[folderPart] = sum
 	}
+}
+
+// readLookupFolders adds all the files that a lookup may name, since a template ends at its first unknown value.
+func (d *description) readLookupFolders() {
+	for _, subfolder := range slices.Compact(d.lookupFolders) {
+		if subfolder == "" {
+			continue
+		}
+		if sum, ok := d.digestFiles(d.foldersFor(subfolder)); ok {
+			d.parts[d.keyFor(lookupPart, subfolder+"/*")] = sum
+		}
+	}
+	d.lookupFolders = nil
 }
 
 // digestFiles covers the names within each path, and the contents. Times, owners and modes differ between checkouts.

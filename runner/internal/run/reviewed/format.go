@@ -37,6 +37,8 @@ const (
 	runsLookups kind = "lookups"
 	// steers is a task that changes nothing itself, and decides what later ones do in a way that they cannot be held to.
 	steers kind = "steers"
+	// looksUp is what lookups have given a task that counts by its source.
+	looksUp kind = "looked_up"
 	// unreached is a task of which only the source was read.
 	unreached kind = "unreached"
 )
@@ -102,6 +104,8 @@ const (
 	filePart   = "file"
 	folderPart = "folder"
 	sourcePart = "source"
+	// lookedUpPart is what lookups have given.
+	lookedUpPart = "looked_up"
 	// lookupPart is a file that a lookup reads.
 	lookupPart = "lookup:"
 	// definitionPart is what the project gives a variable, and valuePart what a task has set it to.

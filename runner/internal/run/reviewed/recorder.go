@@ -76,6 +76,16 @@ func (r *Recorder) NoteSteering(request Request, known bool) {
 	r.add(it)
 }
 
+// NoteLookedUp keeps what lookups have given a task that counts by its source, which may not show their files' names.
+func (r *Recorder) NoteLookedUp(request Request, texts []string) {
+	d := r.key.describeSource(request)
+	d.set(lookedUpPart, spell(texts))
+	it := d.sourceItem(looksUp)
+	it.ForOthers = d.writtenParts()
+	it.Parts[lookedUpPart], it.Acts = d.parts[lookedUpPart], false
+	r.add(it)
+}
+
 // Foreseen is what a preview has learnt of a request.
 type Foreseen struct {
 	// MayNotRun says that the condition is unknown, and MayRepeat that the loop is.
@@ -158,6 +168,7 @@ func (d *description) sourceItem(k kind) *item {
 
 // writtenParts are the task's text, and what that leads to.
 func (d *description) writtenParts() parts {
+	d.readLookupFolders()
 	return d.parts.pick(sourcePart, definitionPart, valuePart, lookupPart, codePart)
 }
 

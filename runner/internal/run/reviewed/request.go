@@ -78,6 +78,8 @@ type description struct {
 	// inputFolder is where the task's file is looked for, or "" if it has none. inputNamed says that its name is known.
 	inputFolder string
 	inputNamed  bool
+	// lookupFolders are where lookups seek files whose names are computed. A lookup that seeks none has "".
+	lookupFolders []string
 
 	// mu guards the rest, since a host asks for content while its request runs.
 	mu    sync.Mutex

@@ -58,6 +58,15 @@ func (it *item) recordSteering(r *Result) {
 	passesOn := it.task.Module.Spec.Has(modspec.SetsArguments|modspec.ChangesInventory) && it.templar.Tainted() && !r.PassedOver()
 	if !known || passesOn {
 		it.runner.Recorder.NoteSteering(it.reviewRequest(&prepared{}), known)
+		it.recordLookedUp()
+	}
+}
+
+// recordLookedUp takes what the job's lookups have given so far, which includes those of its loop.
+func (it *item) recordLookedUp() {
+	if doubts := &it.job.doubts; len(doubts.LookedUp) > 0 {
+		it.runner.Recorder.NoteLookedUp(it.reviewRequest(&prepared{}), doubts.LookedUp)
+		doubts.LookedUp = nil
 	}
 }
 
@@ -97,6 +106,9 @@ func (it *item) endRecording(r *Result) {
 		return
 	}
 	f := it.forecast
+	if f.arguments.AtLeast(value.Varying) || f.mayNotRun() {
+		it.recordLookedUp()
+	}
 	unfollowed := value.Worse(f.arguments, f.own).AtLeast(value.Varying)
 	it.recording.End(reviewed.Foreseen{
 		MayNotRun: f.mayNotRun(), MayRepeat: it.job.loopDoubt.AtLeast(value.Varying), ContentKnown: !f.arguments.AtLeast(value.Varying),
