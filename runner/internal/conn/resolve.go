@@ -54,7 +54,7 @@ func (p *Pool) Session(host string, keywords Keywords, vars Variables) (Session,
 	s.asyncDir = given.text(p.config.AsyncDir, "ansible_async_dir")
 
 	method := resolveBecome(given)
-	s.endpoint.BecomeUser = method.User
+	s.endpoint.BecomeUser, s.endpoint.PlainSudo = method.User, method.IsPlainSudo()
 	if method.User != s.endpoint.User || p.config.BecomeAllowSameUser {
 		s.identity.become = method
 	}

@@ -33,6 +33,8 @@ type Endpoint struct {
 	Port          int
 	// BecomeUser is empty without become.
 	BecomeUser string
+	// PlainSudo says that the user is become by sudo, with its usual flags.
+	PlainSudo bool
 }
 
 // Session runs work on one host as one user. It connects on first need, and again after a loss.

@@ -81,6 +81,9 @@ func (c *Call) Shadowed(paths ...string) bool {
 	return c.Previewing() && c.Forecast.ChangedUnder(paths...) != ""
 }
 
+// Impersonates is Forecast.Impersonates, and false on a real host.
+func (c *Call) Impersonates() bool { return c.Previewing() && c.Forecast.Impersonates() }
+
 // Kept is Forecast.Kept. A real host keeps nothing.
 func (c *Call) Kept(key string) (text string, found bool) {
 	if c.Previewing() {

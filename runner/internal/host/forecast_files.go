@@ -18,6 +18,8 @@ const (
 	// VariesContent is also set where the preview does not have the content.
 	VariesContent
 	VariesName
+	// VariesFlags stands for those of chattr.
+	VariesFlags
 
 	VariesTimes = VariesAccessed | VariesModified | VariesChanged
 )

@@ -22,6 +22,12 @@ func (m Method) UsesSudo() bool {
 	return m.Name == Sudo || viaSudo
 }
 
+// IsPlainSudo reports whether the method is sudo itself, with no flag but the usual ones.
+func (m Method) IsPlainSudo() bool {
+	isUnusual := func(word string) bool { return !slices.Contains([]string{Sudo, "-H", "-S", "-n"}, word) }
+	return m.Name == Sudo && m.Dir == "" && !slices.ContainsFunc(m.words(), isUnusual)
+}
+
 // StartsLoginShell reports whether the user's profile is read, as under `sudo -i` and `su -`.
 func (m Method) StartsLoginShell() bool {
 	return m.hasFlag("--login", "il") || slices.Contains(m.words(), "-")

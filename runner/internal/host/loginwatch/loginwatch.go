@@ -42,6 +42,9 @@ type Watch struct {
 	unwatched wire.Reach
 	// sudoMayLimit says that sudo's rules have a timeout, or that some of them cannot be read.
 	sudoMayLimit bool
+	// rules are the lines of sudoers, and hasOtherModules says that PAM has some besides neutralModules.
+	rules           []string
+	hasOtherModules bool
 }
 
 // Start notes all that a session of the given kind has read. It began in folder.

@@ -43,6 +43,7 @@ func (w *Watch) addStack(name string, user nss.User, depth int) {
 				w.addStack(words[i+1], user, depth+1)
 			}
 			w.addModuleFiles(word, user)
+			w.noteModule(word)
 		}
 	}
 }

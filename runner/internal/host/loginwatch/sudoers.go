@@ -44,6 +44,7 @@ func (w *Watch) addRules(path string, depth int) {
 		case "@includedir", "#includedir":
 			w.addRulesIn(includedPath(path, named), depth+1)
 		default:
+			w.rules = append(w.rules, line)
 			w.sudoMayLimit = w.sudoMayLimit || wire.HasSudoTimeout(line)
 			w.addEnvironmentFiles(line)
 			w.miss(ruleReach(line))

@@ -34,6 +34,11 @@ func (f *files) infoOf(at *place, path string) fs.FileInfo {
 	if at.incidental() {
 		info.varying |= host.VariesName
 	}
+	// An overlay keeps a changed file on another file system than the one that the shadow can ask.
+	if (at.isMade() || at.ChangedBy != 0) && f.mountOf(at.path).kind == "overlay" {
+		info.varying |= host.VariesFlags
+	}
+	info.varying |= liveVariance(at)
 	return info
 }
 

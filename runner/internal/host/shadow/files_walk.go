@@ -131,7 +131,8 @@ func (w *walker) start(path string) (*place, error) {
 		return nil, err
 	}
 	at := w.peek(current, followLink)
-	if !at.exists() {
+	// A new user's agent would start elsewhere if it could not enter the folder of root's.
+	if !at.exists() || w.view.Impersonates() && w.may(at, mayRead|maySearch) != nil {
 		return nil, w.giveUp("uses the relative path " + path + " in a folder that a preview cannot reach")
 	}
 	return at, w.enter(at)

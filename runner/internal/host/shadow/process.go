@@ -24,7 +24,10 @@ func newProcess(v *view) host.Process {
 		_ = v.GiveUp("becomes " + v.preview.As + ", who is not known to exist")
 		return v.real.Process
 	}
-	v.Assume("becomes " + v.preview.As + ", who does not exist yet, so that sudo cannot be asked")
+	v.renewedProcess() // for its doubts about the login
+	if !v.isSureToBecome() {
+		v.Assume("becomes " + v.preview.As + ", who does not exist yet, so that sudo cannot be asked")
+	}
 	return become(v.real.Process, user, groupsOf(accountTable(files, host.Group), user))
 }
 

@@ -119,7 +119,7 @@ var ruleWord = once.Regexp(`[\w.-]+`)
 func (r *renewal) rules() (words []string, whole bool) {
 	whole = true
 	for _, path := range r.files {
-		if info, err := r.real.Stat(path); err != nil || !info.Mode().IsRegular() || path == r.login.Shell {
+		if info, err := r.real.Stat(path); err != nil || !info.Mode().IsRegular() || slices.Contains(r.programs(), path) {
 			continue
 		}
 		text, err := r.real.ReadFile(path)

@@ -23,14 +23,16 @@ import (
 type Origin interface {
 	Users() (login, own nss.User)
 	Paths() (files, folders []string)
+	SudoForNewUser(usedSudo bool) (files []string, isPlain bool)
 }
 
 // session is how the agent was started. A real run starts another when a task changes what shaped it.
 type session struct {
 	wire.Session
 	login, own nss.User
-	// paths is put off until a preview needs it.
-	paths func() sessionPaths
+	// These are put off until a preview needs them.
+	paths          func() sessionPaths
+	sudoForNewUser func() (files []string, isPlain bool)
 }
 
 type sessionPaths struct {
@@ -46,17 +48,25 @@ func (s *Shadow) StartedBy(how wire.Session, origin Origin) {
 		files, folders := origin.Paths()
 		return sessionPaths{files: append(files, s.session.unwatchedFiles(s.real.FS)...), folders: folders}
 	})
+	s.session.sudoForNewUser = sync.OnceValues(func() ([]string, bool) { return origin.SudoForNewUser(how.Sudo) })
 }
 
 func (s *session) becomes() bool { return s.Sudo || s.Su }
 
 func (s *session) keysFile() string { return s.login.Home + "/.ssh/authorized_keys" }
 
+// programs are those that start the agent.
+func (s *session) programs() []string {
+	programs := []string{"/bin/sh", cmp.Or(s.login.Shell, "/bin/sh")}
+	if s.Sudo {
+		programs = append(programs, sudoProgram)
+	}
+	return programs
+}
+
 // unwatchedFiles shape a session too, but a real run has other ways to follow them.
 func (s *session) unwatchedFiles(real host.FS) (files []string) {
-	if s.login.Shell != "" {
-		files = append(files, s.login.Shell)
-	}
+	files = s.programs()
 	if s.Sudo {
 		files = append(files, "/etc/sudoers.d") // an ordinary user cannot read that it is included
 	}
@@ -91,19 +101,23 @@ type renewal struct {
 	touched      map[string]bool
 }
 
+func (v *view) newRenewal() *renewal {
+	probe := &view{Shadow: v.Shadow, preview: v.preview, process: v.real.Process, looked: map[string]bool{}, wrote: map[string]bool{}}
+	probe.files = newFiles(probe)
+	return &renewal{session: v.session, sessionPaths: v.session.paths(), probe: probe, touched: map[string]bool{}, real: v.real.FS, shadow: host.FS{Files: probe.files}}
+}
+
 // renewedProcess returns the agent's own process, as a new session would have it.
 func (v *view) renewedProcess() host.Process {
 	if !v.session.SSH && !v.session.becomes() || v.hasNoFiles() {
 		return v.real.Process
 	}
-	probe := &view{Shadow: v.Shadow, preview: v.preview, process: v.real.Process, looked: map[string]bool{}, wrote: map[string]bool{}}
-	probe.files = newFiles(probe)
-	r := renewal{session: v.session, sessionPaths: v.session.paths(), probe: probe, touched: map[string]bool{}, real: v.real.FS, shadow: host.FS{Files: probe.files}}
+	r := v.newRenewal()
 	process := r.process(v.real.Process)
 	if path := r.alteredBy(); path != "" {
-		changed := cmp.Or(probe.files.ChangedUnder(path), path)
+		changed := cmp.Or(r.probe.files.ChangedUnder(path), path)
 		defer v.files.lock()()
-		v.doubt(event.Assumed, v.files.earlier(probe.files.changedBy(changed)), "changes "+changed+", on which later sessions depend")
+		v.doubt(event.Assumed, v.files.earlier(r.probe.files.changedBy(changed)), "changes "+changed+", on which later sessions depend")
 	}
 	return process
 }

@@ -20,6 +20,8 @@ type shapingFiles []string
 func (shapingFiles) Users() (login, own nss.User)       { return }
 func (s shapingFiles) Paths() (files, folders []string) { return s, nil }
 
+func (shapingFiles) SudoForNewUser(bool) (files []string, isPlain bool) { return }
+
 func TestOnlyAChangeToWhatShapesASessionCastsDoubt(t *testing.T) {
 	folder := t.TempDir()
 	rules := filepath.Join(folder, "rules")

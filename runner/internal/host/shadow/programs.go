@@ -21,6 +21,9 @@ func (p programs) Exec(ctx context.Context, program host.Program) (host.Output, 
 	case p.files.ChangedUnder(program.Path) != "":
 		return host.Output{RC: -1}, p.GiveUp("runs " + program.Path + ", which an earlier task changes")
 	}
+	if p.Impersonates() {
+		p.Assume("asks " + name + " as root, in place of " + p.preview.As + ", who does not exist yet")
+	}
 	if changed := p.files.ChangedUnder(program.Reads...); changed != "" {
 		p.Assume("asks " + name + ", which does not see the change to " + changed)
 	}

@@ -42,7 +42,8 @@ func varyingUsage() []string {
 func noteVarying(c *host.Call, facts *value.Map) {
 	known := varyingParts()
 	// A login takes variables from these.
-	if c.Shadowed("/etc/environment", "/etc/default/locale", "/etc/locale.conf", "/etc/security/pam_env.conf", c.ExpandUser("~/.bashrc")) {
+	sources := []string{"/etc/environment", "/etc/default/locale", "/etc/locale.conf", "/etc/security/pam_env.conf", c.ExpandUser("~/.bashrc")}
+	if c.Shadowed(sources...) || c.Impersonates() {
 		known["ansible_env"] = nil
 	}
 	for name, fact := range facts.Fields() {

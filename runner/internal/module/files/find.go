@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/host"
@@ -148,6 +149,9 @@ func (s *search) examine(path string) {
 		return
 	}
 	noteVarying(s.call, "files", info)
+	if strings.HasPrefix(path, "/proc/") {
+		matchesVary(s.call)
+	}
 	fields := statFields(filepath.Clean(path), info)
 	uid, gid := fsutil.Owner(info)
 	user, group := s.names.Of(s.call, uid, gid)

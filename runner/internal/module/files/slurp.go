@@ -33,7 +33,7 @@ func init() {
 func slurp(c *host.Call, p *slurpParams) (*slurpResult, error) {
 	content, err := c.FS.ReadFile(p.Src)
 	if err == nil {
-		if changesByItself(p.Src) {
+		if contentVaries(c, p.Src) {
 			c.Varies("content")
 		}
 		return &slurpResult{Content: base64.StdEncoding.EncodeToString(content), Source: p.Src, Encoding: "base64"}, nil

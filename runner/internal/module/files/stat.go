@@ -131,7 +131,7 @@ func mimeType(c *host.Call, path string) (kind, charset string) {
 	if info, err := c.FS.Lstat(path); err == nil && info.IsDir() {
 		return "inode/directory", "binary"
 	}
-	if c.Shadowed(path) {
+	if c.Shadowed(path) || c.Impersonates() {
 		c.Varies("stat.mimetype", "stat.charset")
 		return "unknown", "unknown"
 	}

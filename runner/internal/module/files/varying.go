@@ -2,8 +2,6 @@ package files
 
 import (
 	"io/fs"
-	"slices"
-	"strings"
 	"time"
 
 	"hoist/runner/internal/host"
@@ -27,6 +25,7 @@ var varyingFields = []struct {
 	{host.VariesLinks, []string{"nlink"}},
 	{host.VariesContent, []string{"checksum"}},
 	{host.VariesName, []string{"path"}},
+	{host.VariesFlags, []string{"attributes", "attr_flags"}},
 }
 
 // noteVarying tells a preview which of a file's fields, under a key of the result, will differ in the real run.
@@ -56,11 +55,11 @@ func checksumOf(c *host.Call, path string, info fs.FileInfo, algorithm string) (
 	return fsutil.Checksum(c.FS, path, algorithm)
 }
 
-// steadyProcFiles start the paths in /proc whose content is a setting, and not a measurement.
-var steadyProcFiles = []string{"/proc/sys/", "/proc/1/comm", "/proc/1/cgroup", "/proc/cmdline", "/proc/version", "/proc/filesystems", "/proc/mounts"}
-
-// changesByItself reports whether a file's content differs from one reading to the next.
-func changesByItself(path string) bool {
-	isSteady := slices.ContainsFunc(steadyProcFiles, func(start string) bool { return strings.HasPrefix(path, start) })
-	return strings.HasPrefix(path, "/proc/") && !isSteady || path == "/proc/sys/kernel/random/uuid"
+// contentVaries reports whether a preview knows that a file will read otherwise in the real run.
+func contentVaries(c *host.Call, path string) bool {
+	if !c.Previewing() {
+		return false
+	}
+	info, err := c.FS.Stat(path)
+	return err == nil && host.VarianceOf(info)&host.VariesContent != 0
 }

@@ -16,6 +16,8 @@ type Preview struct {
 	Guessed bool
 	// As names a user who exists only in the shadow. The request is run as if by that user, in an agent of root's.
 	As string
+	// PlainSudo says that As would be become by sudo, with its usual flags.
+	PlainSudo bool
 	// Alongside lets a request that only reads run while another has the machine's turn, as the two ends of a transfer must.
 	Alongside bool
 	// Memory bounds the shadow, in bytes.

@@ -63,6 +63,9 @@ func (it *item) completeData(p *prepared, r *Result) {
 		if text, ok := data.At(key).(string); ok && !data.Has(key+"_lines") {
 			data.Set(key+"_lines", value.Strings(value.SplitLines(text, false)))
 		}
+		if doubt := data.DoubtOf(key); doubt != nil {
+			data.DoubtKey(key+"_lines", doubt)
+		}
 	}
 	if !data.Has("failed") {
 		data.Set("failed", r.Status == event.Failed)

@@ -63,7 +63,8 @@ func (s *previewSession) Run(ctx context.Context, request wire.Request, peer wir
 		return reply, s.explain(err)
 	}
 	request.Preview = &wire.Preview{
-		Step: step.ID, Guessed: s.read().AtLeast(value.Varying), As: s.as, Memory: s.item.runner.Preview.Memory,
+		Step: step.ID, Guessed: s.read().AtLeast(value.Varying), Memory: s.item.runner.Preview.Memory,
+		As: s.as, PlainSudo: s.Endpoint().PlainSudo,
 		Alongside: request.Preview != nil && request.Preview.Alongside,
 	}
 	reply, err := s.Session.Run(ctx, request, peer)
