@@ -128,11 +128,25 @@ func (p *probe) facter() any {
 	if p.call.Previewing() {
 		options = append(options, "--no-cache")
 	}
+	if p.call.Previewing() && p.puppetWouldMakeFolders() {
+		facts, _ := p.foreignFacts(slices.Concat([]string{program}, options)...)
+		// Without those folders, that is the one fact that Puppet adds. Its value counts as unknown.
+		if named, isMap := facts.(*value.Map); isMap && p.has("puppet") {
+			named.Set("puppetversion", "")
+		}
+		return facts
+	}
 	facts, ran := p.foreignFacts(slices.Concat([]string{program, "--puppet"}, options)...)
 	if !ran {
 		facts, _ = p.foreignFacts(slices.Concat([]string{program}, options)...)
 	}
 	return facts
+}
+
+// puppetWouldMakeFolders reports whether this is Puppet's first start for an ordinary user, at which it writes in the home folder.
+func (p *probe) puppetWouldMakeFolders() bool {
+	exists := func(folder string) bool { return p.exists(p.call.ExpandUser(folder)) }
+	return p.call.Process.Geteuid() != 0 && !slices.ContainsFunc([]string{"~/.puppet/var", "~/.puppetlabs/var"}, exists)
 }
 
 func (p *probe) ohai() any {
