@@ -2,6 +2,10 @@ package cli
 
 import (
 	"context"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -54,6 +58,11 @@ func (a *app) preview(ctx context.Context, f *previewFlags, options runner.Optio
 	if options.HTMLFile == "-" {
 		return diag.Usagef("--html needs a file, because stdout has the report")
 	}
+	for _, output := range []string{options.SaveFile, options.HTMLFile} {
+		if isYAMLFile(output) {
+			return diag.Usagef("--save and --html take the name of a file to write, and %s looks like a playbook", output)
+		}
+	}
 	options.Terminal.KeepStdout = f.asJSON
 	report, err := runner.Preview(ctx, options)
 	if f.asJSON {
@@ -65,6 +74,15 @@ func (a *app) preview(ctx context.Context, f *previewFlags, options runner.Optio
 		return exitStatus(report.ExitCode)
 	}
 	return nil
+}
+
+// isYAMLFile is true for the first of two playbooks after a flag whose own value was forgotten. An earlier saved preview is JSON.
+func isYAMLFile(path string) bool {
+	if !slices.Contains([]string{".yml", ".yaml"}, filepath.Ext(path)) {
+		return false
+	}
+	content, err := os.ReadFile(path)
+	return err == nil && len(content) > 0 && !json.Valid(content)
 }
 
 // reportFlag names a flag that was given and needs a report, or is "".

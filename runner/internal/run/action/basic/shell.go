@@ -1,6 +1,8 @@
 package basic
 
 import (
+	"io"
+
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/protocol/wire"
 	"hoist/runner/internal/run/action"
@@ -19,6 +21,13 @@ func runShell(c *action.Context) (*action.Outcome, error) {
 	}
 	if !defined {
 		executable = c.Config.Executable
+	}
+	err = c.Sending("shell", func(out io.Writer) error {
+		_, err := io.WriteString(out, value.Str(executable))
+		return err
+	})
+	if err != nil {
+		return nil, err
 	}
 	request := c.Request
 	request.Args = c.Args.Clone()
