@@ -20,7 +20,7 @@ func TestPrecedence(t *testing.T) {
 		want     Endpoint
 	}{
 		{want: Endpoint{Connection: "ssh", Address: "h", User: "config", Port: 1}},
-		{options: Options{User: "flag", Become: true}, want: Endpoint{Connection: "ssh", Address: "h", User: "flag", Port: 1, BecomeUser: "root"}},
+		{options: Options{User: "flag", Become: true}, want: Endpoint{Connection: "ssh", Address: "h", User: "flag", Port: 1, BecomeUser: "root", PlainSudo: true}},
 		{
 			Options{User: "flag", Become: true}, Keywords{RemoteUser: "keyword", Port: 2, Become: new(false)}, vars{"user": nil},
 			Endpoint{Connection: "ssh", Address: "h", User: "keyword", Port: 2},
@@ -28,7 +28,7 @@ func TestPrecedence(t *testing.T) {
 		{
 			Options{Connection: "local"}, Keywords{RemoteUser: "keyword", Become: new(false), BecomeUser: "keyword"},
 			vars{"connection": "smart", "host": "a", "ssh_host": "b", "user": "variable", "port": "3", "become": "yes", "sudo_user": 70},
-			Endpoint{Connection: "ssh", Address: "b", User: "variable", Port: 3, BecomeUser: "70"},
+			Endpoint{Connection: "ssh", Address: "b", User: "variable", Port: 3, BecomeUser: "70", PlainSudo: true},
 		},
 		{keywords: Keywords{Connection: "ansible.builtin.local"}, want: Endpoint{Connection: "local", Local: true, Address: "h", User: ownUser()}},
 	} {

@@ -22,6 +22,7 @@ var otherMeanings = map[string][]string{
 	"analysis/footprint/installer.go": {"command", "git", "puppet", "fetch"}, // programs in a shell script
 	"analysis/footprint/plugins.go":   {"file", "template"},                  // lookups
 	"analysis/lint/include.go":        {"file"},                              // include_tasks' parameter
+	"run/reviewed/":                   {"template", "user"},                  // a kind of value, and a part of a request
 	"run/":                            {"file", "gather_facts", "pause"},     // that parameter, a field of a result, and keywords
 }
 

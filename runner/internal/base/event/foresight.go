@@ -70,6 +70,12 @@ type Change struct {
 	Detail string
 }
 
+// The kinds of change that the controller acts on.
+const (
+	PackageKind = "package"
+	UserKind    = "user"
+)
+
 func (c Change) String() string { return fmt.Sprintf("%s %s %s", c.Action, c.Kind, c.Name) }
 
 // ChangeAction is what happens to a thing.

@@ -196,7 +196,7 @@ func fullVersion(p host.Package) string {
 
 // foreseePackage lists a change between two versions, of which the empty one stands for absence.
 func (p packages) foreseePackage(name, before, after string) {
-	change := event.Change{Action: event.Modify, Kind: "package", Name: name, Detail: before + " -> " + after}
+	change := event.Change{Action: event.Modify, Kind: event.PackageKind, Name: name, Detail: before + " -> " + after}
 	switch {
 	case before == "" && after == "":
 		return

@@ -101,7 +101,7 @@ func (p *selectionParams) remember(h *machine.Host, wrong []dpkgSelection) error
 		if err := h.PackageForecast().Select(s.name, p.Selection); err != nil {
 			return err
 		}
-		change := event.Change{Action: event.Modify, Kind: "package", Name: withoutArch(s.name), Detail: s.selection + " -> " + p.Selection}
+		change := event.Change{Action: event.Modify, Kind: event.PackageKind, Name: withoutArch(s.name), Detail: s.selection + " -> " + p.Selection}
 		h.Foresee(wire.Change{Change: change, Before: s.selection, After: p.Selection})
 	}
 	return nil

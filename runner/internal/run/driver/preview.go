@@ -25,8 +25,7 @@ func (r *batchRun) previewJob(j *task.Job) {
 // noteNotified keeps the doubt about a host's handlers, unless something is sure to notify them.
 func (r *batchRun) noteNotified(host *vars.Host, result *task.Result, handlers []schedule.NodeID) {
 	var doubt *value.Doubt
-	if !result.SurelyChanged() {
-		cause := result.Foresight.Cause
+	if cause := result.Foresight.Cause; cause != nil && !result.SurelyChanged() {
 		doubt = &value.Doubt{Level: value.Missing, Step: cause.Step, Reason: cause.Reason}
 	}
 	for _, id := range handlers {

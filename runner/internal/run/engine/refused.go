@@ -74,7 +74,7 @@ func (e *Engine) failRefused(ctx context.Context, batch driver.Batch, refused []
 	setup := *batch.Setup
 	setup.Play, setup.MaxFail, setup.Strategy = &written, -1, "linear"
 	setup.Body = &playbook.Block{Tasks: []playbook.Node{
-		&playbook.Task{Context: &playbook.Context{}, Pos: written.Pos, Name: refusalTitle, Action: "expect", Args: value.NewMap()},
+		&playbook.Task{Context: &playbook.Context{}, Pos: written.Pos, Name: refusalTitle, Action: "--expect", Args: value.NewMap()},
 	}}
 	plan, err := e.makePlan(&setup, batch.Names, refused)
 	if err != nil {

@@ -49,7 +49,7 @@ func (p *Preview) Answered(step *Step, host string, verdict *wire.Verdict) {
 	if step.Alone || step.Window == nil {
 		return
 	}
-	if _, clashes := p.window.use(step.Host, verdict); clashes && p.window.clash == nil {
+	if p.window.use(step.Host, verdict) && p.window.clash == nil {
 		reason := "works on " + cmp.Or(verdict.Machine, "the controller") + " at the same time as another host's task, and their order matters"
 		p.window.clash = &event.Cause{Step: step.ID, Host: step.Host, Task: step.Task, Reason: reason}
 		p.unfollowed(step, p.window.clash)
@@ -69,7 +69,7 @@ func (m *machines) noteChanges(step *Step, verdict *wire.Verdict) {
 		m.changed[verdict.Machine] = step
 	}
 	for _, change := range verdict.Changes {
-		if change.Kind == "user" && change.Action != event.Modify {
+		if change.Kind == event.UserKind && change.Action != event.Modify {
 			m.newUsers[machineUser{verdict.Machine, change.Name}] = change.Action == event.Add
 		}
 	}

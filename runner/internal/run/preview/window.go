@@ -83,32 +83,32 @@ func (u users) with(host string) users {
 
 func (u users) besides(host string) bool { return u.several || u.host != "" && u.host != host }
 
-// use notes a request, and returns the name of a thing at which it clashes with another host's.
-func (w *window) use(host string, verdict *wire.Verdict) (name string, clashes bool) {
+// use notes a request, and reports whether it clashes with another host's.
+func (w *window) use(host string, verdict *wire.Verdict) bool {
 	m := w.uses[verdict.Machine]
 	if m == nil {
 		m = &machineUse{looked: map[string]users{}, wrote: map[string]users{}}
 		w.uses[verdict.Machine] = m
 	}
-	name, clashes = m.clash(host, verdict)
+	clashes := m.clashes(host, verdict)
 	m.add(host, verdict)
-	return name, clashes
+	return clashes
 }
 
-func (m *machineUse) clash(host string, verdict *wire.Verdict) (name string, clashes bool) {
+func (m *machineUse) clashes(host string, verdict *wire.Verdict) bool {
 	for _, name := range verdict.Wrote {
 		// Two hosts may add names to one folder in either order.
 		if m.looked[name].besides(host) || m.wrote[name].besides(host) && !isListing(name) {
-			return name, true
+			return true
 		}
 	}
 	for _, name := range verdict.Looked {
 		if m.wrote[name].besides(host) {
-			return name, true
+			return true
 		}
 	}
 	writes, wide := len(verdict.Wrote) > 0, verdict.LookedWidely
-	return "files", m.widelyWrote.besides(host) || writes && m.widelyLooked.besides(host) ||
+	return m.widelyWrote.besides(host) || writes && m.widelyLooked.besides(host) ||
 		wide && (m.anyWrote.besides(host) || writes && m.anyLooked.besides(host))
 }
 

@@ -41,7 +41,6 @@ func (it *item) assess(p *prepared, r *Result) *Result {
 	}
 	doubt := f.worst()
 	r.Foresight = &event.Foresight{Step: step.ID, Ran: f.forced, Changes: shownChanges(f.changes)}
-	r.changes = f.changes
 	cause := preview.Doubt(step)
 	if doubt != nil {
 		cause = preview.Blame(step, doubt)
@@ -74,7 +73,7 @@ func (it *item) assess(p *prepared, r *Result) *Result {
 // mayMakeAnything is true for an item that changes packages, or that has no result for a reason of its own.
 func (f *forecast) mayMakeAnything() bool {
 	doubt := f.worst()
-	isPackage := func(change wire.Change) bool { return change.Kind == "package" }
+	isPackage := func(change wire.Change) bool { return change.Kind == event.PackageKind }
 	return doubt.AtLeast(value.Missing) && doubt.Step == 0 || slices.ContainsFunc(f.changes, isPackage)
 }
 

@@ -4,7 +4,6 @@ import (
 	"hoist/runner/internal/base/diag"
 	"hoist/runner/internal/base/event"
 	"hoist/runner/internal/base/value"
-	"hoist/runner/internal/protocol/wire"
 	"hoist/runner/internal/run/action"
 )
 
@@ -44,9 +43,8 @@ type Result struct {
 	// Foresight is nil outside a preview. MayNotify says that an unknown result may be a change.
 	Foresight *event.Foresight
 	MayNotify bool
-	// doubt is that about the registered value, changes are those of Foresight in full, and surelyChanged serves a loop's result.
+	// doubt is that about the registered value, and surelyChanged serves a loop's result.
 	doubt         *value.Doubt
-	changes       []wire.Change
 	surelyChanged bool
 
 	// declined says that the module was reached and skipped the work itself, as in check mode.

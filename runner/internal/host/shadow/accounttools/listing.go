@@ -61,7 +61,7 @@ func (t *tool) states() (s states) {
 
 func (t *tool) changesSince(before states) (changes []wire.Change) {
 	after := t.states()
-	if change, differs := t.compare("user", before.user, after.user); differs {
+	if change, differs := t.compare(event.UserKind, before.user, after.user); differs {
 		if t.WithHome && t.Action == host.ModifyAccount {
 			change.Detail += ", old home moved"
 		}
