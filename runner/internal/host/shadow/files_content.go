@@ -234,7 +234,7 @@ func (o *openFile) resize(size int64) error {
 		}
 	})
 	if !at.isGone() {
-		f.tree.contents[at.id()] = o.content
+		f.tree.setContent(at.id(), o.content)
 	}
 	return nil
 }

@@ -110,8 +110,6 @@ func nearestOnDisk(at *place) string {
 
 // checkSpace doubts a request that writes to a file system on which the shadow's files may not fit.
 func (f *files) checkSpace() {
-	const block = 4096
-	type need struct{ bytes, inodes uint64 }
 	grown := map[uint64]string{}
 	for id, before := range f.journal.nodes {
 		if n := f.tree.nodes[id]; n != nil && (n.isMade() && before == nil || f.tree.contents[id] != f.journal.contents[id]) {
@@ -119,15 +117,10 @@ func (f *files) checkSpace() {
 		}
 	}
 	for device, path := range grown {
-		var needed need
-		for id, n := range f.tree.nodes {
-			if id.Dev == device && (n.isMade() || n.written()) {
-				needed = need{needed.bytes + uint64(n.Stat.Size) + block, needed.inodes + 1}
-			}
-		}
+		bytes, inodes := uint64(f.tree.totals.room[device].bytes), uint64(f.tree.totals.room[device].inodes)
 		system, err := f.disk.Statfs(f.mountOf(path).point)
 		// A file and the one that replaces it are both there for a moment.
-		if err == nil && (system.Blocks > 0 && system.AvailableBlocks*system.BlockUnit < 2*needed.bytes || system.Inodes > 0 && system.FreeInodes <= needed.inodes) {
+		if err == nil && (system.Blocks > 0 && system.AvailableBlocks*system.BlockUnit < 2*bytes || system.Inodes > 0 && system.FreeInodes <= inodes) {
 			f.assume("writes " + path + " on a file system that may have no room for it")
 		}
 	}

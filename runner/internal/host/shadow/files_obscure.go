@@ -94,6 +94,9 @@ func (f *files) changedUnder(path string) (changed string) {
 
 // firstChangeIn returns the least of the paths in a folder that differ from the disk's, or "".
 func (t *tree) firstChangeIn(folder string) (first string) {
+	if t.totals.nodesIn[folder] == 0 {
+		return ""
+	}
 	consider := func(path string) {
 		if first == "" || path < first {
 			first = path

@@ -79,7 +79,7 @@ func (f *files) create(file *openFile, perm uint32) error {
 		return err
 	}
 	file.content = &content{version: n.Version}
-	f.tree.contents[n.id()] = file.content
+	f.tree.setContent(n.id(), file.content)
 	return nil
 }
 

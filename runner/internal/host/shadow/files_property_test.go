@@ -207,6 +207,7 @@ func TestTheShadowAnswersAsTheDiskDoes(t *testing.T) {
 				}
 			})
 			require.NotEqual(t, event.Unknown, verdict.Certainty, verdict.Reason)
+			checkTotals(t, m.agent.tree)
 		}
 		m.newAgent()
 		m.request(t, func(fsys host.FS, _ host.Forecast) {
@@ -216,6 +217,22 @@ func TestTheShadowAnswersAsTheDiskDoes(t *testing.T) {
 		})
 		require.Equal(t, untouched, surveyed(disk, twin))
 	})
+}
+
+// checkTotals counts a tree afresh.
+func checkTotals(t *rapid.T, kept *tree) {
+	fresh := newTree()
+	for id, n := range kept.nodes {
+		fresh.setNode(id, n)
+	}
+	for id, c := range kept.contents {
+		fresh.setContent(id, c)
+	}
+	require.Equal(t, fresh.totals.carried, kept.totals.carried)
+	require.Equal(t, fresh.totals.nodesIn, kept.totals.nodesIn)
+	for device, taken := range kept.totals.room {
+		require.Equal(t, fresh.totals.room[device], taken)
+	}
 }
 
 // skipIfUnknown ends a case in which the shadow lets an unprivileged user read what the disk does not. Root has no such case.

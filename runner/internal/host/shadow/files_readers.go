@@ -15,12 +15,6 @@ const passwdFile, groupFile = "/etc/passwd", "/etc/group"
 
 // shareContents decides which contents go to the other agents, and who may have them.
 func (f *files) shareContents() {
-	var carried int
-	for _, c := range f.tree.contents {
-		if c.carried {
-			carried += len(c.data)
-		}
-	}
 	candidates := maps.Keys(f.journal.nodes)
 	if f.changesReadersWidely() {
 		candidates = maps.Keys(f.tree.contents)
@@ -32,9 +26,9 @@ func (f *files) shareContents() {
 	var users map[string]identity
 	for _, id := range ids {
 		c, key := f.tree.contents[id], entryKey{kind: contentEntry, id: id}
-		if f.tree.pending[key] && !c.carried && len(c.data) <= mostCarriedOfOne && carried+len(c.data) <= mostCarried {
+		if f.tree.pending[key] && !c.carried && len(c.data) <= mostCarriedOfOne && f.tree.totals.carried+len(c.data) <= mostCarried {
 			c.carried = true
-			carried += len(c.data)
+			f.tree.totals.carried += len(c.data)
 		}
 		if !c.carried {
 			continue
@@ -50,7 +44,8 @@ func (f *files) changesReadersWidely() bool {
 	_, changesUsers := f.journal.paths[passwdFile]
 	_, changesGroups := f.journal.paths[groupFile]
 	for id := range f.journal.altered {
-		if n := f.tree.nodes[id]; n != nil && n.isDir() {
+		// All that is in a new folder has been touched.
+		if n := f.tree.nodes[id]; n != nil && n.isDir() && (!n.isMade() || f.journal.nodes[id] != nil) {
 			return true
 		}
 	}

@@ -21,7 +21,8 @@ type tree struct {
 	contents map[nodeID]*content
 
 	// used is the memory that the tree would take with all contents, so that every agent counts alike.
-	used int64
+	used   int64
+	totals totals
 	// full is set once used has passed the limit.
 	full *overflow
 	// pending are the entries that other agents have not had.
@@ -65,6 +66,7 @@ func (o *overflow) reason() string {
 func newTree() *tree {
 	return &tree{
 		nodes: map[nodeID]*node{}, names: map[nodeID]map[string]binding{}, contents: map[nodeID]*content{}, pending: map[entryKey]bool{},
+		totals: totals{room: map[uint64]room{}, nodesIn: map[string]int{}},
 	}
 }
 
@@ -85,12 +87,24 @@ func (n *node) cost() int64 {
 // setNode stores a node, or with nil forgets it.
 func (t *tree) setNode(id nodeID, n *node) {
 	t.used += n.cost() - t.nodes[id].cost()
+	t.totals.countNode(n, 1)
+	t.totals.countNode(t.nodes[id], -1)
 	if n == nil {
 		delete(t.nodes, id)
-		delete(t.contents, id)
+		t.setContent(id, nil)
 		return
 	}
 	t.nodes[id] = n
+}
+
+// setContent stores a file's content, or with nil forgets it.
+func (t *tree) setContent(id nodeID, c *content) {
+	t.totals.carried += c.carriedSize() - t.contents[id].carriedSize()
+	if c == nil {
+		delete(t.contents, id)
+		return
+	}
+	t.contents[id] = c
 }
 
 // setName stores a binding, or with nil leaves the name to the real folder.

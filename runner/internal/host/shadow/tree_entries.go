@@ -72,7 +72,7 @@ func (t *tree) take(entry wire.Entry) {
 func (t *tree) takeContent(id nodeID, entry wire.Entry) {
 	label := unpacked[contentLabel](entry.Data)
 	if label == nil {
-		delete(t.contents, id)
+		t.setContent(id, nil)
 		return
 	}
 	taken := &content{version: label.Version, carried: label.Carried, readers: entry.Readers}
@@ -86,7 +86,7 @@ func (t *tree) takeContent(id nodeID, entry wire.Entry) {
 	default:
 		taken.data = []byte(entry.Content)
 	}
-	t.contents[id] = taken
+	t.setContent(id, taken)
 }
 
 // unsent returns the entries that have changed since it was last called.
