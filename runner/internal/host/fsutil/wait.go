@@ -12,6 +12,7 @@ import (
 	"hoist/runner/internal/base/lock"
 	pypath "hoist/runner/internal/base/py/path"
 	"hoist/runner/internal/host"
+	"hoist/runner/internal/host/posixacl"
 )
 
 const (
@@ -115,7 +116,7 @@ func rankAt(c *host.Call, path string, h lock.Holder) rank {
 		return writer
 	}
 	for _, name := range []string{path, pypath.Dir(path)} {
-		if acl, _ := c.FS.Xattr(name, accessACL); acl != nil {
+		if acl, _ := c.FS.Xattr(name, posixacl.Access); acl != nil {
 			return unknown
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"hoist/runner/internal/host"
+	"hoist/runner/internal/host/posixacl"
 )
 
 // Xattrs returns a file's extended attributes, which include its ACLs and SELinux context. It does not follow a link.
@@ -30,8 +31,8 @@ func copyXattrs(fsys host.FS, from, to string) error {
 	if err != nil {
 		return err
 	}
-	if all[accessACL] == nil {
-		_ = fsys.RemoveXattr(to, accessACL) // one inherited from the folder would widen access
+	if all[posixacl.Access] == nil {
+		_ = fsys.RemoveXattr(to, posixacl.Access) // one inherited from the folder would widen access
 	}
 	for name, data := range all {
 		// These vouch for the old content.
@@ -48,7 +49,7 @@ func copyXattrs(fsys host.FS, from, to string) error {
 // CopyACLs gives to the ACLs that from has, as far as the filesystem allows. They must go along with its mode,
 // whose group bits are the ACL's mask: alone, those would give the group what was meant for named users.
 func CopyACLs(fsys host.FS, from, to string) error {
-	for _, name := range []string{accessACL, defaultACL} {
+	for _, name := range []string{posixacl.Access, posixacl.Default} {
 		acl, _ := fsys.Xattr(from, name)
 		if acl == nil {
 			continue
@@ -59,11 +60,6 @@ func CopyACLs(fsys host.FS, from, to string) error {
 	}
 	return nil
 }
-
-const (
-	accessACL  = "system.posix_acl_access"
-	defaultACL = "system.posix_acl_default"
-)
 
 // refused reports whether the user or the filesystem is not able to keep an attribute.
 func refused(err error) bool {

@@ -10,6 +10,7 @@ import (
 	"syscall"
 
 	"hoist/runner/internal/host"
+	"hoist/runner/internal/host/posixacl"
 )
 
 // The rights, as access(2) and a mode have them.
@@ -118,7 +119,7 @@ func (f *files) allows(who identity, at *place, rights uint32) bool {
 	}
 	// Without rights in the group's bits, which are its mask, the kernel passes an ACL over.
 	if perm&0o070 != 0 {
-		if list := f.aclOf(at, accessACL); list != nil {
+		if list := f.aclOf(at, posixacl.Access); list != nil {
 			return list.allows(who, at.Stat.Gid, rights)
 		}
 	}

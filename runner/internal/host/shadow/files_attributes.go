@@ -4,6 +4,7 @@ import (
 	"syscall"
 
 	"hoist/runner/internal/host"
+	"hoist/runner/internal/host/posixacl"
 )
 
 // changeable returns what is at a path, if its attributes can be changed at all.
@@ -33,11 +34,11 @@ func (f *files) Chmod(path string, perm uint32) error {
 	if !f.who.keepsSetgid(at.Stat.Gid) {
 		perm &^= syscall.S_ISGID
 	}
-	list := f.aclOf(at, accessACL)
+	list := f.aclOf(at, posixacl.Access)
 	f.alter(at, func(n *node) {
 		n.setPerm(perm)
 		if list != nil {
-			n.setXattr(accessACL, list.withMode(perm).xattr())
+			n.setXattr(posixacl.Access, list.withMode(perm).xattr())
 		}
 	})
 	return nil

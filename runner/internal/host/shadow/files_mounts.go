@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
+	"hoist/runner/internal/host/mountinfo"
 )
 
 // mount is one line of /proc/self/mountinfo.
@@ -34,19 +36,12 @@ func (f *files) mountTable() []mount {
 	if f.mounts != nil {
 		return f.mounts
 	}
-	unescape := strings.NewReplacer(`\040`, " ", `\011`, "\t", `\012`, "\n", `\134`, `\`)
-	text, _ := f.view.real.FS.ReadFile("/proc/self/mountinfo")
+	text, _ := f.view.real.FS.ReadFile(mountinfo.File)
 	f.mounts = []mount{{point: "/"}}
-	for line := range strings.Lines(string(text)) {
-		ofMount, ofSystem, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " - ")
-		first, second := strings.Split(ofMount, " "), strings.Split(ofSystem, " ")
-		if len(first) < 6 || len(second) < 3 {
-			continue
-		}
-		options := strings.Split(first[5]+","+second[2], ",")
+	for _, m := range mountinfo.Parse(string(text)) {
+		options := strings.Split(m.Options+","+m.Shared, ",")
 		f.mounts = append(f.mounts, mount{
-			id: first[0], parent: first[1],
-			point: unescape.Replace(first[4]), kind: second[0], readOnly: slices.Contains(options, "ro"), noExec: slices.Contains(options, "noexec"),
+			id: m.ID, parent: m.Parent, point: m.Path, kind: m.Kind, readOnly: slices.Contains(options, "ro"), noExec: slices.Contains(options, "noexec"),
 		})
 	}
 	listed := map[string]bool{}

@@ -6,6 +6,7 @@ import (
 	"syscall"
 
 	"hoist/runner/internal/host"
+	"hoist/runner/internal/host/posixacl"
 )
 
 func (f *files) Mknod(path string, mode uint32, device uint64) error {
@@ -160,16 +161,16 @@ func (f *files) inheritACL(n *node, folder *place, perm uint32) uint32 {
 	if n.isLink() {
 		return perm
 	}
-	inherited := f.aclOf(folder, defaultACL)
+	inherited := f.aclOf(folder, posixacl.Default)
 	if inherited == nil {
 		return perm &^ host.Umask()
 	}
-	perm &= inherited.mode() | 0o7000
+	perm &= posixacl.Mode(inherited) | 0o7000
 	if inherited.beyondMode() {
-		n.Xattrs[accessACL] = inherited.withMode(perm).xattr()
+		n.Xattrs[posixacl.Access] = inherited.withMode(perm).xattr()
 	}
 	if n.isDir() {
-		n.Xattrs[defaultACL] = inherited.xattr()
+		n.Xattrs[posixacl.Default] = inherited.xattr()
 	}
 	return perm
 }

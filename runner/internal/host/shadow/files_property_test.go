@@ -22,6 +22,7 @@ import (
 	"hoist/runner/internal/base/event"
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/host"
+	"hoist/runner/internal/host/posixacl"
 	"hoist/runner/internal/protocol/wire"
 )
 
@@ -39,9 +40,9 @@ func drawPath(t *rapid.T) string {
 
 func drawACL(t *rapid.T) []byte {
 	rights := func() uint16 { return rapid.Uint16Range(0, 7).Draw(t, "rights") }
-	list := acl{{Kind: aclOwner, Rights: rights() | 5}, {Kind: aclOwningGroup, Rights: rights()}, {Kind: aclOthers, Rights: rights()}}
+	list := acl{{Tag: posixacl.Owner, Perm: rights() | 5}, {Tag: posixacl.OwningGroup, Perm: rights()}, {Tag: posixacl.Other, Perm: rights()}}
 	if rapid.Bool().Draw(t, "named") {
-		list = acl{list[0], {aclUser, rights(), testUser}, list[1], {aclGroup, rights(), testGroup}, {Kind: aclMask, Rights: rights()}, list[2]}
+		list = acl{list[0], {Tag: posixacl.User, Perm: rights(), ID: testUser}, list[1], {Tag: posixacl.Group, Perm: rights(), ID: testGroup}, {Tag: posixacl.Mask, Perm: rights()}, list[2]}
 	}
 	return []byte(list.xattr().Value)
 }
@@ -75,7 +76,7 @@ func described(info fs.FileInfo, err error) string {
 func drawPrimitive(t *rapid.T) primitive {
 	p, q := drawPath(t), drawPath(t)
 	perm := rapid.SampledFrom([]uint32{0o777, 0o755, 0o755, 0o700, 0o644, 0o555, 0o333, 0o666, 0o2775, 0o1777, 0o6755, 0o2644, 0}).Draw(t, "perm")
-	name := rapid.SampledFrom([]string{"user.one", "user.two", accessACL, defaultACL}).Draw(t, "xattr")
+	name := rapid.SampledFrom([]string{"user.one", "user.two", posixacl.Access, posixacl.Default}).Draw(t, "xattr")
 	uid := rapid.SampledFrom([]int{-1, 0, testUser, otherUser}).Draw(t, "uid")
 	gid := rapid.SampledFrom([]int{-1, 0, testUser, testGroup}).Draw(t, "gid")
 	target := rapid.SampledFrom([]string{"a", "d", "f", "e", "d/e", "l", "b/", "missing"}).Draw(t, "target")

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"hoist/runner/internal/host"
+	"hoist/runner/internal/host/posixacl"
 	"hoist/runner/internal/protocol/wire"
 )
 
@@ -84,8 +85,8 @@ func alongPath(at *place, allows func(*place, uint32) bool) bool {
 }
 
 func (f *files) allowsEveryone(at *place, rights uint32) bool {
-	denies := func(e aclEntry) bool { return uint32(e.Rights)&rights == 0 }
-	return at.perm()&(rights*0o111) == rights*0o111 && !slices.ContainsFunc(f.aclOf(at, accessACL), denies)
+	denies := func(e posixacl.Entry) bool { return uint32(e.Perm)&rights == 0 }
+	return at.perm()&(rights*0o111) == rights*0o111 && !slices.ContainsFunc(f.aclOf(at, posixacl.Access), denies)
 }
 
 // localUsers returns the users of the shadow's own files, by name. Those of a directory service get only what everyone does.

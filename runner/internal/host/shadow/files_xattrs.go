@@ -7,6 +7,7 @@ import (
 	"syscall"
 
 	"hoist/runner/internal/host"
+	"hoist/runner/internal/host/posixacl"
 )
 
 const (
@@ -129,7 +130,7 @@ func (f *files) xattrPlace(path, name string) (*place, error) {
 	return at, nil
 }
 
-func isACL(name string) bool { return name == accessACL || name == defaultACL }
+func isACL(name string) bool { return name == posixacl.Access || name == posixacl.Default }
 
 func (f *files) SetXattr(path, name string, data []byte) error {
 	defer f.lock()()
@@ -175,7 +176,7 @@ func (f *files) xattrSize(at *place, except string) int {
 func (f *files) setACL(at *place, name string, data []byte) error {
 	list, valid := parseACL(data)
 	switch {
-	case name == defaultACL && !at.isDir():
+	case name == posixacl.Default && !at.isDir():
 		return errorUnless(list == nil, syscall.EACCES)
 	case !f.who.owns(at.node):
 		return syscall.EPERM
@@ -183,19 +184,19 @@ func (f *files) setACL(at *place, name string, data []byte) error {
 		return syscall.EINVAL
 	}
 	f.alter(at, func(n *node) {
-		if list == nil || name == accessACL && !list.beyondMode() {
+		if list == nil || name == posixacl.Access && !list.beyondMode() {
 			n.setXattr(name, xattr{Removed: true})
 		} else {
 			n.setXattr(name, list.xattr())
 		}
-		if list == nil || name != accessACL {
+		if list == nil || name != posixacl.Access {
 			return
 		}
 		special := n.perm() & 0o7000
 		if !f.who.keepsSetgid(n.Stat.Gid) {
 			special &^= syscall.S_ISGID
 		}
-		n.setPerm(special | list.mode())
+		n.setPerm(special | posixacl.Mode(list))
 	})
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 
 	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
+	"hoist/runner/internal/host/posixacl"
 	"hoist/runner/internal/host/tree"
 	"hoist/runner/internal/module"
 	"hoist/runner/internal/protocol/modspec"
@@ -128,17 +129,18 @@ func (p *aclParams) entry(c *host.Call) (e entry, err error) {
 	case p.State == "present" && (p.Permissions == "" || strings.Trim(p.Permissions, "rwxX-") != "" && !isDigit(p.Permissions)):
 		return e, fmt.Errorf("permissions must be some of r, w, x, X and -, or an octal digit, not '%s'", p.Permissions)
 	}
-	e = entry{tag: map[string]uint16{"user": tagOwner, "group": tagOwningGroup, "mask": tagMask, "other": tagOther}[p.Etype], id: noID}
+	tags := map[string]uint16{"user": posixacl.Owner, "group": posixacl.OwningGroup, "mask": posixacl.Mask, "other": posixacl.Other}
+	e = entry{Tag: tags[p.Etype], ID: posixacl.NoID}
 	var id int
 	switch {
 	case p.Entity == "":
 		return e, nil
-	case e.tag == tagOwner:
+	case e.Tag == posixacl.Owner:
 		id, err = fsutil.UserID(c, p.Entity)
-		return entry{tag: tagUser, id: uint32(id)}, err
-	case e.tag == tagOwningGroup:
+		return entry{Tag: posixacl.User, ID: uint32(id)}, err
+	case e.Tag == posixacl.OwningGroup:
 		id, err = fsutil.GroupID(c, p.Entity)
-		return entry{tag: tagGroup, id: uint32(id)}, err
+		return entry{Tag: posixacl.Group, ID: uint32(id)}, err
 	}
 	return e, fmt.Errorf("an entry of the kind %s takes no entity", p.Etype)
 }
@@ -167,22 +169,22 @@ func (p *aclParams) splitEntry() error {
 }
 
 func (p *aclParams) update(c *host.Call, f *file, wanted entry, result *aclResult) error {
-	target, attribute := &f.access, accessAttribute
+	target, attribute := &f.access, posixacl.Access
 	if p.Default {
-		target, attribute = &f.inherited, defaultAttribute
+		target, attribute = &f.inherited, posixacl.Default
 		if !f.isDir && p.Recursive {
 			return nil
 		} else if !f.isDir {
 			return fmt.Errorf("%s: only directories can have default ACLs", f.path)
 		}
 	}
-	edited := slices.DeleteFunc(slices.Clone(*target), wanted.sameSubject)
+	edited := slices.DeleteFunc(slices.Clone(*target), wanted.SameSubject)
 	if p.State == "present" {
-		wanted.perm = permissionBits(p.Permissions, f.isDir || slices.ContainsFunc(f.access, func(e entry) bool { return e.perm&1 != 0 }))
+		wanted.Perm = permissionBits(p.Permissions, f.isDir || slices.ContainsFunc(f.access, func(e entry) bool { return e.Perm&1 != 0 }))
 		edited = append(edited, wanted)
 	}
 	if len(edited) > 0 {
-		edited = edited.completed(f.access, p.Mask == "mask" || p.Mask == "default" && wanted.tag != tagMask)
+		edited = edited.completed(f.access, p.Mask == "mask" || p.Mask == "default" && wanted.Tag != posixacl.Mask)
 	}
 	if slices.Equal(edited, *target) {
 		return nil
@@ -197,7 +199,7 @@ func (p *aclParams) update(c *host.Call, f *file, wanted entry, result *aclResul
 		return nil
 	}
 	*target = edited
-	return c.FS.SetXattr(f.path, attribute, edited.encode())
+	return c.FS.SetXattr(f.path, attribute, posixacl.Encode(edited))
 }
 
 // permissionBits reads rwxX or a digit. X counts only for what is a folder or can be run already.

@@ -7,12 +7,13 @@ import (
 
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/host"
+	"hoist/runner/internal/host/posixacl"
 	. "hoist/runner/internal/module/moduletest"
 )
 
 func TestEntries(t *testing.T) {
 	root := Tree(t, map[string]string{"d/f": ""})
-	if err := host.Real().FS.SetXattr(root, defaultAttribute, list{}.encode()); err != nil {
+	if err := host.Real().FS.SetXattr(root, posixacl.Default, posixacl.Encode(nil)); err != nil {
 		t.Skip("the temporary folder has no ACLs:", err)
 	}
 	for _, step := range []struct {

@@ -2,41 +2,19 @@ package acl
 
 import (
 	"cmp"
-	"encoding/binary"
 	"io/fs"
 	"slices"
 	"strconv"
 
 	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
+	"hoist/runner/internal/host/posixacl"
 )
 
-// The kernel keeps a list in an extended attribute: a version, then entries sorted by tag and id.
-const (
-	accessAttribute  = "system.posix_acl_access"
-	defaultAttribute = "system.posix_acl_default"
-	version          = 2
-	noID             = 1<<32 - 1
-)
+// maskedTags are those that the mask limits.
+const maskedTags = posixacl.User | posixacl.OwningGroup | posixacl.Group
 
-const (
-	tagOwner uint16 = 1 << iota
-	tagUser
-	tagOwningGroup
-	tagGroup
-	tagMask
-	tagOther
-
-	// The mask limits these.
-	maskedTags = tagUser | tagOwningGroup | tagGroup
-)
-
-type entry struct {
-	tag, perm uint16
-	id        uint32
-}
-
-func (e entry) sameSubject(other entry) bool { return e.tag == other.tag && e.id == other.id }
+type entry = posixacl.Entry
 
 type list []entry
 
@@ -49,71 +27,51 @@ type file struct {
 
 func readFile(fsys host.FS, path string, info fs.FileInfo) (*file, error) {
 	attributes, err := fsutil.Xattrs(fsys, path)
-	f := &file{path: path, isDir: info.IsDir(), access: decode(attributes[accessAttribute]), inherited: decode(attributes[defaultAttribute])}
+	f := &file{path: path, isDir: info.IsDir()}
+	f.access, f.inherited = posixacl.Decode(attributes[posixacl.Access]), posixacl.Decode(attributes[posixacl.Default])
 	if perm := uint16(fsutil.Perm(info)); f.access == nil {
-		f.access = list{{tagOwner, perm >> 6 & 7, noID}, {tagOwningGroup, perm >> 3 & 7, noID}, {tagOther, perm & 7, noID}}
+		f.access = list{
+			{Tag: posixacl.Owner, Perm: perm >> 6 & 7, ID: posixacl.NoID},
+			{Tag: posixacl.OwningGroup, Perm: perm >> 3 & 7, ID: posixacl.NoID},
+			{Tag: posixacl.Other, Perm: perm & 7, ID: posixacl.NoID},
+		}
 	}
 	return f, err
 }
 
 // NewPerms returns the permissions that a new file in a folder may have: those of its default ACL, or else the umask's.
 func NewPerms(fsys host.FS, folder string) uint32 {
-	data, _ := fsys.Xattr(folder+"/.", defaultAttribute)
-	inherited := decode(data)
+	data, _ := fsys.Xattr(folder+"/.", posixacl.Default)
+	inherited := posixacl.Decode(data)
 	if inherited == nil {
 		return 0o777 &^ host.Umask()
 	}
-	perms := map[uint16]uint32{}
-	for _, e := range inherited {
-		perms[e.tag] = uint32(e.perm)
-	}
-	group, hasMask := perms[tagMask]
-	if !hasMask {
-		group = perms[tagOwningGroup]
-	}
-	return perms[tagOwner]<<6 | group<<3 | perms[tagOther]
-}
-
-func decode(data []byte) (l list) {
-	order := binary.LittleEndian
-	for at := 4; at+8 <= len(data); at += 8 {
-		l = append(l, entry{order.Uint16(data[at:]), order.Uint16(data[at+2:]), order.Uint32(data[at+4:])})
-	}
-	return l
-}
-
-func (l list) encode() []byte {
-	order := binary.LittleEndian
-	data := order.AppendUint32(nil, version)
-	for _, e := range l {
-		data = order.AppendUint32(order.AppendUint16(order.AppendUint16(data, e.tag), e.perm), e.id)
-	}
-	return data
+	return posixacl.Mode(inherited)
 }
 
 func (l list) index(tags uint16) int {
-	return slices.IndexFunc(l, func(e entry) bool { return e.tag&tags != 0 })
+	return slices.IndexFunc(l, func(e entry) bool { return e.Tag&tags != 0 })
 }
 
 // completed returns the list as a valid one: with the basic entries that it lacks from base, a mask, and in order.
 func (l list) completed(base list, recalculate bool) list {
 	for _, e := range base {
-		if e.tag&(tagOwner|tagOwningGroup|tagOther) != 0 && l.index(e.tag) < 0 {
+		if e.Tag&(posixacl.Owner|posixacl.OwningGroup|posixacl.Other) != 0 && l.index(e.Tag) < 0 {
 			l = append(l, e)
 		}
 	}
-	if l.index(tagMask) < 0 && l.index(tagUser|tagGroup) >= 0 {
-		l = append(l, entry{tagMask, l[l.index(tagOwningGroup)].perm, noID})
+	if l.index(posixacl.Mask) < 0 && l.index(posixacl.User|posixacl.Group) >= 0 {
+		l = append(l, entry{Tag: posixacl.Mask, Perm: l[l.index(posixacl.OwningGroup)].Perm, ID: posixacl.NoID})
 	}
-	if mask := l.index(tagMask); mask >= 0 && recalculate {
-		l[mask].perm = 0
+	if mask := l.index(posixacl.Mask); mask >= 0 && recalculate {
+		l[mask].Perm = 0
 		for _, e := range l {
-			if e.tag&maskedTags != 0 {
-				l[mask].perm |= e.perm
+			if e.Tag&maskedTags != 0 {
+				l[mask].Perm |= e.Perm
 			}
 		}
 	}
-	slices.SortFunc(l, func(a, b entry) int { return cmp.Or(cmp.Compare(a.tag, b.tag), cmp.Compare(a.id, b.id)) })
+	slices.SortFunc(l, func(a, b entry) int { return cmp.Or(cmp.Compare(a.Tag, b.Tag), cmp.Compare(a.ID, b.ID)) })
 	return l
 }
 
@@ -128,18 +86,18 @@ func (f *file) lines(c *host.Call, names *fsutil.Names, onlyInherited bool) []st
 func (l list) lines(c *host.Call, names *fsutil.Names, prefix string) (lines []string) {
 	letters := [...]string{"---", "--x", "-w-", "-wx", "r--", "r-x", "rw-", "rwx"}
 	for _, e := range l {
-		subject := map[uint16]string{tagOwner: "user:", tagOwningGroup: "group:", tagMask: "mask:", tagOther: "other:"}[e.tag]
-		switch number := strconv.Itoa(int(e.id)); e.tag {
-		case tagUser:
-			name, _ := names.Of(c, int(e.id), 0)
+		subject := map[uint16]string{posixacl.Owner: "user:", posixacl.OwningGroup: "group:", posixacl.Mask: "mask:", posixacl.Other: "other:"}[e.Tag]
+		switch number := strconv.Itoa(int(e.ID)); e.Tag {
+		case posixacl.User:
+			name, _ := names.Of(c, int(e.ID), 0)
 			subject = "user:" + cmp.Or(name, number)
-		case tagGroup:
-			_, name := names.Of(c, 0, int(e.id))
+		case posixacl.Group:
+			_, name := names.Of(c, 0, int(e.ID))
 			subject = "group:" + cmp.Or(name, number)
 		}
-		line := prefix + subject + ":" + letters[e.perm&7]
-		if mask := l.index(tagMask); mask >= 0 && e.tag&maskedTags != 0 && e.perm&^l[mask].perm != 0 {
-			line += "\t#effective:" + letters[e.perm&l[mask].perm&7]
+		line := prefix + subject + ":" + letters[e.Perm&7]
+		if mask := l.index(posixacl.Mask); mask >= 0 && e.Tag&maskedTags != 0 && e.Perm&^l[mask].Perm != 0 {
+			line += "\t#effective:" + letters[e.Perm&l[mask].Perm&7]
 		}
 		lines = append(lines, line)
 	}

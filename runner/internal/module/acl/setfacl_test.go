@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hoist/runner/internal/host"
+	"hoist/runner/internal/host/posixacl"
 	. "hoist/runner/internal/module/moduletest"
 	"hoist/runner/internal/module/treetest"
 )
@@ -18,7 +19,7 @@ import (
 func TestAgreesWithSetfacl(t *testing.T) {
 	for seed := range uint64(10) {
 		dir := t.TempDir()
-		if err := host.Real().FS.SetXattr(dir, defaultAttribute, list{}.encode()); err != nil {
+		if err := host.Real().FS.SetXattr(dir, posixacl.Default, posixacl.Encode(nil)); err != nil {
 			t.Skip("the temporary folder has no ACLs:", err)
 		}
 		ours, theirs := dir+"/ours", dir+"/theirs"

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"hoist/runner/internal/module/textfile"
+	"hoist/runner/internal/host/mountinfo"
 )
 
 // mountEntry is a line of fstab or of the kernel's table.
@@ -46,7 +46,7 @@ func parseMount(line string) (mountEntry, bool) {
 	if len(words) < 4 || strings.HasPrefix(words[0], "#") {
 		return mountEntry{}, false
 	}
-	entry := mountEntry{Device: textfile.UnescapeOctal(words[0]), Point: textfile.UnescapeOctal(words[1]), Type: words[2], Options: textfile.UnescapeOctal(words[3])}
+	entry := mountEntry{Device: mountinfo.Unescape(words[0]), Point: mountinfo.Unescape(words[1]), Type: words[2], Options: mountinfo.Unescape(words[3])}
 	for i, field := range []**int{&entry.Dump, &entry.Pass} {
 		if len(words) > 4+i {
 			*field = new(atoi(words[4+i]))
@@ -62,7 +62,7 @@ func (t tree) mountInfo() []attachment {
 	var all []attachment
 	for _, line := range t.lines("/proc/self/mountinfo") {
 		if words := strings.Fields(line); len(words) > 4 {
-			all = append(all, attachment{textfile.UnescapeOctal(words[3]), textfile.UnescapeOctal(words[4])})
+			all = append(all, attachment{mountinfo.Unescape(words[3]), mountinfo.Unescape(words[4])})
 		}
 	}
 	return all

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"hoist/runner/internal/host/mountinfo"
 	"hoist/runner/internal/module/textfile"
 )
 
@@ -51,7 +52,7 @@ func parseFstabLine(text string) (line fstabLine, ok bool) {
 			line.broken = true
 			break
 		}
-		*into, text = textfile.UnescapeOctal(field), rest
+		*into, text = mountinfo.Unescape(field), rest
 		count++
 	}
 	if strings.HasPrefix(strings.TrimSpace(text), "#") {

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"hoist/runner/internal/host"
+	"hoist/runner/internal/host/mountinfo"
 	"hoist/runner/internal/module/machine"
-	"hoist/runner/internal/module/textfile"
 )
 
 // liveMount is a line of the kernel's mountinfo.
@@ -23,17 +23,11 @@ type liveMount struct {
 type mountTable []*liveMount
 
 func readMountTable(h *machine.Host) (table mountTable, err error) {
-	text, err := h.Read("/proc/self/mountinfo")
-	for _, line := range machine.Lines(text) {
-		own, ofFileSystem, _ := strings.Cut(line, " - ")
-		left, right := strings.Split(own, " "), strings.Split(ofFileSystem, " ")
-		if len(left) < 6 || len(right) < 3 {
-			continue
-		}
-		plain := textfile.UnescapeOctal
+	text, err := h.Read(mountinfo.File)
+	for _, m := range mountinfo.Parse(text) {
 		table = append(table, &liveMount{
-			id: left[0], parent: left[1], device: left[2], root: plain(left[3]), path: plain(left[4]), flags: splitOptions(left[5]),
-			kind: right[0], source: plain(right[1]), shared: splitOptions(plain(right[2])),
+			id: m.ID, parent: m.Parent, device: m.Device, root: m.Root, path: m.Path, flags: splitOptions(m.Options),
+			kind: m.Kind, source: m.Source, shared: splitOptions(m.Shared),
 		})
 	}
 	return table, err

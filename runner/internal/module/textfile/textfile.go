@@ -3,7 +3,6 @@ package textfile
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -47,18 +46,4 @@ func CutField(text string) (field, rest string) {
 		return text, ""
 	}
 	return text[:end], text[end:]
-}
-
-// UnescapeOctal undoes the escapes, such as \040, of fstab and the kernel's tables of mounts.
-func UnescapeOctal(text string) string {
-	parts := strings.Split(text, `\`)
-	for i := 1; i < len(parts); i++ {
-		code, err := strconv.ParseUint(parts[i][:min(3, len(parts[i]))], 8, 8)
-		if err == nil && len(parts[i]) >= 3 {
-			parts[i] = string([]byte{byte(code)}) + parts[i][3:]
-		} else {
-			parts[i] = `\` + parts[i]
-		}
-	}
-	return strings.Join(parts, "")
 }
