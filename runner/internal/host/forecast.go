@@ -1,6 +1,10 @@
 package host
 
-import "hoist/runner/internal/protocol/wire"
+import (
+	"errors"
+
+	"hoist/runner/internal/protocol/wire"
+)
 
 // Forecast is the part of a Host that only a preview's shadow has. It takes what a module knows and the shadow cannot see.
 // Modules reach it through the methods of Call, which do nothing on a real host.
@@ -35,6 +39,12 @@ type UnforeseenError struct{ Reason string }
 
 func (e *UnforeseenError) Error() string {
 	return "a preview cannot follow this task, which " + e.Reason
+}
+
+// IsUnforeseen reports whether err is, or wraps, an *UnforeseenError.
+func IsUnforeseen(err error) bool {
+	_, is := errors.AsType[*UnforeseenError](err)
+	return is
 }
 
 // Previewing reports whether the host is a shadow. A module asks only to spare a wait, or to learn what it would otherwise find by doing.

@@ -111,6 +111,12 @@ func (c Command) InEnglish() Command {
 	return c
 }
 
+// InCLocale is InEnglish for a program whose output is to be parsed.
+func (c Command) InCLocale() Command {
+	c.Env = append([]string{"LC_ALL=C", "LANG=C", "LANGUAGE=C"}, c.Env...)
+	return c
+}
+
 // Output is how a program ended. A signal gives a negative RC.
 type Output struct {
 	RC             int
@@ -133,7 +139,7 @@ func (e *CommandError) Error() string {
 
 // Run is Must for a program whose output is to be parsed, and so is in the C locale.
 func (c *Call) Run(argv ...string) (Output, error) {
-	return c.Must(Command{Argv: argv, Env: []string{"LC_ALL=C", "LANG=C", "LANGUAGE=C"}})
+	return c.Must(Command{Argv: argv}.InCLocale())
 }
 
 // Must is Exec, with a *CommandError for any status but 0.

@@ -11,7 +11,7 @@ import (
 
 // Write replaces the file at path, or makes it, with the given mode. A file that existed keeps its owner where that is allowed.
 func Write(path string, data []byte, mode fs.FileMode) error {
-	temporary, err := os.CreateTemp(filepath.Dir(path), ".hoist-*")
+	temporary, err := createBeside(path)
 	if err != nil {
 		return err
 	}
@@ -28,4 +28,17 @@ func Write(path string, data []byte, mode fs.FileMode) error {
 		_ = os.Remove(temporary.Name())
 	}
 	return err
+}
+
+// Try returns the error that keeps Write from making a file beside path, or nil. It leaves nothing behind.
+func Try(path string) error {
+	trial, err := createBeside(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(trial.Close(), os.Remove(trial.Name()))
+}
+
+func createBeside(path string) (*os.File, error) {
+	return os.CreateTemp(filepath.Dir(path), ".hoist-*")
 }

@@ -25,6 +25,11 @@ const (
 // AtLeast reports whether the doubt, which may be nil, is as bad as the level.
 func (d *Doubt) AtLeast(level DoubtLevel) bool { return d != nil && d.Level >= level }
 
+// At returns a doubt with the same cause, at another level.
+func (d *Doubt) At(level DoubtLevel) *Doubt {
+	return &Doubt{Level: level, Step: d.Step, Reason: d.Reason}
+}
+
 // Worse returns the worse of two doubts, or the first of equals. Either may be nil.
 func Worse(first, second *Doubt) *Doubt {
 	if second == nil || first.AtLeast(second.Level) {

@@ -46,7 +46,7 @@ func policyContext(c *host.Call, path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	question := host.Command{Argv: []string{"matchpathcon", "-n", absolute}, Env: []string{"LC_ALL=C", "LANG=C", "LANGUAGE=C"}}
+	question := host.Command{Argv: []string{"matchpathcon", "-n", absolute}}.InCLocale()
 	out, err := c.Must(question.Asking("/etc/selinux"))
 	if label := strings.TrimSpace(out.Stdout); strings.Contains(label, ":") {
 		return label, err

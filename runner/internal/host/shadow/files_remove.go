@@ -2,7 +2,6 @@ package shadow
 
 import (
 	"cmp"
-	"errors"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -152,8 +151,7 @@ func (f *files) removeTree(at *place, shown string) error {
 		f.refresh(at)
 	}
 	err := f.remove(arrival{place: at, last: at.name})
-	var unforeseen *host.UnforeseenError
-	if err == nil || errors.As(err, &unforeseen) {
+	if err == nil || host.IsUnforeseen(err) {
 		return pathError("unlinkat", shown, err)
 	}
 	return cmp.Or(inside, pathError("unlinkat", shown, err))

@@ -61,7 +61,7 @@ func init() {
 
 func unarchive(c *host.Call, p *UnarchiveParams) (any, error) {
 	result, err := unarchiveUnlessDone(c, p)
-	if _, unforeseen := errors.AsType[*host.UnforeseenError](err); unforeseen && !c.Check {
+	if host.IsUnforeseen(err) && !c.Check {
 		p.obscure(c)
 	}
 	return result, err

@@ -58,8 +58,7 @@ func (r *hostRun) rehearse(shadow *host.Call) (*result, error) {
 	}
 	applies := !r.Dry
 	r.Dry = true
-	last := readStamp(r.call.FS, r.current)
-	r.noteEnvironment(last)
+	r.noteEnvironment(readStamp(r.call.FS, r.current))
 	release := r.current
 	if !same {
 		release = r.stage
@@ -71,7 +70,7 @@ func (r *hostRun) rehearse(shadow *host.Call) (*result, error) {
 		return done, err
 	}
 	r.rehearsal.Foresee(done.Report, "")
-	return done, cmp.Or(err, r.foreseeRelease(shadow, last, same))
+	return done, cmp.Or(err, r.foreseeRelease(shadow, same))
 }
 
 // foreseeHome fails where a real run could not make its stage.
@@ -96,7 +95,7 @@ func (r *hostRun) confine() error {
 }
 
 // foreseeRelease tells the shadow that the stage would become the current release.
-func (r *hostRun) foreseeRelease(shadow *host.Call, last stamp, same bool) (err error) {
+func (r *hostRun) foreseeRelease(shadow *host.Call, same bool) (err error) {
 	if same {
 		shadow.Obscure(filepath.Join(r.current, stampName))
 		return nil

@@ -50,7 +50,7 @@ func (p *probe) outputFrom(paths []string, argv ...string) string {
 
 // question is a command in the C locale that changes nothing.
 func question(c *host.Call, argv ...string) host.Command {
-	command := host.Command{Argv: argv, Env: []string{"LC_ALL=C", "LANG=C", "LANGUAGE=C"}}
+	command := host.Command{Argv: argv}.InCLocale()
 	if c.Previewing() {
 		command.Env = append(command.Env, "PYTHONDONTWRITEBYTECODE=1")
 	}

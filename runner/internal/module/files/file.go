@@ -86,7 +86,7 @@ func (t *fileTask) prepare() (err error) {
 		t.Path = tree.Join(t.Path, filepath.Base(t.Src))
 	}
 	t.old, err = fsutil.Lstat(t.call.FS, t.Path)
-	if _, unforeseen := errors.AsType[*host.UnforeseenError](err); unforeseen && t.State == "absent" && !t.call.Check {
+	if host.IsUnforeseen(err) && t.State == "absent" && !t.call.Check {
 		_ = t.call.FS.RemoveAll(t.Path) // whatever was there, a preview knows that it is gone
 	}
 	if err != nil {

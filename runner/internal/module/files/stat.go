@@ -135,9 +135,7 @@ func mimeType(c *host.Call, path string) (kind, charset string) {
 		c.Varies("stat.mimetype", "stat.charset")
 		return "unknown", "unknown"
 	}
-	question := host.Command{
-		Argv: []string{"file", "--brief", "--mime-type", "--mime-encoding", "--", path}, Env: []string{"LC_ALL=C", "LANG=C", "LANGUAGE=C"},
-	}
+	question := host.Command{Argv: []string{"file", "--brief", "--mime-type", "--mime-encoding", "--", path}}.InCLocale()
 	out, err := c.Must(question.Asking())
 	if kind, charset, found := strings.Cut(strings.TrimSpace(out.Stdout), "; charset="); err == nil && found {
 		return kind, charset

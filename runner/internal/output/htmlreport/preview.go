@@ -35,11 +35,10 @@ func Destination(path string) (string, error) {
 	if info, err := os.Lstat(destination); err == nil && !info.Mode().IsRegular() {
 		return "", cannotSave(path, errors.New("it is not a regular file"))
 	}
-	trial, err := os.CreateTemp(filepath.Dir(destination), ".hoist-*")
-	if err != nil {
+	if err := atomicfile.Try(destination); err != nil {
 		return "", cannotSave(path, err)
 	}
-	return destination, errors.Join(trial.Close(), os.Remove(trial.Name()))
+	return destination, nil
 }
 
 func cannotSave(path string, err error) error {

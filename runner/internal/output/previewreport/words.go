@@ -48,7 +48,8 @@ func Lines(text string) []string {
 
 // String is as in "add file /etc/motd (mode 0644)".
 func (c Change) String() string {
-	text := fmt.Sprintf("%s %s %s", c.Action, c.Kind, cmp.Or(c.Name, "(hidden by no_log)"))
+	c.Name = cmp.Or(c.Name, "(hidden by no_log)")
+	text := c.Change.String()
 	if c.Detail != "" {
 		text += " (" + c.Detail + ")"
 	}

@@ -1,7 +1,6 @@
 package reviewed
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"io"
 	"io/fs"
@@ -14,6 +13,7 @@ import (
 	"hoist/runner/internal/base/shell"
 	"hoist/runner/internal/base/value"
 	machine "hoist/runner/internal/host"
+	"hoist/runner/internal/host/fsutil"
 	"hoist/runner/internal/host/tree"
 	"hoist/runner/internal/lang/template"
 	"hoist/runner/internal/protocol/modspec"
@@ -190,29 +190,18 @@ func (d *description) digestFiles(paths []string) (sum digest, ok bool) {
 	return digestOf(mac), doubts.Worst == nil
 }
 
-var contentSums tree.Memo[[]byte]
+var contentSums tree.Memo[string]
 
 func writeEntry(out io.Writer, path, name string, info fs.FileInfo) (err error) {
-	var sum []byte
+	var sum string
 	switch {
 	case info.IsDir() && info.Name() == ".git":
 		return fs.SkipDir
 	case info.Mode().IsRegular():
-		sum, err = contentSums.Of(path, info, func() ([]byte, error) { return sumOfFile(path) })
+		sum, err = contentSums.Of(path, info, func() (string, error) { return fsutil.Checksum(machine.Real().FS, path, "sha256") })
 	}
-	_, _ = fmt.Fprintf(out, "%q %d %x\n", name, info.Mode().Type(), sum)
+	_, _ = fmt.Fprintf(out, "%q %d %s\n", name, info.Mode().Type(), sum)
 	return err
-}
-
-func sumOfFile(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = file.Close() }()
-	sum := sha256.New()
-	_, err = io.Copy(sum, file)
-	return sum.Sum(nil), err
 }
 
 func (d *description) rendersTemplate() bool { return d.inputFolder == footprint.TemplatesFolder }

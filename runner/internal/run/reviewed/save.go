@@ -2,15 +2,14 @@ package reviewed
 
 import (
 	"encoding/json"
-	"errors"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"hoist/runner/internal/base/atomicfile"
 	pypath "hoist/runner/internal/base/py/path"
 	"hoist/runner/internal/base/secret"
+	"hoist/runner/internal/host/fsutil"
 )
 
 // hiddenName stands for the name of what a no_log task changes.
@@ -25,12 +24,8 @@ func CheckDestination(path string, inputs []string) error {
 	if slices.ContainsFunc(inputs, func(input string) bool { return pypath.Real(pypath.Abs(input)) == target }) {
 		return fault(path, "cannot be written: the preview needs that file itself")
 	}
-	trial, err := os.CreateTemp(filepath.Dir(target), ".hoist-*")
-	if err != nil {
-		return fault(path, "cannot be written: %w", errors.Unwrap(err))
-	}
-	if err := errors.Join(trial.Close(), os.Remove(trial.Name())); err != nil {
-		return fault(path, "cannot be written: %w", err)
+	if err := atomicfile.Try(target); err != nil {
+		return fault(path, "cannot be written: %w", fsutil.Cause(err))
 	}
 	return nil
 }

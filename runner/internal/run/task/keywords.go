@@ -128,7 +128,7 @@ func (k *Keywords) hides(otherwise bool) bool {
 	doubt := k.doubts.Take()
 	mayHide := doubt.AtLeast(value.Varying)
 	if mayHide && !doubt.AtLeast(value.Missing) {
-		doubt = assumed(doubt)
+		doubt = doubt.At(value.Assumed)
 	}
 	k.doubts.Worst = value.Worse(earlier, doubt)
 	return hidden || mayHide

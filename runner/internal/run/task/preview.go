@@ -206,7 +206,7 @@ func placeholder(spec *modspec.Spec) *value.Map {
 func (it *item) leaveUnrun(p *prepared, r *Result, err error) {
 	f := it.forecast
 	worst := f.worst()
-	f.arguments = &value.Doubt{Level: value.Missing, Step: worst.Step, Reason: worst.Reason}
+	f.arguments = worst.At(value.Missing)
 	r.Data = placeholder(it.task.Module.Spec)
 	if err != nil && !worst.AtLeast(value.Missing) {
 		r.Data.Set("msg", err.Error())

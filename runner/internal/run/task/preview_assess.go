@@ -20,7 +20,7 @@ func (it *item) excuse() *value.Doubt {
 	if doubt == nil {
 		return nil
 	}
-	return &value.Doubt{Level: value.Missing, Step: doubt.Step, Reason: doubt.Reason}
+	return doubt.At(value.Missing)
 }
 
 // assess gives a finished item its certainty, and tells the preview what later steps have to doubt.

@@ -49,12 +49,7 @@ func (it *item) doubtOfSkip() *value.Doubt {
 		return it.forecast.condition
 	}
 	// A handler that may not be notified does nothing either way.
-	return assumed(job.Doubt)
-}
-
-// assumed is a doubt with the same cause, at the mildest level.
-func assumed(doubt *value.Doubt) *value.Doubt {
-	return &value.Doubt{Level: value.Assumed, Step: doubt.Step, Reason: doubt.Reason}
+	return job.Doubt.At(value.Assumed)
 }
 
 // inheritedDoubt is the doubt about whether the host comes to the task at all, and about the task's own text.
@@ -64,10 +59,14 @@ func (j *runningJob) inheritedDoubt(scope value.View) *value.Doubt {
 
 // textDoubt is the doubt about the task's file, and about the include that brings it.
 func (j *runningJob) textDoubt(scope value.View) *value.Doubt {
-	doubt := j.runner.Preview.ChangedFile(j.Task.Pos.File)
+	return value.Worse(j.runner.Preview.ChangedFile(j.Task.Pos.File), includeDoubt(scope))
+}
+
+// includeDoubt is what markedTarget has passed on, or nil.
+func includeDoubt(scope value.View) *value.Doubt {
 	mark, _ := scope.Lookup(unknownInclude)
 	marked, _ := mark.(value.Unsafe)
-	return value.Worse(doubt, marked.Doubt)
+	return marked.Doubt
 }
 
 // markedTarget passes the doubt about an include on to its tasks.

@@ -29,11 +29,9 @@ func (j *runningJob) refuse(r *Result, cause error) *Result {
 }
 
 func (j *runningJob) reviewRequest(scope *vars.Scope) reviewed.Request {
-	mark, _ := scope.Lookup(unknownInclude)
-	marked, _ := mark.(value.Unsafe)
 	return reviewed.Request{
 		Host: j.Host.Name, Task: j.Task, Vars: j.runner.Vars, Play: j.Play, Scope: scope, Module: j.Task.Module,
-		Once: j.Once, NoLog: j.Announced.NoLog, GuessedItems: marked.Doubt.AtLeast(value.Varying),
+		Once: j.Once, NoLog: j.Announced.NoLog, GuessedItems: includeDoubt(scope).AtLeast(value.Varying),
 	}
 }
 

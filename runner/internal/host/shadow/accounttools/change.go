@@ -139,15 +139,10 @@ func (t *tool) cannotUpdate(reason string) error {
 // commit writes the databases that have changed.
 func (t *tool) commit() error {
 	err := t.save(t.c.FS)
-	if err == nil || isUnforeseen(err) {
+	if err == nil || host.IsUnforeseen(err) {
 		return err
 	}
 	return t.cannotUpdate(err.Error())
-}
-
-func isUnforeseen(err error) bool {
-	_, is := errors.AsType[*host.UnforeseenError](err)
-	return is
 }
 
 // validName reports whether the tools take the new account's name. Their versions disagree on the unusual ones.

@@ -26,7 +26,7 @@ func idsOf(user host.Account) owner {
 
 // homeFailure turns a failure with the user's files into the tool's.
 func (t *tool) homeFailure(err error) error {
-	if err == nil || isUnforeseen(err) {
+	if err == nil || host.IsUnforeseen(err) {
 		return err
 	}
 	return t.fail(statusHomeFailed, "%v", err)
