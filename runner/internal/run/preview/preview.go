@@ -191,7 +191,7 @@ func (p *Preview) Cast(doubt *value.Doubt, pos diag.Pos) {
 	}
 }
 
-// Hold says that a preview goes past a step which may be there to end a dry run. No later task of its hosts is really run.
+// Hold says that a preview goes past a step which may end the run. No later task of its hosts is really run.
 func (p *Preview) Hold(step *Step) {
 	p.mu.Lock()
 	defer p.mu.Unlock()

@@ -68,6 +68,12 @@ func (f *forecast) holdsForThePresent() bool {
 	return !f.ruledOut && worst != nil && worst.Level == value.Varying
 }
 
+// mayStopHost reports whether a guard may fail, though it is not shown to. A condition that is false for the present rules that out.
+func (f *forecast) mayStopHost() bool {
+	isUndecided := value.Worse(f.arguments, f.own).AtLeast(value.Missing)
+	return isUndecided && (!f.ruledOut || f.condition.AtLeast(value.Missing))
+}
+
 // worst is the worst of the item's doubts.
 func (f *forecast) worst() *value.Doubt {
 	return value.Worse(value.Worse(f.condition, f.arguments), f.own)
@@ -155,9 +161,6 @@ func (it *item) reviewAnswer(p *prepared, a *answer) {
 	stands := action.IsUnreachable(a.err) && !f.own.AtLeast(value.Missing) || a.cancelled || f.forced && a.err == nil
 	if stands {
 		return
-	}
-	if failed && p.spec.Has(modspec.Guard) && f.holdsForThePresent() {
-		it.runner.Preview.Hold(it.job.step)
 	}
 	if failed {
 		f.note(it.excuse())

@@ -35,6 +35,9 @@ func (it *item) assess(p *prepared, r *Result) *Result {
 			r.setFailureAside()
 		}
 	}
+	if cmp.Or(p.spec, it.task.Module.Spec).Has(modspec.Guard) && f.mayStopHost() {
+		preview.Hold(step)
+	}
 	reallyChanged := f.forced && r.Changed
 	if reallyChanged {
 		f.Assume("has check_mode: false, and has really changed something")
