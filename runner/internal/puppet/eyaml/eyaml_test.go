@@ -1,6 +1,8 @@
 package eyaml
 
 import (
+	"crypto/rand"
+	"crypto/rsa"
 	"crypto/x509"
 	"encoding/base64"
 	"encoding/pem"
@@ -60,6 +62,18 @@ func TestDecryptsWhatEyamlWrote(t *testing.T) {
 			require.NoError(t, err)
 			assert.Equal(t, plain, got)
 		}
+	}
+}
+
+func TestASessionKeyOfTheWrongLengthIsAnotherKeys(t *testing.T) {
+	private := createKeys(t).keys.private
+	for length, refused := range map[int]bool{32: false, 31: true} {
+		sealed, err := rsa.EncryptPKCS1v15(rand.Reader, &private.PublicKey, make([]byte, length)) //nolint:staticcheck // eyaml writes this padding
+		require.NoError(t, err)
+		key := &strictKey{PrivateKey: private}
+		_, err = key.Decrypt(rand.Reader, sealed, &rsa.PKCS1v15DecryptOptions{SessionKeyLen: 32}) //nolint:staticcheck // eyaml writes this padding
+		require.NoError(t, err)
+		assert.Equal(t, refused, key.refused, length)
 	}
 }
 

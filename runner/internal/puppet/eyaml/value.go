@@ -133,10 +133,12 @@ type strictKey struct {
 }
 
 func (k *strictKey) Decrypt(random io.Reader, sealed []byte, options crypto.DecrypterOpts) ([]byte, error) {
+	wanted, hasLength := options.(*rsa.PKCS1v15DecryptOptions) //nolint:staticcheck // eyaml writes this padding
 	if _, isOAEP := options.(*rsa.OAEPOptions); !isOAEP {
 		options = nil
 	}
 	sessionKey, err := k.PrivateKey.Decrypt(random, sealed, options)
-	k.refused = err != nil
+	// Another key's message has valid padding by chance, and then holds a session key of any length.
+	k.refused = err != nil || hasLength && len(sessionKey) != wanted.SessionKeyLen
 	return sessionKey, err
 }
