@@ -94,7 +94,7 @@ func serve(token, folder string, how wire.Session) error {
 }
 
 func readsOnly(request wire.Request) bool {
-	return request.Preview != nil || request.Async == 0 && modspec.Lookup(request.Module).Has(modspec.ReadsOnly)
+	return request.Preview != nil || request.Module == wire.Probes || request.Async == 0 && modspec.Lookup(request.Module).Has(modspec.ReadsOnly)
 }
 
 // privatise moves a standard stream out of reach, so that nothing a module reads or prints can break the protocol.

@@ -12,6 +12,8 @@ type changes struct {
 	last time.Time
 	// jobs holds the deadline of each background job that is not known to have ended.
 	jobs map[string]time.Time
+	// activity also has the work that may have changed something without saying so.
+	activity activity
 }
 
 // since reports whether there may have been a change after a time, as the task sees it.
@@ -62,7 +64,7 @@ func (s *session) noteOutcome(t task, request wire.Request, reply wire.Reply, er
 }
 
 func (s *session) NoteChange(controllerToo bool) {
-	note := func(c *changes) { c.last = time.Now() }
+	note := func(c *changes) { c.last, c.activity.last = time.Now(), s.pool.tick() }
 	s.pool.record(s.route, note)
 	if controllerToo {
 		s.pool.record(route{}, note)

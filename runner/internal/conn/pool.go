@@ -45,6 +45,8 @@ type Pool struct {
 	connections       map[route]*connection
 	byName, byAddress map[string]*machine
 	anywhere          changes
+	// clock orders activity and probes.
+	clock moment
 }
 
 // NewPool returns a pool with no connections.

@@ -50,14 +50,13 @@ func (c *connection) loginIsOutdated(ctx context.Context, t task) bool {
 
 // agentIsOutdated reports whether an agent is known not to do for a task. The agent itself looks at the files that it watches.
 func (c *connection) agentIsOutdated(ctx context.Context, s *session, via link.Link, a *agent, t task) bool {
-	running := a.Resource
-	if !a.Began.Before(t.began) {
-		return false
-	}
+	return a.Began.Before(t.began) && (c.missedChange(a, t) || c.isTimed(ctx, s, via, a, a.Resource))
+}
+
+// missedChange reports whether there may have been a change that an agent cannot see.
+func (c *connection) missedChange(a *agent, t task) bool {
 	// A file that changed while the agent was starting may have been read before that.
-	return running.LastChange.After(a.Began) ||
-		c.pool.changedSince(a.Began, running.Unwatched, c.machine, t) ||
-		c.isTimed(ctx, s, via, a, running)
+	return a.Resource.LastChange.After(a.Began) || c.pool.changedSince(a.Began, a.Resource.Unwatched, c.machine, t)
 }
 
 // isTimed reports whether sudo ends the agent after a time. Each task then needs a sudo of its own, to be given all of it.

@@ -29,14 +29,23 @@ type identity struct {
 // Session resolves a task's connection: variables beat keywords, which beat the command line,
 // which beats the configuration. It does not connect.
 func (p *Pool) Session(host string, keywords Keywords, vars Variables) (Session, error) {
+	s, passwords, err := p.resolve(host, keywords, vars)
+	if err != nil {
+		return nil, err
+	}
+	p.hide(passwords...)
+	return s, nil
+}
+
+func (p *Pool) resolve(host string, keywords Keywords, vars Variables) (_ *session, passwords []string, _ error) {
 	given := &settings{host: host, keywords: keywords, options: &p.options, config: p.config, vars: vars}
 	name := given.text(cmp.Or(keywords.Connection, p.options.Connection, p.config.Transport), "ansible_connection")
 	if given.err != nil {
-		return nil, given.err
+		return nil, nil, given.err
 	}
 	kind, err := findConnector(name)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	s := &session{pool: p, destination: kind.resolve(given)}
 	s.endpoint.Connection = kind.names[0]
@@ -59,11 +68,9 @@ func (p *Pool) Session(host string, keywords Keywords, vars Variables) (Session,
 		s.identity.become = method
 	}
 	if given.err != nil {
-		return nil, given.err
+		return nil, nil, given.err
 	}
-	p.hide(given.secrets...)
-	p.hide(method.Password)
-	return s, nil
+	return s, append(given.secrets, method.Password), nil
 }
 
 func (p *Pool) hide(secrets ...string) {

@@ -12,11 +12,15 @@ import (
 func init() { DefineInternal(wire.Obscure, obscure) }
 
 // Machine runs requests on the machine of this process: for real, or for a preview on its shadow.
-type Machine struct{ shadow *shadow.Shadow }
+type Machine struct {
+	real   host.Host
+	shadow *shadow.Shadow
+}
 
 // NewMachine returns a machine whose shadow holds no change.
 func NewMachine() *Machine {
-	return &Machine{shadow.New(host.Real())} //nolint:forbidigo // the shadow reads the real host
+	real := host.Real() //nolint:forbidigo // here the calls get their host
+	return &Machine{real: real, shadow: shadow.New(real)}
 }
 
 // StartedBy tells the shadow how this process came to be. Call it before Run.
@@ -24,8 +28,11 @@ func (m *Machine) StartedBy(how wire.Session, origin shadow.Origin) { m.shadow.S
 
 // Run is the function Run for a request that may be part of a preview.
 func (m *Machine) Run(ctx context.Context, request wire.Request, peer wire.Peer) *value.Map {
+	if request.Watched {
+		return runWatched(ctx, m.real, request, peer)
+	}
 	if request.Preview == nil {
-		return Run(ctx, request, peer)
+		return RunOn(ctx, m.real, request, peer)
 	}
 	return m.shadow.Run(request.Preview, func(on host.Host) *value.Map { return RunOn(ctx, on, request, peer) })
 }

@@ -34,6 +34,9 @@ type Set struct {
 	// IsHost and IsGroup tell the names in the inventory. They may be nil, and are set before a run starts.
 	IsHost, IsGroup func(name string) bool
 
+	// below is nil but in a scratch set.
+	below *Set
+
 	used atomic.Bool
 	mu   sync.RWMutex
 	// added holds each secret as it was given, and whether it is a password. index holds their spellings.
@@ -53,6 +56,9 @@ type Set struct {
 	// jobArguments holds, by id, the arguments of the background jobs that have yet to tell which are hidden.
 	jobArguments sync.Map
 }
+
+// Scratch returns a set that knows all that s does, now and later, and keeps to itself what it is told.
+func (s *Set) Scratch() *Set { return &Set{below: s} }
 
 // Add remembers a value that came out of a vault.
 func (s *Set) Add(text string) {
@@ -101,7 +107,7 @@ func (s *Set) knows(text string, asPassword bool) bool {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	password, known := s.added[text]
-	return known && (password || !asPassword)
+	return known && (password || !asPassword) || s.below != nil && s.below.knows(text, asPassword)
 }
 
 func shorter(text string, characters int) bool {
@@ -114,7 +120,7 @@ func isKeyword(text string) bool {
 }
 
 // Empty reports whether Mask would change no text.
-func (s *Set) Empty() bool { return s == nil || !s.used.Load() }
+func (s *Set) Empty() bool { return s == nil || !s.used.Load() && s.below.Empty() }
 
 // Has reports whether all of text is one secret.
 func (s *Set) Has(text string) bool {
@@ -150,5 +156,9 @@ func (s *Set) find(text string) []span {
 	}
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	return joined(s.index.find(text), s.bare.findEscaped(text))
+	found := joined(s.index.find(text), s.bare.findEscaped(text))
+	if s.below == nil {
+		return found
+	}
+	return joined(found, s.below.find(text))
 }

@@ -152,9 +152,36 @@ func (s *Set) UnresolvedPasswords() []string {
 
 // GivesPassword reports whether a *value.Template or a *value.Vault is the value of a password variable.
 func (s *Set) GivesPassword(source any) bool {
-	if s == nil || !s.hasUnresolved.Load() {
+	if s == nil {
 		return false
 	}
-	_, ok := s.passwordSources.Load(source)
-	return ok
+	if s.hasUnresolved.Load() {
+		if _, ok := s.passwordSources.Load(source); ok {
+			return true
+		}
+	}
+	return s.below.GivesPassword(source)
+}
+
+// OccursIn reports whether plain data holds a secret, in a key or a value.
+func (s *Set) OccursIn(v any) bool {
+	if s.Empty() {
+		return false
+	}
+	switch v := v.(type) {
+	case *value.Map:
+		for key, item := range v.All() {
+			if s.OccursIn(key) || s.OccursIn(item) {
+				return true
+			}
+		}
+		return false
+	case value.Unsafe:
+		return s.OccursIn(v.Value)
+	}
+	if text, ok := Spelling(v); ok {
+		return s.find(text) != nil
+	}
+	items, _ := value.Items(v)
+	return slices.ContainsFunc(items, s.OccursIn)
 }

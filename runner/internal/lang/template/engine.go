@@ -58,6 +58,9 @@ type Engine struct {
 	syntaxErr error
 	// preview is nil for a real run.
 	preview Preview
+	// guessing is set in the engine that Guessing returns. acting is nil unless OnActing has set it.
+	guessing bool
+	acting   func() (end func())
 
 	compiled memo[compileKey, *compiled]
 	files    memo[fileKey, *compiled]

@@ -77,9 +77,10 @@ func ReadBounded[T any](t *Templar, path string, read func(path string) (T, erro
 	if err != nil || info.Mode()&(fs.ModeNamedPipe|fs.ModeDevice) == 0 {
 		return read(path)
 	}
-	if t.Previewing() && !t.forLogin && path != os.DevNull {
+	if t.engine.guessing || t.Previewing() && !t.forLogin && path != os.DevNull {
 		return content, t.Refuse("reads a pipe or a device")
 	}
+	defer t.engine.beginActing()()
 	err = t.Bounded(func(ctx context.Context, _ Limits) (err error) {
 		content, err = await.Call(ctx, func() (T, error) { return read(path) })
 		return err

@@ -142,6 +142,12 @@ func (l lookup) call(name string, c *LookupCall) (items []any, err error) {
 	if t := c.Templar; l.mode&(Acts|SparesPreview) == Acts && t.Previewing() && !t.forLogin {
 		return nil, t.Refuse("runs the lookup " + name)
 	}
+	if t := c.Templar; l.mode&(Acts|ReadsFiles) != 0 && t.engine.guessing {
+		return nil, t.Refuse("runs the lookup " + name)
+	}
+	if l.mode&(Acts|ReadsFiles) == Acts {
+		defer c.Templar.engine.beginActing()()
+	}
 	if l.mode&Rearranges == 0 {
 		c.Templar.taints++
 	}

@@ -41,6 +41,9 @@ const Acts jinja.Mode = 1 << 17
 // SparesPreview is a mode for a lookup that Acts, and that changes nothing in a preview.
 const SparesPreview jinja.Mode = 1 << 18
 
+// ReadsFiles is a mode for a lookup that gives what is in a file, and does nothing else to a regular one.
+const ReadsFiles jinja.Mode = 1 << 19
+
 type lookup struct {
 	run  LookupFunc
 	mode jinja.Mode

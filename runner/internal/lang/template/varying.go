@@ -37,6 +37,9 @@ func Salted(name string, run func(*Call) (any, error)) func(*Call) (any, error) 
 		if !c.Bool("salt") {
 			t.DrawsAtRandom()
 		}
+		if t.engine.guessing { // it is slow by design, and its result is a secret
+			return nil, t.Refuse("runs the filter " + name)
+		}
 		return t.recall(callKey(name, c), func() (any, error) { return run(c) })
 	}
 }

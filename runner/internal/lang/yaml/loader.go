@@ -26,6 +26,8 @@ type Loader struct {
 	Warn func(text string, pos diag.Pos)
 	// DuplicateKeys is "warn" (the default), "error" or "ignore".
 	DuplicateKeys string
+	// SparesStreams refuses a pipe or a device, whose content would be lost to the next reader.
+	SparesStreams bool
 
 	files sync.Map // path -> *cachedFile
 }
@@ -52,7 +54,7 @@ func (l *Loader) LoadFile(path string) (any, error) {
 	if cached != nil && isStream(path) {
 		return cached.parse()
 	}
-	raw, err := readRaw(path)
+	raw, err := l.readRaw(path)
 	if err != nil {
 		return nil, err
 	}
@@ -100,7 +102,7 @@ func (l *Loader) ReadFile(path string) ([]byte, error) {
 
 // ReadPlain is ReadFile for a caller that knows best which parts of a vault file are secrets, and tells Secrets itself.
 func (l *Loader) ReadPlain(path string) (data []byte, encrypted bool, err error) {
-	raw, err := readRaw(path)
+	raw, err := l.readRaw(path)
 	if err != nil {
 		return nil, false, err
 	}
@@ -119,7 +121,10 @@ func IsVaultFile(path string) bool {
 	return IsVault(start)
 }
 
-func readRaw(path string) ([]byte, error) {
+func (l *Loader) readRaw(path string) ([]byte, error) {
+	if l != nil && l.SparesStreams && isStream(path) {
+		return nil, fmt.Errorf("%s is a pipe or a device", path)
+	}
 	raw, err := os.ReadFile(path)
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return nil, fmt.Errorf("cannot read %s: %w", path, pathErr.Err)

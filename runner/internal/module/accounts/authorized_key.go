@@ -37,6 +37,7 @@ type authorizedKeyResult struct {
 func init() {
 	machine.Define(modspec.Spec{
 		Name: "authorized_key", Collection: "ansible.posix", Summary: "Adds and removes the SSH keys that may log in as a user.",
+		Traits: modspec.Probed,
 	}, authorizedKey)
 }
 

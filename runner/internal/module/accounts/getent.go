@@ -33,7 +33,7 @@ const keyNotFoundText = "One or more supplied key could not be found in the data
 func init() {
 	machine.Define(modspec.Spec{
 		Name: "getent", Summary: "Reads a name service database into the fact getent_DATABASE.",
-		Traits: modspec.ReadsOnly | modspec.SetsFacts,
+		Traits: modspec.ReadsOnly | modspec.SetsFacts | modspec.Probed,
 	}, getent)
 }
 

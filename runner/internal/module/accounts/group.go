@@ -34,7 +34,8 @@ type groupResult struct {
 func init() {
 	machine.Define(modspec.Spec{
 		Name: "group", Summary: "Creates, renumbers and removes groups.", Notes: untried,
-		Rules: modspec.Rules{If: []modspec.RequiredIf{{Param: "non_unique", Value: true, Needs: []string{"gid"}}}},
+		Rules:  modspec.Rules{If: []modspec.RequiredIf{{Param: "non_unique", Value: true, Needs: []string{"gid"}}}},
+		Traits: modspec.Probed,
 	}, inTurn(group))
 }
 

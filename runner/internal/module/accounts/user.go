@@ -36,7 +36,10 @@ type userFields struct {
 }
 
 func init() {
-	machine.Define(modspec.Spec{Name: "user", Summary: "Creates, changes and removes user accounts.", Notes: untried}, inTurn(user))
+	machine.Define(modspec.Spec{
+		Name: "user", Summary: "Creates, changes and removes user accounts.", Notes: untried,
+		Traits: modspec.Probed,
+	}, inTurn(user))
 }
 
 // account is one run of the user module.

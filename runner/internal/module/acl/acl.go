@@ -39,7 +39,7 @@ type aclResult struct {
 func init() {
 	module.Define(modspec.Spec{
 		Name: "acl", Collection: "ansible.posix", Summary: "Sets, removes or lists a file's POSIX ACL entries.",
-		Traits: modspec.FilesOnly,
+		Traits: modspec.FilesOnly | modspec.Probed,
 	}, run)
 }
 

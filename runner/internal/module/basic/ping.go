@@ -19,7 +19,7 @@ type pingResult struct {
 }
 
 func init() {
-	module.Define(modspec.Spec{Name: "ping", Summary: "Checks that a host can run modules.", Traits: modspec.ReadsOnly}, ping)
+	module.Define(modspec.Spec{Name: "ping", Summary: "Checks that a host can run modules.", Traits: modspec.ReadsOnly | modspec.Probed}, ping)
 }
 
 func ping(_ *host.Call, p *pingParams) (*pingResult, error) {

@@ -28,7 +28,7 @@ func init() {
 	module.Define(modspec.Spec{
 		Name: "blockinfile", Summary: "Keeps a block of text between two marker lines in a file.",
 		Rules:  modspec.Rules{Exclusive: [][]string{{"insertbefore", "insertafter"}}},
-		Traits: modspec.FilesOnly,
+		Traits: modspec.FilesOnly | modspec.Probed,
 	}, blockInFile)
 }
 

@@ -49,7 +49,7 @@ func init() {
 	module.Define(modspec.Spec{
 		Name: "ini_file", Collection: "community.general", Summary: "Sets or removes options and sections in an INI file.",
 		Rules:  modspec.Rules{Exclusive: [][]string{{"value", "values"}}},
-		Traits: modspec.FilesOnly,
+		Traits: modspec.FilesOnly | modspec.Probed,
 	}, iniFile)
 }
 

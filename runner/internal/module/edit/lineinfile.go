@@ -36,7 +36,7 @@ func init() {
 	module.Define(modspec.Spec{
 		Name: "lineinfile", Summary: "Makes sure that a line is in a file, or is not.",
 		Rules:  modspec.Rules{Exclusive: [][]string{{"insertbefore", "insertafter"}, {"regexp", "search_string"}}},
-		Traits: modspec.FilesOnly,
+		Traits: modspec.FilesOnly | modspec.Probed,
 	}, lineInFile)
 }
 

@@ -27,7 +27,7 @@ type replaceResult struct {
 func init() {
 	module.Define(modspec.Spec{
 		Name: "replace", Summary: "Replaces every match of a pattern in a file.",
-		Traits: modspec.FilesOnly,
+		Traits: modspec.FilesOnly | modspec.Probed,
 	}, replace)
 }
 

@@ -68,7 +68,7 @@ func assemble(c *host.Call, p *AssembleParams) (*assembleResult, error) {
 	}
 	k.result.Msg, k.result.Src = "OK", p.Src
 	if c.Payload == nil {
-		k.result.MD5 = fmt.Sprintf("%x", md5.Sum(k.Content))
+		k.result.MD5 = fmt.Sprintf("%x", md5.Sum(k.content))
 	}
 	result := &assembleResult{copyResult: k.result}
 	if len(k.result.Diff) > 0 {
@@ -155,7 +155,7 @@ func (p *AssembleParams) joinOnHost(k *copier) error {
 	if err != nil {
 		return err
 	}
-	k.Content, k.Entries = content, []tree.Entry{ContentEntry("", content, 0o644)}
+	k.content, k.Entries = content, []tree.Entry{ContentEntry("", content, 0o644)}
 	// A link that leads to the right content is left alone. Any other is replaced.
 	behind, _ := fsys.Stat(p.Dest)
 	k.Follow = holds(fsys, p.Dest, behind, &k.Entries[0])

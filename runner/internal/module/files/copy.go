@@ -41,8 +41,6 @@ type Offer struct {
 	// Entries is one file, or with Tree the manifest of a directory.
 	Entries []tree.Entry
 	Tree    bool
-	// Content is that of a single small file, which then needs no stream.
-	Content []byte
 	// Origin is the source's path on the controller. It is empty for the `content` parameter.
 	Origin string
 	// MaxDiffSize is the size of the largest content that --diff shows, or 0 for any.
@@ -66,7 +64,7 @@ var ErrContentIntoDirectory = errors.New("can not use content with a dir as dest
 
 func init() {
 	module.Define(modspec.Spec{
-		Name: "copy", Summary: "Puts a file, a directory or given text on the host.", Traits: modspec.NoAsync | modspec.FilesOnly,
+		Name: "copy", Summary: "Puts a file, a directory or given text on the host.", Traits: modspec.NoAsync | modspec.FilesOnly | modspec.Probed,
 		Notes: "The mode 'preserve' gives each file the mode of its source.",
 	}, copyFiles)
 }

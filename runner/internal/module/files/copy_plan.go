@@ -20,6 +20,8 @@ type copier struct {
 	Offer
 	call *host.Call
 	open func(selection string) (io.ReadCloser, error)
+	// content is that of a single small file, which then needs no stream.
+	content []byte
 	// onHost is remote_src, under which a directory's files keep the modes of their sources.
 	onHost, preserve bool
 	// sources holds the path of each entry under remote_src.
@@ -39,7 +41,7 @@ type copier struct {
 }
 
 func newCopier(c *host.Call, d *Destination) (*copier, error) {
-	k := &copier{Destination: d, call: c, open: c.Peer.Open, dirAttrs: d.Attrs, paths: map[int]string{}, found: map[int]fs.FileInfo{}}
+	k := &copier{Destination: d, call: c, open: c.Peer.Open, content: c.Content, dirAttrs: d.Attrs, paths: map[int]string{}, found: map[int]fs.FileInfo{}}
 	k.MaxDiffSize = fsutil.MaxDiffSize
 	k.preserve = d.Mode == "preserve"
 	if k.preserve {

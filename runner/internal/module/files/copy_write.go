@@ -37,8 +37,8 @@ func (k *copier) transfer() error {
 		}
 	}
 	var err error
-	if len(needed) == 1 && !k.Tree && int64(len(k.Content)) == k.Entries[0].Size && !k.onHost {
-		err = k.store(0, bytes.NewReader(k.Content))
+	if len(needed) == 1 && !k.Tree && int64(len(k.content)) == k.Entries[0].Size && !k.onHost {
+		err = k.store(0, bytes.NewReader(k.content))
 	} else {
 		err = tree.Receive(k.open, needed, k.store)
 	}

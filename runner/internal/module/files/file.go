@@ -45,7 +45,7 @@ type fileResult struct {
 func init() {
 	module.Define(modspec.Spec{
 		Name: "file", Summary: "Manages a path: directories, links, removal and attributes.",
-		Traits: modspec.FilesOnly,
+		Traits: modspec.FilesOnly | modspec.Probed,
 	}, file)
 }
 

@@ -26,7 +26,7 @@ type slurpResult struct {
 func init() {
 	module.Define(modspec.Spec{
 		Name: "slurp", Summary: "Returns a file's content, in base64.",
-		Traits: modspec.ReadsOnly | modspec.FilesOnly,
+		Traits: modspec.ReadsOnly | modspec.FilesOnly | modspec.Probed,
 	}, slurp)
 }
 

@@ -32,7 +32,7 @@ type statResult struct {
 }
 
 func init() {
-	module.Define(modspec.Spec{Name: "stat", Summary: "Describes a file.", Traits: modspec.ReadsOnly | modspec.FilesOnly}, stat)
+	module.Define(modspec.Spec{Name: "stat", Summary: "Describes a file.", Traits: modspec.ReadsOnly | modspec.FilesOnly | modspec.Probed}, stat)
 }
 
 func stat(c *host.Call, p *statParams) (*statResult, error) {

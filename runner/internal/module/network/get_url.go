@@ -46,7 +46,10 @@ type getURLResult struct {
 }
 
 func init() {
-	module.Define(modspec.Spec{Name: "get_url", Summary: "Downloads a file to a host.", Notes: "ftp was tried only against the tests' own server."}, getURL)
+	module.Define(modspec.Spec{
+		Name: "get_url", Summary: "Downloads a file to a host.", Notes: "ftp was tried only against the tests' own server.",
+		Traits: modspec.Probed,
+	}, getURL)
 }
 
 func getURL(c *host.Call, p *getURLParams) (*getURLResult, error) {

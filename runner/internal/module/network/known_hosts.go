@@ -38,7 +38,7 @@ type knownHostsResult struct {
 func init() {
 	module.Define(modspec.Spec{
 		Name: "known_hosts", Summary: "Adds or removes a host's SSH key in a known_hosts file.", Notes: "It needs no ssh-keygen.",
-		Traits: modspec.FilesOnly,
+		Traits: modspec.FilesOnly | modspec.Probed,
 	}, knownHosts)
 }
 

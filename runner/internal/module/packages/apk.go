@@ -32,7 +32,8 @@ type transactionResult struct {
 func init() {
 	machine.Define(modspec.Spec{
 		Name: "apk", Collection: "community.general", Summary: "Installs, upgrades and removes Alpine packages.", Notes: untried,
-		Rules: modspec.Rules{Exclusive: [][]string{{"name", "upgrade"}}},
+		Rules:  modspec.Rules{Exclusive: [][]string{{"name", "upgrade"}}},
+		Traits: modspec.Probed,
 	}, apk)
 }
 

@@ -49,7 +49,8 @@ type aptResult struct {
 func init() {
 	machine.Define(modspec.Spec{
 		Name: "apt", Summary: "Installs, upgrades and removes Debian packages.",
-		Rules: modspec.Rules{Exclusive: [][]string{{"deb", "package", "upgrade"}}},
+		Rules:  modspec.Rules{Exclusive: [][]string{{"deb", "package", "upgrade"}}},
+		Traits: modspec.Probed,
 	}, apt)
 }
 

@@ -37,6 +37,7 @@ type aptRepositoryResult struct {
 func init() {
 	machine.Define(modspec.Spec{
 		Name: "apt_repository", Summary: "Adds and removes one-line apt sources.", Notes: "Fetching a PPA's key was not tried against Launchpad.",
+		Traits: modspec.Probed,
 	}, machine.InTurn("apt's sources", aptRepository))
 }
 

@@ -55,7 +55,10 @@ type deb822Result struct {
 }
 
 func init() {
-	machine.Define(modspec.Spec{Name: "deb822_repository", Summary: "Writes and removes apt sources in the deb822 format."}, deb822Repository)
+	machine.Define(modspec.Spec{
+		Name: "deb822_repository", Summary: "Writes and removes apt sources in the deb822 format.",
+		Traits: modspec.Probed,
+	}, deb822Repository)
 }
 
 func deb822Repository(h *machine.Host, p *deb822Params) (*deb822Result, error) {

@@ -30,7 +30,8 @@ type debconfResult struct {
 func init() {
 	machine.Define(modspec.Spec{
 		Name: "debconf", Summary: "Reads and sets the answers that configure Debian packages.",
-		Rules: modspec.Rules{Together: [][]string{{"question", "vtype", "value"}}},
+		Rules:  modspec.Rules{Together: [][]string{{"question", "vtype", "value"}}},
+		Traits: modspec.Probed,
 	}, machine.InTurn("debconf's database", debconf))
 }
 

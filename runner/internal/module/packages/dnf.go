@@ -31,7 +31,8 @@ func init() {
 	rules := modspec.Rules{Exclusive: [][]string{{"name", "list"}, {"best", "nobest"}}}
 	machine.Define(modspec.Spec{
 		Name: "dnf", Aliases: []string{"yum"}, Summary: "Installs, upgrades and removes RPM packages.", Rules: rules,
-		Notes: "dnf 4 was tested for real. dnf5 and yum 3 were not.",
+		Notes:  "dnf 4 was tested for real. dnf5 and yum 3 were not.",
+		Traits: modspec.Probed,
 	}, func(h *machine.Host, p *dnf4Params) (*dnfResult, error) { return dnf(h, &p.dnfParams, p.programs()) })
 	machine.Define(modspec.Spec{
 		Name: "dnf5", Summary: "Installs, upgrades and removes RPM packages with dnf5.", Notes: untried, Rules: rules,

@@ -28,7 +28,10 @@ type selectionResult struct {
 type dpkgSelection struct{ name, selection string }
 
 func init() {
-	machine.Define(modspec.Spec{Name: "dpkg_selections", Summary: "Holds or releases a Debian package."},
+	machine.Define(modspec.Spec{
+		Name: "dpkg_selections", Summary: "Holds or releases a Debian package.",
+		Traits: modspec.Probed,
+	},
 		machine.InTurn("dpkg's selections", dpkgSelections))
 }
 

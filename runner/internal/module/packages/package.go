@@ -32,7 +32,7 @@ type packageParams struct {
 
 func init() {
 	machine.Define(modspec.Spec{
-		Name: "package", Summary: "Installs and removes packages with whichever manager the host has.", Traits: modspec.OpenArgs,
+		Name: "package", Summary: "Installs and removes packages with whichever manager the host has.", Traits: modspec.OpenArgs | modspec.Probed,
 		HandsTo: managers, LikelyHandsTo: likelyManagers,
 		Notes: "Any other parameter goes to the manager's module: `apt`, `dnf`, `dnf5`, `apk`, `pacman`, or one such as `zypper` from an installed collection.",
 	}, anyPackage)

@@ -29,7 +29,8 @@ type pacmanParams struct {
 func init() {
 	machine.Define(modspec.Spec{
 		Name: "pacman", Collection: "community.general", Summary: "Installs, upgrades and removes Arch packages.",
-		Rules: modspec.Rules{Exclusive: [][]string{{"name", "upgrade"}}, OneOf: [][]string{{"name", "update_cache", "upgrade"}}},
+		Rules:  modspec.Rules{Exclusive: [][]string{{"name", "upgrade"}}, OneOf: [][]string{{"name", "update_cache", "upgrade"}}},
+		Traits: modspec.Probed,
 	}, pacman)
 }
 

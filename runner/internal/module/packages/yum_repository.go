@@ -84,6 +84,7 @@ func init() {
 			{Param: "state", Value: "present", Needs: []string{"baseurl", "mirrorlist", "metalink"}, Any: true},
 			{Param: "state", Value: "present", Needs: []string{"description"}},
 		}},
+		Traits: modspec.Probed,
 	}, yumRepository)
 }
 

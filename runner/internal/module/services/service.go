@@ -31,7 +31,7 @@ type serviceResult struct {
 
 func init() {
 	machine.Define(modspec.Spec{
-		Name: "service", Summary: "Starts, stops and enables a service under systemd, System V init or OpenRC.", Traits: modspec.OpenArgs,
+		Name: "service", Summary: "Starts, stops and enables a service under systemd, System V init or OpenRC.", Traits: modspec.OpenArgs | modspec.Probed,
 		HandsTo: []string{"systemd_service", "sysvinit"},
 		Notes:   "Any other parameter goes to `systemd_service` or `sysvinit`. OpenRC was not tried on a real system.",
 	}, service)

@@ -40,6 +40,7 @@ func init() {
 		Rules: modspec.Rules{If: []modspec.RequiredIf{
 			{Param: "state", Needs: needsName}, {Param: "enabled", Needs: needsName}, {Param: "masked", Needs: needsName},
 		}},
+		Traits: modspec.Probed,
 	}, systemd)
 }
 

@@ -51,6 +51,7 @@ func init() {
 	machine.Define(modspec.Spec{
 		Name: "alternatives", Collection: "community.general", Summary: "Offers and selects programs with update-alternatives.",
 		Notes: "Red Hat's alternatives was not tried on a real system.", Rules: modspec.Rules{OneOf: [][]string{{"path", "family"}}},
+		Traits: modspec.Probed,
 	}, machine.InTurn("the alternatives", alternatives))
 }
 

@@ -44,7 +44,8 @@ type cronResult struct {
 func init() {
 	machine.Define(modspec.Spec{
 		Name: "cron", Summary: "Keeps named jobs and variables in a crontab or in /etc/cron.d.",
-		Rules: modspec.Rules{Exclusive: [][]string{{"insertafter", "insertbefore"}}},
+		Rules:  modspec.Rules{Exclusive: [][]string{{"insertafter", "insertbefore"}}},
+		Traits: modspec.Probed,
 	}, cron)
 }
 

@@ -33,6 +33,7 @@ type modprobeResult struct {
 func init() {
 	machine.Define(modspec.Spec{
 		Name: "modprobe", Collection: "community.general", Summary: "Loads and unloads kernel modules, now and at boot.", Notes: untried,
+		Traits: modspec.Probed,
 	}, machine.InTurn("the kernel's modules", modprobe))
 }
 

@@ -41,7 +41,10 @@ func init() {
 	for _, state := range []string{"mounted", "present", "ephemeral"} {
 		rules.If = append(rules.If, modspec.RequiredIf{Param: "state", Value: state, Needs: []string{"src", "fstype"}})
 	}
-	machine.Define(modspec.Spec{Name: "mount", Collection: "ansible.posix", Summary: "Mounts file systems, and lists them in fstab.", Rules: rules}, mount)
+	machine.Define(modspec.Spec{
+		Name: "mount", Collection: "ansible.posix", Summary: "Mounts file systems, and lists them in fstab.", Rules: rules,
+		Traits: modspec.Probed,
+	}, mount)
 }
 
 // mountPoint is one run of the mount module.

@@ -27,8 +27,9 @@ type sysctlParams struct {
 func init() {
 	machine.Define(modspec.Spec{
 		Name: "sysctl", Collection: "ansible.posix", Summary: "Sets kernel parameters, in a file and in the running kernel.",
-		Notes: "A value that the kernel accepts was tested against a stand-in for sysctl.",
-		Rules: modspec.Rules{If: []modspec.RequiredIf{{Param: "state", Value: "present", Needs: []string{"value"}}}},
+		Notes:  "A value that the kernel accepts was tested against a stand-in for sysctl.",
+		Rules:  modspec.Rules{If: []modspec.RequiredIf{{Param: "state", Value: "present", Needs: []string{"value"}}}},
+		Traits: modspec.Probed,
 	}, sysctl)
 }
 

@@ -29,6 +29,7 @@ func init() {
 	machine.Define(modspec.Spec{
 		Name: "timezone", Collection: "community.general", Summary: "Sets the system's time zone.",
 		Notes: "`hwclock` was not tried on a real system.", Rules: modspec.Rules{OneOf: [][]string{{"hwclock", "name"}}},
+		Traits: modspec.Probed,
 	}, machine.InTurn("the time zone", timezone))
 }
 

@@ -70,6 +70,8 @@ type Execution struct {
 	ControllerPython string `name:"HOIST_PYTHON" ini:"hoist.python" env:"HOIST_PYTHON"`
 	// PluginTimeout is how many seconds a Python plugin may be silent; zero means for ever.
 	PluginTimeout int `name:"HOIST_PLUGIN_TIMEOUT" ini:"hoist.plugin_timeout" env:"HOIST_PLUGIN_TIMEOUT" default:"300"`
+	// ReadAhead asks hosts about coming tasks together with the present one.
+	ReadAhead bool `name:"HOIST_READ_AHEAD" ini:"hoist.read_ahead" env:"HOIST_READ_AHEAD" default:"true"`
 	// PreviewMemory bounds, in bytes, what a preview remembers of one machine.
 	PreviewMemory int64 `name:"HOIST_PREVIEW_MEMORY" ini:"hoist.preview_memory" env:"HOIST_PREVIEW_MEMORY" default:"256MiB" as:"size"`
 	// KeyFile holds the key of the digests that hoist stores. Without it, that is in the state folder.

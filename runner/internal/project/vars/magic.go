@@ -24,7 +24,7 @@ func (s *Scope) magic(name string) (any, bool) {
 	case "groups":
 		return s.manager.Inventory.GroupsVar(), true
 	case "hostvars":
-		return hostVars{s.play, cmp.Or(s.viewer, s.host)}, true
+		return hostVars{s.play, cmp.Or(s.viewer, s.host), s.guess}, true
 	case "playbook_dir":
 		return s.play.Dir, true
 	case "inventory_hostname", "inventory_hostname_short", "group_names", "ansible_facts":
@@ -110,6 +110,7 @@ func (s *Scope) ofPlay(name string) (any, bool) {
 type hostVars struct {
 	play   *Play
 	viewer *Host
+	guess  *Guess
 }
 
 var noContext = &playbook.Context{}
@@ -120,6 +121,9 @@ func (v hostVars) Lookup(name string) (any, bool) {
 		return nil, false
 	}
 	host := m.Host(name)
+	if v.guess != nil {
+		return v.guess.hostVariables(host), true
+	}
 	listed, err := host.listing(v.play.folders)
 	if err != nil {
 		// A View cannot fail, but a value that is opened on first use can.

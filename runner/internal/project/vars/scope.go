@@ -28,6 +28,8 @@ type Scope struct {
 	fallback          func(name string) (any, bool)
 	// namesFiles is set for rendering the names in vars_files.
 	namesFiles bool
+	// guess is nil for a task that is really run.
+	guess *Guess
 }
 
 // Scope returns the variables at a place in the play. host may be nil.
@@ -90,6 +92,9 @@ func (s *Scope) SearchPath() []string { return s.searchPath }
 
 // Templar returns a new templar over the scope.
 func (s *Scope) Templar() *template.Templar {
+	if s.guess != nil {
+		return s.guess.templates.For(s, s.searchPath)
+	}
 	return s.manager.Templates.For(s, s.searchPath).LimitedBy(s)
 }
 

@@ -51,4 +51,9 @@ const (
 	GathersFacts
 	// ShowsMessage marks modules whose result is a message that the playbook wrote.
 	ShowsMessage
+	// Probed modules may be run ahead of their turn, on a host that refuses all but reading. If one comes to an end there,
+	// its result must be that of a real run at that moment.
+	Probed
+	// OnlyVariables modules do nothing but set, test or print their host's variables.
+	OnlyVariables
 )

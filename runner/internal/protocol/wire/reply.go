@@ -9,6 +9,8 @@ import (
 const (
 	// PythonKey answers Request.Pythons.
 	PythonKey = "_hoist_interpreter"
+	// OnlyReadKey answers Request.Watched.
+	OnlyReadKey = "_hoist_only_read"
 	// NoLogKey lists the no_log values of a Python module.
 	NoLogKey = "_hoist_no_log"
 )
@@ -27,6 +29,8 @@ type Reply struct {
 	JobEnded bool
 	// Python answers Request.Pythons, and is "" if the host has none of them.
 	Python string
+	// OnlyRead answers Request.Watched.
+	OnlyRead bool
 	// NoLog holds the values that a Python module wants masked.
 	NoLog []any
 	// Verdict answers Request.Preview.
@@ -41,7 +45,9 @@ func ReadReply(data *value.Map) Reply {
 	python, _ := data.Delete(PythonKey)
 	noLog, _ := data.Delete(NoLogKey)
 	verdict, _ := data.Delete(VerdictKey)
+	onlyRead, _ := data.Delete(OnlyReadKey)
 	reply := NewReply(data)
+	reply.OnlyRead = onlyRead == true
 	if packed, ok := verdict.(value.Bytes); ok {
 		reply.Verdict = &Verdict{}
 		if err := Unpack([]byte(packed), reply.Verdict); err != nil {
@@ -79,6 +85,9 @@ func exitedBadly(data *value.Map) bool {
 	rc, ok := data.Get("rc")
 	return ok && rc != 0 && rc != "0"
 }
+
+// ChangedNothing reports whether a watched module is known to have left its host as it was.
+func (r Reply) ChangedNothing() bool { return r.OnlyRead && r.Status == event.OK && !r.Changed }
 
 // ModuleError is the failure of a module that ran, where any other error is the connection's.
 type ModuleError struct{ Msg string }

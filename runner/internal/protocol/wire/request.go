@@ -23,6 +23,8 @@ type Request struct {
 	Verbosity int
 	// Payload is what a module's action tells it besides the user's arguments: see Pack.
 	Payload []byte
+	// Content is that of the one small file which the payload describes. It spares the module a stream, and means nothing else.
+	Content []byte
 	// Defaults holds the module_defaults of the modules that this one may hand its work to, by their short names.
 	// Text in place of a mapping says why they could not be rendered.
 	Defaults *value.Map
@@ -36,6 +38,8 @@ type Request struct {
 	Pythons []string
 	// AnswersCancel says that the module tells what it had done when it is cancelled. That result then comes with the context's error.
 	AnswersCancel bool
+	// Watched asks whether the module did anything but read. Reply.OnlyRead answers.
+	Watched bool
 	// Preview is nil for a request that is to be run for real.
 	Preview *Preview
 	// Live is set by the Client when its Peer takes lines of output.

@@ -85,6 +85,7 @@ type batchRun struct {
 func (d *Driver) Run(ctx context.Context, batch Batch) (endsPlay bool, err error) {
 	r := d.newBatchRun(ctx, batch)
 	defer r.workers.close()
+	defer d.Ahead.Drop()
 	defer r.setLock(false)
 	for r.end == nil {
 		r.noteInterrupt()

@@ -17,14 +17,16 @@ type metaAction struct {
 	scheduled schedule.MetaAction
 	// In lock step, the first host alone decides an action that is not perHost.
 	perHost, ignoresWhen bool
+	// acts marks one that runs a program or ends a connection.
+	acts bool
 	// done and skipped are the phrases of -vv, which scripts match.
 	done, skipped string
 }
 
 var metaActions = map[string]metaAction{
 	"noop":              {perHost: true, ignoresWhen: true, done: "noop"},
-	"refresh_inventory": {ignoresWhen: true, done: "inventory successfully refreshed"},
-	"reset_connection":  {perHost: true, ignoresWhen: true, done: "reset connection"},
+	"refresh_inventory": {ignoresWhen: true, acts: true, done: "inventory successfully refreshed"},
+	"reset_connection":  {perHost: true, ignoresWhen: true, acts: true, done: "reset connection"},
 	"clear_facts":       {done: "facts cleared", skipped: ", not clearing facts and fact cache for HOST"},
 	"clear_host_errors": {scheduled: schedule.ClearErrors, done: "cleared host errors", skipped: ", not clearing host error state for HOST"},
 	"end_batch":         {scheduled: schedule.EndBatch, done: "ending batch", skipped: ", continuing current batch"},
@@ -63,6 +65,9 @@ func (r *batchRun) runMeta(c schedule.RunMeta) schedule.Completion {
 		return nil
 	}
 	r.abort(diag.At(t.Pos, r.doMeta(host, t, name)))
+	if action.acts {
+		r.Ahead.Drop()
+	}
 	return schedule.MetaRan{Host: c.Host, Action: action.scheduled, ForAll: !action.perHost}
 }
 

@@ -49,6 +49,7 @@ func (r *batchRun) perform(command schedule.Command) schedule.Completion {
 	case schedule.Remove:
 		r.playVars.SetRemoved(r.Hosts[c.Host].Name, true)
 	case schedule.ReportDone:
+		r.Ahead.Leave(r.Hosts[c.Host].Name)
 		r.Events.Emit(&event.HostDone{Host: r.Hosts[c.Host].Name, Failed: c.Failed})
 	case schedule.SetLock:
 		r.setLock(c.Held)
@@ -98,6 +99,7 @@ func (r *batchRun) run(c schedule.Run) {
 	if r.Preview != nil {
 		r.previewJob(&j.Job)
 	}
+	r.readAhead(&j.Job, c.Host, c.Task)
 	r.jobs[c.Job] = j
 	r.Events.Emit(&event.HostStart{Host: host.Name, Task: announced})
 	r.workers.start(r.ctx, j)
@@ -110,6 +112,7 @@ func (r *batchRun) setLock(wanted bool) {
 	case wanted:
 		err := r.Lock.Acquire(r.ctx)
 		r.holdsLock = err == nil
+		r.Ahead.Drop()
 		r.abort(err)
 	default:
 		r.holdsLock = false

@@ -90,14 +90,18 @@ func New(r Request) *Launch {
 	if r.Preview {
 		foresight = l.beginPreview()
 	}
+	runner := &task.Runner{
+		Vars: l.Vars, Loader: l.Loader, Sessions: l.pool, Events: p.Events, Secrets: p.Secrets,
+		Preview: foresight, Verbosity: r.Verbosity, Check: r.Check, Diff: r.Diff, Stream: r.Stream,
+		Connection: r.Login.Connection, Login: r.Login, RunName: r.runName, LockTimeout: r.LockTimeout,
+		Recorder: r.Recorder, Gate: r.gate,
+	}
+	if settings.ReadAhead && !r.Preview && !r.Step {
+		runner.ReadAhead(l.pool)
+	}
 	l.Engine = engine.New(engine.Options{
-		Runner: &task.Runner{
-			Vars: l.Vars, Loader: l.Loader, Sessions: l.pool, Events: p.Events, Secrets: p.Secrets,
-			Preview: foresight, Verbosity: r.Verbosity, Check: r.Check, Diff: r.Diff, Stream: r.Stream,
-			Connection: r.Login.Connection, Login: r.Login, RunName: r.runName, LockTimeout: r.LockTimeout,
-			Recorder: r.Recorder, Gate: r.gate,
-		},
-		Forks: r.Forks, StartAt: r.StartAt, Step: r.Step, HostTimeout: r.HostTimeout, NoHoist: r.NoHoist, Owed: r.Owed, Typed: r.typed,
+		Runner: runner,
+		Forks:  r.Forks, StartAt: r.StartAt, Step: r.Step, HostTimeout: r.HostTimeout, NoHoist: r.NoHoist, Owed: r.Owed, Typed: r.typed,
 	})
 	return l
 }

@@ -81,6 +81,7 @@ func (it *item) perform(p *prepared, r *Result) error {
 		if err := await.Sleep(it.job.ctx, p.delay); err != nil {
 			return err
 		}
+		it.runner.Ahead.Drop()
 	}
 }
 
@@ -99,6 +100,7 @@ func (it *item) lockIfSetup(sender *sender, r *Result) error {
 		return err
 	}
 	job.holdsLock = true
+	it.runner.Ahead.Drop()
 	return nil
 }
 

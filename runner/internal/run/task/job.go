@@ -24,6 +24,9 @@ type runningJob struct {
 	holdsLock bool
 	// asked holds the keys that actions have given to again.
 	asked map[string]bool
+	// loopPlace is zero outside a loop, and guess is nil for a job that is really run.
+	loopPlace loopPlace
+	guess     *vars.Guess
 
 	// These serve a preview. doubts are those that the templates have met since they were last taken, and loopDoubt is that about the items.
 	step      *preview.Step
@@ -50,6 +53,7 @@ func (j *runningJob) run() (r *Result) {
 	if j.runner.Preview != nil {
 		j.step = j.runner.Preview.Begin(j.Host.Name, j.Announced, j.Order)
 	}
+	j.noteRole()
 	r = j.runTask()
 	if cause := context.Cause(j.ctx); cause != nil && r.WentWrong() {
 		j.endEarly(r, cause)
@@ -117,7 +121,11 @@ func (j *runningJob) writtenAsFatal() bool {
 
 // scope returns a host's variables at the job's task.
 func (j *runningJob) scope(host *vars.Host) (*vars.Scope, error) {
-	scope, err := j.Play.TaskScope(host, j.Task)
+	scopeAt := j.Play.TaskScope
+	if j.guess != nil {
+		scopeAt = j.guess.Scope
+	}
+	scope, err := scopeAt(host, j.Task)
 	if err != nil {
 		return nil, err
 	}

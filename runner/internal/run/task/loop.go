@@ -51,7 +51,9 @@ func (j *runningJob) runLoop(scope *vars.Scope) *Result {
 	for i := range loop.items {
 		if i > 0 && loop.pause > 0 && j.runner.Preview == nil {
 			_ = await.Sleep(j.ctx, loop.pause) // an interrupt fails the item
+			j.runner.Ahead.Drop()
 		}
+		j.loopPlace = loopPlace{loop, setSoFar, i}
 		r, last := j.runItem(loop, i, scope, setSoFar)
 		results = append(results, r)
 		if last || j.ctx.Err() != nil && r.Stops() || j.refusal() != nil {

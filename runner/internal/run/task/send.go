@@ -9,6 +9,7 @@ import (
 	"hoist/runner/internal/conn"
 	"hoist/runner/internal/protocol/modspec"
 	"hoist/runner/internal/run/action"
+	"hoist/runner/internal/run/ahead"
 )
 
 var errTaskTimeout = errors.New("the task's timeout")
@@ -33,6 +34,8 @@ type sender struct {
 	session conn.Session
 	// delegateAddress is where another host that does the work was reached.
 	delegateAddress string
+	// ahead is nil unless the session has been put behind what was read ahead.
+	ahead *ahead.Session
 }
 
 func (it *item) newSender(p *prepared) *sender { return &sender{item: it, prepared: p} }
@@ -42,6 +45,12 @@ func (s *sender) send(attempt int) answer {
 	it, p := s.item, s.prepared
 	jobCtx := it.job.ctx
 	c := s.actionContext()
+	if p.actsOnController() {
+		defer it.runner.Ahead.Suspend()()
+	} else if attempt == 1 && it.runner.MayBeProbed(it.task) {
+		c.Session = s.openAhead
+		defer s.land()
+	}
 	if p.timeout > 0 {
 		var cancel context.CancelFunc
 		c.Ctx, cancel = context.WithTimeoutCause(jobCtx, p.timeout, errTaskTimeout)

@@ -19,6 +19,7 @@ import (
 	"hoist/runner/internal/conn"
 	"hoist/runner/internal/project/playbook"
 	"hoist/runner/internal/project/vars"
+	"hoist/runner/internal/run/ahead"
 	"hoist/runner/internal/run/reviewed"
 )
 
@@ -60,6 +61,10 @@ type Runner struct {
 	Recorder *reviewed.Recorder
 	Gate     *reviewed.Gate
 
+	// Both are nil unless the run reads ahead.
+	Ahead   *ahead.Reader
+	Guesser *Guesser
+
 	Lock        Lock
 	LockTimeout time.Duration
 }
@@ -74,6 +79,8 @@ type Job struct {
 	Announced *event.Task
 	// Once says that the task runs for a group of hosts, and so takes the project's lock if it changes the controller.
 	Once bool
+	// Coming is set where Runner.MayBeProbed says so.
+	Coming Coming
 
 	// Order and Doubt serve a preview. Doubt is set for a handler that may not have been notified.
 	Order preview.Order

@@ -21,11 +21,11 @@ type failParams struct {
 func init() {
 	action.Define(modspec.Spec{
 		Name: "assert", Summary: "Fails unless conditions hold.",
-		Traits: onController | modspec.Guard | modspec.FilesOnly | modspec.ShowsMessage,
+		Traits: onVariables | modspec.Guard | modspec.FilesOnly | modspec.ShowsMessage,
 	}, assert)
 	action.Define(modspec.Spec{
 		Name: "fail", Summary: "Fails with a message.",
-		Traits: onController | modspec.Guard | modspec.FilesOnly | modspec.ShowsMessage,
+		Traits: onVariables | modspec.Guard | modspec.FilesOnly | modspec.ShowsMessage,
 	}, fail)
 }
 

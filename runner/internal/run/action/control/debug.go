@@ -14,7 +14,10 @@ import (
 	"hoist/runner/internal/run/action"
 )
 
-const onController = modspec.NoConnection | modspec.ReadsOnly
+const (
+	onController = modspec.NoConnection | modspec.ReadsOnly
+	onVariables  = onController | modspec.OnlyVariables
+)
 
 type debugParams struct {
 	Msg       any `arg:"msg" default:"Hello world!" doc:"The value to print."`
@@ -25,7 +28,7 @@ type debugParams struct {
 func init() {
 	action.Define(modspec.Spec{
 		Name: "debug", Summary: "Prints a value.",
-		Traits: onController | modspec.FilesOnly | modspec.ShowsMessage,
+		Traits: onVariables | modspec.FilesOnly | modspec.ShowsMessage,
 		Rules:  modspec.Rules{Exclusive: [][]string{{"msg", "var"}}},
 	}, debug)
 }

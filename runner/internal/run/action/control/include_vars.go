@@ -35,7 +35,7 @@ func init() {
 	}
 	action.Define(modspec.Spec{
 		Name: "include_vars", Summary: "Reads variables from a file or a folder.",
-		Traits: onController | modspec.FreeForm | modspec.SetsFacts | modspec.FilesOnly,
+		Traits: onVariables | modspec.FreeForm | modspec.SetsFacts | modspec.FilesOnly,
 		Rules:  modspec.Rules{Exclusive: exclusive, OneOf: [][]string{{"file", "dir"}}},
 	}, includeVars)
 }

@@ -22,7 +22,7 @@ type setStatsParams struct {
 func init() {
 	action.Define(modspec.Spec{
 		Name: "set_fact", Summary: "Sets variables for a host: each parameter is one.",
-		Traits: onController | modspec.OpenArgs | modspec.FilesOnly | modspec.SetsArguments,
+		Traits: onVariables | modspec.OpenArgs | modspec.FilesOnly | modspec.SetsArguments,
 	}, setFact)
 	action.Define(modspec.Spec{Name: "set_stats", Summary: "Records statistics for the end of the run.", Traits: onController}, setStats)
 }

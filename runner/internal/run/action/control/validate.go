@@ -17,7 +17,7 @@ type validateParams struct {
 
 func init() {
 	action.Define(modspec.Spec{
-		Name: "validate_argument_spec", Summary: "Checks variables against an argument spec.", Traits: onController | modspec.ChecksArguments,
+		Name: "validate_argument_spec", Summary: "Checks variables against an argument spec.", Traits: onVariables | modspec.ChecksArguments,
 	}, validateArguments)
 }
 

@@ -82,9 +82,9 @@ func send(c *action.Context, request wire.Request, offer files.Offer, sources []
 		return nil, err
 	}
 	if !offer.Tree && offer.Entries[0].Size <= inlineSize {
-		offer.Content = sources[0].content
+		request.Content = sources[0].content
 		if sources[0].path != "" {
-			offer.Content, err = os.ReadFile(sources[0].path)
+			request.Content, err = os.ReadFile(sources[0].path)
 			if err != nil {
 				return nil, err
 			}

@@ -37,7 +37,7 @@ type templateParams struct {
 
 func init() {
 	action.Define(modspec.Spec{
-		Name: "template", Summary: "Renders a template, and puts the result on the host.", Traits: modspec.NoAsync | modspec.FilesOnly,
+		Name: "template", Summary: "Renders a template, and puts the result on the host.", Traits: modspec.NoAsync | modspec.FilesOnly | modspec.Probed,
 		Notes: "The mode 'preserve' gives the file the mode of the template.",
 	}, renderTemplate)
 }

@@ -19,7 +19,7 @@ func init() {
 			return nil, errNoKey
 		}
 		return eachText(csvfile)(c)
-	})
+	}, template.ReadsFiles)
 }
 
 func csvfile(c *call, term string) ([]any, error) {

@@ -17,12 +17,12 @@ import (
 )
 
 func init() {
-	template.RegisterLookup("file", eachText(file), template.Acts|template.SparesPreview) // reading a pipe empties it
+	template.RegisterLookup("file", eachText(file), template.Acts|template.SparesPreview|template.ReadsFiles) // reading a pipe empties it
 	template.RegisterLookup("unvault", eachText(func(c *call, name string) ([]any, error) {
 		content, err := readFile(c, name)
 		return []any{content}, err
-	}))
-	template.RegisterLookup("template", eachText(renderTemplate))
+	}), template.ReadsFiles)
+	template.RegisterLookup("template", eachText(renderTemplate), template.ReadsFiles)
 	template.RegisterLookup("fileglob", eachText(fileglob))
 }
 

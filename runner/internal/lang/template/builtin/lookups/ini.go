@@ -14,7 +14,7 @@ import (
 	"hoist/runner/internal/lang/template"
 )
 
-func init() { template.RegisterLookup("ini", eachText(ini)) }
+func init() { template.RegisterLookup("ini", eachText(ini), template.ReadsFiles) }
 
 var iniOptions = []string{"type", "file", "section", "re", "encoding", "default", "case_sensitive", "allow_no_value", "allow_none", "interpolation"}
 

@@ -1,0 +1,5 @@
+package watched
+
+import "syscall"
+
+const noAccessTime = syscall.O_NOATIME

@@ -1,0 +1,5 @@
+//go:build !linux
+
+package watched
+
+const noAccessTime = 0

@@ -1,0 +1,92 @@
+package ahead
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"hoist/runner/internal/conn"
+	"hoist/runner/internal/protocol/wire"
+)
+
+const (
+	// A guess looks at so many tasks and items for each probe that it may send, and at some more in any case.
+	stepsForProbe, leastSteps = 4, 64
+	// It may take this long, and a round trip more for each probe that it finds.
+	leastGuess = 25 * time.Millisecond
+	// The probes of one plan hold about this many bytes at most.
+	maxPlanSize = 256 << 10
+)
+
+// Plan is the probes that are to go with one request. It belongs to the goroutine of its Guess.
+type Plan struct {
+	host *Host
+	// beside is the agent that has the request.
+	beside    conn.Target
+	size      int
+	roundTrip time.Duration
+	began     time.Time
+
+	groups                           []*group
+	probes, bytes, steps, passedOver int
+	// peeked counts the standing answers that earlier steps will take.
+	peeked map[question]int
+}
+
+// group is the probes for one agent.
+type group struct {
+	target  conn.Target
+	probes  []wire.Probe
+	asked   conn.Asked
+	replies []wire.Reply
+}
+
+// fill outlasts a fault in a guess. If the task has it too, it is reported in its turn.
+func (p *Plan) fill(ctx context.Context, guess Guess) {
+	defer func() { _ = recover() }()
+	ctx, cancel := context.WithTimeout(ctx, longestGuess)
+	defer cancel()
+	p.began, p.peeked = time.Now(), map[question]int{}
+	guess(ctx, p)
+}
+
+// Step counts one more task, block or item, and reports whether there is room for it.
+func (p *Plan) Step() bool {
+	p.steps++
+	worth := leastGuess + time.Duration(p.probes)*max(p.roundTrip, leastRoundTrip)
+	return p.probes < p.size && p.bytes < maxPlanSize && p.steps <= leastSteps+stepsForProbe*p.size && time.Since(p.began) < worth
+}
+
+// PassOver notes a task or an item that could not be guessed.
+func (p *Plan) PassOver() { p.passedOver++ }
+
+// Entered is Host.Entered.
+func (p *Plan) Entered(role string) bool { return p.host.Entered(role) }
+
+// TargetOf returns the agent of a guessed session, if that may take probes now.
+func (p *Plan) TargetOf(session conn.Session) (conn.Target, bool) {
+	target, running := p.host.pool.TargetOf(session)
+	return target, running && target.Accompanies(p.beside)
+}
+
+// Add returns the answer that the request would take in its turn. Without one, it adds a probe.
+func (p *Plan) Add(target conn.Target, request wire.Request) (_ wire.Reply, answered bool) {
+	probe, err := wire.ProbeOf(request)
+	if err != nil || len(probe) > maxPlanSize {
+		return wire.Reply{}, false
+	}
+	q := question{target, probe}
+	if reply, standing := p.host.answers.peek(q, p.peeked[q]); standing {
+		p.peeked[q]++
+		return reply, true
+	}
+	at := slices.IndexFunc(p.groups, func(g *group) bool { return g.target == target })
+	if at < 0 {
+		at = len(p.groups)
+		p.groups = append(p.groups, &group{target: target})
+	}
+	p.groups[at].probes = append(p.groups[at].probes, probe)
+	p.probes++
+	p.bytes += len(probe)
+	return wire.Reply{}, false
+}

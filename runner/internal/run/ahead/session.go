@@ -1,0 +1,93 @@
+package ahead
+
+import (
+	"context"
+	"time"
+
+	"hoist/runner/internal/conn"
+	"hoist/runner/internal/protocol/modspec"
+	"hoist/runner/internal/protocol/wire"
+)
+
+// Guess adds a host's coming requests to a plan, until that is full. It runs beside the present task, and may outlive it.
+type Guess func(ctx context.Context, plan *Plan)
+
+// Session answers from what was read ahead, and otherwise reads ahead beside the request. It serves one attempt at one task.
+type Session struct {
+	conn.Session
+	host  *Host
+	reach wire.Reach
+	// prepareGuess is called only if probes are to go.
+	prepareGuess func() Guess
+	flight       *flight
+}
+
+// Through puts the host's answers in front of a session. Those that it asks for end with a change within the reach. The caller calls Land.
+func (h *Host) Through(session conn.Session, reach wire.Reach, prepareGuess func() Guess) *Session {
+	return &Session{Session: session, host: h, reach: reach, prepareGuess: prepareGuess}
+}
+
+// Run is that of conn.Session.
+func (s *Session) Run(ctx context.Context, request wire.Request, peer wire.Peer) (wire.Reply, error) {
+	if request.Async > 0 || !modspec.Lookup(request.Module).Has(modspec.Probed) {
+		return s.Session.Run(ctx, request, peer)
+	}
+	h := s.host
+	if target, running := h.pool.TargetOf(s.Session); running && ctx.Err() == nil {
+		if reply, answered := h.take(target, request); answered {
+			return reply, nil
+		}
+		s.launch(ctx, target)
+	}
+	request.Watched = true
+	began := time.Now()
+	reply, err := s.Session.Run(ctx, request, peer)
+	h.window.noteReply(reply.Changed || err != nil, time.Since(began))
+	if s.flight != nil && !reply.ChangedNothing() {
+		s.flight.cancel()
+	}
+	return reply, err
+}
+
+func (h *Host) take(target conn.Target, request wire.Request) (wire.Reply, bool) {
+	if h.answers.empty() {
+		return wire.Reply{}, false
+	}
+	probe, err := wire.ProbeOf(request)
+	if err != nil {
+		return wire.Reply{}, false
+	}
+	reply, answered := h.answers.take(question{target, probe})
+	if answered {
+		h.window.since.used++
+	}
+	return reply, answered
+}
+
+func (s *Session) launch(ctx context.Context, target conn.Target) {
+	if s.flight != nil {
+		return
+	}
+	size := s.host.window.next(s.host.answers.prune())
+	if size > 0 && target.QuietSince(target.Now(), s.reach) {
+		plan := &Plan{host: s.host, beside: target, size: size, roundTrip: s.host.window.roundTrip}
+		s.flight = startFlight(context.WithoutCancel(ctx), plan, s.prepareGuess())
+	}
+}
+
+// Land waits for the probes that went with the request. The task keeps its fork until then, and the next one finds the agent idle.
+func (s *Session) Land(ctx context.Context) {
+	if s.flight == nil {
+		return
+	}
+	outcome := s.flight.await(ctx)
+	s.flight = nil
+	since := &s.host.window.since
+	since.offered += outcome.sent
+	since.passedOver, since.guessTime = outcome.passedOver, outcome.guessTime
+	for _, sent := range outcome.groups {
+		for i, reply := range sent.replies {
+			s.host.answers.add(question{sent.target, sent.probes[i]}, answer{reply, sent.asked, s.reach})
+		}
+	}
+}
