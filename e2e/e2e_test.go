@@ -41,6 +41,7 @@ func TestCases(t *testing.T) {
 	}))
 	if r.hoist != "" {
 		r.addGeneratedPlays(t)
+		r.addPlaysReadAhead(t)
 	}
 }
 

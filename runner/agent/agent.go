@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"hoist/runner/internal/base/askpass"
+	"hoist/runner/internal/base/systemid"
 	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/loginwatch"
 	"hoist/runner/internal/module"
@@ -75,6 +76,7 @@ func serve(token, folder string, how wire.Session) error {
 	s.machine.StartedBy(how, s.watch)
 	outset := s.watch.Outset()
 	outset.SudoMayLimit = outset.SudoMayLimit || how.SudoLimit
+	outset.System = systemid.Own()
 	if outset.SudoMayLimit {
 		s.heedTimeout()
 	}

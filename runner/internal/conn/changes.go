@@ -92,8 +92,15 @@ func (p *Pool) record(r route, edit func(*changes)) {
 	defer p.mu.Unlock()
 	edit(&p.anywhere)
 	edit(&p.machineNamed(r.host).changes)
-	if c := p.connections[r]; c != nil && c.machine != nil {
+	c := p.connections[r]
+	if c != nil && c.machine != nil {
 		edit(&c.machine.changes) // the name may have led elsewhere since
+	}
+	if c != nil && c.system != nil {
+		edit(&c.system.changes)
+	}
+	if r.isController() {
+		edit(&p.ownSystem.changes)
 	}
 }
 

@@ -30,6 +30,8 @@ type connection struct {
 	// The pool's lock guards these.
 	users  int
 	agents map[identity]*agent
+	// system is nil until an agent has been given a request.
+	system *system
 	// released is when its last user left. idleTimer then closes it, as ssh would after ControlPersist.
 	released  time.Time
 	idleTimer *time.Timer

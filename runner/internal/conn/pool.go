@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"hoist/runner/internal/base/event"
+	"hoist/runner/internal/base/systemid"
 	"hoist/runner/internal/conn/link"
 	"hoist/runner/internal/conn/sshlink"
 	"hoist/runner/internal/module"
@@ -45,6 +46,8 @@ type Pool struct {
 	connections       map[route]*connection
 	byName, byAddress map[string]*machine
 	anywhere          changes
+	systems           map[string]*system
+	ownSystem         *system
 	// clock orders activity and probes.
 	clock moment
 }
@@ -53,6 +56,8 @@ type Pool struct {
 func NewPool(cfg *config.Config, options Options) *Pool {
 	p := &Pool{config: cfg, options: options, uploads: link.NewTurns(maxUploads, uploadTurn), connections: map[route]*connection{}}
 	p.byName, p.byAddress = map[string]*machine{}, map[string]*machine{}
+	p.ownSystem = &system{}
+	p.systems = map[string]*system{systemid.Own(): p.ownSystem}
 	p.controller = module.NewMachine()
 	p.limit.measure()
 	p.alive, p.end = context.WithCancelCause(context.Background())

@@ -15,7 +15,7 @@ type Target struct {
 
 // Asked is when probes were sent.
 type Asked struct {
-	Time   time.Time
+	time   time.Time
 	moment moment
 }
 
@@ -59,7 +59,7 @@ func (t Target) Now() Asked {
 	p := t.connection.pool
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return Asked{Time: time.Now(), moment: p.tick()}
+	return Asked{time: time.Now(), moment: p.tick()}
 }
 
 // QuietSince reports whether all work within a reach of the target is known to have changed nothing since then.
@@ -69,13 +69,13 @@ func (t Target) QuietSince(then Asked, reach wire.Reach) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	now := task{began: time.Now()}
-	quiet := func(c *changes) bool { return !c.activity.since(then.moment) && !c.since(then.Time, now) }
+	quiet := func(c *changes) bool { return !c.activity.since(then.moment) && !c.since(then.time, now) }
 	if reach == wire.Anywhere {
 		// The watched requests of other hosts are for the same task, in no order. Waiting for them would make one host's miss all hosts'.
 		return quiet(&p.anywhere)
 	}
-	controller, own := &p.machineNamed("").changes, &t.connection.machine.changes
-	return quiet(controller) && quiet(own) && controller.activity.watched+own.activity.watched == 0
+	idle := func(s *system) bool { return s != nil && s.watched == 0 && quiet(&s.changes) }
+	return idle(p.ownSystem) && idle(t.connection.system)
 }
 
 // Probe returns the answers to as many of the first probes as have one. It starts nothing, and any fault only makes them fewer.

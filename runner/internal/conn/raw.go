@@ -16,7 +16,7 @@ import (
 
 func (s *session) Raw(ctx context.Context, command string, stdin io.Reader) (RawOutput, error) {
 	return withLink(ctx, s, task{began: time.Now()}, func(c *connection, via link.Link) (RawOutput, error) {
-		defer s.pool.beginActivity(c.machine)()
+		defer s.pool.beginActivity(c.likelySystem())()
 		defer s.NoteChange(false)
 		// A terminal would garble the input.
 		return s.raw(ctx, via, link.Command{Line: command, Terminal: s.terminal && stdin == nil}, stdin)

@@ -35,29 +35,16 @@ func (s *session) Run(ctx context.Context, request wire.Request, peer wire.Peer)
 	request.AsyncDir = cmp.Or(request.AsyncDir, s.asyncDir)
 	t := taskOf(request)
 	return withLink(ctx, s, t, func(c *connection, via link.Link) (wire.Reply, error) {
-		if !request.Watched {
-			defer s.pool.beginActivity(c.machine)()
-			return s.runOver(ctx, c, via, t, request, peer)
+		// A background job must outlive the controller, so it is an agent that starts one.
+		if s.endpoint.Local && s.identity.become.Name == "" && s.identity.start.path == "" && request.Async == 0 {
+			result, err := s.deliver(ctx, c, &s.pool.controllerHeard, request, func(request wire.Request) (wire.Reply, error) {
+				return s.pool.asActivity(s.pool.ownSystem, request, func() (wire.Reply, error) { return s.pool.runInProcess(ctx, request, peer) })
+			})
+			s.noteOutcome(t, request, result, err)
+			return result, err
 		}
-		end := s.pool.beginWatched(c.machine)
-		reply, err := s.runOver(ctx, c, via, t, request, peer)
-		end(reply.ChangedNothing() || errors.Is(err, errRenew))
-		return reply, err
+		return s.runInAgent(ctx, c, via, t, request, peer)
 	})
-}
-
-func (s *session) runOver(
-	ctx context.Context, c *connection, via link.Link, t task, request wire.Request, peer wire.Peer,
-) (wire.Reply, error) {
-	// A background job must outlive the controller, so it is an agent that starts one.
-	if s.endpoint.Local && s.identity.become.Name == "" && s.identity.start.path == "" && request.Async == 0 {
-		result, err := s.deliver(ctx, c, &s.pool.controllerHeard, request, func(request wire.Request) (wire.Reply, error) {
-			return s.pool.runInProcess(ctx, request, peer)
-		})
-		s.noteOutcome(t, request, result, err)
-		return result, err
-	}
-	return s.runInAgent(ctx, c, via, t, request, peer)
 }
 
 // withLink does work over the session's connection. If that turns out to have died while it was idle,
@@ -122,7 +109,7 @@ func (s *session) runInAgent(
 	}
 	request.IfCurrent = a.Began.Before(t.began)
 	result, err := s.deliver(ctx, c, &a.shadowHeard, request, func(request wire.Request) (wire.Reply, error) {
-		return running.Run(ctx, request, peer)
+		return s.pool.asActivity(c.identify(running.System), request, func() (wire.Reply, error) { return running.Run(ctx, request, peer) })
 	})
 	if errors.Is(err, wire.ErrDeclined) && request.IfCurrent {
 		c.replace(a)

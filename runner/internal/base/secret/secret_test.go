@@ -220,3 +220,15 @@ func TestEveryCallerWaitsForTheSealedVaults(t *testing.T) {
 	assert.EqualValues(t, 20, opened.Load())
 	assert.False(t, set.HasSealed())
 }
+
+func TestAScratchSetKnowsItsOriginsSecretsAndKeepsItsOwn(t *testing.T) {
+	var origin Set
+	scratch := origin.Scratch()
+	origin.Add("hush-word")
+	follower := Follower{Set: scratch}
+	follower.Follow(Scrambles, []any{"hush-word"}, []any{"0a1b2c3d"})
+	assert.Equal(t, "******** ********", scratch.Mask("hush-word 0a1b2c3d"))
+	assert.Equal(t, "******** 0a1b2c3d", origin.Mask("hush-word 0a1b2c3d"))
+	assert.True(t, scratch.OccursIn(value.NewMap("a", value.NewList(1, value.Unsafe{Value: "the hush-word"}))))
+	assert.False(t, scratch.OccursIn(value.NewMap("a", value.NewList(1, "public"))))
+}

@@ -28,6 +28,8 @@ type Agent struct {
 	SudoMayLimit, Terminal bool
 	// Unwatched is where it would not see a change that puts it out of date.
 	Unwatched wire.Reach
+	// System is the same for all agents of one running system.
+	System string
 }
 
 func newAgent(process *become.Dialogue, outset wire.Outset, terminal bool) *Agent {
@@ -35,7 +37,7 @@ func newAgent(process *become.Dialogue, outset wire.Outset, terminal bool) *Agen
 	return &Agent{
 		Client: wire.NewClient(process, process), process: process,
 		Ready: now, LastChange: now.Add(-outset.Unchanged), SudoMayLimit: outset.SudoMayLimit, Terminal: terminal,
-		Unwatched: outset.Unwatched,
+		Unwatched: outset.Unwatched, System: outset.System,
 	}
 }
 

@@ -53,6 +53,8 @@ type Outset struct {
 	SudoMayLimit bool
 	// Unwatched is where a change may alter a new session without the agent seeing it.
 	Unwatched Reach
+	// System is its systemid.Own.
+	System string
 }
 
 // Reach is a part of the world. Each includes those before it.
@@ -66,12 +68,12 @@ const (
 )
 
 func (o Outset) String() string {
-	return fmt.Sprintf("%d %t %d", o.Unchanged, o.SudoMayLimit, o.Unwatched)
+	return fmt.Sprintf("%d %t %d %q", o.Unchanged, o.SudoMayLimit, o.Unwatched, o.System)
 }
 
 // ParseOutset is the reverse of String.
 func ParseOutset(text string) (o Outset, err error) {
-	if _, err := fmt.Sscanf(text, "%d %t %d", &o.Unchanged, &o.SudoMayLimit, &o.Unwatched); err != nil {
+	if _, err := fmt.Sscanf(text, "%d %t %d %q", &o.Unchanged, &o.SudoMayLimit, &o.Unwatched, &o.System); err != nil {
 		return o, fmt.Errorf("%w: %q is not how an agent starts", ErrProtocol, text)
 	}
 	return o, nil

@@ -6,6 +6,7 @@ package ahead
 
 import (
 	"sync"
+	"time"
 
 	"hoist/runner/internal/conn"
 )
@@ -13,13 +14,15 @@ import (
 // Reader serves one run. It is safe for concurrent use.
 type Reader struct {
 	Pool *conn.Pool
+	// Now is the clock by which answers age and guesses are timed.
+	Now func() time.Time
 
 	hosts sync.Map // name -> *Host
 }
 
 // Host is what has been read ahead for the tasks of one inventory host. They run one at a time, and only they use the window.
 type Host struct {
-	pool    *conn.Pool
+	reader  *Reader
 	answers answers
 	window  window
 	// roles has those that the host has entered in this batch.
@@ -30,7 +33,7 @@ type Host struct {
 func (r *Reader) Host(name string) *Host {
 	known, ok := r.hosts.Load(name)
 	if !ok {
-		known, _ = r.hosts.LoadOrStore(name, &Host{pool: r.Pool, window: window{size: firstSize}})
+		known, _ = r.hosts.LoadOrStore(name, &Host{reader: r, window: window{size: firstSize}})
 	}
 	host, _ := known.(*Host)
 	return host

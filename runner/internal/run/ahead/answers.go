@@ -20,12 +20,13 @@ type question struct {
 type answer struct {
 	reply wire.Reply
 	asked conn.Asked
+	until time.Time
 	// reach is where a change ends it.
 	reach wire.Reach
 }
 
-func (a answer) stands(at conn.Target) bool {
-	return time.Since(a.asked.Time) <= standsFor && at.QuietSince(a.asked, a.reach)
+func (a answer) stands(at conn.Target, now time.Time) bool {
+	return !now.After(a.until) && at.QuietSince(a.asked, a.reach)
 }
 
 // answers holds those that no task has taken. Each serves one request, so two reads of a changing value are two reads.
@@ -57,11 +58,11 @@ func (a *answers) clear() {
 }
 
 // take returns the oldest answer that stands, and removes it.
-func (a *answers) take(q question) (wire.Reply, bool) {
+func (a *answers) take(q question, now time.Time) (wire.Reply, bool) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	for i, found := range a.waiting[q] {
-		if found.stands(q.target) {
+		if found.stands(q.target, now) {
 			a.keep(q, a.waiting[q][i+1:])
 			return found.reply, true
 		}
@@ -80,11 +81,11 @@ func (a *answers) peek(q question, after int) (wire.Reply, bool) {
 }
 
 // prune removes the answers that no longer stand, and counts the others.
-func (a *answers) prune() (standing int) {
+func (a *answers) prune(now time.Time) (standing int) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	for q, all := range a.waiting {
-		for len(all) > 0 && !all[0].stands(q.target) {
+		for len(all) > 0 && !all[0].stands(q.target, now) {
 			all = all[1:]
 		}
 		a.keep(q, all)

@@ -6,9 +6,6 @@ import (
 	"time"
 )
 
-// longestGuess bounds the time that one plan is worked at.
-const longestGuess = 250 * time.Millisecond
-
 // flight makes a plan and sends its probes, while the request that it goes with is under way.
 type flight struct {
 	cancel context.CancelFunc
@@ -28,11 +25,11 @@ func startFlight(ctx context.Context, plan *Plan, guess Guess) *flight {
 	f := &flight{cancel: cancel, deadline: time.Now().Add(standsFor), ended: make(chan flightOutcome, 1)}
 	go func() {
 		plan.fill(ctx, guess)
-		outcome := flightOutcome{groups: plan.groups, sent: plan.probes, passedOver: plan.passedOver, guessTime: time.Since(plan.began)}
+		outcome := flightOutcome{groups: plan.groups, sent: plan.probes, passedOver: plan.passedOver, guessTime: plan.age()}
 		var sending sync.WaitGroup
 		for _, g := range plan.groups {
 			sending.Go(func() {
-				g.asked = g.target.Now()
+				g.asked, g.until = g.target.Now(), plan.host.reader.Now().Add(standsFor)
 				g.replies = g.target.Probe(ctx, g.probes)
 			})
 		}

@@ -12,8 +12,8 @@ import (
 const (
 	// A guess looks at so many tasks and items for each probe that it may send, and at some more in any case.
 	stepsForProbe, leastSteps = 4, 64
-	// It may take this long, and a round trip more for each probe that it finds.
-	leastGuess = 25 * time.Millisecond
+	// It may take a round trip more than the least for each probe that it finds, up to the longest.
+	leastGuess, longestGuess = 25 * time.Millisecond, 250 * time.Millisecond
 	// The probes of one plan hold about this many bytes at most.
 	maxPlanSize = 256 << 10
 )
@@ -38,23 +38,24 @@ type group struct {
 	target  conn.Target
 	probes  []wire.Probe
 	asked   conn.Asked
+	until   time.Time
 	replies []wire.Reply
 }
 
 // fill outlasts a fault in a guess. If the task has it too, it is reported in its turn.
 func (p *Plan) fill(ctx context.Context, guess Guess) {
 	defer func() { _ = recover() }()
-	ctx, cancel := context.WithTimeout(ctx, longestGuess)
-	defer cancel()
-	p.began, p.peeked = time.Now(), map[question]int{}
+	p.began, p.peeked = p.host.reader.Now(), map[question]int{}
 	guess(ctx, p)
 }
+
+func (p *Plan) age() time.Duration { return p.host.reader.Now().Sub(p.began) }
 
 // Step counts one more task, block or item, and reports whether there is room for it.
 func (p *Plan) Step() bool {
 	p.steps++
 	worth := leastGuess + time.Duration(p.probes)*max(p.roundTrip, leastRoundTrip)
-	return p.probes < p.size && p.bytes < maxPlanSize && p.steps <= leastSteps+stepsForProbe*p.size && time.Since(p.began) < worth
+	return p.probes < p.size && p.bytes < maxPlanSize && p.steps <= leastSteps+stepsForProbe*p.size && p.age() < min(worth, longestGuess)
 }
 
 // PassOver notes a task or an item that could not be guessed.
@@ -65,7 +66,7 @@ func (p *Plan) Entered(role string) bool { return p.host.Entered(role) }
 
 // TargetOf returns the agent of a guessed session, if that may take probes now.
 func (p *Plan) TargetOf(session conn.Session) (conn.Target, bool) {
-	target, running := p.host.pool.TargetOf(session)
+	target, running := p.host.reader.Pool.TargetOf(session)
 	return target, running && target.Accompanies(p.beside)
 }
 

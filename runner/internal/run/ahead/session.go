@@ -2,7 +2,6 @@ package ahead
 
 import (
 	"context"
-	"time"
 
 	"hoist/runner/internal/conn"
 	"hoist/runner/internal/protocol/modspec"
@@ -33,16 +32,16 @@ func (s *Session) Run(ctx context.Context, request wire.Request, peer wire.Peer)
 		return s.Session.Run(ctx, request, peer)
 	}
 	h := s.host
-	if target, running := h.pool.TargetOf(s.Session); running && ctx.Err() == nil {
+	if target, running := h.reader.Pool.TargetOf(s.Session); running && ctx.Err() == nil {
 		if reply, answered := h.take(target, request); answered {
 			return reply, nil
 		}
 		s.launch(ctx, target)
 	}
 	request.Watched = true
-	began := time.Now()
+	began := h.reader.Now()
 	reply, err := s.Session.Run(ctx, request, peer)
-	h.window.noteReply(reply.Changed || err != nil, time.Since(began))
+	h.window.noteReply(reply.Changed || err != nil, h.reader.Now().Sub(began))
 	if s.flight != nil && !reply.ChangedNothing() {
 		s.flight.cancel()
 	}
@@ -57,7 +56,7 @@ func (h *Host) take(target conn.Target, request wire.Request) (wire.Reply, bool)
 	if err != nil {
 		return wire.Reply{}, false
 	}
-	reply, answered := h.answers.take(question{target, probe})
+	reply, answered := h.answers.take(question{target, probe}, h.reader.Now())
 	if answered {
 		h.window.since.used++
 	}
@@ -68,7 +67,7 @@ func (s *Session) launch(ctx context.Context, target conn.Target) {
 	if s.flight != nil {
 		return
 	}
-	size := s.host.window.next(s.host.answers.prune())
+	size := s.host.window.next(s.host.answers.prune(s.host.reader.Now()))
 	if size > 0 && target.QuietSince(target.Now(), s.reach) {
 		plan := &Plan{host: s.host, beside: target, size: size, roundTrip: s.host.window.roundTrip}
 		s.flight = startFlight(context.WithoutCancel(ctx), plan, s.prepareGuess())
@@ -87,7 +86,7 @@ func (s *Session) Land(ctx context.Context) {
 	since.passedOver, since.guessTime = outcome.passedOver, outcome.guessTime
 	for _, sent := range outcome.groups {
 		for i, reply := range sent.replies {
-			s.host.answers.add(question{sent.target, sent.probes[i]}, answer{reply, sent.asked, s.reach})
+			s.host.answers.add(question{sent.target, sent.probes[i]}, answer{reply, sent.asked, sent.until, s.reach})
 		}
 	}
 }

@@ -63,6 +63,7 @@ type Launch struct {
 	Loader *playbook.Loader
 	Engine *engine.Engine
 	pool   *conn.Pool
+	runner *task.Runner
 }
 
 // New prepares a run. Close ends it.
@@ -90,17 +91,17 @@ func New(r Request) *Launch {
 	if r.Preview {
 		foresight = l.beginPreview()
 	}
-	runner := &task.Runner{
+	l.runner = &task.Runner{
 		Vars: l.Vars, Loader: l.Loader, Sessions: l.pool, Events: p.Events, Secrets: p.Secrets,
 		Preview: foresight, Verbosity: r.Verbosity, Check: r.Check, Diff: r.Diff, Stream: r.Stream,
 		Connection: r.Login.Connection, Login: r.Login, RunName: r.runName, LockTimeout: r.LockTimeout,
 		Recorder: r.Recorder, Gate: r.gate,
 	}
 	if settings.ReadAhead && !r.Preview && !r.Step {
-		runner.ReadAhead(l.pool)
+		l.runner.ReadAhead(l.pool)
 	}
 	l.Engine = engine.New(engine.Options{
-		Runner: runner,
+		Runner: l.runner,
 		Forks:  r.Forks, StartAt: r.StartAt, Step: r.Step, HostTimeout: r.HostTimeout, NoHoist: r.NoHoist, Owed: r.Owed, Typed: r.typed,
 	})
 	return l

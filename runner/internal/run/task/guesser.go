@@ -1,6 +1,8 @@
 package task
 
 import (
+	"time"
+
 	"hoist/runner/internal/base/event"
 	"hoist/runner/internal/conn"
 	"hoist/runner/internal/lang/template"
@@ -33,7 +35,7 @@ func (r *Runner) ReadAhead(pool *conn.Pool) {
 			Loader: &playbook.Loader{Files: files, Config: r.Loader.Config, Events: event.Discard, Tags: r.Loader.Tags, Modules: nativeModules{}},
 		},
 	}
-	r.Ahead = &ahead.Reader{Pool: pool}
+	r.Ahead = &ahead.Reader{Pool: pool, Now: time.Now}
 	r.Vars.Templates.OnActing(r.Ahead.Suspend)
 }
 
