@@ -58,7 +58,7 @@ func compare() error {
 	if err := fleet.Available(); err != nil {
 		return err
 	}
-	fmt.Printf("%-12s%-14s%9s%10s%9s%9s\n", "workload", "tool", "first s", "median s", "ratio", "peak MB")
+	fmt.Printf("%-12s%-14s%9s%10s%9s%9s%9s\n", "workload", "tool", "first s", "median s", "ratio", "CPU s", "peak MB")
 	for _, w := range workloads {
 		if flag.NArg() == 0 || slices.Contains(flag.Args(), w.name) {
 			if err := o.race(w); err != nil {
@@ -102,7 +102,8 @@ func (o options) race(w workload) error {
 		if c.name == hoist && w.target > 0 {
 			median.Note = verdict(median.Seconds/yardstick, w.target)
 		}
-		fmt.Printf("%-12s%-14s%9.3f%10.3f%9.2f%9d  %s\n", w.name, c.name, first.Seconds, median.Seconds, median.Seconds/yardstick, peak.PeakMB, median.Note)
+		fmt.Printf("%-12s%-14s%9.3f%10.3f%9.2f%9.2f%9d  %s\n",
+			w.name, c.name, first.Seconds, median.Seconds, median.Seconds/yardstick, median.CPUSeconds, peak.PeakMB, median.Note)
 		recap := first.Recap + "\n" + median.Recap
 		recaps[c.playbook] = cmp.Or(recaps[c.playbook], recap)
 		if recaps[c.playbook] != recap {

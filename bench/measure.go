@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"syscall"
@@ -23,6 +24,8 @@ type order struct {
 // sample is one run.
 type sample struct {
 	Seconds float64
+	// CPUSeconds is the whole machine's, and so the hosts' too.
+	CPUSeconds float64
 	// PeakMB is the resident memory of the largest process on the bridge.
 	PeakMB      int64
 	Recap, Note string
@@ -64,9 +67,10 @@ func timed(command string, run int) (sample, error) {
 		"ANSIBLE_PIPELINING=1", "ANSIBLE_PYTHON_INTERPRETER=/usr/bin/python3",
 		// A folder for each run makes Ansible's connections start cold, as hoist's do.
 		fmt.Sprint("ANSIBLE_SSH_CONTROL_PATH_DIR=/scratch/control-", run))
-	start := time.Now()
+	start, idleBefore := time.Now(), idleSeconds()
 	output, err := cmd.CombinedOutput()
 	s := sample{Seconds: time.Since(start).Seconds()}
+	s.CPUSeconds = s.Seconds*float64(runtime.NumCPU()) - (idleSeconds() - idleBefore)
 	if err != nil {
 		return s, fmt.Errorf("%s: %w\n%s", command, err, output[max(0, len(output)-2000):])
 	}
@@ -78,4 +82,12 @@ func timed(command string, run int) (sample, error) {
 		s.Note = string(note[1])
 	}
 	return s, nil
+}
+
+// idleSeconds adds up the time for which the processors have been idle. Unlike their busy time, the kernel does not sample it.
+func idleSeconds() (idle float64) {
+	text, _ := os.ReadFile("/proc/uptime")
+	var up float64
+	_, _ = fmt.Sscan(string(text), &up, &idle) // without it, the processors count as busy
+	return idle
 }

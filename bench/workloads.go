@@ -55,6 +55,15 @@ const (
 		  seq $n | sed 's|.*|  {name: folder &, file: {path: "/srv/{{ inventory_hostname }}/&", state: directory}, register: made},|'
 		  echo '  ]}'; } >/scratch/tasks-$n.yml
 	done`
+	// 200 tasks of the kinds that real roles use most, in 40 groups of five.
+	makeAhead = `{ echo '- {hosts: fleet, gather_facts: false, tasks: ['
+		seq 40 | sed 's|.*|{file: {path: /srv/ahead/&, state: directory, mode: "0755"}},\
+		{template: {src: "'"$PWD"'/ahead.j2", dest: /srv/ahead/&/app.conf, mode: "0644"}, vars: {port: &}},\
+		{copy: {content: "{{ inventory_hostname }} &", dest: /srv/ahead/&/name}, register: named},\
+		{lineinfile: {path: /srv/ahead/&/settings, regexp: ^port, line: port &, create: true}},\
+		{file: {src: app.conf, dest: /srv/ahead/&/current, state: link}},|'
+		echo ']}'; } | tr -d '\t' | sed '1!s/^/  /' >/scratch/ahead.yml`
+	undoAhead = `"$HOIST" adhoc fleet -f 50 -m file -a 'path=/srv/ahead state=absent'`
 	makeNodes = `echo 'n[0001:2000]' >/scratch/2000; echo 'n[00001:20000]' >/scratch/20000`
 )
 
@@ -73,13 +82,21 @@ const (
 
 var treeSenders = []contender{rsync, byHoist("synchronize", "tree.yml -e module=synchronize"), byHoist("copy", "tree.yml -e module=copy")}
 
+// These have the default 5 forks.
+var readers = []contender{
+	{"not ahead", `HOIST_READ_AHEAD=false "$HOIST" playbook /scratch/ahead.yml`, "ahead.yml"},
+	{hoist, `"$HOIST" playbook /scratch/ahead.yml`, "ahead.yml"},
+}
+
 var workloads = []workload{
-	{name: "converge", fleet: "-n 10", contenders: byAll("converge.yml")},
+	{name: "converge", fleet: "-n 10", target: 0.7, contenders: byAll("converge.yml")},
 	{name: "preview", fleet: "-n 10", prepare: byHoist(hoist, "converge.yml").command, target: 1.5, contenders: []contender{
 		byHoist("the run", "converge.yml"), {name: hoist, command: `"$HOIST" preview -f 50 -e style=free converge.yml`},
 	}},
-	{name: "wan", fleet: "-n 3 -rtt 50", contenders: byAll("converge.yml")},
-	{name: "wide", fleet: "-n 200 -shared-root", contenders: byAll("wide.yml")},
+	{name: "wan", fleet: "-n 3 -rtt 50", target: 1.6, contenders: byAll("converge.yml")},
+	{name: "ahead", fleet: "-n 20 -rtt 50", prepare: makeAhead, target: 0.1, contenders: readers},
+	{name: "ahead-new", fleet: "-n 20 -rtt 50", prepare: makeAhead, reset: undoAhead, contenders: readers},
+	{name: "wide", fleet: "-n 200 -shared-root", target: 0.4, contenders: byAll("wide.yml")},
 	{name: "thousand", fleet: "-n 1000 -shared-root", contenders: []contender{byHoist(hoist, "wide.yml -f 1000")}},
 	{name: "controller", fleet: "-n 1", prepare: makeNodes, contenders: []contender{
 		byHoist(hoist, "controller.yml -i /scratch/2000"), byHoist("20,000 hosts", "controller.yml -i /scratch/20000"),

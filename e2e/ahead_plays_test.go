@@ -41,43 +41,42 @@ func (m *steadyMaker) managed() fields {
 // disturbance changes a file in a way that no result shows. Its condition keeps a guess from knowing that it runs.
 func (m *steadyMaker) disturbance() fields {
 	const address = "{{ '127.1.0.' ~ inventory_hostname[1:] }}"
-	line := oneOf(&m.playMaker, "echo more >>", "rm -f ", "chmod 700 ") + m.own() + " || true"
+	line := oneOf(&m.playMaker, "echo more >>", "echo less >", "rm -f ", "chmod 755 ") + m.own() + " || true"
 	const overSSH = "ssh -n {{ inventory_hostname }} "
-	choices := []fields{
-		{"shell": line},
-		{"raw": line},
-		{"shell": line, "async": 60, "poll": 1},
-		{"shell": line, "delegate_to": address},
-		{"command": overSSH + "'" + line + "'", "delegate_to": "localhost"},
-		{"debug": fields{"msg": "{{ lookup('pipe', 'ssh -n ' ~ inventory_hostname ~ ' \"" + line + "\"') }}"}},
-		{"copy": fields{"content": "other", "dest": m.own()}},
-		{"file": fields{"path": m.own(), "state": "touch", "mode": "0640"}},
-	}
-	task := oneOf(&m.playMaker, choices...)
+	task := oneOf(&m.playMaker,
+		fields{"shell": line},
+		fields{"raw": line},
+		fields{"shell": line, "async": 60, "poll": 1},
+		fields{"shell": line, "delegate_to": address},
+		fields{"command": overSSH + "'" + line + "'", "delegate_to": "localhost"},
+		fields{"debug": fields{"msg": "{{ lookup('pipe', 'ssh -n ' ~ inventory_hostname ~ ' \"" + line + "\"') }}"}},
+		fields{"copy": fields{"content": "other", "dest": m.own()}},
+		fields{"file": fields{"path": m.own(), "state": "touch", "mode": "0640"}},
+	)
 	task["when"], task["changed_when"] = "last is defined", false
-	// Hosts at their own pace meet only at a task that runs once.
-	if _, delegated := task["delegate_to"]; !delegated && m.IntN(3) == 0 {
+	if _, delegated := task["delegate_to"]; delegated || m.IntN(3) > 0 {
+		return task
+	}
+	// One host's change to another has a sure place in lock step, and where the hosts meet.
+	switch m.strategy {
+	case "linear":
+		task["delegate_to"], task["when"] = "h2", "last is defined and inventory_hostname == 'h1'"
+	case "free":
 		task["delegate_to"], task["run_once"] = "h2", true
-		if m.strategy == "linear" {
-			task["when"], task["run_once"] = "last is defined and inventory_hostname == 'h1'", false
-		} else if m.strategy == "host_pinned" {
-			delete(task, "delegate_to")
-			delete(task, "run_once")
-		}
 	}
 	return task
 }
 
 func (m *steadyMaker) task() fields {
 	var task fields
-	switch draw := m.IntN(20); {
+	switch draw := m.IntN(24); {
 	case draw < 2:
 		return m.disturbance()
 	case draw == 2:
 		return fields{"include_tasks": "part.yml", "loop": []string{m.root + "/p", m.own()}}
 	case draw == 3:
 		return fields{"meta": "flush_handlers"}
-	case draw < 10:
+	case draw < 9:
 		task = m.managed()
 	default:
 		task = m.look()
@@ -96,17 +95,16 @@ func (m *steadyMaker) task() fields {
 	return task
 }
 
-// countWrites keeps the count of the agent that runs it.
-const countWrites = "awk '/^syscw/ {print $2}' /proc/$PPID/io >>/var/tmp/writes"
-
 // play returns a playbook. Every task may fail, so that failures are compared too.
 func (m *steadyMaker) play(length int) []byte {
 	m.drawn = nil
-	tasks := []fields{{"file": fields{"path": m.root + "/d", "state": "directory", "mode": "0777"}, "register": "last"}}
+	tasks := []fields{
+		{"file": fields{"path": m.root + "/d", "state": "directory", "mode": "0777"}},
+		{"copy": fields{"content": "", "dest": m.root + "/{{ item }}", "force": false}, "loop": []string{"a", "b", "d/a"}, "register": "last"},
+	}
 	for range length {
 		tasks = append(tasks, m.task())
 	}
-	tasks = append(tasks, fields{"shell": countWrites})
 	for i, task := range tasks {
 		task["name"] = fmt.Sprint("task ", i)
 	}

@@ -28,7 +28,6 @@ const (
 )
 
 // runEachTwice prints an archive of each run's results and of the hosts after it. The second run finds most things as it wants them.
-// Each run ends by keeping its agents' counts of writes, of which each reply is one.
 const runEachTwice = `
 tar --mtime=@0 -cf tree.tar -C tree .
 state() { (cd "$FLEET_ROOTS/$1" && find srv etc/cron.d etc/passwd etc/group home/ann* home/bob* -printf '%p %y %m %U %G %l\n' -type f -exec sha1sum {} \; 2>/dev/null | sort); }
@@ -39,7 +38,16 @@ for play in play-*.json; do
     echo "-- hosts after the $run run of $play --"; state h1; state h2
   done
 done
-echo "-- writes --"; cat "$FLEET_ROOTS"/h[12]/var/tmp/writes
+echo "-- writes --"; hoist playbook calm.yml >/dev/null; cat "$FLEET_ROOTS/h1/var/tmp/writes"
+`
+
+// calmPlay shows whether a fleet reads ahead at all, by its agent's count of writes. Each reply is one.
+const calmPlay = `
+- hosts: h1
+  gather_facts: false
+  tasks:
+    - {file: {path: /srv, state: directory}, loop: "{{ range(200) | list }}"}
+    - shell: awk '/^syscw/ {print $2}' /proc/$PPID/io >/var/tmp/writes
 `
 
 // addPlaysReadAhead adds cases that run random plays on two fleets, of which one reads ahead.
@@ -55,6 +63,7 @@ func (r *rig) addPlaysReadAhead(t *testing.T) {
 func (r *rig) checkPlaysReadAhead(t *testing.T, seed uint64) {
 	files := []txtar.File{
 		{Name: "run", Data: []byte(runEachTwice)},
+		{Name: "calm.yml", Data: []byte(calmPlay)},
 		{Name: "conf.j2", Data: []byte("name = {{ inventory_hostname }}\nport = 80\n")},
 		{Name: "part.yml", Data: []byte("- {stat: {path: '{{ item }}'}, register: last}\n- {copy: {content: x, dest: '{{ item }}'}}\n")},
 		{Name: "tree/a", Data: []byte("port = 80\n")},
@@ -86,18 +95,12 @@ func (r *rig) checkPlaysReadAhead(t *testing.T, seed uint64) {
 			require.Equal(t, want, got, "the %s:\n%s", file.Name, testCase{Archive: &txtar.Archive{Files: files}}.file(play, ""))
 		}
 	}
-	without, with := sum(t, off.file("writes", "")), sum(t, on.file("writes", ""))
-	t.Logf("the agents wrote %d times without reading ahead, and %d times with it", without, with)
-	assert.Less(t, with, without, "a run that reads nothing ahead is never wrong")
-}
-
-func sum(t *testing.T, numbers string) (total int) {
-	for field := range strings.FieldsSeq(numbers) {
-		number, err := strconv.Atoi(field)
+	writes := func(c testCase) int {
+		count, err := strconv.Atoi(strings.TrimSpace(c.file("writes", "")))
 		require.NoError(t, err)
-		total += number
+		return count
 	}
-	return total
+	assert.Less(t, 2*writes(on), writes(off), "a run that reads nothing ahead is never wrong")
 }
 
 // incidental is what differs between any two runs: times, inodes, and the names of temporary files and of jobs.

@@ -33,7 +33,7 @@ type naming struct {
 
 func init() {
 	machine.Define(modspec.Spec{
-		Name: "hostname", Summary: "Sets the host's name, and the facts that hold it.", Traits: modspec.SetsFacts | modspec.Probed,
+		Name: "hostname", Summary: "Sets the host's name, and the facts that hold it.", Traits: modspec.SetsFacts,
 		Notes: "Without systemd, only `alpine` and `generic` rename the running system. Only systemd and /etc/hostname were tried on a real system.",
 	}, machine.InTurn("the host's name", hostname))
 }
