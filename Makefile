@@ -6,7 +6,7 @@ LEVEL  := 9
 SMALL  := -buildvcs=false -trimpath -tags nethttpomithttp2,noasm -gcflags=all=-l -ldflags '-s -w'
 SOURCE := ansible-core 2.20
 # The packages whose goroutines share the most.
-RACY   := $(addprefix ./runner/internal/,run/engine/... run/task/... run/preview/... host/shadow/... run/launch/... project/vars/... base/lock/... base/once/... puppet/... output/stream/... output/reporter/... output/live/... output/screen/... conn/... protocol/wire/...)
+RACY   := $(addprefix ./runner/internal/,run/engine/... run/task/... run/ahead/... run/preview/... host/shadow/... run/launch/... project/vars/... base/lock/... base/once/... puppet/... output/stream/... output/reporter/... output/live/... output/screen/... conn/... protocol/wire/...)
 E2E     = cd e2e && $(GO) test -timeout 3h -v -run 'TestCases/$(CASES)'
 
 export CGO_ENABLED := 0

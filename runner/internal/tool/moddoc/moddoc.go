@@ -61,6 +61,9 @@ func remarks(spec *modspec.Spec) []string {
 	if spec.Has(modspec.NoConnection) {
 		sentences = append(sentences, "Runs on the controller.")
 	}
+	if spec.Has(modspec.Probed) {
+		sentences = append(sentences, "It is read ahead.")
+	}
 	if spec.Has(modspec.NoCheckMode) {
 		sentences = append(sentences, "Skipped in check mode.")
 	}
