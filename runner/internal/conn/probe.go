@@ -48,12 +48,6 @@ func (p *Pool) Guessed(host string, keywords Keywords, vars Variables) (Session,
 	return s, nil
 }
 
-// Accompanies reports whether t may take probes while a task runs in another agent. It must be on the task's connection,
-// so that forks bounds both, and must not be one that has to make way for the task.
-func (t Target) Accompanies(working Target) bool {
-	return t == working || t.connection == working.connection && !t.connection.pool.isGuest(t.agent.identity)
-}
-
 // Now is the Asked of probes that are about to be sent.
 func (t Target) Now() Asked {
 	p := t.connection.pool
@@ -79,8 +73,8 @@ func (t Target) QuietSince(then Asked, reach wire.Reach) bool {
 }
 
 // Probe returns the answers to as many of the first probes as have one. It starts nothing, and any fault only makes them fewer.
-func (t Target) Probe(ctx context.Context, probes []wire.Probe) []wire.Reply {
-	request, err := wire.ProbesRequest(probes)
+func (t Target) Probe(ctx context.Context, ticket uint64, probes []wire.Probe) []wire.Reply {
+	request, err := wire.ProbesRequest(ticket, probes)
 	if err != nil || !t.hold() {
 		return nil
 	}

@@ -1,7 +1,10 @@
 package host
 
 import (
+	"io/fs"
 	"os"
+	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -45,4 +48,13 @@ func withDescriptor(path string, use func(fd int) error) error {
 	}
 	defer func() { _ = file.Close() }()
 	return pathError("flags of", path, use(int(file.Fd())))
+}
+
+// TimesOf returns when a file was last read, and when its inode last changed.
+func TimesOf(info fs.FileInfo) (accessed, changed time.Time) {
+	sys, known := info.Sys().(*syscall.Stat_t)
+	if !known {
+		return accessed, changed
+	}
+	return time.Unix(sys.Atim.Unix()), time.Unix(sys.Ctim.Unix())
 }

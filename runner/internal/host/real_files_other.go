@@ -4,6 +4,9 @@ package host
 
 import (
 	"errors"
+	"io/fs"
+	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -24,4 +27,13 @@ func (realFiles) Statfs(path string) (FileSystem, error) {
 		BlockSize: uint64(s.Bsize), BlockUnit: uint64(s.Bsize),
 		Blocks: s.Blocks, AvailableBlocks: s.Bavail, Inodes: s.Files, FreeInodes: s.Ffree,
 	}, err
+}
+
+// TimesOf returns when a file was last read, and when its inode last changed.
+func TimesOf(info fs.FileInfo) (accessed, changed time.Time) {
+	sys, known := info.Sys().(*syscall.Stat_t)
+	if !known {
+		return accessed, changed
+	}
+	return time.Unix(sys.Atimespec.Unix()), time.Unix(sys.Ctimespec.Unix())
 }

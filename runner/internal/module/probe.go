@@ -2,59 +2,75 @@ package module
 
 import (
 	"context"
+	"time"
 
 	"hoist/runner/internal/base/value"
-	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/watched"
 	"hoist/runner/internal/protocol/modspec"
 	"hoist/runner/internal/protocol/wire"
 )
 
-// The answers to one set of probes hold about this many bytes at most. The controller keeps them for every host at once.
-const maxAnswersSize = 1 << 20
+const (
+	// The answers to one set of probes hold about this many bytes at most. The controller keeps them for every host at once.
+	maxAnswersSize = 1 << 20
+	// A probe that is cut short has this long to let go of its files.
+	probeGrace = 200 * time.Millisecond
+)
 
-func init() { DefineInternal(wire.Probes, runProbes) }
-
-// runWatched is RunOn, and says in the result if the module did nothing but read.
-func runWatched(ctx context.Context, on host.Host, request wire.Request, peer wire.Peer) *value.Map {
-	watch := watched.Allowing(on)
+// runWatched says in the result if the module did nothing but read.
+func (m *Machine) runWatched(ctx context.Context, request wire.Request, peer wire.Peer) *value.Map {
+	watch := watched.Allowing(m.real)
 	result := RunOn(ctx, watch.Host, request, peer)
-	if watch.OnlyRead() {
-		result.Set(wire.OnlyReadKey, true)
+	changedNothing := noteReading(result, watch.OnlyRead())
+	if request.Ticket != 0 {
+		m.tickets.of(request.Ticket) <- changedNothing
 	}
 	return result
 }
 
-// runProbes does not wait for a probe that is stuck, as on a dead mount: its task may never run.
-func runProbes(c *host.Call) (any, error) {
-	var probes []wire.Probe
-	if err := wire.Unpack(c.Payload, &probes); err != nil {
-		return nil, err
+// noteReading completes the result of a watched module, and reports whether that has changed nothing.
+func noteReading(result *value.Map, onlyRead bool) (changedNothing bool) {
+	reply := wire.NewReply(result)
+	reply.OnlyRead = onlyRead
+	if onlyRead {
+		result.Set(wire.OnlyReadKey, true)
 	}
-	ctx, cancel := context.WithTimeout(c.Ctx, wire.ProbeTime)
-	defer cancel()
-	answered := make(chan *value.Map, len(probes))
-	go answerAll(ctx, c.Host, probes, answered)
+	return reply.ChangedNothing()
+}
+
+// runProbes gives up on a probe that is stuck, as on a dead mount: its task may never run.
+func (m *Machine) runProbes(ctx context.Context, request wire.Request) *value.Map {
 	answers := value.NewList()
+	result := value.NewMap(wire.AnswersKey, answers)
+	ctx, cancel := context.WithTimeout(ctx, wire.ProbeTime)
+	defer cancel()
+	var probes []wire.Probe
+	if wire.Unpack(request.Payload, &probes) != nil || !m.tickets.await(ctx, request.Ticket) {
+		return result
+	}
+	answered := make(chan *value.Map, len(probes))
+	go m.answerAll(ctx, probes, answered)
+	stuck, giveUp := context.WithTimeout(context.WithoutCancel(ctx), wire.ProbeTime+probeGrace)
+	defer giveUp()
 	for {
 		select {
 		case answer, more := <-answered:
-			if more {
-				answers.Items = append(answers.Items, answer)
-				continue
+			if !more {
+				return result
 			}
-		case <-ctx.Done():
+			answers.Items = append(answers.Items, answer)
+		case <-stuck.Done():
+			return result
 		}
-		return value.NewMap(wire.AnswersKey, answers), nil
 	}
 }
 
 // answerAll stops at the first probe that has no answer. That task takes a round trip, which can carry the later ones again.
-func answerAll(ctx context.Context, on host.Host, probes []wire.Probe, answered chan<- *value.Map) {
+func (m *Machine) answerAll(ctx context.Context, probes []wire.Probe, answered chan<- *value.Map) {
 	defer close(answered)
-	size := 0
+	series, size := watched.NewProbes(ctx, m.real), 0
 	for _, probe := range probes {
-		result := answer(ctx, on, probe)
+		result := answer(ctx, series, probe)
 		size += sizeOf(result)
 		if result == nil || size > maxAnswersSize {
 			return
@@ -64,20 +80,18 @@ func answerAll(ctx context.Context, on host.Host, probes []wire.Probe, answered 
 }
 
 // answer returns the result of a request that needs no change, or else nil.
-func answer(ctx context.Context, on host.Host, probe wire.Probe) *value.Map {
+func answer(ctx context.Context, series *watched.Probes, probe wire.Probe) *value.Map {
 	request, err := wire.DecodeRequest([]byte(probe))
-	if err != nil || !modspec.Lookup(request.Module).Has(modspec.Probed) {
+	spec := modspec.Lookup(request.Module)
+	if err != nil || !spec.Has(modspec.Probed) {
 		return nil
 	}
-	watch := watched.Refusing(on)
+	watch := series.Next(spec.Has(modspec.ReportsTimes))
 	result := RunOn(ctx, watch.Host, request, wire.Peer{}.Complete())
-	reply := wire.NewReply(result)
 	// A module may go on without the answer of a program that was cut short.
-	reply.OnlyRead = watch.OnlyRead() && ctx.Err() == nil
-	if !reply.ChangedNothing() {
+	if !noteReading(result, watch.OnlyRead() && ctx.Err() == nil) {
 		return nil
 	}
-	result.Set(wire.OnlyReadKey, true)
 	return result
 }
 

@@ -28,7 +28,7 @@ func Backup(c *host.Call, path string) (string, error) {
 			continue
 		}
 		if err == nil {
-			accessed, _ := Times(info)
+			accessed, _ := host.TimesOf(info)
 			err = errors.Join(c.FS.Chtimes(name, accessed, info.ModTime()), copyAttributes(c.FS, c.FS.Follow(path), info, name))
 		}
 		if err != nil {

@@ -142,8 +142,8 @@ func Unchanged(before, after fs.FileInfo) bool {
 	if !before.Mode().IsRegular() && !IsLink(before) {
 		return host.SameFile(before, after) // the times of a device or pipe move with its use
 	}
-	_, changedBefore := Times(before)
-	_, changedAfter := Times(after)
+	_, changedBefore := host.TimesOf(before)
+	_, changedAfter := host.TimesOf(after)
 	return host.SameFile(before, after) && changedBefore.Equal(changedAfter) && before.ModTime().Equal(after.ModTime()) &&
 		before.Size() == after.Size() && sameAccess(before, after)
 }

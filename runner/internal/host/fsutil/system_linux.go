@@ -1,20 +1,13 @@
 package fsutil
 
 import (
-	"io/fs"
 	"slices"
 	"syscall"
-	"time"
 
 	"golang.org/x/sys/unix"
 
 	"hoist/runner/internal/host"
 )
-
-// Times returns when a file was last read, and when its inode last changed.
-func Times(info fs.FileInfo) (accessed, changed time.Time) {
-	return time.Unix(Sys(info).Atim.Unix()), time.Unix(Sys(info).Ctim.Unix())
-}
 
 const vboxsf = 0x786f4256
 

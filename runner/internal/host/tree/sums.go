@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"hoist/runner/internal/host"
-	"hoist/runner/internal/host/fsutil"
 )
 
 // A file that changed this recently may change again within the same tick of its filesystem's clock.
@@ -31,7 +30,7 @@ func (m *Memo[T]) Of(path string, info fs.FileInfo, compute func() (T, error)) (
 	if entry.info != nil && unchanged(entry.info, info) {
 		return entry.result, nil
 	}
-	_, changed := fsutil.Times(info)
+	_, changed := host.TimesOf(info)
 	// Files under /proc and /sys claim to be empty, and never show a change.
 	settled := time.Since(changed) > settleTime && info.Size() > 0
 	result, err := compute()
@@ -43,7 +42,7 @@ func (m *Memo[T]) Of(path string, info fs.FileInfo, compute func() (T, error)) (
 }
 
 func unchanged(old, current fs.FileInfo) bool {
-	_, oldChange := fsutil.Times(old)
-	_, change := fsutil.Times(current)
+	_, oldChange := host.TimesOf(old)
+	_, change := host.TimesOf(current)
 	return host.SameFile(old, current) && old.Size() == current.Size() && old.ModTime().Equal(current.ModTime()) && oldChange.Equal(change)
 }

@@ -8,9 +8,8 @@ import (
 	"hoist/runner/internal/host"
 )
 
-// files embeds only the Reader, so that a new primitive does not compile until it has been judged here.
+// files embeds nothing, so that a new primitive does not compile until it has been judged here.
 type files struct {
-	host.Reader
 	real  host.Files
 	watch *Watch
 }
@@ -82,15 +81,18 @@ func (f files) SetFlags(path string, flags uint32) error {
 	return f.change(func() error { return f.real.SetFlags(path, flags) })
 }
 
-func (f files) TempDir() string                            { return f.real.TempDir() }
-func (f files) XattrNames(path string) ([]string, error)   { return f.real.XattrNames(path) }
-func (f files) Xattr(path, name string) ([]byte, error)    { return f.real.Xattr(path, name) }
-func (f files) Flags(path string) (uint32, *uint32, error) { return f.real.Flags(path) }
-func (f files) HasRecordLock(path string) bool             { return f.real.HasRecordLock(path) }
+func (f files) Readlink(path string) (string, error)        { return f.real.Readlink(path) }
+func (f files) Access(path string, mode uint32) error       { return f.real.Access(path, mode) }
+func (f files) Statfs(path string) (host.FileSystem, error) { return f.real.Statfs(path) }
+func (f files) TempDir() string                             { return f.real.TempDir() }
+func (f files) XattrNames(path string) ([]string, error)    { return f.real.XattrNames(path) }
+func (f files) Xattr(path, name string) ([]byte, error)     { return f.real.Xattr(path, name) }
+func (f files) Flags(path string) (uint32, *uint32, error)  { return f.real.Flags(path) }
+func (f files) HasRecordLock(path string) bool              { return f.real.HasRecordLock(path) }
 
 // Claim is denied to a probe, which then reads as a task does that came just before the holder.
 func (f files) Claim(name string) (host.Claim, error) {
-	if f.watch.refuses {
+	if f.watch.probes != nil {
 		return nil, errRefused
 	}
 	return f.real.Claim(name)

@@ -21,21 +21,20 @@ const errRefused = syscall.EROFS
 type Watch struct {
 	Host host.Host
 
-	refuses bool
-	strayed atomic.Bool
+	// probes is nil for a task in its turn, which is refused nothing.
+	probes       *Probes
+	reportsTimes bool
+	strayed      atomic.Bool
 }
 
 // Allowing watches a host, and lets everything through.
-func Allowing(on host.Host) *Watch { return newWatch(on, false) }
+func Allowing(on host.Host) *Watch { return newWatch(on) }
 
-// Refusing watches a host, and lets through only reading that leaves no trace and is soon done.
-func Refusing(on host.Host) *Watch { return newWatch(on, true) }
-
-func newWatch(on host.Host, refuses bool) *Watch {
-	w := &Watch{refuses: refuses}
+func newWatch(on host.Host) *Watch {
+	w := &Watch{}
 	// Packages, accounts and units do all their work through the call's files and programs.
 	w.Host = on
-	w.Host.FS = host.FS{Files: files{Reader: on.FS.Files, real: on.FS.Files, watch: w}}
+	w.Host.FS = host.FS{Files: files{real: on.FS.Files, watch: w}}
 	w.Host.Programs = programs{on.Programs, w}
 	w.Host.Network = network{on.Network, w}
 	w.Host.Units = units{on.Units, w}
@@ -48,7 +47,7 @@ func (w *Watch) OnlyRead() bool { return !w.strayed.Load() }
 // acts comes before a step that may change something.
 func (w *Watch) acts() error {
 	w.strayed.Store(true)
-	if w.refuses {
+	if w.probes != nil {
 		return errRefused
 	}
 	return nil
@@ -56,7 +55,7 @@ func (w *Watch) acts() error {
 
 // needsItsTurn comes before reading that a task may do, but that is not to be done for one which may never run.
 func (w *Watch) needsItsTurn() error {
-	if w.refuses {
+	if w.probes != nil {
 		return w.acts()
 	}
 	return nil
@@ -70,6 +69,11 @@ type programs struct {
 func (p programs) Exec(ctx context.Context, program host.Program) (host.Output, error) {
 	if isQuestion := program.Reads != nil && program.Effect == ""; !isQuestion {
 		if err := p.watch.acts(); err != nil {
+			return host.Output{RC: -1}, err
+		}
+	}
+	for _, path := range program.Reads {
+		if err := p.watch.reads(path); err != nil {
 			return host.Output{RC: -1}, err
 		}
 	}

@@ -1,7 +1,6 @@
 package watched
 
 import (
-	"io/fs"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -14,7 +13,10 @@ import (
 
 	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
+	"hoist/runner/internal/protocol/wire"
 )
+
+func refusing(t *testing.T) *Watch { return NewProbes(t.Context(), host.Real()).Next(false) }
 
 func newFile(t *testing.T) string {
 	path := filepath.Join(t.TempDir(), "file")
@@ -27,7 +29,7 @@ func TestEveryPrimitiveThatWritesIsRefused(t *testing.T) {
 	reads := map[string]bool{"Xattr": true, "XattrNames": true, "Flags": true}
 	for _, kind := range []reflect.Type{reflect.TypeFor[host.Writer](), reflect.TypeFor[host.Attributes]()} {
 		for method := range kind.Methods() {
-			path, watch := newFile(t), Refusing(host.Real())
+			path, watch := newFile(t), refusing(t)
 			before, err := os.Stat(path)
 			require.NoError(t, err)
 			var args []reflect.Value
@@ -60,48 +62,45 @@ func TestWhatStraysFromReading(t *testing.T) {
 		}, outcome{true, true}},
 		"a device": {func(c *host.Call, _ string) error { _, err := c.FS.ReadFile(os.DevNull); return err }, outcome{true, false}},
 		"a large file": {func(c *host.Call, path string) error {
-			require.NoError(t, os.Truncate(path, maxProbedSize+1))
+			require.NoError(t, os.Truncate(path, wire.MaxProbedFile+1))
 			_, err := fsutil.Checksum(c.FS, path, "sha1")
 			return err
 		}, outcome{true, false}},
 	} {
 		allowing := Allowing(host.Real())
 		require.NoError(t, c.do(host.NewCall(t.Context(), allowing.Host), newFile(t)), name)
-		refusing, path := Refusing(host.Real()), newFile(t)
-		err := c.do(host.NewCall(t.Context(), refusing.Host), path)
-		assert.Equal(t, c.outcome, outcome{allowing.OnlyRead(), refusing.OnlyRead()}, name)
+		probe, path := refusing(t), newFile(t)
+		err := c.do(host.NewCall(t.Context(), probe.Host), path)
+		assert.Equal(t, c.outcome, outcome{allowing.OnlyRead(), probe.OnlyRead()}, name)
 		assert.Equal(t, c.refusingOnlyRead, err == nil, name)
 		assert.NoFileExists(t, path+".new", name)
 	}
 }
 
 func TestAPipeIsNotOpened(t *testing.T) {
-	path, watch := filepath.Join(t.TempDir(), "pipe"), Refusing(host.Real())
+	path, watch := filepath.Join(t.TempDir(), "pipe"), refusing(t)
 	require.NoError(t, syscall.Mkfifo(path, 0o600))
 	_, err := watch.Host.FS.ReadFile(path) // it would wait for a writer
+	require.Error(t, err)
+	_, err = host.NewCall(t.Context(), watch.Host).Must(host.Command{Argv: []string{"cat", path}}.Asking(path))
 	require.Error(t, err)
 	assert.False(t, watch.OnlyRead())
 }
 
-func TestAProbeLeavesTheTimeOfLastAccess(t *testing.T) {
-	if noAccessTime == 0 {
-		t.Skip("only Linux can")
-	}
-	path, old := newFile(t), time.Unix(1e9, 0)
-	folder, files := filepath.Dir(path), Refusing(host.Real()).Host.FS
-	for _, name := range []string{path, folder} {
-		require.NoError(t, os.Chtimes(name, old, old))
-	}
-	content, err := files.ReadFile(path)
-	require.NoError(t, err)
-	entries, err := files.ReadDir(folder)
-	require.NoError(t, err)
-	require.Len(t, entries, 1)
-	assert.Equal(t, []any{"text", "file", fs.FileMode(0)}, []any{string(content), entries[0].Name(), entries[0].Type()})
-	for _, name := range []string{path, folder} {
-		info, err := os.Stat(name)
+func TestNoProbeMovesATimeOfAccessThatOneHasReported(t *testing.T) {
+	reported, other, old := newFile(t), newFile(t), time.Unix(1e9, 0)
+	series := NewProbes(t.Context(), host.Real())
+	for path, reports := range map[string]bool{reported: true, other: false} {
+		require.NoError(t, os.Chtimes(path, old, old))
+		_, err := series.Next(reports).Host.FS.Lstat(path)
 		require.NoError(t, err)
-		accessed, _ := fsutil.Times(info)
-		assert.True(t, accessed.Equal(old), name)
+		reader := series.Next(false)
+		_, err = reader.Host.FS.ReadFile(path)
+		assert.Equal(t, reports, err != nil)
+		assert.Equal(t, !reports, reader.OnlyRead())
 	}
+	info, err := os.Stat(reported)
+	require.NoError(t, err)
+	accessed, _ := host.TimesOf(info)
+	assert.True(t, accessed.Equal(old))
 }

@@ -87,6 +87,9 @@ func (l *loopState) candidates() []any {
 // reaches reports whether the loop has an item at index.
 func (l *loopState) reaches(index int) (bool, error) {
 	for index >= len(l.items) && l.taken < len(l.candidates()) {
+		if stopped := l.frame.run.Stopped; stopped != nil && stopped() != nil {
+			return false, &LimitError{Msg: stopped().Error()}
+		}
 		candidate := force(l.candidates()[l.taken])
 		l.taken++
 		if l.statement.filter == nil {

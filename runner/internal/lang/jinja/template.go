@@ -108,6 +108,8 @@ type Settings struct {
 	Printed func(v any)
 	// Observer may be nil.
 	Observer Observer
+	// Stopped, if set, is asked at each turn of a loop. Its error ends the template.
+	Stopped func() error
 }
 
 // Result is what a template gave.

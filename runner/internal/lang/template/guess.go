@@ -2,6 +2,7 @@ package template
 
 import (
 	"hoist/runner/internal/base/secret"
+	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/lang/yaml"
 )
 
@@ -13,7 +14,18 @@ func (e *Engine) Guessing(loader *yaml.Loader, secrets *secret.Set) *Engine {
 	return guessing
 }
 
-// OnActing has begin called before each lookup that may change something or wait, and what that returns after it.
+// Private is the doubt on what a lookup has read from a file or fetched, in a run that reads ahead. Only a guess heeds it.
+var Private = &value.Doubt{Level: value.Assumed}
+
+// stopped gives an error once a guess is no longer wanted. It is nil for any other template.
+func (t *Templar) stopped() func() error {
+	if !t.engine.guessing || t.ctx == nil {
+		return nil
+	}
+	return t.ctx.Err
+}
+
+// OnActing has begin called before each lookup or plugin that may change something or wait, and what that returns after it.
 // It comes before any template is rendered for a play.
 func (e *Engine) OnActing(begin func() (end func())) { e.acting = begin }
 

@@ -145,6 +145,9 @@ func (l lookup) call(name string, c *LookupCall) (items []any, err error) {
 	if t := c.Templar; l.mode&(Acts|ReadsFiles) != 0 && t.engine.guessing {
 		return nil, t.Refuse("runs the lookup " + name)
 	}
+	if t := c.Templar; l.mode&(Acts|ReadsFiles) != 0 && t.engine.acting != nil {
+		t.Doubt(Private)
+	}
 	if l.mode&(Acts|ReadsFiles) == Acts {
 		defer c.Templar.engine.beginActing()()
 	}

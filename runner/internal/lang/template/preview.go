@@ -26,6 +26,8 @@ func (t *Templar) Previewing() bool { return t.engine.preview != nil }
 // Doubts keeps the worst doubt that templates have met. It belongs to the goroutine of its Templars.
 type Doubts struct {
 	Worst *value.Doubt
+	// ReadPrivate says that one of them was Private.
+	ReadPrivate bool
 	// LookedUp has the texts that lookups have given in a preview, and that are not in doubt.
 	LookedUp []string
 }
@@ -53,6 +55,7 @@ func (t *Templar) ForLogin() *Templar {
 func (t *Templar) Doubt(doubt *value.Doubt) {
 	if t.doubts != nil {
 		t.doubts.Worst = value.Worse(t.doubts.Worst, doubt)
+		t.doubts.ReadPrivate = t.doubts.ReadPrivate || doubt == Private
 	}
 }
 
@@ -122,6 +125,7 @@ func (t *Templar) Refuse(reason string) error {
 
 // callTwice runs a user's filter or test. In a preview, a second call tells one that draws at random, as random_mac does.
 func (t *Templar) callTwice(plugin Plugin, call PluginCall) (any, error) {
+	defer t.engine.beginActing()()
 	result, err := plugin(call)
 	if err != nil || !t.Previewing() {
 		return result, err

@@ -183,6 +183,7 @@ func (t *Templar) run(c *compiled, pos diag.Pos, settings jinja.Settings) jinja.
 		return jinja.Result{Value: jinja.Postpone(diag.Errorf(pos, "Recursive loop detected in template: %w", limit))}
 	}
 	settings.Host, settings.Text, settings.Observer = host{t}, t.classic, observer{t.trace}
+	settings.Stopped = t.stopped()
 	t.depth++
 	result := c.Run(settings)
 	t.depth--

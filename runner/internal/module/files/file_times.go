@@ -58,7 +58,7 @@ func (w wantedTimes) apply(c *host.Call, path string, changes *fsutil.Changes) e
 		c.Varies("diff.before."+name, "diff.after."+name)
 		return true
 	}
-	accessed, _ := fsutil.Times(info)
+	accessed, _ := host.TimesOf(info)
 	if a, m := differs("atime", accessed, w.accessed), differs("mtime", info.ModTime(), w.modified); !a && !m || c.Check {
 		return nil
 	}

@@ -49,7 +49,7 @@ type findResult struct {
 func init() {
 	module.Define(modspec.Spec{
 		Name: "find", Summary: "Lists the files that meet given criteria.",
-		Traits: modspec.ReadsOnly | modspec.FilesOnly | modspec.Probed,
+		Traits: modspec.ReadsOnly | modspec.FilesOnly | modspec.Probed | modspec.ReportsTimes,
 	}, find)
 }
 

@@ -94,7 +94,7 @@ func (p *findParams) byAge(c *host.Call) (criterion, error) {
 	now := time.Now()
 	return func(_ string, info fs.FileInfo) (bool, error) {
 		stamp, variance := info.ModTime(), host.VariesModified
-		if accessed, changed := fsutil.Times(info); p.AgeStamp == "atime" {
+		if accessed, changed := host.TimesOf(info); p.AgeStamp == "atime" {
 			stamp, variance = accessed, host.VariesAccessed
 		} else if p.AgeStamp == "ctime" {
 			stamp, variance = changed, host.VariesChanged

@@ -32,7 +32,7 @@ type statResult struct {
 }
 
 func init() {
-	module.Define(modspec.Spec{Name: "stat", Summary: "Describes a file.", Traits: modspec.ReadsOnly | modspec.FilesOnly | modspec.Probed}, stat)
+	module.Define(modspec.Spec{Name: "stat", Summary: "Describes a file.", Traits: modspec.ReadsOnly | modspec.FilesOnly | modspec.Probed | modspec.ReportsTimes}, stat)
 }
 
 func stat(c *host.Call, p *statParams) (*statResult, error) {
@@ -77,7 +77,7 @@ func stat(c *host.Call, p *statParams) (*statResult, error) {
 func statFields(path string, info fs.FileInfo) *value.Map {
 	sys, perm := fsutil.Sys(info), fsutil.Perm(info)
 	is := func(kind uint32) bool { return uint32(sys.Mode)&syscall.S_IFMT == kind } //nolint:unconvert // 16 bits on macOS
-	accessed, changed := fsutil.Times(info)
+	accessed, changed := host.TimesOf(info)
 	return value.NewMap(
 		"path", path, "mode", strconv.FormatUint(uint64(perm|0o10000), 8)[1:],
 		"isdir", is(syscall.S_IFDIR), "ischr", is(syscall.S_IFCHR), "isblk", is(syscall.S_IFBLK), "isreg", is(syscall.S_IFREG),

@@ -28,7 +28,11 @@ type Guess struct {
 
 // Guess begins at the scope of a task that is under way. Its scopes render with the given engine.
 func (s *Scope) Guess(templates *template.Engine) *Guess {
-	return &Guess{Promise: NewPromise(), from: s, templates: templates}
+	g := &Guess{Promise: NewPromise(), from: s, templates: templates}
+	for name := range s.play.answers.Fields() { // what was typed at a prompt may be a password
+		g.Set.Set(name, Unknown)
+	}
+	return g
 }
 
 // Scope is Play.TaskScope for a coming task. It takes vars_files to be those of the present one.

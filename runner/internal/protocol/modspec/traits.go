@@ -54,6 +54,8 @@ const (
 	// Probed modules may be run ahead of their turn, on a host that refuses all but reading. If one comes to an end there,
 	// its result must be that of a real run at that moment.
 	Probed
+	// ReportsTimes modules give, or go by, the time of last access of the files that they look at.
+	ReportsTimes
 	// OnlyVariables modules do nothing but set, test or print their host's variables.
 	OnlyVariables
 )

@@ -40,6 +40,8 @@ type Request struct {
 	AnswersCancel bool
 	// Watched asks whether the module did anything but read. Reply.OnlyRead answers.
 	Watched bool
+	// Ticket, if it is not zero, joins a watched request and the Probes that are to follow it.
+	Ticket uint64
 	// Preview is nil for a request that is to be run for real.
 	Preview *Preview
 	// Live is set by the Client when its Peer takes lines of output.

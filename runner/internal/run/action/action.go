@@ -80,6 +80,8 @@ type Context struct {
 	Output func(line string, stderr bool)
 	// Forecast is nil unless the task is being previewed. Every session then runs its requests on its host's shadow, and refuses Raw.
 	Forecast Forecast
+	// Guessed says that the task's turn has not come, and that its session only takes probes.
+	Guessed bool
 	// Reviewed says that a preview is being saved, or that the run is held to one. Only then do Fetched and Sending do anything.
 	Reviewed bool
 	// Fetched names the commit, or other fixed version, that a source stands for at present. It is never nil.

@@ -6,6 +6,7 @@ package ahead
 
 import (
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"hoist/runner/internal/conn"
@@ -17,7 +18,8 @@ type Reader struct {
 	// Now is the clock by which answers age and guesses are timed.
 	Now func() time.Time
 
-	hosts sync.Map // name -> *Host
+	hosts   sync.Map // name -> *Host
+	tickets atomic.Uint64
 }
 
 // Host is what has been read ahead for the tasks of one inventory host. They run one at a time, and only they use the window.
@@ -25,6 +27,8 @@ type Host struct {
 	reader  *Reader
 	answers answers
 	window  window
+	// last is the latest flight. While one that was given up is still under way, there is no other.
+	last *flight
 	// roles has those that the host has entered in this batch.
 	roles sync.Map
 }

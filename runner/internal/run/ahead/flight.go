@@ -2,52 +2,63 @@ package ahead
 
 import (
 	"context"
-	"sync"
 	"time"
+
+	"hoist/runner/internal/conn"
+	"hoist/runner/internal/protocol/wire"
 )
 
 // flight makes a plan and sends its probes, while the request that it goes with is under way.
 type flight struct {
+	plan   *Plan
 	cancel context.CancelFunc
-	// deadline is when no answer of it could still stand.
-	deadline time.Time
-	ended    chan flightOutcome
+	began  time.Time
+	// guessed is closed once the plan is complete, and ended once the fields below are too.
+	guessed, ended chan struct{}
+
+	guessTime time.Duration
+	asked     conn.Asked
+	until     time.Time
+	replies   []wire.Reply
 }
 
-type flightOutcome struct {
-	groups           []*group
-	sent, passedOver int
-	guessTime        time.Duration
-}
-
-func startFlight(ctx context.Context, plan *Plan, guess Guess) *flight {
+func startFlight(ctx context.Context, plan *Plan, ticket uint64, guess Guess) *flight {
 	ctx, cancel := context.WithCancel(ctx)
-	f := &flight{cancel: cancel, deadline: time.Now().Add(standsFor), ended: make(chan flightOutcome, 1)}
+	f := &flight{plan: plan, cancel: cancel, began: time.Now(), guessed: make(chan struct{}), ended: make(chan struct{})}
 	go func() {
+		defer close(f.ended)
 		plan.fill(ctx, guess)
-		outcome := flightOutcome{groups: plan.groups, sent: plan.probes, passedOver: plan.passedOver, guessTime: plan.age()}
-		var sending sync.WaitGroup
-		for _, g := range plan.groups {
-			sending.Go(func() {
-				g.asked, g.until = g.target.Now(), plan.host.reader.Now().Add(standsFor)
-				g.replies = g.target.Probe(ctx, g.probes)
-			})
+		f.guessTime = plan.age()
+		close(f.guessed)
+		if len(plan.probes) > 0 {
+			f.asked, f.until = plan.target.Now(), plan.host.reader.Now().Add(standsFor)
+			f.replies = plan.target.Probe(ctx, ticket, plan.probes)
 		}
-		sending.Wait()
-		f.ended <- outcome
 	}()
 	return f
 }
 
-// await gives up on a flight that is stuck, which then counts as one that took long and brought nothing.
-func (f *flight) await(ctx context.Context) flightOutcome {
+// await reports whether the flight has ended. It gives up on a guess that is stuck in one task, and on answers that would be too old.
+func (f *flight) await(ctx context.Context) bool {
 	defer f.cancel()
-	ctx, cancel := context.WithDeadline(ctx, f.deadline)
+	return closedBy(ctx, f.guessed, f.began.Add(stuckGuess)) && closedBy(ctx, f.ended, f.began.Add(standsFor))
+}
+
+func closedBy(ctx context.Context, done <-chan struct{}, deadline time.Time) bool {
+	ctx, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
 	select {
-	case outcome := <-f.ended:
-		return outcome
+	case <-done:
 	case <-ctx.Done():
-		return flightOutcome{guessTime: standsFor}
+	}
+	return isClosed(done)
+}
+
+func isClosed(done <-chan struct{}) bool {
+	select {
+	case <-done:
+		return true
+	default:
+		return false
 	}
 }

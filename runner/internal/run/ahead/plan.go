@@ -2,7 +2,6 @@ package ahead
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"hoist/runner/internal/conn"
@@ -14,6 +13,8 @@ const (
 	stepsForProbe, leastSteps = 4, 64
 	// It may take a round trip more than the least for each probe that it finds, up to the longest.
 	leastGuess, longestGuess = 25 * time.Millisecond, 250 * time.Millisecond
+	// It looks at the time between tasks. After this long it is stuck in one.
+	stuckGuess = 2 * longestGuess
 	// The probes of one plan hold about this many bytes at most.
 	maxPlanSize = 256 << 10
 )
@@ -21,25 +22,16 @@ const (
 // Plan is the probes that are to go with one request. It belongs to the goroutine of its Guess.
 type Plan struct {
 	host *Host
-	// beside is the agent that has the request.
-	beside    conn.Target
+	// target is the agent that has the request. In no other could the probes wait for its end.
+	target    conn.Target
 	size      int
 	roundTrip time.Duration
 	began     time.Time
 
-	groups                           []*group
-	probes, bytes, steps, passedOver int
+	probes                   []wire.Probe
+	bytes, steps, passedOver int
 	// peeked counts the standing answers that earlier steps will take.
 	peeked map[question]int
-}
-
-// group is the probes for one agent.
-type group struct {
-	target  conn.Target
-	probes  []wire.Probe
-	asked   conn.Asked
-	until   time.Time
-	replies []wire.Reply
 }
 
 // fill outlasts a fault in a guess. If the task has it too, it is reported in its turn.
@@ -54,8 +46,8 @@ func (p *Plan) age() time.Duration { return p.host.reader.Now().Sub(p.began) }
 // Step counts one more task, block or item, and reports whether there is room for it.
 func (p *Plan) Step() bool {
 	p.steps++
-	worth := leastGuess + time.Duration(p.probes)*max(p.roundTrip, leastRoundTrip)
-	return p.probes < p.size && p.bytes < maxPlanSize && p.steps <= leastSteps+stepsForProbe*p.size && p.age() < min(worth, longestGuess)
+	worth := leastGuess + time.Duration(len(p.probes))*max(p.roundTrip, leastRoundTrip)
+	return len(p.probes) < p.size && p.bytes < maxPlanSize && p.steps <= leastSteps+stepsForProbe*p.size && p.age() < min(worth, longestGuess)
 }
 
 // PassOver notes a task or an item that could not be guessed.
@@ -64,30 +56,24 @@ func (p *Plan) PassOver() { p.passedOver++ }
 // Entered is Host.Entered.
 func (p *Plan) Entered(role string) bool { return p.host.Entered(role) }
 
-// TargetOf returns the agent of a guessed session, if that may take probes now.
-func (p *Plan) TargetOf(session conn.Session) (conn.Target, bool) {
+// Takes reports whether a guessed session leads to the plan's agent.
+func (p *Plan) Takes(session conn.Session) bool {
 	target, running := p.host.reader.Pool.TargetOf(session)
-	return target, running && target.Accompanies(p.beside)
+	return running && target == p.target
 }
 
 // Add returns the answer that the request would take in its turn. Without one, it adds a probe.
-func (p *Plan) Add(target conn.Target, request wire.Request) (_ wire.Reply, answered bool) {
+func (p *Plan) Add(request wire.Request) (_ wire.Reply, answered bool) {
 	probe, err := wire.ProbeOf(request)
 	if err != nil || len(probe) > maxPlanSize {
 		return wire.Reply{}, false
 	}
-	q := question{target, probe}
+	q := question{p.target, probe}
 	if reply, standing := p.host.answers.peek(q, p.peeked[q]); standing {
 		p.peeked[q]++
 		return reply, true
 	}
-	at := slices.IndexFunc(p.groups, func(g *group) bool { return g.target == target })
-	if at < 0 {
-		at = len(p.groups)
-		p.groups = append(p.groups, &group{target: target})
-	}
-	p.groups[at].probes = append(p.groups[at].probes, probe)
-	p.probes++
+	p.probes = append(p.probes, probe)
 	p.bytes += len(probe)
 	return wire.Reply{}, false
 }

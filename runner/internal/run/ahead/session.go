@@ -36,7 +36,7 @@ func (s *Session) Run(ctx context.Context, request wire.Request, peer wire.Peer)
 		if reply, answered := h.take(target, request); answered {
 			return reply, nil
 		}
-		s.launch(ctx, target)
+		request.Ticket = s.launch(ctx, target)
 	}
 	request.Watched = true
 	began := h.reader.Now()
@@ -63,30 +63,39 @@ func (h *Host) take(target conn.Target, request wire.Request) (wire.Reply, bool)
 	return reply, answered
 }
 
-func (s *Session) launch(ctx context.Context, target conn.Target) {
-	if s.flight != nil {
-		return
+// launch returns the ticket of the probes that are to follow the request, or 0.
+func (s *Session) launch(ctx context.Context, target conn.Target) (ticket uint64) {
+	h := s.host
+	if s.flight != nil || h.last != nil && !isClosed(h.last.ended) {
+		return 0
 	}
-	size := s.host.window.next(s.host.answers.prune(s.host.reader.Now()))
-	if size > 0 && target.QuietSince(target.Now(), s.reach) {
-		plan := &Plan{host: s.host, beside: target, size: size, roundTrip: s.host.window.roundTrip}
-		s.flight = startFlight(context.WithoutCancel(ctx), plan, s.prepareGuess())
+	size := h.window.next(h.answers.prune(h.reader.Now()))
+	if size == 0 || !target.QuietSince(target.Now(), s.reach) {
+		return 0
 	}
+	ticket = h.reader.tickets.Add(1)
+	plan := &Plan{host: h, target: target, size: size, roundTrip: h.window.roundTrip}
+	s.flight = startFlight(context.WithoutCancel(ctx), plan, ticket, s.prepareGuess())
+	h.last = s.flight
+	return ticket
 }
 
 // Land waits for the probes that went with the request. The task keeps its fork until then, and the next one finds the agent idle.
 func (s *Session) Land(ctx context.Context) {
-	if s.flight == nil {
+	f, h := s.flight, s.host
+	if f == nil {
 		return
 	}
-	outcome := s.flight.await(ctx)
 	s.flight = nil
-	since := &s.host.window.since
-	since.offered += outcome.sent
-	since.passedOver, since.guessTime = outcome.passedOver, outcome.guessTime
-	for _, sent := range outcome.groups {
-		for i, reply := range sent.replies {
-			s.host.answers.add(question{sent.target, sent.probes[i]}, answer{reply, sent.asked, sent.until, s.reach})
-		}
+	since := &h.window.since
+	if !f.await(ctx) {
+		since.guessTime = standsFor
+		return
+	}
+	h.last = nil
+	since.offered += len(f.plan.probes)
+	since.passedOver, since.guessTime = f.plan.passedOver, f.guessTime
+	for i, reply := range f.replies {
+		h.answers.add(question{f.plan.target, f.plan.probes[i]}, answer{reply, f.asked, f.until, s.reach})
 	}
 }

@@ -52,7 +52,7 @@ func TestWhatIsReadAhead(t *testing.T) {
 			{look: {at: 1}}
 			{look: {at: 2}}
 			{look: {at: 3, does: write}, changed_when: false}
-			{look: {at: 4}}`, "1 3 4", "2 3( 4)?"},
+			{look: {at: 4}}`, "1 3 4", "2 3"},
 		"so does a write that the module keeps quiet about": {`
 			{look: {at: 1}, register: r}
 			{look: {at: "{{ r.at }}x", does: quietly write}}
@@ -112,6 +112,17 @@ func TestWhatIsReadAhead(t *testing.T) {
 			{look: {at: "{{ word | upper }}"}}
 			{look: {at: 4}, environment: {WORD: "{{ word }}"}}
 			{look: {at: "{{ lookup('file', 'word') }}"}}`, "1 2 3 HUSH-WORD 4 written", ""},
+		"content that has passed through variables": {`
+			{set_fact: {text: "{{ lookup('file', 'word') }}"}}
+			{set_fact: {made: "{{ text[:4] }}"}}
+			{slurp: {src: "{{ playbook_dir }}/word"}, register: read}
+			{look: {at: 1}}
+			{look: {at: "{{ made }}"}}
+			{look: {at: "{{ read.content | b64decode | trim }}"}}
+			{look: {at: "{{ item }}"}, loop: "{{ lookup('file', 'word') | list | batch(4) | map('join') }}"}`, "writ written writ ten", "1"},
+		"nothing is probed beside a task that changes something": {`
+			{look: {at: 1, does: write}}
+			{look: {at: 2}}`, "1 2", ""},
 		"a lost agent is no task's fault": {`
 			{look: {at: 1}}
 			{look: {at: 2, does: die ahead}}
@@ -127,7 +138,7 @@ func TestWhatIsReadAhead(t *testing.T) {
 			r.run("hosts: a", strings.ReplaceAll(c.tasks, "\t", " "))
 			assert.Empty(t, r.failures)
 			assert.Equal(t, c.sent, r.seen("a", "sent"))
-			assert.Regexp(t, "^"+c.probed+"$", r.seen("a", "probed"))
+			assert.Equal(t, c.probed, r.seen("a", "probed"))
 		})
 	}
 }
@@ -165,11 +176,11 @@ func TestAGuessLeavesNoTrace(t *testing.T) {
 	assert.NoFileExists(t, filepath.Join(r.servers["a"].Home, "made"))
 }
 
-func TestARunThatChangesEverythingPaysForOneWindow(t *testing.T) {
+func TestARunThatChangesEverythingProbesNothing(t *testing.T) {
 	r := newAheadRun(t)
 	r.run("hosts: a", `{look: {at: "{{ item }}", does: write}, loop: "{{ range(100) | list }}"}`)
 	assert.Len(t, strings.Fields(r.seen("a", "sent")), 100)
-	assert.LessOrEqual(t, len(strings.Fields(r.seen("a", "probed"))), 1)
+	assert.Empty(t, r.seen("a", "probed"))
 }
 
 func TestALongRunThatChangesNothingTakesFewRoundTrips(t *testing.T) {

@@ -30,6 +30,9 @@ type guess struct {
 // after begins with the items that follow the present one.
 func (g *guess) after(place loopPlace) {
 	j := g.jobOf(g.job.Task)
+	if place.loop != nil && place.loop.private && place.present+1 < len(place.loop.items) {
+		return
+	}
 	if place.loop != nil {
 		scope, err := j.scope(j.Host)
 		if err != nil {

@@ -82,11 +82,11 @@ func (g *guess) isIdleMeta(t *playbook.Task) bool {
 func (g *guess) perform(it *item, p *prepared) (_ *Result, goesOn bool) {
 	sender := it.newSender(p)
 	session := &guessedSession{guess: g, job: it.job}
-	if p.spec.Has(modspec.Probed) && !session.open(sender) {
-		return nil, false
+	if p.spec.Has(modspec.Probed) && !g.takes(sender) {
+		return nil, g.passOver(it.task)
 	}
 	c := sender.actionContext()
-	c.Loader, c.Discovery = g.runner.files, nil
+	c.Loader, c.Discovery, c.Guessed = g.runner.files, nil, true
 	c.Session = func() (conn.Session, error) { return session, nil }
 	outcome, err := action.For(p.spec)(c)
 	switch {
@@ -109,19 +109,14 @@ func (g *guess) perform(it *item, p *prepared) (_ *Result, goesOn bool) {
 // guessedSession adds requests to the plan. An action that calls any other method of it ends the guess.
 type guessedSession struct {
 	conn.Session
-	guess  *guess
-	job    *runningJob
-	target conn.Target
+	guess *guess
+	job   *runningJob
 }
 
-// open reports whether the item's agent is running, and may take probes.
-func (s *guessedSession) open(sender *sender) (ok bool) {
+// takes reports whether an item is for the agent that the probes go to.
+func (g *guess) takes(sender *sender) bool {
 	session, err := sender.openSession()
-	if s.job.doubts.Take() != nil || err != nil {
-		return false
-	}
-	s.target, ok = s.guess.plan.TargetOf(session)
-	return ok
+	return sender.item.job.doubts.Take() == nil && err == nil && g.plan.Takes(session)
 }
 
 func (s *guessedSession) Run(_ context.Context, request wire.Request, _ wire.Peer) (wire.Reply, error) {
@@ -132,7 +127,7 @@ func (s *guessedSession) Run(_ context.Context, request wire.Request, _ wire.Pee
 	case slices.ContainsFunc(sent, s.guess.runner.Secrets.OccursIn), len(modspec.Lookup(request.Module).Secrets(request.Args)) > 0:
 		return wire.Reply{}, errSecret
 	}
-	reply, answered := s.guess.plan.Add(s.target, request)
+	reply, answered := s.guess.plan.Add(request)
 	if !answered {
 		return reply, errProbed
 	}

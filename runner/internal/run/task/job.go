@@ -55,6 +55,7 @@ func (j *runningJob) run() (r *Result) {
 	}
 	j.noteRole()
 	r = j.runTask()
+	j.keepPrivate(r)
 	if cause := context.Cause(j.ctx); cause != nil && r.WentWrong() {
 		j.endEarly(r, cause)
 	}

@@ -18,7 +18,9 @@ import (
 type preparedLoop struct {
 	items []any
 	// trusted is set if no item came from a host or a lookup.
-	trusted            bool
+	trusted bool
+	// private is set if they may hold what a lookup has read or fetched.
+	private            bool
 	name, indexName    string
 	pause              time.Duration
 	extended, allItems bool
@@ -74,7 +76,7 @@ func (it *item) prepareLoop() (*preparedLoop, error) {
 	if err != nil {
 		return nil, diag.At(written.Pos, err)
 	}
-	loop := &preparedLoop{items: items, trusted: !it.templar.Tainted()}
+	loop := &preparedLoop{items: items, trusted: !it.templar.Tainted(), private: it.job.doubts.ReadPrivate}
 	keywords := it.keywords()
 	variableName := func(keyword string, v any, otherwise string) string {
 		if v, ok := keywords.render(keyword, v, written.Pos); ok && v != nil {
@@ -122,6 +124,9 @@ func (l *preparedLoop) variables(i int) (plain, marked *value.Map) {
 	}
 	marked = plain.Clone()
 	marked.Set(l.name, markedUnless(l.trusted, l.items[i]))
+	if l.private {
+		marked.Set(l.name, asPrivate(marked.At(l.name)))
+	}
 	if l.extended {
 		marked.Set("ansible_loop", markedUnless(l.trusted, plain.At("ansible_loop")))
 	}
@@ -160,7 +165,7 @@ func (j *runningJob) runItem(loop *preparedLoop, i int, scope *vars.Scope, setSo
 	if written := j.Task.Loop; written.Label != nil || written.BreakWhen != nil {
 		var err error
 		label, last, err = labelAndBreak(j.newTemplar(scope.WithSetByLoop(setSoFar).With(marked)), written, label)
-		if doubt := j.doubts.Take(); doubt.AtLeast(value.Varying) {
+		if doubt := j.doubts.Take(); doubt.AtLeast(value.Varying) && j.runner.Preview != nil {
 			label, last, err = loop.items[i], false, nil
 			j.doubtLaterItems(doubt)
 		}

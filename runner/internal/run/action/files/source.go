@@ -59,6 +59,9 @@ type source struct {
 
 // readSource fills in an entry's checksum. A vault file is offered as its plain text, which never touches the disk.
 func readSource(c *action.Context, path string, info fs.FileInfo, entry *tree.Entry, decrypt bool) (source, error) {
+	if c.Guessed && info.Size() > wire.MaxProbedFile {
+		return source{}, fmt.Errorf("%s is too large to be read ahead", path)
+	}
 	f, err := fingerprintOf(path, info)
 	entry.Sum = f.sum
 	if err != nil || !f.encrypted || !decrypt {

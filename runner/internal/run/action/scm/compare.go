@@ -18,7 +18,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/object"
 
 	"hoist/runner/internal/base/gitattributes"
-	"hoist/runner/internal/host/fsutil"
+	"hoist/runner/internal/host"
 )
 
 // The limits of a commit, since a few trees that name each other can stand for billions of files.
@@ -165,7 +165,7 @@ func intact(file string, entry *index.Entry, indexed time.Time) bool {
 	if mode, _ := filemode.NewFromOSFileMode(info.Mode()); mode != entry.Mode {
 		return false
 	}
-	_, changed := fsutil.Times(info)
+	_, changed := host.TimesOf(info)
 	if info.Size() == int64(entry.Size) && info.ModTime().Equal(entry.ModifiedAt) && changed.Equal(entry.CreatedAt) && changed.Before(indexed) {
 		return true
 	}

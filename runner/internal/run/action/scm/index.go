@@ -8,6 +8,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/format/index"
 	"github.com/go-git/go-git/v5/plumbing/object"
 
+	"hoist/runner/internal/host"
 	"hoist/runner/internal/host/fsutil"
 )
 
@@ -20,7 +21,7 @@ func (l *library) writeIndex(files map[string]object.TreeEntry) error {
 			return err
 		}
 		stat := fsutil.Sys(info)
-		_, changed := fsutil.Times(info)
+		_, changed := host.TimesOf(info)
 		staged.Entries = append(staged.Entries, &index.Entry{
 			Name: name, Hash: file.Hash, Mode: file.Mode, Size: uint32(info.Size()), ModifiedAt: info.ModTime(), CreatedAt: changed,
 			Dev: uint32(stat.Dev), Inode: uint32(stat.Ino), UID: stat.Uid, GID: stat.Gid,

@@ -1,5 +1,0 @@
-package watched
-
-import "syscall"
-
-const noAccessTime = syscall.O_NOATIME

@@ -1,5 +1,0 @@
-//go:build !linux
-
-package watched
-
-const noAccessTime = 0
