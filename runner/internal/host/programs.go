@@ -87,6 +87,8 @@ type Command struct {
 	Detach bool
 	// Started is told the program's pid. It may be nil.
 	Started func(pid int)
+	// MimeOf marks `file OPTIONS -- PATH`, where it is the path of a plain file or a link. A process that is kept may answer.
+	MimeOf string
 
 	// A preview gives up at a command that has neither of these.
 	//

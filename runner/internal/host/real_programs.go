@@ -29,6 +29,9 @@ var errFlood = fmt.Errorf("the command was stopped because it printed more than 
 type realPrograms struct{}
 
 func (realPrograms) Exec(task context.Context, program Program) (Output, error) {
+	if out, answered := askKept(task, program); answered {
+		return out, nil
+	}
 	if program.Stdout != nil {
 		return execFilter(task, program)
 	}

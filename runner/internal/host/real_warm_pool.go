@@ -54,8 +54,9 @@ func (s *slot) retire() {
 	}
 }
 
-// CloseInterpreters ends the warm interpreters. A later task starts a new one.
+// CloseInterpreters ends the warm interpreters, and the `file` that is kept. A later task starts a new one.
 func CloseInterpreters() {
+	keptFile.EndIfIdle()
 	slots.Lock()
 	all := slots.all
 	slots.all = nil
@@ -91,6 +92,7 @@ func (s *slot) fork(ctx context.Context, start func() (*warm, error), hash strin
 }
 
 func (realPrograms) ExecWarm(ctx context.Context, task PythonTask) (Output, error) {
+	keptFile.EndIfIdle()
 	env := slices.DeleteFunc(slices.Clone(task.Env), func(pair string) bool {
 		return !slices.ContainsFunc(startupVariables, func(start string) bool { return strings.HasPrefix(pair, start) })
 	})

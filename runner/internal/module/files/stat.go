@@ -128,7 +128,8 @@ func mimeType(c *host.Call, path string) (kind, charset string) {
 	if _, err := c.LookPath("file"); err != nil {
 		return "unknown", "unknown"
 	}
-	if info, err := c.FS.Lstat(path); err == nil && info.IsDir() {
+	info, err := c.FS.Lstat(path)
+	if err == nil && info.IsDir() {
 		return "inode/directory", "binary"
 	}
 	if c.Shadowed(path) || c.Impersonates() {
@@ -136,6 +137,9 @@ func mimeType(c *host.Call, path string) (kind, charset string) {
 		return "unknown", "unknown"
 	}
 	question := host.Command{Argv: []string{"file", "--brief", "--mime-type", "--mime-encoding", "--", path}}.InCLocale()
+	if err == nil && (info.Mode().IsRegular() || fsutil.IsLink(info)) {
+		question.MimeOf = path
+	}
 	out, err := c.Must(question.Asking())
 	if kind, charset, found := strings.Cut(strings.TrimSpace(out.Stdout), "; charset="); err == nil && found {
 		return kind, charset
