@@ -79,6 +79,7 @@ func serve(token, folder string, how wire.Session) error {
 		s.heedTimeout()
 	}
 	announce(token, outset)
+	makePollable(syscall.Stdin)
 	in, err := privatise(syscall.Stdin)
 	if err != nil {
 		return err
@@ -95,6 +96,18 @@ func serve(token, folder string, how wire.Session) error {
 
 func readsOnly(request wire.Request) bool {
 	return request.Preview != nil || request.Async == 0 && modspec.Lookup(request.Module).Has(modspec.ReadsOnly)
+}
+
+// makePollable lets Go wait for a pipe or a socket in its poller. While a thread waits in a read instead,
+// Go's monitor wakes a hundred times after each request.
+func makePollable(fd int) {
+	var status unix.Stat_t
+	if unix.Fstat(fd, &status) != nil {
+		return
+	}
+	if kind := status.Mode & unix.S_IFMT; kind == unix.S_IFIFO || kind == unix.S_IFSOCK {
+		_ = unix.SetNonblock(fd, true) // only speed depends on it
+	}
 }
 
 // privatise moves a standard stream out of reach, so that nothing a module reads or prints can break the protocol.
