@@ -147,7 +147,7 @@ func (a *attempt) follow(ctx context.Context) error {
 		case reportNeed:
 			err = a.deliver(ctx, detail)
 		case reportStored:
-			a.sendPiece(ctx, "%d\n")
+			a.sendPiece(ctx, "")
 		case reportRefused:
 			a.refuse(detail)
 		case reportNowhere:

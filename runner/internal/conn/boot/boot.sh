@@ -19,7 +19,11 @@ for h_base; do
   if h_enter "${h_base}" && h_cached; then h_reuse; fi;
 done;
 
-h_receive() { while [ "${h_length}" -gt 0 ]; do head -c "${h_length}" >>"${1}" && h_say stored && read -r h_length || return 1; done; };
+h_receive() {
+  while head -c "${h_length}" >>"${1}" || return 1; [ "${h_more}" = more ]; do
+    h_say stored && read -r h_length h_more || return 1;
+  done;
+};
 h_part=hoist-agent-${h_token};
 h_form=plain;
 if command -v gzip >/dev/null; then h_form=gzip; fi;
@@ -30,7 +34,7 @@ for h_base; do
   h_why=$(exec 2>&1; chmod 700 . && true >"${h_part}" && chmod 700 "${h_part}") || { h_say refused "${PWD}: ${h_why}"; continue; };
   [ -x "${h_part}" ] || { rm -f "${h_part}"; h_say refused "${PWD}: it is mounted noexec"; continue; };
 
-  while h_say need "$(uname -s)" "${h_arch}" "${h_form}" "${PWD}"; read -r h_order h_length h_size; [ "${h_order}" = look ]; do
+  while h_say need "$(uname -s)" "${h_arch}" "${h_form}" "${PWD}"; read -r h_order h_size h_length h_more; [ "${h_order}" = look ]; do
     if h_cached; then rm -f "${h_part}"; h_reuse; fi;
   done;
   case ${h_order} in

@@ -6,11 +6,17 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
+
+	"hoist/runner/internal/conn/link"
 )
 
-// The agent goes in pieces, each when the last is stored. For every packet that it takes in, sshd copies all that
-// it has yet to pass on, and a whole window of that costs a host more than the rest of a run.
-const pieceSize = 256 << 10
+// A host that is near gets the agent in pieces, each when the last is stored. For every packet that it takes in, sshd copies
+// all that it has yet to pass on, and a whole window of that takes longer than the round trips do.
+const (
+	pieceSize     = 256 << 10
+	nearRoundTrip = 10 * time.Millisecond
+)
 
 // deliver answers the script's need for an agent, on the script's own input: that works as any user and with no
 // SFTP. It leaves errors of writing to the next read, which finds out why the command has gone.
@@ -38,22 +44,25 @@ func (a *attempt) deliver(ctx context.Context, need string) error {
 	a.folder, a.cached = folder, false
 	a.Said.Reset()
 	a.unsent = agent.reader()
-	a.sendPiece(ctx, fmt.Sprintf("%s %%d %d\n", agent.form, agent.size))
+	a.sendPiece(ctx, fmt.Sprintf("%s %d ", agent.form, agent.size))
 	return nil
 }
 
-// sendPiece sends a line that is a format for the next piece's length, and then the piece. The last is empty.
-func (a *attempt) sendPiece(ctx context.Context, line string) {
+// sendPiece sends a line that ends with the next piece's length and whether more follow, and then the piece.
+func (a *attempt) sendPiece(ctx context.Context, lineStart string) {
 	if a.unsent == nil {
 		return
 	}
-	length := min(a.unsent.Size(), pieceSize)
+	length, sequel := a.unsent.Size(), "last"
+	if timed, ok := a.Process.(link.Timed); ok && timed.RoundTrip() < nearRoundTrip && length > pieceSize {
+		length, sequel = pieceSize, "more"
+	}
 	piece := io.NewSectionReader(a.unsent, 0, length)
 	content, offset, size := a.unsent.Outer()
 	a.unsent = io.NewSectionReader(content, offset+length, size-length)
 	// A script that gives up stops reading, and must still be heard.
 	go func() {
-		_, _ = fmt.Fprintf(a, line, length)
+		_, _ = fmt.Fprintf(a, "%s%d %s\n", lineStart, length, sequel)
 		_, _ = io.Copy(a, watched{piece, func() { a.progress(ctx) }})
 	}()
 }

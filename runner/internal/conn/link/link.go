@@ -53,6 +53,12 @@ type Process interface {
 	Close()
 }
 
+// Timed is a Process that knows how far away it is.
+type Timed interface {
+	// RoundTrip is how long the host took to accept the command.
+	RoundTrip() time.Duration
+}
+
 // UnreachableError says that a host could not be reached, or was lost.
 type UnreachableError struct{ Cause error }
 

@@ -112,10 +112,12 @@ func (c *client) Start(ctx context.Context, command link.Command) (link.Process,
 	if err != nil {
 		return nil, &link.UnreachableError{Cause: err}
 	}
+	asked := time.Now()
 	accepted, err := await.Call(ctx, func() (bool, error) {
 		c.setUp(s, command.Terminal)
 		return s.SendRequest("exec", true, ssh.Marshal(struct{ Line string }{command.Line}))
 	})
+	s.roundTrip = time.Since(asked)
 	switch {
 	case ctx.Err() != nil:
 		s.Terminate()

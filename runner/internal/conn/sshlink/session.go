@@ -18,6 +18,8 @@ type session struct {
 	client *client
 	ended  chan struct{}
 	status *int // nil if the host never told it
+
+	roundTrip time.Duration
 }
 
 func newSession(c *client, channel ssh.Channel, requests <-chan *ssh.Request, stderr io.Writer) *session {
@@ -51,6 +53,8 @@ func (s *session) note(request *ssh.Request) {
 	}
 	_ = request.Reply(false, nil)
 }
+
+func (s *session) RoundTrip() time.Duration { return s.roundTrip }
 
 func (s *session) Wait(ctx context.Context) (int, error) {
 	select {
