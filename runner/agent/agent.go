@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -18,9 +17,6 @@ import (
 	"hoist/runner/internal/protocol/modspec"
 	"hoist/runner/internal/protocol/wire"
 )
-
-// Each processor that Go uses costs memory, and a host's own work comes first.
-const maxProcessors = 8
 
 // Main acts as the agent and exits, if that is what this process was started for. Otherwise it returns at once.
 //
@@ -70,6 +66,8 @@ func enter(folder string) {
 func announce(token string, outset wire.Outset) { fmt.Println(token, wire.Ready, outset) }
 
 func serve(token, folder string, how wire.Session) error {
+	pace := useOneProcessor()
+	delayFirstCollection()
 	enter(folder)
 	s := &session{watch: loginwatch.Start(how, folder), machine: module.NewMachine()}
 	s.machine.StartedBy(how, s.watch)
@@ -88,10 +86,9 @@ func serve(token, folder string, how wire.Session) error {
 	if err != nil {
 		return err
 	}
-	runtime.GOMAXPROCS(min(runtime.GOMAXPROCS(0), maxProcessors))
 	// A user who has a process cannot be deleted.
 	defer host.CloseInterpreters()
-	return wire.Serve(in, out, s.handle, readsOnly)
+	return wire.Serve(in, out, pace.widening(s.handle), readsOnly)
 }
 
 func readsOnly(request wire.Request) bool {

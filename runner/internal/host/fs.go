@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"strings"
@@ -34,6 +35,21 @@ func (f FS) ReadFile(path string) ([]byte, error) {
 	content := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
 	_, err = content.ReadFrom(file)
 	return content.Bytes(), err
+}
+
+// ReadText is ReadFile for a long file that is wanted as a string, which it spares a copy.
+func (f FS) ReadText(path string) (string, error) {
+	file, err := f.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = file.Close() }()
+	var text strings.Builder
+	if info, err := file.Stat(); err == nil {
+		text.Grow(int(info.Size()))
+	}
+	_, err = io.Copy(&text, file)
+	return text.String(), err
 }
 
 // WriteFile writes in place. It is for a task's own files: fsutil replaces those of the user.

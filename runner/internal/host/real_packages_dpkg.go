@@ -36,9 +36,9 @@ func dpkgStatus(c *Call) (string, error) {
 		out, err := c.Must(Command{Argv: []string{"dpkg-query", "--show", "--showformat=" + ControlFormat}}.InEnglish())
 		return out.Stdout, err
 	}
-	text, err := c.FS.ReadFile("/var/lib/dpkg/status")
+	text, err := c.FS.ReadText("/var/lib/dpkg/status")
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", nil
 	}
-	return string(text), err
+	return text, err
 }

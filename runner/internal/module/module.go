@@ -55,6 +55,7 @@ func Run(ctx context.Context, request wire.Request, peer wire.Peer) *value.Map {
 
 // RunOn is Run on the given host.
 func RunOn(ctx context.Context, on host.Host, request wire.Request, peer wire.Peer) *value.Map {
+	growStack(0)
 	c := &host.Call{Ctx: ctx, Host: on, Request: request, Peer: peer}
 	result, err := runSafely(c)
 	data, _ := value.From(result).(*value.Map)
@@ -71,6 +72,14 @@ func RunOn(ctx context.Context, on host.Host, request wire.Request, peer wire.Pe
 		data.Set("warnings", value.Strings(c.Warnings()))
 	}
 	return data
+}
+
+// growStack gives the goroutine at once the stack that most modules need. Go would copy it at each doubling, with ever more frames on it.
+//
+//go:noinline
+func growStack(index int) byte {
+	var room [20 << 10]byte
+	return room[index]
 }
 
 func runSafely(c *host.Call) (result any, err error) {
