@@ -2,11 +2,14 @@ GO     ?= go
 AGENTS := runner/internal/conn/boot/agents
 ARCHES := amd64 arm64
 LEVEL  := 9
-# The agent waits on system calls, and is sent to every host, so it is built for size. It speaks no HTTP/2.
-SMALL  := -buildvcs=false -trimpath -tags nethttpomithttp2,noasm -gcflags=all=-l -ldflags '-s -w'
+# The agent is sent to every host, and must stay under 6 MB compressed. So it speaks no HTTP/2, and nothing is inlined in
+# the large packages that only wait on programs and the network.
+WAITING := net/... crypto/tls crypto/x509 encoding/asn1 gopkg.in/... $(addprefix hoist/runner/internal/,host/web/... host/shadow/... \
+	$(addprefix module/,accounts bridge facts network packages puppet scm services system))
+AGENT_FLAGS := -buildvcs=false -trimpath -tags nethttpomithttp2,noasm $(WAITING:%=-gcflags=%=-l) -ldflags '-s -w'
 SOURCE := ansible-core 2.20
 # The packages whose goroutines share the most.
-RACY   := $(addprefix ./runner/internal/,run/engine/... run/task/... run/preview/... host/shadow/... run/launch/... project/vars/... base/lock/... base/once/... puppet/... output/stream/... output/reporter/... output/live/... output/screen/... conn/... protocol/wire/...)
+RACY   := $(addprefix ./runner/internal/,run/engine/... run/task/... run/preview/... host/shadow/... run/launch/... project/vars/... base/lock/... base/once/... puppet/... output/stream/... output/reporter/... output/live/... output/screen/... conn/... protocol/wire/... host/keptfile/... project/factcache/...)
 E2E     = cd e2e && $(GO) test -timeout 3h -v -run 'TestCases/$(CASES)'
 
 export CGO_ENABLED := 0
@@ -30,7 +33,7 @@ agents: $(ARCHES:%=$(AGENTS)/linux-%.gz)
 # Go decides whether an agent has changed. It is compressed again only then, or for another level.
 $(AGENTS)/linux-%.gz: FORCE
 	@mkdir -p $(AGENTS)
-	GOOS=linux GOARCH=$* $(GO) build $(SMALL) -o $(AGENTS)/linux-$* ./cmd/hoist-agent
+	GOOS=linux GOARCH=$* $(GO) build $(AGENT_FLAGS) -o $(AGENTS)/linux-$* ./cmd/hoist-agent
 	@stamp="$(LEVEL) $$($(GO) tool buildid $(AGENTS)/linux-$*)"; \
 	if [ ! -e $@ ] || [ "$$stamp" != "$$(cat $@.stamp)" ]; then \
 		gzip -n -$(LEVEL) <$(AGENTS)/linux-$* >$@.new && mv $@.new $@ && echo "$$stamp" >$@.stamp; \
