@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -19,9 +18,6 @@ import (
 	"hoist/runner/internal/protocol/modspec"
 	"hoist/runner/internal/protocol/wire"
 )
-
-// Each processor that Go uses costs memory, and a host's own work comes first.
-const maxProcessors = 8
 
 // Main acts as the agent and exits, if that is what this process was started for. Otherwise it returns at once.
 //
@@ -71,6 +67,8 @@ func enter(folder string) {
 func announce(token string, outset wire.Outset) { fmt.Println(token, wire.Ready, outset) }
 
 func serve(token, folder string, how wire.Session) error {
+	pace := useOneProcessor()
+	delayFirstCollection()
 	enter(folder)
 	s := &session{watch: loginwatch.Start(how, folder), machine: module.NewMachine()}
 	s.machine.StartedBy(how, s.watch)
@@ -81,6 +79,7 @@ func serve(token, folder string, how wire.Session) error {
 		s.heedTimeout()
 	}
 	announce(token, outset)
+	makePollable(syscall.Stdin)
 	in, err := privatise(syscall.Stdin)
 	if err != nil {
 		return err
@@ -89,14 +88,25 @@ func serve(token, folder string, how wire.Session) error {
 	if err != nil {
 		return err
 	}
-	runtime.GOMAXPROCS(min(runtime.GOMAXPROCS(0), maxProcessors))
 	// A user who has a process cannot be deleted.
 	defer host.CloseInterpreters()
-	return wire.Serve(in, out, s.handle, readsOnly)
+	return wire.Serve(in, out, pace.widening(s.handle), readsOnly)
 }
 
 func readsOnly(request wire.Request) bool {
 	return request.Preview != nil || request.Module == wire.Probes || request.Async == 0 && modspec.Lookup(request.Module).Has(modspec.ReadsOnly)
+}
+
+// makePollable lets Go wait for a pipe or a socket in its poller. While a thread waits in a read instead,
+// Go's monitor wakes a hundred times after each request.
+func makePollable(fd int) {
+	var status unix.Stat_t
+	if unix.Fstat(fd, &status) != nil {
+		return
+	}
+	if kind := status.Mode & unix.S_IFMT; kind == unix.S_IFIFO || kind == unix.S_IFSOCK {
+		_ = unix.SetNonblock(fd, true) // only speed depends on it
+	}
 }
 
 // privatise moves a standard stream out of reach, so that nothing a module reads or prints can break the protocol.
