@@ -10,18 +10,15 @@ import (
 	"hoist/runner/internal/base/diag"
 )
 
-// Maps up to this size are searched in order, which is cheaper than building an index.
-const indexFrom = 12
-
 // Map is a mapping that keeps insertion order, with Python's rules for equal keys.
-// A nil *Map reads as empty. No read changes it, so any number of goroutines may read at once.
+// A nil *Map reads as empty. Any number of goroutines may read at once.
 //
 // Only the code that made a Map, by NewMap or Clone, may write it, and only until it hands it on. One that came from a loader, a scope,
 // a template or an event is shared, at every depth: clone the level that is to change. Positions count as content, so SetPos and Update
 // are writes and PosOf is a read. The one exception is the variables that tasks have set in a vars.Host, which its lock guards.
 type Map struct {
 	entries   []entry
-	index     map[any]int
+	index     keyIndex
 	positions map[string]diag.Pos
 	doubts    *keyDoubt
 	// Pos is where the mapping was written, if a parser made it.
@@ -32,7 +29,8 @@ type entry struct{ key, value any }
 
 // NewMap returns a map of alternating keys and values.
 func NewMap(pairs ...any) *Map {
-	m := &Map{entries: make([]entry, 0, len(pairs)/2)}
+	m := &Map{}
+	m.Grow(len(pairs) / 2) // which keeps the room that the allocator rounds up to
 	for i := 0; i+1 < len(pairs); i += 2 {
 		m.SetKey(pairs[i], pairs[i+1])
 	}
@@ -62,12 +60,12 @@ func hashable(key any) any {
 	return printedKey(Repr(key))
 }
 
-func (m *Map) findString(key string) int {
+func (m *Map) findString(key string, inOrder int) int {
 	if m == nil {
 		return -1
 	}
-	if m.index != nil {
-		if i, ok := m.index[key]; ok {
+	if places := m.index.forSearch(m.entries, inOrder); places != nil {
+		if i, ok := places[key]; ok {
 			return i
 		}
 		return -1
@@ -80,28 +78,18 @@ func (m *Map) findString(key string) int {
 	return -1
 }
 
-func (m *Map) find(key any) int {
+func (m *Map) find(key any, inOrder int) int {
 	if name, ok := key.(string); ok || m == nil {
-		return m.findString(name)
+		return m.findString(name, inOrder)
 	}
 	key = hashable(key)
-	if m.index != nil {
-		if i, ok := m.index[key]; ok {
+	if places := m.index.forSearch(m.entries, inOrder); places != nil {
+		if i, ok := places[key]; ok {
 			return i
 		}
 		return -1
 	}
 	return slices.IndexFunc(m.entries, func(e entry) bool { return hashable(e.key) == key })
-}
-
-func (m *Map) reindex() {
-	m.index = nil
-	if len(m.entries) > indexFrom {
-		m.index = make(map[any]int, len(m.entries)*2)
-		for i, e := range m.entries {
-			m.index[hashable(e.key)] = i
-		}
-	}
 }
 
 // Len returns the number of entries.
@@ -114,7 +102,7 @@ func (m *Map) Len() int {
 
 // Get returns the value under a string key.
 func (m *Map) Get(key string) (any, bool) {
-	if i := m.findString(key); i >= 0 {
+	if i := m.findString(key, readsInOrder); i >= 0 {
 		return m.entries[i].value, true
 	}
 	return nil, false
@@ -143,11 +131,11 @@ func (m *Map) BoolOr(key string, fallback bool) bool {
 }
 
 // Has reports whether a string key is present.
-func (m *Map) Has(key string) bool { return m.findString(key) >= 0 }
+func (m *Map) Has(key string) bool { return m.findString(key, readsInOrder) >= 0 }
 
 // GetKey returns the value under a key of any type.
 func (m *Map) GetKey(key any) (any, bool) {
-	if i := m.find(key); i >= 0 {
+	if i := m.find(key, readsInOrder); i >= 0 {
 		return m.entries[i].value, true
 	}
 	return nil, false
@@ -158,27 +146,29 @@ func (m *Map) Set(key string, v any) { m.SetKey(key, v) }
 
 // SetKey stores a value under a key of any type.
 func (m *Map) SetKey(key, v any) {
-	if i := m.find(key); i >= 0 {
+	if i := m.find(key, writesInOrder); i >= 0 {
 		m.entries[i].value = v
 		return
 	}
 	m.entries = append(m.entries, entry{key, v})
-	if m.index != nil {
-		m.index[hashable(key)] = len(m.entries) - 1
-	} else if len(m.entries) > indexFrom {
-		m.reindex()
-	}
+	m.index.add(key, len(m.entries)-1)
 }
+
+// SetEntry replaces the i-th value.
+func (m *Map) SetEntry(i int, v any) { m.entries[i].value = v }
+
+// Grow makes room for n more entries.
+func (m *Map) Grow(n int) { m.entries = slices.Grow(m.entries, n) }
 
 // Delete removes a key, and returns the value that it had.
 func (m *Map) Delete(key any) (any, bool) {
-	i := m.find(key)
+	i := m.find(key, writesInOrder)
 	if i < 0 {
 		return nil, false
 	}
 	old := m.entries[i].value
 	m.entries = slices.Delete(m.entries, i, i+1)
-	m.reindex()
+	m.index.drop()
 	return old, true
 }
 
@@ -233,7 +223,15 @@ func (m *Map) Clone() *Map {
 	if m == nil {
 		return &Map{}
 	}
-	return &Map{entries: slices.Clone(m.entries), index: maps.Clone(m.index), positions: maps.Clone(m.positions), doubts: m.doubts, Pos: m.Pos}
+	return &Map{entries: slices.Clone(m.entries), positions: maps.Clone(m.positions), doubts: m.doubts, Pos: m.Pos}
+}
+
+// CloneEntries is Clone without positions and doubts.
+func (m *Map) CloneEntries() *Map {
+	if m == nil {
+		return &Map{}
+	}
+	return &Map{entries: slices.Clone(m.entries)}
 }
 
 // Update stores every entry of other, with its position.

@@ -183,9 +183,9 @@ func Integer(n *big.Int) any {
 // Convert returns a new *Map or *List with convert applied to each element of a mapping or a sequence. Any other value stays as it is.
 func Convert(v any, convert func(any) any) any {
 	if m, ok := v.(*Map); ok {
-		converted := NewMap()
-		for key, item := range m.All() {
-			converted.SetKey(key, convert(item))
+		converted := m.CloneEntries()
+		for i, e := range converted.entries {
+			converted.SetEntry(i, convert(e.value))
 		}
 		return converted
 	}

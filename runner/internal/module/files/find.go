@@ -155,7 +155,8 @@ func (s *search) examine(path string) {
 	fields := statFields(filepath.Clean(path), info)
 	uid, gid := fsutil.Owner(info)
 	user, group := s.names.Of(s.call, uid, gid)
-	fields.Update(value.NewMap("pw_name", user, "gr_name", group))
+	fields.Set("pw_name", user)
+	fields.Set("gr_name", group)
 	if s.GetChecksum && info.Mode().IsRegular() {
 		sum, err := checksumOf(s.call, path, info, s.Algorithm)
 		if err != nil {

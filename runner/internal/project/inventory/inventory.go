@@ -63,6 +63,7 @@ type derived struct {
 	matches   map[string][]*Host
 	limited   map[*Host]bool
 	groupsVar *value.Map
+	hostNames []string
 	layers    map[layersKey][]*value.Map
 }
 
@@ -130,6 +131,16 @@ func (inv *Inventory) Hosts() []*Host {
 	inv.mutex.Lock()
 	defer inv.mutex.Unlock()
 	return slices.Clip(inv.graph.hosts)
+}
+
+// HostNames returns the names of Hosts. The list is shared: do not change it.
+func (inv *Inventory) HostNames() []string {
+	inv.mutex.Lock()
+	defer inv.mutex.Unlock()
+	if inv.derived.hostNames == nil {
+		inv.derived.hostNames = slices.Clip(Names(inv.graph.hosts))
+	}
+	return inv.derived.hostNames
 }
 
 // GroupsVar returns the `groups` variable: each group's name, and the names of all hosts in or below it.

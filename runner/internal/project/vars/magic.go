@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"hoist/runner/internal/base/value"
-	"hoist/runner/internal/project/inventory"
 	"hoist/runner/internal/project/playbook"
 )
 
@@ -142,7 +141,7 @@ func (s *Scope) doubtRace(name string) {
 	s.manager.Templates.Cast(doubt, s.play.Pos)
 }
 
-func (v hostVars) Names() []string { return inventory.Names(v.play.manager.Inventory.Hosts()) }
+func (v hostVars) Names() []string { return v.play.manager.Inventory.HostNames() }
 
 // shownSearchPath leaves out the playbook's folder at the end, if it has come before.
 func (s *Scope) shownSearchPath() []string {

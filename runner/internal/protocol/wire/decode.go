@@ -9,12 +9,20 @@ import (
 	"hoist/runner/internal/base/value"
 )
 
+// roomAhead is how many entries a map gets room for on a host's word alone.
+const roomAhead = 64
+
+// A message with this many items shares up to so many keys.
+const sharesKeysFrom, maxSharedKeys = 1000, 1000
+
 // decoder reads what a host sent, and so trusts none of it. After a fault every read gives a zero.
 // Strings are slices of the message, not copies.
 type decoder struct {
 	rest  string
 	items int
 	err   error
+	// keys holds the first texts that were keys, for the records of a long list to share.
+	keys map[string]any
 }
 
 func decodeMap(message string) (*value.Map, error) {
@@ -146,10 +154,31 @@ func (d *decoder) sequence(depth int) []any {
 	return items
 }
 
+func (d *decoder) key(depth int) any {
+	if d.items < sharesKeysFrom || d.rest == "" || d.rest[0] != tagString {
+		return d.value(depth)
+	}
+	d.rest = d.rest[1:]
+	text := d.text()
+	key, known := d.keys[text]
+	if known {
+		return key
+	}
+	key = text
+	if d.keys == nil {
+		d.keys = map[string]any{}
+	}
+	if len(d.keys) < maxSharedKeys {
+		d.keys[text] = key
+	}
+	return key
+}
+
 func (d *decoder) mapping(depth int) *value.Map {
-	m := value.NewMap()
-	for left := d.count(); left > 0 && d.err == nil; left-- {
-		key := d.value(depth + 1)
+	m, count := value.NewMap(), d.count()
+	m.Grow(min(count, roomAhead))
+	for left := count; left > 0 && d.err == nil; left-- {
+		key := d.key(depth + 1)
 		switch key.(type) {
 		case *value.List, *value.Map:
 			d.fail(errMalformed)
