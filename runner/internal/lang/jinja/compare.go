@@ -213,7 +213,11 @@ func Contains(container, needle any) (bool, error) {
 }
 
 func indexOf(items []any, needle any) (int, error) {
+	text, seeksText := needle.(string)
 	for i, element := range items {
+		if other, isText := element.(string); isText && seeksText && other != text {
+			continue
+		}
 		if same, err := Equal(element, needle); same || err != nil {
 			return i, err
 		}

@@ -1,6 +1,10 @@
 package jinja
 
-import "hoist/runner/internal/base/value"
+import (
+	"slices"
+
+	"hoist/runner/internal/base/value"
+)
 
 // Renderer renders the unrendered parts of deferred data.
 type Renderer interface {
@@ -32,6 +36,12 @@ type shared struct {
 	parent   *shared
 	private  any
 	// Elements that were handed out are kept, so that a change to one is seen through the others.
+	exposed *exposedItems
+	// readOnly says that the template changes nothing, so that private may be raw itself.
+	readOnly bool
+}
+
+type exposedItems struct {
 	firstKey, first any
 	others          map[any]any
 }
@@ -45,7 +55,7 @@ func postponeRead(v any, renderer Renderer, parent *shared) any {
 	switch d := v.(type) {
 	case nil, string, int, bool, float64:
 	case *value.List, *value.Map:
-		return &shared{raw: v, renderer: renderer, parent: parent}
+		return &shared{raw: v, renderer: renderer, parent: parent, readOnly: parent != nil && parent.readOnly}
 	case *value.Template, *value.Vault, value.Unsafe:
 		return &pending{raw: v, renderer: renderer, parent: parent}
 	case value.Tuple:
@@ -63,6 +73,10 @@ func postponeRead(v any, renderer Renderer, parent *shared) any {
 			return postponeRead(d.result, renderer, parent)
 		} else if renderer != nil {
 			return &pending{raw: d.raw, renderer: either(d.renderer, renderer), parent: parent}
+		}
+	case *record:
+		if renderer != nil {
+			return &record{d.names, postponeRead(d.items, renderer, parent).(value.Tuple)}
 		}
 	case Finished:
 		return postponeRead(d.Value, renderer, parent)
@@ -156,24 +170,24 @@ func (s *shared) element(key, raw any) any {
 	wrapped := postponeRead(raw, s.renderer, s)
 	switch {
 	case !isScalar(key):
-	case s.first == nil:
-		s.firstKey, s.first = key, wrapped
-	case s.others == nil:
-		s.others = map[any]any{key: wrapped}
+	case s.exposed == nil:
+		s.exposed = &exposedItems{firstKey: key, first: wrapped}
+	case s.exposed.others == nil:
+		s.exposed.others = map[any]any{key: wrapped}
 	default:
-		s.others[key] = wrapped
+		s.exposed.others[key] = wrapped
 	}
 	return wrapped
 }
 
 func (s *shared) exposedItem(key any) (any, bool) {
-	if s.first == nil || !isScalar(key) {
+	if s.exposed == nil || !isScalar(key) {
 		return nil, false
 	}
-	if s.firstKey == key {
-		return s.first, true
+	if s.exposed.firstKey == key {
+		return s.exposed.first, true
 	}
-	known, ok := s.others[key]
+	known, ok := s.exposed.others[key]
 	return known, ok
 }
 
@@ -190,41 +204,81 @@ func (s *shared) open() any {
 	if s.private != nil {
 		return s.private
 	}
-	adopt := func(key, raw any) any {
-		if isScalar(raw) {
-			return raw
-		} else if known, ok := s.exposedItem(key); ok {
-			return known
-		}
-		return postponeRead(raw, s.renderer, s)
+	if s.opensAsItIs() {
+		s.private = s.raw
+		return s.private
 	}
 	switch raw := s.raw.(type) {
 	case *value.List:
-		items := make([]any, len(raw.Items))
-		for i, item := range raw.Items {
-			items[i] = item
+		items, adopter := slices.Clone(raw.Items), adopter{parent: s, left: len(raw.Items)}
+		for i, item := range items {
 			if !isScalar(item) {
-				items[i] = adopt(i, item)
+				items[i] = adopter.adoptAt(i, item)
 			}
 		}
 		s.private = value.NewList(items...)
 	case *value.Map:
-		m := value.NewMap()
-		for key, item := range raw.All() {
-			m.SetKey(key, adopt(key, item))
+		m, adopter := raw.CloneEntries(), adopter{parent: s, left: raw.Len()}
+		for i := range m.Len() {
+			if key, item := m.Entry(i); !isScalar(item) {
+				m.SetEntry(i, adopter.adopt(key, item))
+			}
 		}
 		s.passOnDoubts(raw, m)
 		s.private = m
 	case value.View:
-		m := value.NewMap()
+		m, adopter := value.NewMap(), adopter{parent: s}
 		for _, name := range raw.Names() {
 			if item, ok := raw.Lookup(name); ok {
-				m.Set(name, adopt(name, item))
+				m.Set(name, adopter.adopt(name, item))
 			}
 		}
 		s.private = m
 	}
 	return s.private
+}
+
+// adopter wraps the elements of a container that is being opened. A long list is opened for every item that is added to it,
+// so the wrappers are allocated together.
+type adopter struct {
+	parent *shared
+	spare  []shared
+	// made counts the wrappers so far, and left is the most that are still needed.
+	made, left int
+}
+
+func (a *adopter) adoptAt(index int, raw any) any {
+	if a.parent.exposed == nil {
+		return a.wrap(raw)
+	}
+	return a.adopt(index, raw)
+}
+
+func (a *adopter) adopt(key, raw any) any {
+	if known, ok := a.parent.exposedItem(key); ok {
+		return known
+	}
+	return a.wrap(raw)
+}
+
+func (a *adopter) wrap(raw any) any {
+	switch raw.(type) {
+	case *value.List, *value.Map:
+		if a.parent.readOnly && isSmallAndPlain(raw) {
+			return raw
+		}
+	default:
+		return postponeRead(raw, a.parent.renderer, a.parent)
+	}
+	if len(a.spare) == 0 {
+		a.spare = make([]shared, max(1, min(a.made, a.left)))
+	}
+	wrapper := &a.spare[0]
+	a.spare = a.spare[1:]
+	a.made++
+	a.left--
+	wrapper.raw, wrapper.renderer, wrapper.parent, wrapper.readOnly = raw, a.parent.renderer, a.parent, a.parent.readOnly
+	return wrapper
 }
 
 // forChange returns the list or map that a method may change in place.

@@ -82,8 +82,17 @@ func uniqueFilter(c *Call) (any, error) {
 		key = force
 	}
 	seen, kept := value.NewMap(), value.NewList()
+	texts := make(map[string]struct{}, len(items))
 	for _, element := range items {
 		identity := must(Plain(key(element)))
+		if text, isText := identity.(string); isText {
+			before := len(texts)
+			texts[text] = struct{}{}
+			if len(texts) > before {
+				kept.Items = append(kept.Items, element)
+			}
+			continue
+		}
 		if CheckHashable(identity) != nil {
 			identity = value.Tuple{nil, value.JSON(identity, value.JSONOptions{SortKeys: true})}
 		}

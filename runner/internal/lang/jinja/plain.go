@@ -165,7 +165,7 @@ func (w *walker) mapping(m *value.Map, renderer Renderer, depth int) (any, bool,
 	if doubt := m.WorstDoubt(); doubt != nil && !w.store && renderer != nil {
 		renderer.Doubt(doubt)
 	}
-	result := m
+	result, dropped := m, 0
 	for i := range m.Len() {
 		key, item := m.Entry(i)
 		if isScalar(item) {
@@ -181,8 +181,9 @@ func (w *walker) mapping(m *value.Map, renderer Renderer, depth int) (any, bool,
 		}
 		if drop {
 			result.Delete(key)
+			dropped++
 		} else if changed {
-			result.SetKey(key, item)
+			result.SetEntry(i-dropped, item)
 		}
 	}
 	return result, result != m, nil

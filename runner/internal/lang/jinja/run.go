@@ -13,6 +13,8 @@ type run struct {
 	site       site
 	calls      int
 	autoescape bool
+	// readOnly is set for one expression that changes no data.
+	readOnly bool
 	// containers are the host's variables that were read, so that a change to one lasts for the run.
 	containers []binding
 }
@@ -95,7 +97,8 @@ func (r *run) variable(name string, globalsOnly bool) (v any, ok bool) {
 		}
 		v, ok = r.Host.Variable(name)
 		if ok {
-			if _, isContainer := v.(*shared); isContainer {
+			if container, isContainer := v.(*shared); isContainer {
+				container.readOnly = r.readOnly
 				r.containers = append(r.containers, binding{name, v})
 			}
 			return v, true

@@ -13,6 +13,8 @@ type Template struct {
 	body       body
 	expression expression
 	blocks     map[string]*blockStatement
+	// readOnly is run.readOnly.
+	readOnly bool
 }
 
 // Origin says where a template's text begins.
@@ -67,7 +69,10 @@ func compile(kind, text string, origin Origin, syntax *Syntax, parse func(*parse
 		}
 	}()
 	t = &Template{source: src}
-	parse(&parser{syntax: syntax, template: t, site: t.whole()})
+	p := &parser{syntax: syntax, template: t, site: t.whole()}
+	parse(p)
+	sole, _ := t.sole()
+	t.readOnly = sole != nil && !mayChangeData(p.tokens)
 	return t, nil
 }
 
@@ -127,7 +132,7 @@ func (t *Template) Run(settings Settings) Result {
 		frame    frame
 	}
 	r := &state.run
-	r.Settings = settings
+	r.Settings, r.readOnly = settings, t.readOnly
 	state.instance = instance{run: r, top: &state.frame}
 	state.frame.instance = &state.instance
 	result, err := t.run(&state.frame)

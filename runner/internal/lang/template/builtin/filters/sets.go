@@ -1,8 +1,8 @@
 package filters
 
 import (
-	"slices"
-	"strings"
+	"hash/maphash"
+	"math"
 
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/lang/jinja"
@@ -24,58 +24,74 @@ func setFilter(name string, onNumbers func(a, b *pyset.Set) *pyset.Set, keep fun
 		if x, y := pyset.Of(a), pyset.Of(b); x != nil && y != nil && !classic(c) {
 			return value.NewList(onNumbers(x, y).Items()...), nil
 		}
-		inA, inB, seen, result := valueSetOf(a), valueSetOf(b), valueSet{}, value.NewList()
-		for _, item := range slices.Concat(a, b) {
-			if keep(inA.has(item), inB.has(item)) && !seen.has(item) {
-				seen.add(item)
-				result.Items = append(result.Items, item)
+		all, result := newValueSet(len(a)+len(b)), value.NewList()
+		for _, item := range a {
+			all.add(item).inA = true
+		}
+		for _, item := range b {
+			all.add(item).inB = true
+		}
+		for _, m := range all.members {
+			if keep(m.inA, m.inB) {
+				result.Items = append(result.Items, m.value)
 			}
 		}
 		return result, nil
 	})
 }
 
-// A valueSet finds plain values of any type by equality, in constant time.
-type valueSet map[string][]any
+// A valueSet finds plain values of any type by equality, in constant time. It keeps them in order.
+type valueSet struct {
+	members []setMember
+	// latest holds the last member with each fingerprint, counted from 1.
+	latest map[uint64]int
+}
 
-func valueSetOf(items []any) valueSet {
-	b := valueSet{}
-	for _, item := range items {
-		if !b.has(item) {
-			b.add(item)
+type setMember struct {
+	value    any
+	inA, inB bool
+	// earlier is the member before it with the same fingerprint, counted from 1.
+	earlier int
+}
+
+func newValueSet(room int) *valueSet {
+	return &valueSet{members: make([]setMember, 0, room), latest: make(map[uint64]int, room)}
+}
+
+// add returns the member that equals v, until the next call.
+func (s *valueSet) add(v any) *setMember {
+	key := fingerprint(v)
+	latest := s.latest[key]
+	for at := latest; at > 0; at = s.members[at-1].earlier {
+		if value.Equal(v, s.members[at-1].value) {
+			return &s.members[at-1]
 		}
 	}
-	return b
+	s.members = append(s.members, setMember{value: v, earlier: latest})
+	s.latest[key] = len(s.members)
+	return &s.members[len(s.members)-1]
 }
 
-func (b valueSet) add(v any) {
-	key := fingerprint(v)
-	b[key] = append(b[key], v)
-}
-
-func (b valueSet) has(v any) bool {
-	return slices.ContainsFunc(b[fingerprint(v)], func(other any) bool { return value.Equal(v, other) })
-}
+var fingerprintSeed = maphash.MakeSeed()
 
 // fingerprint is the same for equal values, and seldom for others.
-func fingerprint(v any) string {
+func fingerprint(v any) (sum uint64) {
 	if number, ok := jinja.Float(v); ok {
-		return value.FormatFloat(number + 0) // -0 + 0 is 0
+		return math.Float64bits(number + 0) // -0 + 0 is 0
 	}
-	var parts []string
 	switch v := v.(type) {
 	case string:
-		return v
+		return maphash.String(fingerprintSeed, v)
 	case *value.Map:
-		for key, item := range v.All() {
-			parts = append(parts, fingerprint(key)+":"+fingerprint(item))
+		for i := range v.Len() { // a sum does not depend on the order
+			key, item := v.Entry(i)
+			sum += maphash.Comparable(fingerprintSeed, [2]uint64{fingerprint(key), fingerprint(item)})
 		}
-		slices.Sort(parts)
 	default:
 		items, _ := value.Items(v)
 		for _, item := range items {
-			parts = append(parts, fingerprint(item))
+			sum = maphash.Comparable(fingerprintSeed, [2]uint64{sum, fingerprint(item)})
 		}
 	}
-	return strings.Join(parts, ",")
+	return sum
 }

@@ -12,6 +12,9 @@ import (
 // Hash is Python's hash of a finite number, of None, or of a tuple of those. Other hashes change from run to run.
 func Hash(v any) (hash uint64, stable bool) {
 	const prime = 1<<61 - 1
+	if n, isInt := v.(int); isInt && n >= 0 {
+		return uint64(n) % prime, true
+	}
 	exact := new(big.Rat)
 	switch v := v.(type) {
 	case nil:
@@ -155,17 +158,20 @@ func (s *Set) regrow() {
 }
 
 func (s *Set) resize(above int) {
-	entries, count := s.entries(), smallestTable
+	entries, count := s.slots, smallestTable
 	for count <= above {
 		count *= 2
 	}
 	s.slots, s.touched = make([]slot, count), s.size
 	for _, entry := range entries {
-		*s.find(entry) = entry
+		if entry.state == full {
+			*s.find(entry) = entry
+		}
 	}
 }
 
-func (s *Set) entries() (entries []slot) {
+func (s *Set) entries() []slot {
+	entries := make([]slot, 0, s.size)
 	for _, entry := range s.slots {
 		if entry.state == full {
 			entries = append(entries, entry)
@@ -175,9 +181,12 @@ func (s *Set) entries() (entries []slot) {
 }
 
 // Items lists the set.
-func (s *Set) Items() (items []any) {
-	for _, entry := range s.entries() {
-		items = append(items, entry.item)
+func (s *Set) Items() []any {
+	items := make([]any, 0, s.size)
+	for _, entry := range s.slots {
+		if entry.state == full {
+			items = append(items, entry.item)
+		}
 	}
 	return items
 }

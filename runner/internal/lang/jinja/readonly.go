@@ -1,0 +1,84 @@
+package jinja
+
+import (
+	"slices"
+
+	"hoist/runner/internal/base/value"
+)
+
+// Elements of shared data are wrapped so that they are rendered when read, and copied when changed. An expression that
+// calls no changing method needs no wrapper around an element that has nothing to render. That keeps `list + [item]` cheap.
+
+// changingMethods are those that end in forChange.
+var changingMethods = []string{
+	"append", "extend", "clear", "insert", "remove", "reverse", "sort", "pop", "update", "setdefault", "popitem", "__setitem__", "__delitem__",
+}
+
+// mayChangeData reports whether an expression's tokens name a changing method, or call something whose name they do not show.
+func mayChangeData(tokens []token) bool {
+	for i := 1; i < len(tokens); i++ {
+		before, t := &tokens[i-1], &tokens[i]
+		name, _ := t.literal.(string)
+		if before.is(".") {
+			name = t.text
+		}
+		callsResult := t.is("(") && (before.is(")") || before.is("]"))
+		makesHolder := t.is("(") && (before.is("namespace") || before.is("cycler")) // which would hand bare elements to another template
+		if slices.Contains(changingMethods, name) || callsResult || makesHolder {
+			return true
+		}
+	}
+	return false
+}
+
+// plainLook is how many values of an element are looked at. A larger one is wrapped, which costs the same at any size.
+const plainLook = 24
+
+// isSmallAndPlain reports whether v is data with nothing to render or to doubt.
+func isSmallAndPlain(v any) bool { return lookLeft(v, plainLook) >= 0 }
+
+// lookLeft returns how much of the budget v leaves. That is negative if v is too large, or is not plain.
+func lookLeft(v any, budget int) int {
+	switch v := v.(type) {
+	case *value.List:
+		budget -= len(v.Items)
+		for i := 0; i < len(v.Items) && budget >= 0; i++ {
+			if item := v.Items[i]; !isScalar(item) {
+				budget = lookLeft(item, budget)
+			}
+		}
+		return budget
+	case *value.Map:
+		if v.WorstDoubt() != nil {
+			return -1
+		}
+		budget -= v.Len()
+		for i := 0; i < v.Len() && budget >= 0; i++ {
+			if _, item := v.Entry(i); !isScalar(item) {
+				budget = lookLeft(item, budget)
+			}
+		}
+		return budget
+	}
+	return -1
+}
+
+// opensAsItIs reports whether a container can stand for its own private copy.
+func (s *shared) opensAsItIs() bool {
+	if !s.readOnly || s.exposed != nil {
+		return false
+	}
+	needsWrapper := func(item any) bool { return !isScalar(item) && !isSmallAndPlain(item) }
+	switch raw := s.raw.(type) {
+	case *value.List:
+		return !slices.ContainsFunc(raw.Items, needsWrapper)
+	case *value.Map:
+		for i := range raw.Len() {
+			if _, item := raw.Entry(i); needsWrapper(item) {
+				return false
+			}
+		}
+		return raw.WorstDoubt() == nil
+	}
+	return false
+}
