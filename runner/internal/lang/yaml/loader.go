@@ -57,10 +57,20 @@ func (l *Loader) LoadFile(path string) (any, error) {
 		return nil, err
 	}
 	if cached == nil || !bytes.Equal(cached.raw, raw) {
-		cached = &cachedFile{raw: raw, parse: sync.OnceValues(func() (any, error) { return l.loadBytes(raw, path) })}
-		l.files.Store(path, cached)
+		cached = l.remember(path, raw)
 	}
 	return cached.parse()
+}
+
+// remember gives the hosts that read a file for the first time together one parse of it.
+func (l *Loader) remember(path string, raw []byte) *cachedFile {
+	fresh := &cachedFile{raw: raw, parse: sync.OnceValues(func() (any, error) { return l.loadBytes(raw, path) })}
+	found, _ := l.files.LoadOrStore(path, fresh)
+	if cached, _ := found.(*cachedFile); bytes.Equal(cached.raw, raw) {
+		return cached
+	}
+	l.files.Store(path, fresh)
+	return fresh
 }
 
 // isStream reports whether path is a pipe or a device, which can be read only once.

@@ -6,12 +6,12 @@ import "hoist/runner/internal/base/value"
 func (h *Host) Checkpoint() (restore func()) {
 	facts := h.currentFacts()
 	h.mu.RLock()
-	set, included := h.set.Clone(), h.included.Clone()
+	set, included := h.set.Clone(), h.included.clone()
 	h.mu.RUnlock()
 	return func() {
 		h.mu.Lock()
 		changed := h.facts != facts
-		h.set, h.included, h.facts = *set, *included, facts
+		h.set, h.included, h.facts = set, included, facts
 		h.mu.Unlock()
 		switch cache := h.manager.Cache; {
 		case cache == nil || !changed:

@@ -15,9 +15,10 @@ type Host struct {
 
 	mu sync.RWMutex
 	// included is what include_vars set, and set is what set_fact and register did. Both change in place, under mu.
-	included, set value.Map
-	facts         *facts
-	listed        *listing
+	included includedVars
+	set      *value.Map
+	facts    *facts
+	listed   *listing
 }
 
 // listing is a host's place in the inventory, as of one generation.
@@ -55,19 +56,20 @@ func (h *Host) listing(folders []string) (*listing, error) {
 func (h *Host) Set(vars *value.Map) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	if h.set == nil {
+		h.set = value.NewMap()
+	}
 	h.set.Update(vars)
 }
 
-// Include stores variables at the rank of include_vars.
+// Include stores variables at the rank of include_vars. It may keep vars, which must not change.
 func (h *Host) Include(vars *value.Map) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if !h.manager.merges() {
-		h.included.Update(vars)
-		return
-	}
-	for name, v := range vars.Fields() {
-		h.included.Set(name, merged(h.included.At(name), v))
+	if h.manager.merges() {
+		h.included.merge(vars)
+	} else {
+		h.included.add(vars)
 	}
 }
 
@@ -75,5 +77,5 @@ func (h *Host) Include(vars *value.Map) {
 func (h *Host) SetByTask(name string) bool {
 	h.mu.RLock()
 	defer h.mu.RUnlock()
-	return h.set.Has(name) || h.included.Has(name)
+	return h.set.Has(name) || h.included.has(name)
 }

@@ -148,25 +148,35 @@ func (s *Scope) Defined(name string) (winner any, found bool) {
 	return winner, found
 }
 
-// isMutable reports whether a layer is one of the two that change in place, which are read only under their host's lock.
-func (s *Scope) isMutable(layer *value.Map) bool {
-	return s.host != nil && (layer == &s.host.set || layer == &s.host.included)
+// These stand, among the layers, for the two that change in place, which are read only under their host's lock.
+var setLayer, includedLayer = value.NewMap(), value.NewMap()
+
+func isMutable(layer *value.Map) bool { return layer == setLayer || layer == includedLayer }
+
+// holder returns the map that a mutable layer keeps a variable in. The caller holds the host's lock.
+func (h *Host) holder(layer *value.Map, name string) *value.Map {
+	if layer == setLayer {
+		return h.set
+	}
+	return h.included.holder(name)
 }
 
 func (s *Scope) read(layer *value.Map, name string) (any, bool) {
-	if s.isMutable(layer) {
-		s.host.mu.RLock()
-		defer s.host.mu.RUnlock()
+	if !isMutable(layer) {
+		return layer.Get(name)
 	}
-	return layer.Get(name)
+	s.host.mu.RLock()
+	defer s.host.mu.RUnlock()
+	return s.host.holder(layer, name).Get(name)
 }
 
 func (s *Scope) position(layer *value.Map, name string) diag.Pos {
-	if s.isMutable(layer) {
-		s.host.mu.RLock()
-		defer s.host.mu.RUnlock()
+	if !isMutable(layer) {
+		return layer.PosOf(name)
 	}
-	return layer.PosOf(name)
+	s.host.mu.RLock()
+	defer s.host.mu.RUnlock()
+	return s.host.holder(layer, name).PosOf(name)
 }
 
 // eachLayer is the order of precedence, from the highest down. It stops when visit returns false.
@@ -197,9 +207,9 @@ func (s *Scope) eachLayer(visit func(rank string, layer *value.Map) bool) {
 	down("role parameter", role.Params...)
 	if s.host != nil {
 		down(setRank, set...)
-		down(setRank, &s.host.set)
+		down(setRank, setLayer)
 		down(includedRank, included...)
-		down(includedRank, &s.host.included)
+		down(includedRank, includedLayer)
 	}
 	down("task or block vars", s.context.Vars...)
 	down("role vars", role.Vars...)
@@ -233,8 +243,17 @@ func (s *Scope) Names() []string {
 		s.host.mu.RLock()
 	}
 	for _, layer := range slices.Backward(layers) {
-		for name := range layer.Fields() {
-			add(name)
+		parts := []*value.Map{layer}
+		switch layer {
+		case setLayer:
+			parts[0] = s.host.set
+		case includedLayer:
+			parts = s.host.included.layers()
+		}
+		for _, part := range parts {
+			for name := range part.Fields() {
+				add(name)
+			}
 		}
 	}
 	if s.host != nil {

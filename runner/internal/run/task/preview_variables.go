@@ -107,6 +107,9 @@ func (it *item) doubtEffects(r *Result) {
 
 // doubtEach gives each variable a doubt, which may be nil, or the worse one that its key has in marks.
 func doubtEach(variables, marks *value.Map, doubt *value.Doubt) *value.Map {
+	if doubt == nil && marks.WorstDoubt() == nil {
+		return variables
+	}
 	doubted := variables.Clone()
 	for name, v := range variables.Fields() {
 		doubted.Set(name, value.Doubted(v, value.Worse(doubt, marks.DoubtOf(name))))

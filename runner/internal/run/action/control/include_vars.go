@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"hoist/runner/internal/base/diag"
 	pyre "hoist/runner/internal/base/py/re"
@@ -41,10 +42,10 @@ func init() {
 }
 
 func includeVars(c *action.Context, p *includeVarsParams) (*action.Outcome, error) {
-	vars := value.NewMap()
+	var vars *value.Map
 	files, err := p.files(c)
-	for i := 0; err == nil && i < len(files); i++ {
-		err = readInto(vars, c, files[i])
+	if err == nil {
+		vars, err = readVariables(c, files)
 	}
 	if err != nil {
 		return action.Done(value.NewMap("message", err.Error(), "ansible_included_var_files", value.NewList(), "ansible_facts", value.NewMap()), err)
@@ -59,7 +60,9 @@ func includeVars(c *action.Context, p *includeVarsParams) (*action.Outcome, erro
 				existing.Set(name, v)
 			}
 		}
-		vars = value.Merge(existing, vars)
+		if existing.Len() > 0 {
+			vars = value.Merge(existing, vars)
+		}
 	}
 	outcome := action.NewOutcome(value.NewMap("ansible_included_var_files", value.Strings(files), "ansible_facts", vars))
 	outcome.Effects = []action.Effect{action.IncludeVars{Vars: vars}}
@@ -68,14 +71,44 @@ func includeVars(c *action.Context, p *includeVarsParams) (*action.Outcome, erro
 	return outcome, nil
 }
 
-func readInto(vars *value.Map, c *action.Context, path string) error {
-	data, err := c.Loader.LoadFile(path)
-	layer, ok := data.(*value.Map)
-	if err == nil && !ok && data != nil {
-		return diag.Errorf(diag.Pos{File: path, Line: 1}, "'%s' must be stored as a dictionary/hash", path)
+// overlay is the variables of several files, as they were when a host last read them.
+type overlay struct {
+	mu     sync.Mutex
+	layers []*value.Map
+	vars   *value.Map
+}
+
+// readVariables lays each file's variables over those before it. Hosts that read the same content get the same map.
+func readVariables(c *action.Context, files []string) (*value.Map, error) {
+	var layers []*value.Map
+	for _, path := range files {
+		data, err := c.Loader.LoadFile(path)
+		if err != nil {
+			return nil, err
+		}
+		if layer, ok := data.(*value.Map); ok {
+			layers = append(layers, layer)
+		} else if data != nil {
+			return nil, diag.Errorf(diag.Pos{File: path, Line: 1}, "'%s' must be stored as a dictionary/hash", path)
+		}
 	}
-	vars.Update(layer)
-	return err
+	if len(layers) == 1 {
+		return layers[0], nil
+	}
+	last, _ := c.Play.Keep("include_vars "+strings.Join(files, "\x00"), &overlay{}).(*overlay)
+	return last.of(layers), nil
+}
+
+func (o *overlay) of(layers []*value.Map) *value.Map {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.vars == nil || !slices.Equal(o.layers, layers) {
+		o.layers, o.vars = layers, value.NewMap()
+		for _, layer := range layers {
+			o.vars.Update(layer)
+		}
+	}
+	return o.vars
 }
 
 func (p *includeVarsParams) files(c *action.Context) ([]string, error) {
