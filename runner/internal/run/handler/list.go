@@ -3,7 +3,6 @@ package handler
 
 import (
 	"slices"
-	"strings"
 
 	"hoist/runner/internal/base/diag"
 	"hoist/runner/internal/base/event"
@@ -27,22 +26,25 @@ type Options struct {
 // List is a play's handlers in one batch. Includes add to it.
 type List struct {
 	Options
-	// all is in the order in which handlers run; byPriority in that in which a name finds them.
-	all, byPriority []*playbook.Task
+	// all is in the order in which handlers run.
+	all []*playbook.Task
+	// unindexed are the groups whose names nothing has asked for yet.
+	unindexed [][]*playbook.Task
+	index     index
 	// names are rendered, and stored are those of debts.
 	names, stored map[*playbook.Task]string
 }
 
 // NewList returns an empty list.
 func NewList(options Options) *List {
-	return &List{Options: options, names: map[*playbook.Task]string{}, stored: map[*playbook.Task]string{}}
+	return &List{Options: options, index: newIndex(), names: map[*playbook.Task]string{}, stored: map[*playbook.Task]string{}}
 }
 
 // Add appends groups of handlers. A name means its first handler in the last group that has one.
 func (l *List) Add(groups [][]*playbook.Task) {
 	for _, group := range groups {
 		l.all = append(l.all, group...)
-		l.byPriority = slices.Concat(group, l.byPriority)
+		l.unindexed = append(l.unindexed, group)
 	}
 }
 
@@ -64,25 +66,18 @@ func (l *List) nameOf(handler *playbook.Task) string {
 
 // Meant lists the handler of a name, and those that listen for it.
 func (l *List) Meant(name string) []*playbook.Task {
-	var found []*playbook.Task
-	var listening []string
-	named := false
-	for _, handler := range l.byPriority {
-		own := l.nameOf(handler)
-		means := func(word string) bool {
-			role := handler.Role
-			return name == word || role != nil && strings.HasSuffix(name, word) && (name == role.Name+" : "+word || name == role.FullName()+" : "+word)
-		}
-		if !named && own != "" && means(own) {
-			found = append(found, handler)
-			named = true
-		}
-		if slices.ContainsFunc(handler.Listen, means) && (own == "" || !slices.Contains(listening, own)) {
-			found = append(found, handler)
-			listening = append(listening, own)
+	for _, group := range slices.Backward(l.unindexed) {
+		for _, handler := range group {
+			l.nameOf(handler) // any warnings come in the order in which a name is sought
 		}
 	}
-	return found
+	for _, group := range l.unindexed {
+		for _, handler := range slices.Backward(group) {
+			l.index.add(handler, l.nameOf(handler))
+		}
+	}
+	l.unindexed = nil
+	return l.index.find(name)
 }
 
 // Notify tells that a host owes the handlers of a name, and returns them. That there are none is an error or a warning, as configured.
