@@ -32,18 +32,32 @@ type ListedTask struct {
 	Tags  []string
 }
 
-// List loads the plays and runs nothing, as --syntax-check, --list-hosts and --list-tasks do.
+// List loads the plays and runs nothing, as --list-tasks does.
 // Of an AdHoc task it gives only the hosts. Names are not masked. An error is an [*Error], or the context's.
 func List(ctx context.Context, options Options) ([]ListedPlaybook, error) {
-	return inspect(ctx, options, func(c *call) ([]ListedPlaybook, error) { return c.list(ctx, false) })
+	return inspect(ctx, options, func(c *call) ([]ListedPlaybook, error) { return c.list(ctx, selectedTasks) })
+}
+
+// ListPlays is [List] without the tasks, as --syntax-check and --list-hosts need it.
+// A role's tasks are listed for each path that leads to it, and those can be very many.
+func ListPlays(ctx context.Context, options Options) ([]ListedPlaybook, error) {
+	return inspect(ctx, options, func(c *call) ([]ListedPlaybook, error) { return c.list(ctx, noTasks) })
 }
 
 // ListTags is [List], but where no tags are chosen it includes the tasks that are tagged never, as --list-tags does.
 func ListTags(ctx context.Context, options Options) ([]ListedPlaybook, error) {
-	return inspect(ctx, options, func(c *call) ([]ListedPlaybook, error) { return c.list(ctx, true) })
+	return inspect(ctx, options, func(c *call) ([]ListedPlaybook, error) { return c.list(ctx, neverToo) })
 }
 
-func (c *call) list(ctx context.Context, withNever bool) ([]ListedPlaybook, error) {
+type listDepth int
+
+const (
+	noTasks listDepth = iota
+	selectedTasks
+	neverToo
+)
+
+func (c *call) list(ctx context.Context, depth listDepth) ([]ListedPlaybook, error) {
 	c.addPluginFolders()
 	if err := c.openProject(ctx); err != nil {
 		return nil, err
@@ -68,13 +82,13 @@ func (c *call) list(ctx context.Context, withNever bool) ([]ListedPlaybook, erro
 	}
 	run := launch.New(request)
 	defer run.Close()
-	if withNever && len(run.Tags) == 0 {
+	if depth == neverToo && len(run.Tags) == 0 {
 		run.Loader.Tags.Only = []string{"all", "never"}
 	}
-	return listPlaybooks(run)
+	return listPlaybooks(run, depth)
 }
 
-func listPlaybooks(run *launch.Launch) ([]ListedPlaybook, error) {
+func listPlaybooks(run *launch.Launch, depth listDepth) ([]ListedPlaybook, error) {
 	var books []ListedPlaybook
 	err := run.Each(func(book *playbook.Playbook) error {
 		listed := ListedPlaybook{Path: book.Path}
@@ -83,9 +97,16 @@ func listPlaybooks(run *launch.Launch) ([]ListedPlaybook, error) {
 			if err != nil {
 				return err
 			}
+			var tasks []ListedTask
+			if depth != noTasks {
+				tasks, err = listTasks(play.Body)
+			}
+			if err != nil {
+				return err
+			}
 			listed.Plays = append(listed.Plays, ListedPlay{
 				Name: outline.Name, Patterns: outline.Patterns, Hosts: slices.Clone(outline.Hosts),
-				Tags: slices.Clone(play.Context.Tags), Tasks: listTasks(play.Body),
+				Tags: slices.Clone(play.Context.Tags), Tasks: tasks,
 			})
 		}
 		books = append(books, listed)
@@ -95,19 +116,30 @@ func listPlaybooks(run *launch.Launch) ([]ListedPlaybook, error) {
 }
 
 // listTasks leaves out rescue and always, as Ansible's listings do.
-func listTasks(block *playbook.Block) []ListedTask {
+func listTasks(block *playbook.Block) ([]ListedTask, error) {
+	if block.Deferred != nil {
+		loaded, err := block.Deferred.Load()
+		if err != nil {
+			return nil, err
+		}
+		block = loaded
+	}
 	var tasks []ListedTask
 	for _, node := range block.Tasks {
 		switch node := node.(type) {
 		case *playbook.Block:
-			tasks = append(tasks, listTasks(node)...)
+			inner, err := listTasks(node)
+			if err != nil {
+				return nil, err
+			}
+			tasks = append(tasks, inner...)
 		case *playbook.Task:
 			if !node.Implicit {
 				tasks = append(tasks, listTask(node))
 			}
 		}
 	}
-	return tasks
+	return tasks, nil
 }
 
 func listTask(task *playbook.Task) ListedTask {

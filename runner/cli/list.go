@@ -12,9 +12,11 @@ import (
 
 // list serves --syntax-check, --list-hosts, --list-tasks and --list-tags.
 func (a *app) list(ctx context.Context, f *playFlags, options runner.Options) error {
-	load := runner.List
+	load := runner.ListPlays
 	if f.listTags {
 		load = runner.ListTags
+	} else if f.listTasks {
+		load = runner.List
 	}
 	books, err := load(ctx, options)
 	if err != nil {

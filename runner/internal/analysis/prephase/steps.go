@@ -14,6 +14,9 @@ import (
 // Past this many steps the planner looks into no more includes.
 const maxSteps = 200_000
 
+// maxUnfolded is how many deferred uses of roles it looks into.
+const maxUnfolded = 50
+
 // surroundings are the includes and blocks around a step.
 type surroundings struct {
 	gates []Gate
@@ -58,7 +61,8 @@ type planner struct {
 	handlers []*playbook.Task
 	notified []string
 	// roles holds each role that was met, and whether that use was sure to run.
-	roles map[string]bool
+	roles    map[string]bool
+	unfolded int
 
 	includes []included
 	// validations holds the step that checks each role's arguments, and roleSizes counts its others.
@@ -78,6 +82,10 @@ func newPlanner(in Input) *planner {
 }
 
 func (p *planner) flatten(block *playbook.Block, at surroundings) {
+	if block.Deferred != nil {
+		p.unfold(block.Deferred, at)
+		return
+	}
 	if role := block.Role; role != nil && !role.AllowDuplicates {
 		sure, met := p.roles[role.Identity]
 		if sure {
@@ -99,6 +107,23 @@ func (p *planner) flatten(block *playbook.Block, at surroundings) {
 			}
 		}
 	}
+}
+
+// unfold adds the steps of a deferred use of a role, or one that stands for them all.
+func (p *planner) unfold(deferred *playbook.Deferred, at surroundings) {
+	if !slices.ContainsFunc(deferred.Roles, func(role string) bool { return !p.roles[role] }) {
+		return
+	}
+	if p.unfolded < maxUnfolded {
+		p.unfolded++
+		if block, err := deferred.Load(); err == nil {
+			p.flatten(block, at)
+			return
+		}
+	}
+	s := p.describe(p.batch.Next(deferred.StandIn), at)
+	s.Unknown = "too many paths lead to its roles"
+	p.add(s)
 }
 
 func isImplicit(node playbook.Node) bool {

@@ -93,6 +93,7 @@ func (s *Stream) assemble(cfg *config.Config, options Options) error {
 	}
 	hasOtherSinks := len(others) > 0 || len(options.Sinks) > 0 || len(a.printers) > 1 || options.JUnitFile != ""
 	s.terse = reporter.ShortName(stdout) == "default" && options.Verbosity == 0 && !hasOtherSinks
+	s.showsItemsAlone = (reporter.ShortName(stdout) == "default" || options.Preview) && !hasOtherSinks
 	for _, text := range a.warnings {
 		s.Emit(&event.Warning{Text: strings.TrimSpace(text)})
 	}

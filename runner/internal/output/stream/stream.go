@@ -63,6 +63,8 @@ type Stream struct {
 	// terse says that no sink but plugins, which may be nil, looks into a result that went well.
 	terse   bool
 	plugins Plugins
+	// showsItemsAlone says the same of the items within a loop's result, each of which has had an event of its own.
+	showsItemsAlone bool
 
 	mu            sync.Mutex
 	outlets       []outlet
@@ -123,6 +125,9 @@ func (s *Stream) Emit(e event.Event) {
 	}
 	if s.secrets.HasSealed() && s.showsHostText(e) {
 		s.secrets.OpenSealed()
+	}
+	if !s.secrets.Empty() {
+		e = s.withoutUnread(e)
 	}
 	views := viewsOf(e, s.secrets)
 	s.mu.Lock()

@@ -102,9 +102,10 @@ func extended[T any](list []T, more ...T) []T { return append(slices.Clip(list),
 
 // layered adds the maps that are not empty.
 func layered(layers []*value.Map, more ...*value.Map) []*value.Map {
+	layers = slices.Clip(layers)
 	for _, layer := range more {
 		if layer.Len() > 0 {
-			layers = extended(layers, layer)
+			layers = append(layers, layer)
 		}
 	}
 	return layers

@@ -78,6 +78,9 @@ func (l *load) handlers(v any, c *Context, pos diag.Pos) error {
 			switch node := node.(type) {
 			case *Task:
 				group = append(group, node)
+				if name, plain := node.Name.(string); !plain || name == "" {
+					l.noteVariation() // no later copy is sure to hide it
+				}
 			case *Block:
 				if len(node.Rescue)+len(node.Always) > 0 {
 					l.Events.Emit(&event.Warning{Pos: pos, Text: "`rescue` and `always` never run in a list of handlers."})

@@ -20,9 +20,13 @@ type openRole struct {
 	meta         *value.Map
 	context      *Context
 	dependencies []*openRole
+	kind         *useKind
+	// putOff says that its dependencies are not open.
+	putOff bool
 }
 
 func (l *load) openRole(use roleUse, c *Context) (*openRole, error) {
+	variations := l.graph.variations
 	role := &Role{Parent: c.Role, Public: use.public, params: use.params, keywordVars: use.vars}
 	if err := l.findRole(role, use, c); err != nil {
 		return nil, err
@@ -58,9 +62,15 @@ func (l *load) openRole(use roleUse, c *Context) (*openRole, error) {
 	} else if l.Modules != nil {
 		l.Modules.AddPluginRoot(role.Path)
 	}
-	err := l.openDependencies(open)
+	if use.beside == "" || !l.putOff(open) {
+		if err := l.openDependencies(open); err != nil {
+			return nil, err
+		}
+		role.needed = neededBy(open.dependencies)
+		l.classify(open, l.graph.variations > variations)
+	}
 	role.stack()
-	return open, err
+	return open, nil
 }
 
 // describe reads what decides whether a second use of the role runs.
@@ -95,14 +105,21 @@ func (l *load) openDependencies(open *openRole) error {
 			return err
 		}
 		open.dependencies = append(open.dependencies, dependency)
-		open.Dependencies = append(open.Dependencies, dependency.Role)
 	}
 	return nil
 }
 
 // roleTasks reads the tasks and handlers of a role, after those of its dependencies.
 func (l *load) roleTasks(open *openRole) (*Block, error) {
-	whole, own := &Block{}, &Block{Role: open.Role}
+	if open.putOff && open.kind.loaded && !open.kind.varies {
+		return l.deferred(open)
+	}
+	if open.putOff {
+		if err := l.openPutOff(open); err != nil {
+			return nil, err
+		}
+	}
+	variations, whole := l.graph.variations, &Block{}
 	for _, dependency := range open.dependencies {
 		block, err := l.roleTasks(dependency)
 		if err != nil {
@@ -110,7 +127,21 @@ func (l *load) roleTasks(open *openRole) (*Block, error) {
 		}
 		whole.Tasks = append(whole.Tasks, block)
 	}
+	own, err := l.ownTasks(open)
+	if err != nil {
+		return nil, err
+	}
 	whole.Tasks = append(whole.Tasks, own)
+	hasTasks := len(own.Tasks) > 0
+	if hasTasks && open.AllowDuplicates || open.kind.varies {
+		l.noteVariation()
+	}
+	open.kind.noteLoaded(open, hasTasks, l.graph.variations > variations)
+	return whole, nil
+}
+
+func (l *load) ownTasks(open *openRole) (*Block, error) {
+	own := &Block{Role: open.Role}
 	if open.use.validate {
 		entryPoint, _ := open.use.from.At("tasks").(string)
 		if task, err := l.roleValidation(open.Role, open.meta, entryPoint, open.context.via("validate")); err != nil {
@@ -132,7 +163,7 @@ func (l *load) roleTasks(open *openRole) (*Block, error) {
 	}
 	nodes, err := l.nodes(tasks, open.context.via("tasks"), pos)
 	own.Tasks = append(own.Tasks, nodes...)
-	return whole, err
+	return own, err
 }
 
 func (l *load) roleList(open *openRole, part string) (any, diag.Pos, error) {

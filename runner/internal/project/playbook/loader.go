@@ -20,11 +20,13 @@ const MaxDepth = 200
 // Renderer renders a value with the variables that a place in a play has before any host is known.
 type Renderer func(c *Context, v any) (any, error)
 
+type fileLoader interface {
+	LoadFile(path string) (any, error)
+}
+
 // Loader reads playbooks, and what their includes name.
 type Loader struct {
-	Files interface {
-		LoadFile(path string) (any, error)
-	}
+	Files  fileLoader
 	Config *config.Config
 	Events event.Sink
 	Tags   Selection
@@ -46,6 +48,8 @@ type load struct {
 	play   *Play
 	render Renderer
 	added  *Additions
+	// graph is nil outside roles.
+	graph *roleGraph
 }
 
 // static renders a value that must be known when it is loaded.
@@ -57,6 +61,7 @@ func (l *load) static(c *Context, v any) (any, error) {
 	if items, ok := value.Items(v); ok && !slices.ContainsFunc(items, func(item any) bool { _, plain := item.(string); return !plain }) {
 		return v, nil
 	}
+	l.noteVariation()
 	return l.render(c, v)
 }
 

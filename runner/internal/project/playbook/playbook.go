@@ -46,6 +46,8 @@ type Block struct {
 	Tasks, Rescue, Always []Node
 	// Role is set on the block that holds all of a role's own tasks.
 	Role *Role
+	// Deferred is set on a block that has no nodes, and stands for some that are not loaded.
+	Deferred *Deferred
 }
 
 func (*Block) isNode() {}
@@ -54,7 +56,7 @@ func (*Task) isNode()  {}
 // Sections returns the block's lists in the order in which they can run.
 func (b *Block) Sections() [3][]Node { return [3][]Node{b.Tasks, b.Rescue, b.Always} }
 
-// Walk calls visit for each task that is known before the run, in order.
+// Walk calls visit for each task that is known before the run, in order. It passes over the repeats that are Deferred.
 func (b *Block) Walk(visit func(*Task)) {
 	for _, section := range b.Sections() {
 		for _, node := range section {

@@ -10,8 +10,7 @@ import (
 type Role struct {
 	Name, Collection, Path string
 	// Parent is the role that depends on this one, or includes it.
-	Parent       *Role
-	Dependencies []*Role
+	Parent *Role
 	// Identity is equal for uses that count as the same, of which a host runs one unless AllowDuplicates.
 	Identity        string
 	AllowDuplicates bool
@@ -21,6 +20,7 @@ type Role struct {
 	Inside, Exported Layers
 
 	defaults, fileVars, keywordVars, params *value.Map
+	needed                                  []*Role
 }
 
 // Layers are a role's variables at their three ranks. Each list runs from the lowest precedence up.
@@ -34,13 +34,30 @@ func (r *Role) FullName() string {
 	return r.Name
 }
 
-// AllDependencies lists the roles that this one needs, deepest first.
-func (r *Role) AllDependencies() []*Role {
+// AllDependencies lists the roles that this one needs, deepest first. One that several paths lead to is listed for the first,
+// which orders its variables' names, and for the last, which ranks their values. The list is shared: do not change it.
+func (r *Role) AllDependencies() []*Role { return slices.Clip(r.needed) }
+
+// neededBy returns AllDependencies for a role with these direct ones.
+func neededBy(dependencies []*openRole) []*Role {
 	var all []*Role
-	for _, dependency := range r.Dependencies {
-		all = append(append(all, dependency.AllDependencies()...), dependency)
+	for _, dependency := range dependencies {
+		all = append(append(all, dependency.needed...), dependency.Role)
 	}
-	return all
+	first, last := map[string]int{}, map[string]int{}
+	for i, role := range all {
+		if _, met := first[role.Identity]; !met {
+			first[role.Identity] = i
+		}
+		last[role.Identity] = i
+	}
+	var kept []*Role
+	for i, role := range all {
+		if i == first[role.Identity] || i == last[role.Identity] {
+			kept = append(kept, role)
+		}
+	}
+	return kept
 }
 
 // stack works out the role's layers: those of its dependencies, of the roles that led to it, and its own.
@@ -52,21 +69,23 @@ func (r *Role) stack() {
 	slices.Reverse(chain)
 	var inside, exported Layers
 	for _, parent := range chain {
-		inside.Vars = layered(inside.Vars, parent.keywordVars, parent.fileVars)
-		inside.Params = layered(inside.Params, parent.params)
+		inside.Defaults = append(inside.Defaults, parent.defaults)
+		inside.Vars = append(inside.Vars, parent.keywordVars, parent.fileVars)
+		inside.Params = append(inside.Params, parent.params)
 	}
-	for _, dependency := range r.AllDependencies() {
-		exported.Defaults = layered(exported.Defaults, dependency.defaults)
-		exported.Vars = layered(exported.Vars, dependency.fileVars)
-	}
-	inside.Defaults = exported.Defaults
-	for _, parent := range chain {
-		inside.Defaults = layered(inside.Defaults, parent.defaults)
+	for _, dependency := range r.needed {
+		exported.Defaults = append(exported.Defaults, dependency.defaults)
+		exported.Vars = append(exported.Vars, dependency.fileVars)
 	}
 	r.Inside = Layers{
-		Defaults: layered(inside.Defaults, r.defaults),
-		Vars:     layered(layered(inside.Vars, exported.Vars...), r.fileVars, r.keywordVars),
-		Params:   layered(inside.Params, r.params),
+		Defaults: stacked(exported.Defaults, inside.Defaults, r.defaults),
+		Vars:     stacked(inside.Vars, exported.Vars, r.fileVars, r.keywordVars),
+		Params:   stacked(nil, inside.Params, r.params),
 	}
-	r.Exported = Layers{Defaults: layered(exported.Defaults, r.defaults), Vars: layered(exported.Vars, r.fileVars)}
+	r.Exported = Layers{Defaults: stacked(nil, exported.Defaults, r.defaults), Vars: stacked(nil, exported.Vars, r.fileVars)}
+}
+
+// stacked lists the maps that are not empty.
+func stacked(low, high []*value.Map, top ...*value.Map) []*value.Map {
+	return layered(nil, slices.Concat(low, high, top)...)
 }

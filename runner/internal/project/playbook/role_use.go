@@ -33,6 +33,7 @@ func (l *load) listedRoles(v any, parent *Context, pos diag.Pos) ([]Node, error)
 	if err != nil {
 		return nil, err
 	}
+	l = l.forRoles()
 	// Every listed role's variables are known before any of their tasks is read, since imports may use them.
 	var opened []*openRole
 	for i, use := range uses {
@@ -43,6 +44,9 @@ func (l *load) listedRoles(v any, parent *Context, pos diag.Pos) ([]Node, error)
 		} else if err = l.recoverFrom(err); err != nil {
 			return nil, err
 		}
+	}
+	if err := l.openLastUses(opened, map[*useKind]bool{}); err != nil {
+		return nil, err
 	}
 	var nodes []Node
 	for _, role := range opened {
@@ -171,7 +175,12 @@ func (l *load) includedRole(args, vars *value.Map, c *Context, pos diag.Pos, sta
 	if parent := c.Role; parent != nil {
 		c.Params = layered(c.Params, parent.params, parentRoles(c))
 	}
+	l.noteVariation() // each import is one more of the play's roles
+	l = l.forRoles()
 	role, err := l.openRole(use, c)
+	if err == nil {
+		err = l.openLastUses([]*openRole{role}, map[*useKind]bool{})
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -40,6 +40,18 @@ func (r *batchRun) load(j *job) schedule.Loaded {
 	return answer
 }
 
+// unfold loads a deferred use of a role. A fault ends the run, as it would have when the play was loaded.
+func (r *batchRun) unfold(id schedule.NodeID) schedule.Unfolded {
+	deferred, _ := r.program.numbered[id-1].(*playbook.Block)
+	block, err := deferred.Deferred.Load()
+	if err != nil {
+		r.abort(err)
+		block = &playbook.Block{}
+	}
+	added := r.program.add(block)
+	return schedule.Unfolded{Node: id, Block: added, Nodes: r.program.takeNewNodes()}
+}
+
 // includes holds what a batch's includes have brought.
 type includes struct {
 	loader   *playbook.Loader

@@ -23,6 +23,8 @@ func (r *batchRun) perform(command schedule.Command) schedule.Completion {
 		return r.runMeta(c)
 	case schedule.Load:
 		return r.load(r.jobs[c.Job])
+	case schedule.Unfold:
+		return r.unfold(c.Node)
 	case schedule.Notify:
 		return r.notify(c)
 	case schedule.FindHandlers:
@@ -95,6 +97,7 @@ func (r *batchRun) run(c schedule.Run) {
 	host, t := r.Hosts[c.Host], r.program.task(c.Task)
 	announced := r.banners.announce(host, t, c.Banner)
 	j := &job{id: c.Job, Job: task.Job{Play: r.playVars, Kept: r.Kept, Host: host, Task: t, Announced: announced, Once: c.Once}}
+	j.PastRescue = !r.program.hasRescue
 	if r.Preview != nil {
 		r.previewJob(&j.Job)
 	}

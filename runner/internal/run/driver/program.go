@@ -75,6 +75,10 @@ func (p *program) takeNewNodes() []schedule.Node {
 }
 
 func (p *program) describeBlock(block *playbook.Block) schedule.Node {
+	if block.Deferred != nil {
+		// The tasks that open the play may go on within it, or after it.
+		return schedule.Node{Kind: schedule.Deferred, Roles: block.Deferred.Roles, Opens: true}
+	}
 	node := schedule.Node{Kind: schedule.Block}
 	p.hasRescue = p.hasRescue || len(block.Rescue) > 0
 	for section, children := range block.Sections() {

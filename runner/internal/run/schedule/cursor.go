@@ -82,6 +82,8 @@ func (c *cursor) needs(node *Node) bool {
 	switch {
 	case node.Kind == Block:
 		return node.RoleRepeats || !c.Roles[node.Role]
+	case node.Kind == Deferred:
+		return c.lacksAny(node.Roles)
 	case node.Kind == Flush:
 		return len(c.Notified)+len(c.Pending) > 0 || node.LastFlush && c.HasDebts
 	case node.Gathers:

@@ -30,6 +30,8 @@ const (
 	Include
 	Meta
 	Flush
+	// Deferred is a block that is loaded when a host comes to it that has yet to complete one of its Roles.
+	Deferred
 )
 
 // A block's sections.
@@ -48,6 +50,7 @@ type Node struct {
 	// A host that has completed a role does not enter it again, unless RoleRepeats.
 	Role        string
 	RoleRepeats bool
+	Roles       []string
 
 	// Gathers marks the play's own gathering of facts, and LastFlush its last Flush.
 	Gathers, LastFlush bool

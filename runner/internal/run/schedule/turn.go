@@ -67,6 +67,8 @@ func (s *State) serve(t *turn) {
 	switch {
 	case s.Phase == runningMoved:
 		s.meet(t)
+	case task.Kind == Deferred:
+		s.enterDeferred(t)
 	case t.Keywords == nil:
 		s.emit(Inspect{Host: t.Waiting[0], Task: t.Task})
 	case task.Kind == Module && s.Early.Results[task.Key] != nil:

@@ -104,7 +104,13 @@ func (it *item) holdsAfter(r *Result, conditions []playbook.Condition) (bool, er
 
 // variablesSetBy returns what a result gives its host, for the conditions and loop items that come before its effects are applied.
 func (it *item) variablesSetBy(r *Result) *value.Map {
-	host, set := it.job.Host, value.NewMap()
+	set := value.NewMap()
+	it.addVariablesSetBy(r, set)
+	return set
+}
+
+func (it *item) addVariablesSetBy(r *Result, set *value.Map) {
+	host := it.job.Host
 	for _, effect := range r.Effects {
 		if effect.Host != "" && effect.Host != host.Name {
 			continue
@@ -113,7 +119,9 @@ func (it *item) variablesSetBy(r *Result) *value.Map {
 		case action.SetVars:
 			set.Update(change.Vars)
 		case action.IncludeVars:
-			set.Update(change.Vars)
+			for name, v := range change.Vars.All() { // without their positions, which only cost here
+				set.SetKey(name, v)
+			}
 		case action.AddFacts:
 			set.Update(host.FactVariables(change.Facts))
 		}
@@ -121,5 +129,4 @@ func (it *item) variablesSetBy(r *Result) *value.Map {
 	if it.task.Register != "" {
 		set.Set(it.task.Register, r.Registered())
 	}
-	return set
 }

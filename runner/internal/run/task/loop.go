@@ -46,19 +46,19 @@ func (j *runningJob) runLoop(scope *vars.Scope) *Result {
 	if len(loop.items) == 0 {
 		return whole.emptyLoop()
 	}
-	var results []*Result
+	kept := j.newKeptItems()
 	setSoFar := value.NewMap()
 	for i := range loop.items {
 		if i > 0 && loop.pause > 0 && j.runner.Preview == nil {
 			_ = await.Sleep(j.ctx, loop.pause) // an interrupt fails the item
 		}
 		r, last := j.runItem(loop, i, scope, setSoFar)
-		results = append(results, r)
+		kept.add(r)
 		if last || j.ctx.Err() != nil && r.Stops() || j.refusal() != nil {
 			break
 		}
 	}
-	return summarize(results)
+	return summarize(kept.results)
 }
 
 func (it *item) emptyLoop() *Result {
@@ -150,7 +150,9 @@ func (j *runningJob) runItem(loop *preparedLoop, i int, scope *vars.Scope, setSo
 	it.loopVars = marked
 	r = it.run()
 	r.cutOff = r.Stops() && j.interrupted()
-	setSoFar.Update(it.variablesSetBy(r))
+	if written := j.Task.Loop; i < len(loop.items)-1 || written.Label != nil || written.BreakWhen != nil {
+		it.addVariablesSetBy(r, setSoFar)
+	}
 	r.Data.Update(plain)
 	r.msgIsErr = r.msgIsErr && !plain.Has("msg")
 	r.trusted = r.trusted && loop.trusted

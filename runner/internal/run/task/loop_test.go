@@ -34,8 +34,8 @@ func TestBreakWhenSeesTheItemsResult(t *testing.T) {
 func TestAnItemSeesWhatEarlierOnesSet(t *testing.T) {
 	f := newFixture(t, `{set_fact: {total: "{{ total | default(0) + item }}"}, loop: [1, 2, 3]}`)
 	r := f.run()
-	require.Len(t, r.Effects, 3)
-	last, _ := r.Effects[2].Change.(action.SetVars)
+	require.Len(t, r.Effects, 1, "one effect stands for all items")
+	last, _ := r.Effects[0].Change.(action.SetVars)
 	assert.Equal(t, 6, last.Vars.At("total"))
 	assert.False(t, f.job.Host.SetByTask("total"), "an effect is for the caller to apply")
 }

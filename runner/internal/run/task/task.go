@@ -74,6 +74,8 @@ type Job struct {
 	Announced *event.Task
 	// Once says that the task runs for a group of hosts, and so takes the project's lock if it changes the controller.
 	Once bool
+	// PastRescue says that no rescue can get the result as ansible_failed_result.
+	PastRescue bool
 
 	// Order and Doubt serve a preview. Doubt is set for a handler that may not have been notified.
 	Order preview.Order
