@@ -73,7 +73,7 @@ const (
 
 var treeSenders = []contender{rsync, byHoist("synchronize", "tree.yml -e module=synchronize"), byHoist("copy", "tree.yml -e module=copy")}
 
-var workloads = []workload{
+var workloads = append([]workload{
 	{name: "converge", fleet: "-n 10", contenders: byAll("converge.yml")},
 	{name: "preview", fleet: "-n 10", prepare: byHoist(hoist, "converge.yml").command, target: 1.5, contenders: []contender{
 		byHoist("the run", "converge.yml"), {name: hoist, command: `"$HOIST" preview -f 50 -e style=free converge.yml`},
@@ -98,4 +98,4 @@ var workloads = []workload{
 	{name: "python", fleet: "-n 1", contenders: []contender{byHoist(hoist, "python.yml"), byAnsible("python.yml")}},
 	{name: "agent", fleet: "-n 1", contenders: []contender{byHoist(hoist, "agent.yml")}},
 	{name: "version", fleet: "-n 1", contenders: []contender{{name: hoist, command: `"$HOIST" --version`}}},
-}
+}, growthWorkloads...)
