@@ -2,33 +2,46 @@ package jinja
 
 import (
 	"slices"
+	"strings"
 
 	"hoist/runner/internal/base/value"
 )
 
-// Elements of shared data are wrapped so that they are rendered when read, and copied when changed. An expression that
-// calls no changing method needs no wrapper around an element that has nothing to render. That keeps `list + [item]` cheap.
+// Elements of shared data are wrapped so that they are rendered when read, copied when changed, and told apart from their equals.
+// An expression that does neither of the last two needs no wrapper around an element that has nothing to render.
+// That keeps `list + [item]` cheap.
 
 // changingMethods are those that end in forChange.
 var changingMethods = []string{
 	"append", "extend", "clear", "insert", "remove", "reverse", "sort", "pop", "update", "setdefault", "popitem", "__setitem__", "__delitem__",
 }
 
-// mayChangeData reports whether an expression's tokens name a changing method, or call something whose name they do not show.
-func mayChangeData(tokens []token) bool {
+// seesIdentity tells the functions that can tell one container from an equal one.
+func seesIdentity(name string) bool {
+	return strings.HasSuffix(name, "sameas") || strings.HasSuffix(name, "to_yaml") || strings.HasSuffix(name, "to_nice_yaml")
+}
+
+// needsWrappers reports whether an expression may change an element, or see its identity. It goes by the tokens, and errs towards true.
+func needsWrappers(tokens []token) bool {
 	for i := 1; i < len(tokens); i++ {
 		before, t := &tokens[i-1], &tokens[i]
 		name, _ := t.literal.(string)
 		if before.is(".") {
 			name = t.text
 		}
-		callsResult := t.is("(") && (before.is(")") || before.is("]"))
-		makesHolder := t.is("(") && (before.is("namespace") || before.is("cycler")) // which would hand bare elements to another template
-		if slices.Contains(changingMethods, name) || callsResult || makesHolder {
+		if slices.Contains(changingMethods, name) || seesIdentity(name) || seesIdentity(t.text) || t.is("(") && hidesItsWork(before, tokens[i+1:]) {
 			return true
 		}
 	}
 	return false
+}
+
+// hidesItsWork tells the calls of a function that the text does not name, and those whose result would hand bare elements to another template.
+func hidesItsWork(callee *token, arguments []token) bool {
+	if callee.is("map") && len(arguments) > 1 {
+		return arguments[0].literal == nil && !arguments[1].is("=")
+	}
+	return callee.is(")") || callee.is("]") || callee.is("namespace") || callee.is("cycler")
 }
 
 // plainLook is how many values of an element are looked at. A larger one is wrapped, which costs the same at any size.

@@ -35,3 +35,14 @@ func TestAnExpressionChangesOnlyItsOwnCopyOfAnElement(t *testing.T) {
 		assert.Equal(t, "[[1]]", value.Repr(all), change)
 	}
 }
+
+func TestAnExpressionThatMaySeeIdentityKeepsItsWrappers(t *testing.T) {
+	for text, readOnly := range map[string]bool{
+		"a + [b.split(',')] | sort": true, "a | map(attribute='b') | map('upper')": true,
+		"a | to_yaml": false, "a | ansible.builtin.to_nice_yaml": false, "a | map('to_yaml')": false, "a | map(name)": false, "a is sameas b": false,
+	} {
+		compiled, err := CompileExpression(text, Origin{}, DefaultSyntax())
+		require.NoError(t, err)
+		assert.Equal(t, readOnly, compiled.readOnly, text)
+	}
+}

@@ -13,7 +13,7 @@ type run struct {
 	site       site
 	calls      int
 	autoescape bool
-	// readOnly is set for one expression that changes no data.
+	// readOnly is set for one expression that changes no data, and sees no identity.
 	readOnly bool
 	// containers are the host's variables that were read, so that a change to one lasts for the run.
 	containers []binding

@@ -72,7 +72,7 @@ func compile(kind, text string, origin Origin, syntax *Syntax, parse func(*parse
 	p := &parser{syntax: syntax, template: t, site: t.whole()}
 	parse(p)
 	sole, _ := t.sole()
-	t.readOnly = sole != nil && !mayChangeData(p.tokens)
+	t.readOnly = sole != nil && !needsWrappers(p.tokens)
 	return t, nil
 }
 
