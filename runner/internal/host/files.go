@@ -45,6 +45,8 @@ type FileSystem struct {
 	BlockSize, BlockUnit    uint64
 	Blocks, AvailableBlocks uint64
 	Inodes, FreeInodes      uint64
+	// KeepsAccessTimes says that reading leaves a file's time of last access as it is.
+	KeepsAccessTimes bool
 }
 
 // Writer makes, moves and removes names. None of its methods follows a link at the name that it acts on.

@@ -21,6 +21,7 @@ func (realFiles) Statfs(path string) (FileSystem, error) {
 	return FileSystem{
 		Type: uint32(s.Type), BlockSize: uint64(s.Bsize), BlockUnit: uint64(s.Frsize),
 		Blocks: s.Blocks, AvailableBlocks: s.Bavail, Inodes: s.Files, FreeInodes: s.Ffree,
+		KeepsAccessTimes: s.Flags&(unix.ST_NOATIME|unix.ST_RDONLY) != 0,
 	}, err
 }
 

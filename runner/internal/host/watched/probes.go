@@ -10,8 +10,11 @@ import (
 	"hoist/runner/internal/host"
 )
 
-// Linux moves a time of last access only if it is this old, or not after the last change.
-const accessRests = 24 * time.Hour
+const (
+	// Linux moves a time of last access only if it is this old, or not after the last change.
+	accessRests = 24 * time.Hour
+	overlayFS   = 0x794c7630
+)
 
 // Probes is what a series of probes on one host share.
 //
@@ -42,9 +45,23 @@ func (p *Probes) Next(reportsTimes bool) *Watch {
 	return w
 }
 
-func (p *Probes) wouldOutdate(info fs.FileInfo) bool {
-	_, reported := p.reported.Load(idOf(info))
-	return reported
+func (p *Probes) wouldOutdate(path string, info fs.FileInfo) bool {
+	if _, reported := p.reported.Load(idOf(info)); !reported {
+		return false
+	}
+	system, err := p.real.FS.Statfs(path)
+	return err != nil || !system.KeepsAccessTimes && (system.Type != overlayFS || !p.isOfImage(info))
+}
+
+// isOfImage guesses whether a container's file is one of its image's, whose times never move. Those are older than its root.
+func (p *Probes) isOfImage(info fs.FileInfo) bool {
+	root, err := p.real.FS.Stat("/")
+	if err != nil {
+		return false
+	}
+	_, made := host.TimesOf(root)
+	_, changed := host.TimesOf(info)
+	return changed.Before(made)
 }
 
 // described passes on what Stat or Lstat gave.

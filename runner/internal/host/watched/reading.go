@@ -51,7 +51,7 @@ func (w *Watch) mayReadAhead(path string) bool {
 	switch {
 	case err != nil:
 		return true
-	case w.probes.wouldOutdate(info):
+	case w.probes.wouldOutdate(path, info):
 		return false
 	case info.IsDir():
 		return true

@@ -7,6 +7,7 @@ import (
 	"context"
 	"net"
 	"net/netip"
+	"slices"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -72,7 +73,7 @@ func (p programs) Exec(ctx context.Context, program host.Program) (host.Output, 
 			return host.Output{RC: -1}, err
 		}
 	}
-	for _, path := range program.Reads {
+	for _, path := range slices.Concat(program.Reads, []string{program.MimeOf}) {
 		if err := p.watch.reads(path); err != nil {
 			return host.Output{RC: -1}, err
 		}

@@ -89,6 +89,9 @@ func TestAPipeIsNotOpened(t *testing.T) {
 
 func TestNoProbeMovesATimeOfAccessThatOneHasReported(t *testing.T) {
 	reported, other, old := newFile(t), newFile(t), time.Unix(1e9, 0)
+	if system, err := host.Real().FS.Statfs(reported); err != nil || system.KeepsAccessTimes {
+		t.Skip("reading moves no time here")
+	}
 	series := NewProbes(t.Context(), host.Real())
 	for path, reports := range map[string]bool{reported: true, other: false} {
 		require.NoError(t, os.Chtimes(path, old, old))

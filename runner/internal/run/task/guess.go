@@ -3,6 +3,7 @@ package task
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/project/playbook"
@@ -23,6 +24,8 @@ type guess struct {
 	vars *vars.Guess
 	// roles has those that the walk has entered.
 	roles map[string]bool
+	// kept stands in for Job.Kept.
+	kept sync.Map
 	// swayed says that a task may have set variables whose names are not known.
 	swayed bool
 }
@@ -52,7 +55,7 @@ func (g *guess) after(place loopPlace) {
 }
 
 func (g *guess) jobOf(t *playbook.Task) *runningJob {
-	job := Job{Play: g.job.Play, Host: g.job.Host, Task: t}
+	job := Job{Play: g.job.Play, Host: g.job.Host, Task: t, Kept: &g.kept}
 	return &runningJob{Job: job, runner: &g.runner.Runner, ctx: g.ctx, guess: g.vars}
 }
 
@@ -67,14 +70,19 @@ func (g *guess) node(node playbook.Node) bool {
 		t, _ := node.(*playbook.Task)
 		return g.task(t)
 	}
+	if block.Deferred != nil {
+		return !slices.ContainsFunc(block.Deferred.Roles, func(role string) bool { return !g.entered(role) })
+	}
 	if role := block.Role; role != nil && !role.AllowDuplicates {
-		if g.roles[role.Identity] || g.plan.Entered(role.Identity) {
+		if g.entered(role.Identity) {
 			return true
 		}
 		g.roles[role.Identity] = true
 	}
 	return g.nodes(block.Tasks) && g.nodes(block.Always)
 }
+
+func (g *guess) entered(role string) bool { return g.roles[role] || g.plan.Entered(role) }
 
 func (g *guess) nodes(nodes []playbook.Node) bool {
 	return !slices.ContainsFunc(nodes, func(node playbook.Node) bool { return !g.node(node) })

@@ -81,6 +81,8 @@ type Job struct {
 	Once bool
 	// Coming is set where Runner.MayBeProbed says so.
 	Coming Coming
+	// PastRescue says that no rescue can get the result as ansible_failed_result.
+	PastRescue bool
 
 	// Order and Doubt serve a preview. Doubt is set for a handler that may not have been notified.
 	Order preview.Order
