@@ -62,10 +62,15 @@ func (s *session) handle(ctx context.Context, request wire.Request, peer wire.Pe
 		return startJob(ctx, request)
 	}
 	defer trimSoon()
-	if s.timedOut == nil {
-		return s.machine.Run(ctx, request, peer)
+	if s.timedOut != nil {
+		return s.runUntilTimeout(ctx, request, peer)
 	}
-	return s.runUntilTimeout(ctx, request, peer)
+	result := s.machine.Run(ctx, request, peer)
+	// To say so now spares the next task the round trip of being declined.
+	if request.Preview == nil && result.At("changed") == true && s.watch.Changed() {
+		result.Set(wire.OutdatedKey, true)
+	}
+	return result
 }
 
 func (s *session) runUntilTimeout(ctx context.Context, request wire.Request, peer wire.Peer) *value.Map {

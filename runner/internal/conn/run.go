@@ -115,6 +115,9 @@ func (s *session) runInAgent(
 		c.replace(a)
 		return wire.Reply{}, errRenew
 	}
+	if result.Outdated {
+		c.replace(a)
+	}
 	s.noteOutcome(t, request, result, err)
 	lost, isLost := errors.AsType[*wire.LostError](err)
 	if !isLost {

@@ -16,6 +16,8 @@ import (
 const (
 	pieceSize     = 256 << 10
 	nearRoundTrip = 10 * time.Millisecond
+	// sshWindow is how much OpenSSH takes before it answers.
+	sshWindow = 2 << 20
 )
 
 // deliver answers the script's need for an agent, on the script's own input: that works as any user and with no
@@ -54,7 +56,10 @@ func (a *attempt) sendPiece(ctx context.Context, lineStart string) {
 		return
 	}
 	length, sequel := a.unsent.Size(), "last"
-	if timed, ok := a.Process.(link.Timed); ok && timed.RoundTrip() < nearRoundTrip && length > pieceSize {
+	var pace time.Duration
+	if timed, ok := a.Process.(link.Timed); ok && timed.RoundTrip() >= nearRoundTrip {
+		pace = timed.RoundTrip()
+	} else if ok && length > pieceSize {
 		length, sequel = pieceSize, "more"
 	}
 	piece := io.NewSectionReader(a.unsent, 0, length)
@@ -63,7 +68,7 @@ func (a *attempt) sendPiece(ctx context.Context, lineStart string) {
 	// A script that gives up stops reading, and must still be heard.
 	go func() {
 		_, _ = fmt.Fprintf(a, "%s%d %s\n", lineStart, length, sequel)
-		_, _ = io.Copy(a, watched{piece, func() { a.progress(ctx) }})
+		_, _ = io.Copy(a, &paced{Reader: watched{piece, func() { a.progress(ctx) }}, perWindow: pace})
 	}()
 }
 
@@ -93,4 +98,21 @@ type watched struct {
 func (w watched) Read(p []byte) (int, error) {
 	w.progress()
 	return w.Reader.Read(p)
+}
+
+// paced spreads each window over the round trip that it has to last anyway, so that sshd passes it on as it comes.
+type paced struct {
+	io.Reader
+	perWindow time.Duration
+	due       time.Time
+}
+
+func (p *paced) Read(buffer []byte) (int, error) {
+	if now := time.Now(); p.due.Before(now.Add(-p.perWindow / 8)) {
+		p.due = now // what a full window has held up is not made up for
+	}
+	time.Sleep(time.Until(p.due))
+	n, err := p.Reader.Read(buffer)
+	p.due = p.due.Add(p.perWindow * time.Duration(n) / sshWindow)
+	return n, err
 }

@@ -101,8 +101,9 @@ func (c *Client) Run(ctx context.Context, request Request, peer Peer) (Reply, er
 	}()
 
 	err = c.conn.sendMessage(ctx, id, message)
-	if ctx.Err() != nil {
-		return c.cancel(id, pending), ctx.Err()
+	if err != nil && ctx.Err() != nil {
+		c.withdraw(id)
+		return Reply{}, ctx.Err()
 	}
 	if err != nil {
 		return Reply{}, &LostError{Cause: err}
@@ -131,6 +132,13 @@ func unlessDeclined(result *value.Map) (Reply, error) {
 		return Reply{}, ErrDeclined
 	}
 	return ReadReply(result), nil
+}
+
+// withdraw has the agent forget a request of which it has at most a part. No result will come.
+func (c *Client) withdraw(id uint32) {
+	ctx, stop := context.WithTimeout(c.conn.alive, cancelGrace)
+	defer stop()
+	_ = c.conn.send(ctx, kindCancel, id, nil) // a lost connection forgets it too
 }
 
 // cancel returns the result of a request that answers a cancellation, if that comes in time.

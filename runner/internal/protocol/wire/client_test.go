@@ -269,3 +269,24 @@ func TestBrokenRepliesAreRefused(t *testing.T) {
 	require.NoError(t, flooded.accept(frame{kind: kindData, body: make([]byte, window)}))
 	assert.Error(t, flooded.accept(frame{kind: kindData, body: []byte{0}}))
 }
+
+func TestARequestThatWasNeverSentIsNotWaitedFor(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		fromAgent, agentOut := io.Pipe()
+		agentIn, toAgent := io.Pipe()
+		client := NewClient(fromAgent, toAgent)
+		ctx, cancel := context.WithCancel(t.Context())
+		go func() {
+			synctest.Wait() // nothing reads the request yet
+			cancel()
+			synctest.Wait()
+			_, _ = io.Copy(io.Discard, agentIn)
+		}()
+		began := time.Now()
+		_, err := client.Run(ctx, Request{Payload: make([]byte, 8<<20)}, Peer{})
+		require.ErrorIs(t, err, context.Canceled)
+		assert.Zero(t, time.Since(began))
+		client.Close()
+		require.NoError(t, errors.Join(agentOut.Close(), toAgent.Close()))
+	})
+}

@@ -11,6 +11,8 @@ const (
 	PythonKey = "_hoist_interpreter"
 	// OnlyReadKey answers Request.Watched.
 	OnlyReadKey = "_hoist_only_read"
+	// OutdatedKey says that the agent would decline the next request.
+	OutdatedKey = "_hoist_outdated"
 	// NoLogKey lists the no_log values of a Python module.
 	NoLogKey = "_hoist_no_log"
 )
@@ -31,6 +33,8 @@ type Reply struct {
 	Python string
 	// OnlyRead answers Request.Watched.
 	OnlyRead bool
+	// Outdated says that the request has put its agent out of date.
+	Outdated bool
 	// NoLog holds the values that a Python module wants masked.
 	NoLog []any
 	// Verdict answers Request.Preview.
@@ -46,8 +50,9 @@ func ReadReply(data *value.Map) Reply {
 	noLog, _ := data.Delete(NoLogKey)
 	verdict, _ := data.Delete(VerdictKey)
 	onlyRead, _ := data.Delete(OnlyReadKey)
+	outdated, _ := data.Delete(OutdatedKey)
 	reply := NewReply(data)
-	reply.OnlyRead = onlyRead == true
+	reply.OnlyRead, reply.Outdated = onlyRead == true, outdated == true
 	if packed, ok := verdict.(value.Bytes); ok {
 		reply.Verdict = &Verdict{}
 		if err := Unpack([]byte(packed), reply.Verdict); err != nil {
