@@ -26,6 +26,9 @@ type openRole struct {
 }
 
 func (l *load) openRole(use roleUse, c *Context) (*openRole, error) {
+	if err := l.graph.countUse(use); err != nil {
+		return nil, err
+	}
 	variations := l.graph.variations
 	role := &Role{Parent: c.Role, Public: use.public, params: use.params, keywordVars: use.vars}
 	if err := l.findRole(role, use, c); err != nil {

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"hoist/runner/internal/base/diag"
 	"hoist/runner/internal/base/event"
 	"hoist/runner/internal/base/value"
 )
@@ -15,6 +16,9 @@ import (
 
 // loadedUpTo is the most uses that a repeated role may bring, itself included, and still be loaded with the play.
 const loadedUpTo = 20
+
+// maxRoleUses bounds those that one list of roles or one include loads, where the paths cannot be deferred.
+const maxRoleUses = 10_000
 
 // Deferred is a repeated use of a role and its dependencies, which is loaded only for a host that has yet to complete one of them.
 // Its tasks are those of an earlier use in the play, in another Context.
@@ -45,6 +49,17 @@ type roleGraph struct {
 	kinds map[useKey]*useKind
 	// variations counts what was loaded that another path may load otherwise, or that counts once for each path.
 	variations int
+	opened     int
+}
+
+// countUse refuses one use too many.
+func (g *roleGraph) countUse(use roleUse) error {
+	g.opened++
+	if g.opened <= maxRoleUses {
+		return nil
+	}
+	return diag.Syntaxf(use.pos, "more than %d paths through the roles' dependencies have to be loaded, of which one leads to '%s'", maxRoleUses, use.name).
+		WithHint("A role is loaded once for each path if it allows duplicates, imports a role, or has all its tasks skipped. Remove the dependencies that others imply.")
 }
 
 // useKey is equal for uses that bring the same tasks, unless their kind varies.

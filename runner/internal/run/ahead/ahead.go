@@ -20,6 +20,8 @@ type Reader struct {
 
 	hosts   sync.Map // name -> *Host
 	tickets atomic.Uint64
+	// reading counts the hosts that have run a probed module in their batch, and have not left it.
+	reading atomic.Int64
 }
 
 // Host is what has been read ahead for the tasks of one inventory host. They run one at a time, and only they use the window.
@@ -27,6 +29,8 @@ type Host struct {
 	reader  *Reader
 	answers answers
 	window  window
+	// counted is set while it is one of the reader's `reading`.
+	counted atomic.Bool
 	// last is the latest flight. While one that was given up is still under way, there is no other.
 	last *flight
 	// roles has those that the host has entered in this batch.
@@ -63,7 +67,18 @@ func (r *Reader) Leave(name string) {
 		host, _ := known.(*Host)
 		host.answers.clear()
 		host.roles.Clear()
+		if host.counted.Swap(false) {
+			r.reading.Add(-1)
+		}
 	}
+}
+
+// share is the host's part of mostInAll.
+func (h *Host) share() int {
+	if !h.counted.Swap(true) {
+		h.reader.reading.Add(1)
+	}
+	return max(leastSize, mostInAll/int(h.reader.reading.Load()))
 }
 
 // Enter notes that the host is at a task of a role.

@@ -14,7 +14,9 @@ type Guess func(ctx context.Context, plan *Plan)
 // Session answers from what was read ahead, and otherwise reads ahead beside the request. It serves one attempt at one task.
 type Session struct {
 	conn.Session
-	host  *Host
+	host *Host
+	// share bounds the host's window.
+	share int
 	reach wire.Reach
 	// prepareGuess is called only if probes are to go.
 	prepareGuess func() Guess
@@ -23,7 +25,7 @@ type Session struct {
 
 // Through puts the host's answers in front of a session. Those that it asks for end with a change within the reach. The caller calls Land.
 func (h *Host) Through(session conn.Session, reach wire.Reach, prepareGuess func() Guess) *Session {
-	return &Session{Session: session, host: h, reach: reach, prepareGuess: prepareGuess}
+	return &Session{Session: session, host: h, share: h.share(), reach: reach, prepareGuess: prepareGuess}
 }
 
 // Run is that of conn.Session.
@@ -69,7 +71,7 @@ func (s *Session) launch(ctx context.Context, target conn.Target) (ticket uint64
 	if s.flight != nil || h.last != nil && !isClosed(h.last.ended) {
 		return 0
 	}
-	size := h.window.next(h.answers.prune(h.reader.Now()))
+	size := min(h.window.next(h.answers.prune(h.reader.Now())), s.share)
 	if size == 0 || !target.QuietSince(target.Now(), s.reach) {
 		return 0
 	}

@@ -6,6 +6,8 @@ const (
 	// A window's size is a number of probes. It is firstSize until a host has answered any, and leastSize as it opens again.
 	firstSize, leastSize, mostSize = 8, 4, 512
 	growth                         = 8
+	// The hosts' windows add up to about this. It bounds the memory for answers, and more could hardly be used while they stand.
+	mostInAll = 16 << 10
 	// After guesses that were of no use, so many requests at most go alone.
 	longestRest = 32
 	// Passing over so few tasks costs too little to count.

@@ -1,6 +1,7 @@
 package ahead
 
 import (
+	"strconv"
 	"testing"
 	"time"
 
@@ -49,4 +50,16 @@ func TestGuessesOfNoUseBecomeRare(t *testing.T) {
 		assert.Less(t, probes, 200, name)
 		assert.Greater(t, probes, 100, "%s: it keeps trying", name)
 	}
+}
+
+func TestManyHostsShareTheRoomForAnswers(t *testing.T) {
+	var r Reader
+	for i := range 1024 {
+		r.Host(strconv.Itoa(i)).share()
+	}
+	assert.Equal(t, 16, r.Host("0").share())
+	for i := range 512 {
+		r.Leave(strconv.Itoa(i))
+	}
+	assert.Equal(t, 32, r.Host("1000").share())
 }
