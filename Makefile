@@ -9,7 +9,7 @@ WAITING := net/... crypto/tls crypto/x509 encoding/asn1 gopkg.in/... $(addprefix
 AGENT_FLAGS := -buildvcs=false -trimpath -tags nethttpomithttp2,noasm $(WAITING:%=-gcflags=%=-l) -ldflags '-s -w'
 SOURCE := ansible-core 2.20
 # The packages whose goroutines share the most.
-RACY   := $(addprefix ./runner/internal/,run/engine/... run/task/... run/ahead/... run/preview/... host/shadow/... run/launch/... project/vars/... base/lock/... base/once/... puppet/... output/stream/... output/reporter/... output/live/... output/screen/... conn/... protocol/wire/... host/keptfile/... project/factcache/...)
+RACY   := $(addprefix ./runner/internal/,run/engine/... run/task/... run/ahead/... run/preview/... host/shadow/... run/launch/... project/vars/... base/lock/... base/once/... puppet/... output/stream/... output/reporter/... output/live/... output/screen/... conn/... protocol/wire/... host/keptfile/...)
 E2E     = cd e2e && $(GO) test -timeout 3h -v -run 'TestCases/$(CASES)'
 
 export CGO_ENABLED := 0

@@ -15,8 +15,6 @@ type Options struct {
 	Secret func(string)
 	// Changed is called after work that may have changed a host, or the controller. It may be nil.
 	Changed func(controller bool)
-	// BeforeLocal is called before work on the controller. It may be nil.
-	BeforeLocal func()
 	// Events takes warnings, and messages for -vvv. It may be nil.
 	Events event.Sink
 }

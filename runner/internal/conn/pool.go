@@ -93,9 +93,6 @@ func (p *Pool) tracef(format string, args ...any) {
 
 // connection returns the route's connection, which may still be opening. The caller releases it.
 func (p *Pool) connection(ctx context.Context, r route) (*connection, error) {
-	if r.isController() && p.options.BeforeLocal != nil {
-		p.options.BeforeLocal()
-	}
 	for {
 		if c := p.connectionIfRoom(r); c != nil {
 			return c, nil

@@ -11,6 +11,15 @@ import (
 
 // Write replaces the file at path, or makes it, with the given mode. A file that existed keeps its owner where that is allowed.
 func Write(path string, data []byte, mode fs.FileMode) error {
+	return write(path, data, mode, (*os.File).Sync)
+}
+
+// WriteUnsynced is Write for a cache. It does not wait for the disk, so a loss of power may leave the file damaged.
+func WriteUnsynced(path string, data []byte, mode fs.FileMode) error {
+	return write(path, data, mode, func(*os.File) error { return nil })
+}
+
+func write(path string, data []byte, mode fs.FileMode, settle func(*os.File) error) error {
 	temporary, err := createBeside(path)
 	if err != nil {
 		return err
@@ -21,7 +30,7 @@ func Write(path string, data []byte, mode fs.FileMode) error {
 		}
 	}
 	_, err = temporary.Write(data)
-	if err = errors.Join(err, temporary.Chmod(mode), temporary.Sync(), temporary.Close()); err == nil {
+	if err = errors.Join(err, temporary.Chmod(mode), settle(temporary), temporary.Close()); err == nil {
 		err = os.Rename(temporary.Name(), path)
 	}
 	if err != nil {

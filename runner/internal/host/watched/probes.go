@@ -2,6 +2,7 @@ package watched
 
 import (
 	"context"
+	"io"
 	"io/fs"
 	"sync"
 	"syscall"
@@ -62,6 +63,18 @@ func (p *Probes) isOfImage(info fs.FileInfo) bool {
 	_, made := host.TimesOf(root)
 	_, changed := host.TimesOf(info)
 	return changed.Before(made)
+}
+
+// isCompiled is false for a script, such as a site's own wrapper, which may do anything.
+func (p *Probes) isCompiled(program string) bool {
+	file, err := p.real.FS.Open(program)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = file.Close() }()
+	var mark [4]byte
+	_, _ = io.ReadFull(file, mark[:]) // a shorter file does not match
+	return string(mark[:]) == "\x7fELF"
 }
 
 // described passes on what Stat or Lstat gave.

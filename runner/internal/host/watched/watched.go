@@ -73,6 +73,9 @@ func (p programs) Exec(ctx context.Context, program host.Program) (host.Output, 
 			return host.Output{RC: -1}, err
 		}
 	}
+	if p.watch.probes != nil && !p.watch.probes.isCompiled(program.Path) {
+		return host.Output{RC: -1}, p.watch.needsItsTurn()
+	}
 	for _, path := range slices.Concat(program.Reads, []string{program.MimeOf}) {
 		if err := p.watch.reads(path); err != nil {
 			return host.Output{RC: -1}, err

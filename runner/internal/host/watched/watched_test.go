@@ -60,6 +60,11 @@ func TestWhatStraysFromReading(t *testing.T) {
 			_, err := c.Must(host.Command{Argv: []string{"true"}}.Asking())
 			return err
 		}, outcome{true, true}},
+		"a script": {func(c *host.Call, path string) error {
+			require.NoError(t, host.Real().FS.WriteProgram(path+".sh", []byte("#!/bin/sh\n")))
+			_, err := c.Must(host.Command{Argv: []string{path + ".sh"}}.Asking())
+			return err
+		}, outcome{true, false}},
 		"a device": {func(c *host.Call, _ string) error { _, err := c.FS.ReadFile(os.DevNull); return err }, outcome{true, false}},
 		"a large file": {func(c *host.Call, path string) error {
 			require.NoError(t, os.Truncate(path, wire.MaxProbedFile+1))

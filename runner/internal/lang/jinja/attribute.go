@@ -57,6 +57,9 @@ type method struct {
 }
 
 func (m *method) call(r *run, args []any, keywords *value.Map) (any, error) {
+	if r.readOnly {
+		m = m.onCopy()
+	}
 	var room [4]any
 	return r.invoke(m.function, append(append(room[:0], m.receiver), args...), keywords)
 }

@@ -78,6 +78,8 @@ func postponeRead(v any, renderer Renderer, parent *shared) any {
 		if renderer != nil {
 			return &record{d.names, postponeRead(d.items, renderer, parent).(value.Tuple)}
 		}
+	case *method:
+		return d.onCopy()
 	case Finished:
 		return postponeRead(d.Value, renderer, parent)
 	case value.View:

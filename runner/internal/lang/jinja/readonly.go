@@ -44,6 +44,25 @@ func hidesItsWork(callee *token, arguments []token) bool {
 	return callee.is(")") || callee.is("]") || callee.is("namespace") || callee.is("cycler")
 }
 
+// onCopy keeps a changing method from a container without a wrapper, which may be the run's own data. The tokens do not show
+// a method whose name is computed.
+func (m *method) onCopy() *method {
+	if !slices.Contains(changingMethods, m.function.Name) {
+		return m
+	}
+	switch receiver := m.receiver.(type) {
+	case *value.List:
+		return &method{value.NewList(slices.Clone(receiver.Items)...), m.function}
+	case *value.Map:
+		return &method{receiver.Clone(), m.function}
+	case *shared:
+		if receiver.readOnly {
+			return &method{postponeRead(receiver.raw, receiver.renderer, nil), m.function}
+		}
+	}
+	return m
+}
+
 // plainLook is how many values of an element are looked at. A larger one is wrapped, which costs the same at any size.
 const plainLook = 24
 

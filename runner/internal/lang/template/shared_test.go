@@ -25,3 +25,21 @@ func TestATemplateCannotChangeAVariableThroughAnother(t *testing.T) {
 		assert.Equal(t, "[{'name': 'a'}]", value.Repr(f.variables.At("users")), expression)
 	}
 }
+
+func TestAMethodWhoseNameIsComputedChangesNoVariable(t *testing.T) {
+	for _, expression := range []string{
+		"dict(f=lists | map(attribute='l.append') | first).f(5)",
+		"{'f': (lists | first).l[verb]}.f(5)",
+		"dict(f=(lists | first).l | attr(verb)).f(5)",
+		"dict(f=lists[0].l['app' ~ 'end']).f(5)",
+		"dict(f=lists[verb]).f(5)",
+		"add(5)",
+		"0 }}{% set _ = add(5) %}{% set _ = adders[0](5) %}{{ 0",
+	} {
+		const variables = `{lists: [{l: [1]}], verb: append, add: "{{ (lists | first).l[verb] }}", adders: "{{ [lists[verb]] }}"}`
+		f := newFixture(t, variables, Options{})
+		_, err := f.Resolve(value.Trust("{{ "+expression+" }}", here))
+		require.NoError(t, err, expression)
+		assert.Equal(t, "[{'l': [1]}]", value.Repr(f.variables.At("lists")), expression)
+	}
+}

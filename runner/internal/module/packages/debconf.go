@@ -30,8 +30,7 @@ type debconfResult struct {
 func init() {
 	machine.Define(modspec.Spec{
 		Name: "debconf", Summary: "Reads and sets the answers that configure Debian packages.",
-		Rules:  modspec.Rules{Together: [][]string{{"question", "vtype", "value"}}},
-		Traits: modspec.Probed,
+		Rules: modspec.Rules{Together: [][]string{{"question", "vtype", "value"}}},
 	}, machine.InTurn("debconf's database", debconf))
 }
 

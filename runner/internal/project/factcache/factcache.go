@@ -104,7 +104,7 @@ func (c *Cache) Save(host string, facts *value.Map) error {
 	}
 	options := value.JSONOptions{ASCII: true}
 	text := value.JSON(value.NewMap(payloadKey, value.JSON(encode(facts), options)), options)
-	if err := atomicfile.Write(c.path(host), []byte(text), 0o644); err != nil {
+	if err := atomicfile.WriteUnsynced(c.path(host), []byte(text), 0o644); err != nil {
 		return fmt.Errorf("the fact cache cannot be written: %w", err)
 	}
 	return nil

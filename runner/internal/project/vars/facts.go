@@ -126,16 +126,6 @@ func (h *Host) replaceFacts(f *facts) {
 	h.facts = f
 }
 
-// AwaitCache returns once the cache's files are up to date. Call it before anything that may read them.
-func (m *Manager) AwaitCache() {
-	if writer, ok := m.Cache.(interface{ Await() }); ok {
-		writer.Await()
-	}
-}
-
-// CacheFault warns of an error that the cache gives after Save has returned.
-func (m *Manager) CacheFault(err error) { m.cacheFault(err) }
-
 func (m *Manager) cacheFault(err error) {
 	if err != nil {
 		m.Events.Emit(&event.Warning{Text: "The fact cache failed: " + err.Error()})

@@ -12,7 +12,6 @@ import (
 
 // Limits implements template.Limiter, so that a lookup is bounded wherever it is rendered: in a task's arguments, or in its name.
 func (s *Scope) Limits(variables value.View) template.Limits {
-	s.manager.AwaitCache() // a file is about to be read, or a program to run
 	return template.Limits{Task: time.Duration(s.timeout(variables)) * time.Second, Host: s.manager.HostTimeout}
 }
 

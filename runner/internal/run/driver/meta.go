@@ -108,7 +108,6 @@ func (r *batchRun) doMeta(host *vars.Host, t *playbook.Task, name string) (err e
 		}
 	case "refresh_inventory":
 		r.doubtInventory()
-		r.Vars.AwaitCache()
 		err = r.Vars.Inventory.Refresh()
 		r.Vars.InventoryChanged()
 	case "reset_connection":

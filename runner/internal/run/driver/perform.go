@@ -98,7 +98,9 @@ func (r *batchRun) run(c schedule.Run) {
 	host, t := r.Hosts[c.Host], r.program.task(c.Task)
 	announced := r.banners.announce(host, t, c.Banner)
 	j := &job{id: c.Job, Job: task.Job{Play: r.playVars, Kept: r.Kept, Host: host, Task: t, Announced: announced, Once: c.Once}}
-	j.PastRescue = !r.program.hasRescue
+	// A failure that is every host's may take another to its own rescue.
+	shared := c.Once || t.Setting(playbook.AnyErrorsFatal) != nil || r.Vars.Config.AnyErrorsFatal
+	j.PastRescue = !r.program.hasRescue || !c.Rescuable && !shared
 	if r.Preview != nil {
 		r.previewJob(&j.Job)
 	}

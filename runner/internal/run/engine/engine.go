@@ -95,7 +95,6 @@ func (e *Engine) Run(ctx context.Context, book *playbook.Playbook, lockPath stri
 	if err != nil && e.tally.Empty() {
 		return 0, err
 	}
-	e.options.Vars.AwaitCache() // a callback may read it
 	e.options.Events.Emit(e.tally.Recap())
 	switch {
 	case ctx.Err() != nil:

@@ -17,7 +17,6 @@ import (
 	"hoist/runner/internal/base/value"
 	"hoist/runner/internal/conn"
 	"hoist/runner/internal/project"
-	"hoist/runner/internal/project/factcache"
 	"hoist/runner/internal/project/playbook"
 	"hoist/runner/internal/project/vars"
 	_ "hoist/runner/internal/run/action/all" // registers the native modules
@@ -75,16 +74,14 @@ func New(r Request) *Launch {
 	r.Login.Connection = cmp.Or(r.Login.Connection, settings.Transport)
 	r.Login.Events, r.Login.Secret = p.Events, p.Secrets.AddPassword
 	r.Login.Changed = r.Python.NoteChange
-	l := &Launch{Request: r}
+	l := &Launch{Request: r, pool: conn.NewPool(settings, r.Login)}
 	l.Vars = &vars.Manager{
 		Config: settings, Inventory: p.Inventory, Files: p.Loader, Templates: p.Templates, Events: p.Events,
 		Extra: p.ExtraVars, Run: runVariables(&r), HostTimeout: r.HostTimeout, Connections: conn.Names(),
 	}
 	if p.FactCache != nil {
-		l.Vars.Cache = factcache.NewWriter(p.FactCache, l.Vars.CacheFault)
-		l.Login.BeforeLocal = l.Vars.AwaitCache
+		l.Vars.Cache = p.FactCache
 	}
-	l.pool = conn.NewPool(settings, l.Login)
 	l.Loader = &playbook.Loader{
 		Files: p.Loader, Config: settings, Events: p.Events, Tags: playbook.Selection{Only: r.Tags, Skip: r.SkipTags},
 		ForceHandlers: r.ForceHandlers || settings.ForceHandlers, Renderer: l.Vars.Renderer, ShippedRoles: shippedRoles,
@@ -117,11 +114,8 @@ func shippedRoles(name string) (string, error) {
 	return roles.Dir()
 }
 
-// Close ends the run's connections, and waits until the fact cache is written.
-func (l *Launch) Close() {
-	l.pool.Close()
-	l.Vars.AwaitCache()
-}
+// Close ends the run's connections.
+func (l *Launch) Close() { l.pool.Close() }
 
 // Each loads the playbooks one at a time, since one may write what the next needs, and stops at visit's first error.
 // It makes sure first that they all exist.

@@ -50,6 +50,8 @@ type (
 		Task   NodeID
 		Once   bool
 		Banner Banner
+		// Rescuable says that its failure would take the host to a rescue.
+		Rescuable bool
 	}
 	// Report counts a job's result and tells of it. Within, for a failure, has the includes' items that led to the task.
 	Report struct {

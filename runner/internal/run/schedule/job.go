@@ -21,7 +21,7 @@ func (s *State) run(j *job, banner Banner) {
 	j.ID = s.LastJob
 	s.Jobs[j.ID] = j
 	s.Running++
-	s.emit(Run{Job: j.ID, Host: j.Host, Task: j.Task, Once: j.Once, Banner: banner})
+	s.emit(Run{Job: j.ID, Host: j.Host, Task: j.Task, Once: j.Once, Banner: banner, Rescuable: s.Cursors[j.Host].Place.rescuable()})
 }
 
 func (e Ended) applyTo(s *State) {
