@@ -22,7 +22,7 @@ const fleetMode, measureMode = "--as-fleet", "--measure"
 
 type options struct {
 	hoist, ansible, mitogen, folder string
-	runs                            int
+	runs, slowRuns                  int
 }
 
 func main() {
@@ -48,7 +48,9 @@ func compare() error {
 	flag.StringVar(&o.ansible, "ansible", installedAnsible(), "the `folder` of Ansible's commands; empty leaves it out")
 	flag.StringVar(&o.mitogen, "mitogen", "", "the `folder` that holds ansible_mitogen")
 	flag.IntVar(&o.runs, "runs", 3, "how many runs to time after the first")
+	flag.IntVar(&o.slowRuns, "slow-runs", 1, "the same for what takes about a minute, as Ansible does")
 	flag.Parse()
+	o.slowRuns = max(o.slowRuns, 1)
 	o.ansible, o.mitogen, o.runs = absolute(o.ansible), absolute(o.mitogen), max(o.runs, 1)
 	for _, name := range flag.Args() {
 		if !slices.ContainsFunc(workloads, func(w workload) bool { return w.name == name }) {
@@ -131,7 +133,11 @@ func (o options) sample(w workload, c contender) (samples []sample, err error) {
 			args = append(args, "-view", path)
 		}
 	}
-	request, _ := json.Marshal(order{Prepare: w.prepare, Reset: w.reset, Command: c.command, Verify: w.verify, Runs: o.runs})
+	runs := o.runs
+	if w.slow || slices.Contains([]string{ansible, mitogen, notAhead}, c.name) {
+		runs = o.slowRuns
+	}
+	request, _ := json.Marshal(order{Prepare: w.prepare, Reset: w.reset, Command: c.command, Verify: w.verify, Runs: runs})
 	cmd := exec.Command(self, append(args, "--", self, measureMode, string(request))...)
 	cmd.Dir, cmd.Stderr = o.folder, os.Stderr
 	cmd.Env = append(os.Environ(), "HOIST="+o.hoist, "ANSIBLE="+o.ansible, "MITOGEN="+o.mitogen)

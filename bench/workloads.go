@@ -9,6 +9,8 @@ type workload struct {
 	prepare, reset, verify string
 	// target is the most that hoist may take, as a multiple of the yardstick. Zero is none.
 	target float64
+	// slow workloads are timed less often.
+	slow bool
 	// The first contender is the yardstick.
 	contenders []contender
 }
@@ -22,6 +24,8 @@ const (
 	hoist   = "hoist"
 	ansible = "ansible"
 	mitogen = "mitogen"
+	// notAhead is hoist with read_ahead = false.
+	notAhead = "not ahead"
 )
 
 var ssh = contender{name: "ssh", command: `tail -n +2 "$FLEET_INVENTORY" | xargs -P 50 -I HOST ssh -n HOST true`}
@@ -84,7 +88,7 @@ var treeSenders = []contender{rsync, byHoist("synchronize", "tree.yml -e module=
 
 // These have the default 5 forks.
 var readers = []contender{
-	{"not ahead", `HOIST_READ_AHEAD=false "$HOIST" playbook /scratch/ahead.yml`, "ahead.yml"},
+	{notAhead, `HOIST_READ_AHEAD=false "$HOIST" playbook /scratch/ahead.yml`, "ahead.yml"},
 	{hoist, `"$HOIST" playbook /scratch/ahead.yml`, "ahead.yml"},
 }
 
@@ -95,9 +99,9 @@ var workloads = append([]workload{
 	}},
 	{name: "wan", fleet: "-n 3 -rtt 50", target: 1.6, contenders: byAll("converge.yml")},
 	{name: "ahead", fleet: "-n 20 -rtt 50", prepare: makeAhead, target: 0.1, contenders: readers},
-	{name: "ahead-new", fleet: "-n 20 -rtt 50", prepare: makeAhead, reset: undoAhead, contenders: readers},
+	{name: "ahead-new", fleet: "-n 20 -rtt 50", prepare: makeAhead, reset: undoAhead, slow: true, contenders: readers},
 	{name: "wide", fleet: "-n 200 -shared-root", target: 0.4, contenders: byAll("wide.yml")},
-	{name: "thousand", fleet: "-n 1000 -shared-root", contenders: []contender{byHoist(hoist, "wide.yml -f 1000")}},
+	{name: "thousand", fleet: "-n 1000 -shared-root", slow: true, contenders: []contender{byHoist(hoist, "wide.yml -f 1000")}},
 	{name: "controller", fleet: "-n 1", prepare: makeNodes, contenders: []contender{
 		byHoist(hoist, "controller.yml -i /scratch/2000"), byHoist("20,000 hosts", "controller.yml -i /scratch/20000"),
 		byAnsible("controller.yml -i /scratch/2000"),
