@@ -36,3 +36,13 @@ func Sleep(ctx context.Context, duration time.Duration) error {
 		return context.Cause(ctx)
 	}
 }
+
+// Closed reports, without waiting, whether a channel that is only ever closed has been.
+func Closed(done <-chan struct{}) bool {
+	select {
+	case <-done:
+		return true
+	default:
+		return false
+	}
+}

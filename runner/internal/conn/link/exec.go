@@ -9,6 +9,8 @@ import (
 	"slices"
 	"syscall"
 	"time"
+
+	"hoist/runner/internal/base/await"
 )
 
 // A daemon that a command leaves behind may hold its output open for ever.
@@ -76,7 +78,7 @@ func Spawn(cmd *exec.Cmd) (Process, error) {
 }
 
 func (c *child) Read(p []byte) (int, error) {
-	if isClosed(c.exited) {
+	if await.Closed(c.exited) {
 		_ = c.stdout.SetReadDeadline(time.Now().Add(outputGrace))
 	}
 	n, err := c.stdout.Read(p)
@@ -102,7 +104,7 @@ func (c *child) Wait(ctx context.Context) (int, error) {
 }
 
 func (c *child) Terminate() {
-	if isClosed(c.exited) {
+	if await.Closed(c.exited) {
 		return
 	}
 	pid := c.cmd.Process.Pid

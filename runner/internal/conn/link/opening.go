@@ -3,6 +3,8 @@ package link
 import (
 	"context"
 	"time"
+
+	"hoist/runner/internal/base/await"
 )
 
 // Resource is a link or an agent.
@@ -45,7 +47,7 @@ func (o *Opening[T]) Await(ctx context.Context) (T, error) {
 }
 
 // Ended reports whether the opening has ended, well or badly.
-func (o *Opening[T]) Ended() bool { return isClosed(o.done) }
+func (o *Opening[T]) Ended() bool { return await.Closed(o.done) }
 
 // Opened reports whether the opening has ended well.
 func (o *Opening[T]) Opened() bool { return o.Ended() && o.err == nil }
@@ -59,14 +61,5 @@ func (o *Opening[T]) Close() {
 	<-o.done
 	if o.err == nil {
 		o.Resource.Close()
-	}
-}
-
-func isClosed(done <-chan struct{}) bool {
-	select {
-	case <-done:
-		return true
-	default:
-		return false
 	}
 }

@@ -33,7 +33,7 @@ func examine(ctx context.Context, program Program) *installation {
 	i := &installation{program: program, stamps: map[string]filestamp.Stamp{}}
 	i.watch(program.Path)
 	// What a script does cannot be watched.
-	if runtime.GOOS != "linux" || slices.ContainsFunc(program.Environ, isUnwatchable) || !isCompiled(program.Path) {
+	if runtime.GOOS != "linux" || slices.ContainsFunc(program.Environ, isUnwatchable) || !IsCompiled(program.Path) {
 		return i
 	}
 	i.watch("/etc/ld.so.cache")
@@ -57,7 +57,8 @@ func isUnwatchable(pair string) bool {
 	return slices.ContainsFunc(unwatchable, func(start string) bool { return strings.HasPrefix(pair, start) })
 }
 
-func isCompiled(path string) bool {
+// IsCompiled is false for a script, such as a site's own wrapper, which may do anything.
+func IsCompiled(path string) bool {
 	file, err := os.Open(path)
 	if err != nil {
 		return false

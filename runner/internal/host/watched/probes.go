@@ -2,7 +2,6 @@ package watched
 
 import (
 	"context"
-	"io"
 	"io/fs"
 	"sync"
 	"syscall"
@@ -41,7 +40,7 @@ func NewProbes(ctx context.Context, on host.Host) *Probes { return &Probes{real:
 // Next returns a host that lets through only reading which has no effect and is soon done.
 // reportsTimes says that the module's result may depend on the time of last access of a file that it looks at.
 func (p *Probes) Next(reportsTimes bool) *Watch {
-	w := newWatch(p.real)
+	w := Allowing(p.real)
 	w.probes, w.reportsTimes = p, reportsTimes
 	return w
 }
@@ -63,18 +62,6 @@ func (p *Probes) isOfImage(info fs.FileInfo) bool {
 	_, made := host.TimesOf(root)
 	_, changed := host.TimesOf(info)
 	return changed.Before(made)
-}
-
-// isCompiled is false for a script, such as a site's own wrapper, which may do anything.
-func (p *Probes) isCompiled(program string) bool {
-	file, err := p.real.FS.Open(program)
-	if err != nil {
-		return false
-	}
-	defer func() { _ = file.Close() }()
-	var mark [4]byte
-	_, _ = io.ReadFull(file, mark[:]) // a shorter file does not match
-	return string(mark[:]) == "\x7fELF"
 }
 
 // described passes on what Stat or Lstat gave.

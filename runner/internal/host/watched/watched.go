@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"hoist/runner/internal/host"
+	"hoist/runner/internal/host/keptfile"
 )
 
 // errRefused is a bare errno, as some methods of host.Files must give. No result that has met it is used.
@@ -29,9 +30,7 @@ type Watch struct {
 }
 
 // Allowing watches a host, and lets everything through.
-func Allowing(on host.Host) *Watch { return newWatch(on) }
-
-func newWatch(on host.Host) *Watch {
+func Allowing(on host.Host) *Watch {
 	w := &Watch{}
 	// Packages, accounts and units do all their work through the call's files and programs.
 	w.Host = on
@@ -73,7 +72,7 @@ func (p programs) Exec(ctx context.Context, program host.Program) (host.Output, 
 			return host.Output{RC: -1}, err
 		}
 	}
-	if p.watch.probes != nil && !p.watch.probes.isCompiled(program.Path) {
+	if p.watch.probes != nil && !keptfile.IsCompiled(program.Path) {
 		return host.Output{RC: -1}, p.watch.needsItsTurn()
 	}
 	for _, path := range slices.Concat(program.Reads, []string{program.MimeOf}) {

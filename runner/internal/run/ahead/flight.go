@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"hoist/runner/internal/base/await"
 	"hoist/runner/internal/conn"
 	"hoist/runner/internal/protocol/wire"
 )
@@ -51,14 +52,5 @@ func closedBy(ctx context.Context, done <-chan struct{}, deadline time.Time) boo
 	case <-done:
 	case <-ctx.Done():
 	}
-	return isClosed(done)
-}
-
-func isClosed(done <-chan struct{}) bool {
-	select {
-	case <-done:
-		return true
-	default:
-		return false
-	}
+	return await.Closed(done)
 }

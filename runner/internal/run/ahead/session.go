@@ -3,6 +3,7 @@ package ahead
 import (
 	"context"
 
+	"hoist/runner/internal/base/await"
 	"hoist/runner/internal/conn"
 	"hoist/runner/internal/protocol/modspec"
 	"hoist/runner/internal/protocol/wire"
@@ -68,7 +69,7 @@ func (h *Host) take(target conn.Target, request wire.Request) (wire.Reply, bool)
 // launch returns the ticket of the probes that are to follow the request, or 0.
 func (s *Session) launch(ctx context.Context, target conn.Target) (ticket uint64) {
 	h := s.host
-	if s.flight != nil || h.last != nil && !isClosed(h.last.ended) {
+	if s.flight != nil || h.last != nil && !await.Closed(h.last.ended) {
 		return 0
 	}
 	size := min(h.window.next(h.answers.prune(h.reader.Now())), s.share)

@@ -14,7 +14,7 @@ import (
 
 // Coming is what lies before a host, as far as is known when its job starts. Any goroutine may read it.
 type Coming struct {
-	// Nodes are those after the job's task, if nothing fails. It is nil where the host's way is not known.
+	// Nodes are those after the job's task, if nothing fails. There are none where the host's way is not known.
 	Nodes iter.Seq[playbook.Node]
 	// Notified says that handlers will run at the next flush.
 	Notified bool

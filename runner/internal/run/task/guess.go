@@ -158,7 +158,7 @@ func (g *guess) items(j *runningJob, scope *vars.Scope, loop *preparedLoop, firs
 			g.forget(j.Task, setSoFar)
 			continue
 		}
-		setSoFar.Update(it.variablesSetBy(r))
+		it.addVariablesSetBy(r, setSoFar)
 		r.Data.Update(plain)
 		results = append(results, r)
 	}
